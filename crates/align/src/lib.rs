@@ -1,0 +1,5 @@
+//! Dynamic programming: a plain reference and a vector kernel for each recurrence.
+
+mod path;
+
+pub use path::{Column, Path, Run};

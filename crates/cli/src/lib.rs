@@ -1,0 +1,1 @@
+//! Sequence search that stands in for NCBI BLAST+.

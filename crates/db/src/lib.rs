@@ -1,0 +1,1 @@
+//! NCBI BLAST databases: read, write, look up and filter.

@@ -1,0 +1,117 @@
+//! The programs and their tasks.
+
+use karlin_core::Molecule;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Program {
+    Blastp,
+    Blastn,
+    Blastx,
+    Tblastn,
+    Tblastx,
+}
+
+impl Program {
+    pub const ALL: [Self; 5] = [
+        Self::Blastp,
+        Self::Blastn,
+        Self::Blastx,
+        Self::Tblastn,
+        Self::Tblastx,
+    ];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Blastp => "blastp",
+            Self::Blastn => "blastn",
+            Self::Blastx => "blastx",
+            Self::Tblastn => "tblastn",
+            Self::Tblastx => "tblastx",
+        }
+    }
+
+    /// The program's tasks, the default first.
+    pub fn tasks(self) -> &'static [Task] {
+        use Task::*;
+        match self {
+            Self::Blastp => &[Blastp, BlastpFast, BlastpShort],
+            Self::Blastn => &[Megablast, DcMegablast, Blastn, BlastnShort],
+            Self::Blastx => &[Blastx, BlastxFast],
+            Self::Tblastn => &[Tblastn, TblastnFast],
+            Self::Tblastx => &[Tblastx],
+        }
+    }
+
+    pub fn query_molecule(self) -> Molecule {
+        match self {
+            Self::Blastp | Self::Tblastn => Molecule::Protein,
+            _ => Molecule::Dna,
+        }
+    }
+
+    pub fn subject_molecule(self) -> Molecule {
+        match self {
+            Self::Blastp | Self::Blastx => Molecule::Protein,
+            _ => Molecule::Dna,
+        }
+    }
+
+    /// The alphabet of the aligned letters.
+    pub fn aligned_molecule(self) -> Molecule {
+        match self {
+            Self::Blastn => Molecule::Dna,
+            _ => Molecule::Protein,
+        }
+    }
+
+    pub fn translates_query(self) -> bool {
+        self.query_molecule() != self.aligned_molecule()
+    }
+
+    pub fn translates_subject(self) -> bool {
+        self.subject_molecule() != self.aligned_molecule()
+    }
+}
+
+/// A program with a set of defaults.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Task {
+    Blastp,
+    BlastpFast,
+    BlastpShort,
+    Megablast,
+    DcMegablast,
+    Blastn,
+    BlastnShort,
+    Blastx,
+    BlastxFast,
+    Tblastn,
+    TblastnFast,
+    Tblastx,
+}
+
+impl Task {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Blastp => "blastp",
+            Self::BlastpFast => "blastp-fast",
+            Self::BlastpShort => "blastp-short",
+            Self::Megablast => "megablast",
+            Self::DcMegablast => "dc-megablast",
+            Self::Blastn => "blastn",
+            Self::BlastnShort => "blastn-short",
+            Self::Blastx => "blastx",
+            Self::BlastxFast => "blastx-fast",
+            Self::Tblastn => "tblastn",
+            Self::TblastnFast => "tblastn-fast",
+            Self::Tblastx => "tblastx",
+        }
+    }
+
+    pub fn program(self) -> Program {
+        let has_task = |program: &Program| program.tasks().contains(&self);
+        let program = Program::ALL.into_iter().find(has_task);
+        program.expect("every task belongs to a program")
+    }
+}

@@ -1,0 +1,5 @@
+//! The statistics of local alignment scores.
+
+mod gumbel;
+
+pub use gumbel::Gumbel;

@@ -1,5 +1,16 @@
 //! The statistics of local alignment scores.
 
+mod data;
+mod edge;
+mod frequencies;
 mod gumbel;
+mod scheme;
+mod tables;
+mod ungapped;
 
-pub use gumbel::Gumbel;
+pub use edge::{Line, MeanLength, SearchSpace, Spouge};
+pub use frequencies::{Frequencies, count_codes, standard_codes};
+pub use gumbel::{Gumbel, pvalue};
+pub use scheme::{Scheme, reward_and_penalty};
+pub use tables::{Gapped, default_gaps};
+pub use ungapped::{ScoreDistribution, Series};

@@ -1,0 +1,139 @@
+//! Everything that a search needs to know of its scoring scheme.
+
+use crate::tables::{self, Gapped};
+use crate::{Frequencies, Gumbel, MeanLength, ScoreDistribution, SearchSpace, Series, Spouge};
+use karlin_core::scoring::{GapCosts, Matrix};
+use karlin_core::{Error, Molecule, Result};
+
+/// The statistics of a matrix with its gap costs.
+#[derive(Clone, Debug)]
+pub struct Scheme {
+    molecule: Molecule,
+    matrix: Matrix,
+    background: Frequencies,
+    /// The law without gaps, when both sequences have the background's composition.
+    pub ideal: Gumbel,
+    /// None without gaps, and in DNA where gaps are too dear to matter.
+    pub gapped: Option<Gapped>,
+    /// The table's lengths without gaps; else they follow from each query's law.
+    ungapped_length: Option<MeanLength>,
+    /// Whether E-values are taken from scores rounded down to even.
+    even_scores: bool,
+}
+
+/// The match and mismatch scores of a DNA matrix that has only those two.
+pub fn reward_and_penalty(matrix: &Matrix) -> Option<(i32, i32)> {
+    let (reward, penalty) = (matrix.rows[0][0], matrix.rows[0][1]);
+    let plain = |a: usize, b: usize| matrix.rows[a][b] == if a == b { reward } else { penalty };
+    let all_plain = (0..4).all(|a| (0..4).all(|b| plain(a, b)));
+    all_plain.then_some((reward.into(), penalty.into()))
+}
+
+impl Scheme {
+    /// `gaps` is None for a search without gaps. In DNA, 0/0 stands for the linear costs of
+    /// greedy extension.
+    pub fn new(molecule: Molecule, matrix: &Matrix, gaps: Option<GapCosts>) -> Result<Self> {
+        let background = Frequencies::standard(molecule);
+        let scores = ScoreDistribution::of_matrix(matrix, &background, &background);
+        let mut scheme = Self {
+            molecule,
+            matrix: matrix.clone(),
+            background,
+            ideal: scores.gumbel(Series::Short)?,
+            gapped: None,
+            ungapped_length: None,
+            even_scores: false,
+        };
+        let unknown = || Error::input("NCBI's tables have no constants for this scoring scheme");
+        match (molecule, gaps) {
+            (Molecule::Protein, None) => {
+                scheme.ungapped_length = tables::protein_ungapped_length(&matrix.name);
+            }
+            (Molecule::Protein, Some(gaps)) => {
+                scheme.gapped = Some(tables::protein(&matrix.name, gaps).ok_or_else(unknown)?);
+            }
+            (Molecule::Dna, None) => {}
+            (Molecule::Dna, Some(gaps)) => {
+                let (reward, penalty) = reward_and_penalty(matrix).ok_or_else(unknown)?;
+                let entry = tables::dna(reward, penalty, gaps).ok_or_else(unknown)?;
+                (scheme.gapped, scheme.even_scores) = (entry.gapped, entry.even_scores);
+            }
+        }
+        Ok(scheme)
+    }
+
+    pub fn background(&self) -> &Frequencies {
+        &self.background
+    }
+
+    fn scores_of(&self, query: &[u8]) -> Option<ScoreDistribution> {
+        let letters = Frequencies::of_query(self.molecule, query)?;
+        Some(ScoreDistribution::of_matrix(
+            &self.matrix,
+            &letters,
+            &self.background,
+        ))
+    }
+
+    /// The law without gaps for this query's composition; none if it cannot be searched.
+    pub fn ungapped(&self, query: &[u8]) -> Option<Gumbel> {
+        let plain_dna = self.molecule == Molecule::Dna
+            && reward_and_penalty(&self.matrix).is_some()
+            && !query.is_empty()
+            && query.iter().fold(0, |all, code| all | code) < 4;
+        if plain_dna {
+            return Some(self.ideal);
+        }
+        self.scores_of(query)?.gumbel(Series::Short).ok()
+    }
+
+    /// The same for a frame of a translated query, whose λ is never above the ideal one.
+    pub fn ungapped_translated(&self, frame: &[u8]) -> Option<Gumbel> {
+        let scores = self.scores_of(frame)?;
+        let lambda = scores.lambda().ok()?;
+        if lambda >= self.ideal.lambda {
+            return Some(self.ideal);
+        }
+        scores.gumbel_at(lambda, Series::Short).ok()
+    }
+
+    /// The law that gives bits and E-values to a query whose law without gaps is `ungapped`.
+    pub fn law(&self, ungapped: &Gumbel) -> Gumbel {
+        self.gapped.map_or(*ungapped, |gapped| gapped.law)
+    }
+
+    /// The E-values of gapped protein alignments come from this, not from the search space.
+    pub fn spouge(&self) -> Option<&Spouge> {
+        self.gapped.as_ref()?.spouge.as_ref()
+    }
+
+    pub fn mean_length(&self, ungapped: &Gumbel) -> MeanLength {
+        let tabulated = self.gapped.map(|gapped| gapped.length);
+        tabulated.or(self.ungapped_length).unwrap_or_else(|| {
+            let is_dna = self.molecule == Molecule::Dna;
+            let short = matches!(reward_and_penalty(&self.matrix), Some((1, -1) | (2, -3)));
+            MeanLength {
+                a: ungapped.lambda / ungapped.h,
+                b: if is_dna && short { -2.0 } else { 0.0 },
+            }
+        })
+    }
+
+    /// For a query or frame against a database of `letters` (a third of its bases, if it is
+    /// translated) in `sequences`.
+    pub fn search_space(
+        &self,
+        ungapped: &Gumbel,
+        query_length: u64,
+        letters: u64,
+        sequences: u64,
+    ) -> SearchSpace {
+        let length = self.mean_length(ungapped);
+        length.search_space(&self.law(ungapped), query_length, letters, sequences)
+    }
+
+    /// The score that an E-value is taken from: some DNA schemes round odd scores down.
+    pub fn score_for_evalue(&self, score: i32) -> i32 {
+        score & !i32::from(self.even_scores)
+    }
+}

@@ -1,0 +1,100 @@
+//! NCBI's constants for the schemes that BLAST+ accepts.
+
+use crate::data::{lines_of, number};
+use crate::ungapped::gcd;
+use crate::{Gumbel, MeanLength, Spouge};
+use karlin_core::scoring::GapCosts;
+
+const PROTEIN: &str = include_str!("../data/gapped_protein.tsv");
+const DNA: &str = include_str!("../data/gapped_dna.tsv");
+
+/// What a search needs to know of a scheme with gaps.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Gapped {
+    pub law: Gumbel,
+    pub length: MeanLength,
+    /// For proteins only.
+    pub spouge: Option<Spouge>,
+}
+
+fn costs(fields: &[&str]) -> Option<GapCosts> {
+    let (open, extend) = (fields[0].parse().ok()?, fields[1].parse().ok()?);
+    Some(GapCosts { open, extend })
+}
+
+fn law(fields: &[&str]) -> Gumbel {
+    let [lambda, k, h] = [2, 3, 4].map(|column| number(fields[column]));
+    Gumbel { lambda, k, h }
+}
+
+fn length(fields: &[&str]) -> MeanLength {
+    let (a, b) = (number(fields[5]), number(fields[6]));
+    MeanLength { a, b }
+}
+
+fn protein_rows(matrix: &str) -> Vec<Vec<&'static str>> {
+    lines_of(PROTEIN, &matrix.to_ascii_uppercase())
+}
+
+/// The gap costs that a built-in protein matrix has by default.
+pub fn default_gaps(matrix: &str) -> Option<GapCosts> {
+    let rows = protein_rows(matrix);
+    costs(rows.iter().find(|row| row.last() == Some(&"*"))?)
+}
+
+pub(crate) fn protein_ungapped_length(matrix: &str) -> Option<MeanLength> {
+    Some(length(protein_rows(matrix).first()?))
+}
+
+pub(crate) fn protein(matrix: &str, gaps: GapCosts) -> Option<Gapped> {
+    let rows = protein_rows(matrix);
+    let row = rows.iter().find(|row| costs(row) == Some(gaps))?;
+    let slopes = [5, 7, 8].map(|column| number(row[column]));
+    let ungapped = [5, 7].map(|column| number(rows[0][column]));
+    let shortest_gap = f64::from(gaps.open + gaps.extend);
+    Some(Gapped {
+        law: law(row),
+        length: length(row),
+        spouge: Some(Spouge::new(law(row), slopes, ungapped, shortest_gap)),
+    })
+}
+
+/// The table's word on a DNA scheme.
+pub(crate) struct DnaEntry {
+    /// None where gaps are so dear that the constants without them serve.
+    pub gapped: Option<Gapped>,
+    pub even_scores: bool,
+}
+
+/// A scheme with a common factor has the constants of the reduced one, on its own scale.
+pub(crate) fn dna(reward: i32, penalty: i32, gaps: GapCosts) -> Option<DnaEntry> {
+    let factor = gcd(reward, penalty).max(1);
+    let rows = lines_of(DNA, &format!("{}/{}", reward / factor, penalty / factor));
+    let (limit, rows) = rows.split_last()?;
+    let scaled = |fields: &[&str]| {
+        let GapCosts { open, extend } = costs(fields)?;
+        let (open, extend) = (open * factor, extend * factor);
+        Some(GapCosts { open, extend })
+    };
+    let even_scores = limit[2] == "even";
+    let gapped = rows
+        .iter()
+        .find(|row| scaled(row) == Some(gaps))
+        .map(|row| {
+            let (mut law, mut length) = (law(row), length(row));
+            law.lambda /= f64::from(factor);
+            length.a /= f64::from(factor);
+            let spouge = None;
+            Gapped {
+                law,
+                length,
+                spouge,
+            }
+        });
+    let limit = scaled(limit)?;
+    let known = gapped.is_some() || gaps.open >= limit.open && gaps.extend >= limit.extend;
+    known.then_some(DnaEntry {
+        gapped,
+        even_scores,
+    })
+}

@@ -1,5 +1,6 @@
 //! Dynamic programming: a plain reference and a vector kernel for each recurrence.
 
 mod path;
+pub mod xdrop;
 
 pub use path::{Column, Path, Run};

@@ -1,0 +1,193 @@
+//! Gapped extension that stops where the score has fallen `xdrop` below its best.
+//!
+//! The table is filled row by row, away from a corner. A cell is dead when it is more than
+//! `xdrop` below the best of the cells before it, those of its own row included. Of equal
+//! best cells the first counts. These rules, and the ties of the path, are those of BLAST+.
+
+mod plain;
+mod table;
+
+use crate::{Column, Path};
+use karlin_core::scoring::{GapCosts, Profile, Row};
+use karlin_core::simd::Level;
+use std::ops::Range;
+use table::{Keys, Table};
+
+/// An alignment's score and extent.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Extension {
+    pub score: i32,
+    pub query: Range<usize>,
+    pub subject: Range<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    Left,
+    Right,
+}
+
+/// The best score of an extension in one direction, and the letters that it takes in.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Reach {
+    pub score: i32,
+    pub query: usize,
+    pub subject: usize,
+}
+
+impl Extension {
+    fn around(origin: (usize, usize), left: Reach, right: Reach) -> Self {
+        Self {
+            score: left.score + right.score,
+            query: origin.0 - left.query..origin.0 + right.query,
+            subject: origin.1 - left.subject..origin.1 + right.subject,
+        }
+    }
+}
+
+/// Scratch memory for extensions; it grows with the band explored, not with the sequences.
+pub struct Extender {
+    _level: Level,
+    plain: plain::Scratch,
+}
+
+impl Extender {
+    pub fn new(level: Level) -> Self {
+        Self {
+            _level: level,
+            plain: plain::Scratch::default(),
+        }
+    }
+
+    /// Extends both ways from the pair of letters at `anchor`, which belongs to the left half.
+    pub fn score(
+        &mut self,
+        profile: Profile,
+        subject: &[u8],
+        anchor: (usize, usize),
+        gaps: GapCosts,
+        xdrop: i32,
+    ) -> Extension {
+        let origin = (anchor.0 + 1, anchor.1 + 1);
+        let left = self.score_half(profile, subject, origin, Direction::Left, gaps, xdrop);
+        let right = self.score_half(profile, subject, origin, Direction::Right, gaps, xdrop);
+        Extension::around(origin, left, right)
+    }
+
+    /// Extends one way from `origin`, a point between letters: leftwards over the letters
+    /// before those offsets, or rightwards over the letters from them on.
+    pub fn score_half(
+        &mut self,
+        profile: Profile,
+        subject: &[u8],
+        origin: (usize, usize),
+        direction: Direction,
+        gaps: GapCosts,
+        xdrop: i32,
+    ) -> Reach {
+        let table = Table::of_profile(profile, subject, origin, direction, gaps, xdrop);
+        self.fill(&table, None)
+    }
+
+    /// Extends both ways from `origin`, a point between letters, over a subject packed four
+    /// bases to a byte. Here the subject's bases are the table's rows, as in blastn's
+    /// preliminary stage, so a pair scores `rows[subject base][query code]`.
+    pub fn score_packed(
+        &mut self,
+        rows: &[Row],
+        query: &[u8],
+        (bases, subject_length): (&[u8], usize),
+        origin: (usize, usize),
+        gaps: GapCosts,
+        xdrop: i32,
+    ) -> Extension {
+        let keys = Keys::Packed(bases, subject_length);
+        let [left, right] = [Direction::Left, Direction::Right].map(|direction| {
+            let corner = (origin.1, origin.0);
+            let table = Table::new(rows, keys, query, corner, direction, gaps, xdrop);
+            let transposed = self.fill(&table, None);
+            Reach {
+                score: transposed.score,
+                query: transposed.subject,
+                subject: transposed.query,
+            }
+        });
+        Extension::around(origin, left, right)
+    }
+
+    /// As [`Self::score`], with the path. A gap at either end is cut off and its cost returned.
+    pub fn trace(
+        &mut self,
+        profile: Profile,
+        subject: &[u8],
+        anchor: (usize, usize),
+        gaps: GapCosts,
+        xdrop: i32,
+    ) -> (Extension, Path) {
+        let origin = (anchor.0 + 1, anchor.1 + 1);
+        let (left, mut path) =
+            self.trace_half(profile, subject, origin, Direction::Left, gaps, xdrop);
+        let (right, right_path) =
+            self.trace_half(profile, subject, origin, Direction::Right, gaps, xdrop);
+        path.extend(right_path.runs().iter().copied());
+        without_end_gaps(Extension::around(origin, left, right), path, gaps)
+    }
+
+    /// As [`Self::score_half`], with the path from left to right.
+    pub fn trace_half(
+        &mut self,
+        profile: Profile,
+        subject: &[u8],
+        origin: (usize, usize),
+        direction: Direction,
+        gaps: GapCosts,
+        xdrop: i32,
+    ) -> (Reach, Path) {
+        let table = Table::of_profile(profile, subject, origin, direction, gaps, xdrop);
+        let mut path = Path::default();
+        let reach = self.fill(&table, Some(&mut path));
+        if direction == Direction::Right {
+            path.reverse();
+        }
+        (reach, path)
+    }
+
+    /// Finds the best cell and, if asked, the path from it back to the corner.
+    fn fill(&mut self, table: &Table, path: Option<&mut Path>) -> Reach {
+        if table.height == 0 || table.width == 0 {
+            return Reach::default();
+        }
+        self.plain.fill(table, path)
+    }
+}
+
+/// An empty half leaves the other one free to start with a gap.
+fn without_end_gaps(mut extension: Extension, path: Path, gaps: GapCosts) -> (Extension, Path) {
+    let mut runs = path.runs();
+    while let [run, rest @ ..] = runs
+        && run.column != Column::Pair
+    {
+        extension.score += gaps.open + run.length as i32 * gaps.extend;
+        match run.column {
+            Column::QueryOnly => extension.query.start += run.length as usize,
+            _ => extension.subject.start += run.length as usize,
+        }
+        runs = rest;
+    }
+    while let [rest @ .., run] = runs
+        && run.column != Column::Pair
+    {
+        extension.score += gaps.open + run.length as i32 * gaps.extend;
+        match run.column {
+            Column::QueryOnly => extension.query.end -= run.length as usize,
+            _ => extension.subject.end -= run.length as usize,
+        }
+        runs = rest;
+    }
+    if runs.len() == path.runs().len() {
+        return (extension, path);
+    }
+    let mut inner = Path::default();
+    inner.extend(runs.iter().copied());
+    (extension, inner)
+}

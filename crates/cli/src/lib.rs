@@ -1,1 +1,103 @@
 //! Sequence search that stands in for NCBI BLAST+.
+//!
+//! This crate is the command line. [`run`] is the whole program.
+
+mod arguments;
+mod call;
+mod command;
+mod commands;
+mod help;
+mod threads;
+
+use arguments::Request;
+use call::Call;
+use command::Command;
+use karlin_core::{Error, ErrorKind, Result};
+use std::ffi::OsString;
+use std::io::Write;
+use std::path::Path;
+
+/// Runs the program on its arguments, its own name first, and returns the exit status.
+///
+/// Under one of BLAST+'s names it is that program; under any other, the first argument
+/// names the command.
+pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> u8 {
+    let mut arguments = arguments.into_iter().map(Into::into);
+    let program = arguments.next().unwrap_or_default();
+    let program = Path::new(&program).file_stem().unwrap_or_default();
+    let linked = commands::ALL
+        .iter()
+        .find(|command| command.blast_title.is_some() && program == command.name);
+
+    let mut name = "karlin";
+    let outcome = match linked {
+        Some(command) => Ok(Some(command)),
+        None => choose(arguments.next()),
+    }
+    .and_then(|command| {
+        let Some(command) = command else {
+            return Ok(());
+        };
+        name = command.name;
+        let call = Call {
+            name,
+            under_blast_name: linked.is_some(),
+            arguments: arguments.collect(),
+        };
+        execute(command, &call)
+    });
+    match outcome {
+        Ok(()) => 0,
+        Err(error) => {
+            call::tell("Error", name, &error.message);
+            exit_status(error.kind)
+        }
+    }
+}
+
+/// The command that a word names, or None where the word asked about karlin itself.
+fn choose(word: Option<OsString>) -> Result<Option<&'static Command>> {
+    let word = word.unwrap_or_else(|| "help".into());
+    let word = word.to_string_lossy();
+    if let Some(command) = commands::ALL.iter().find(|command| command.name == word) {
+        return Ok(Some(command));
+    }
+    match word.trim_start_matches('-') {
+        "h" | "help" => print(&help::overview())?,
+        "V" | "version" => print(&format!("karlin {}\n", help::VERSION))?,
+        _ => {
+            let names = commands::ALL.iter().map(|command| command.name);
+            let advice = match arguments::nearest(&word, names) {
+                Some(name) => format!("did you mean {name}?"),
+                None => "`karlin -help` lists them".into(),
+            };
+            return Err(Error::input(format!("unknown command '{word}'; {advice}")));
+        }
+    }
+    Ok(None)
+}
+
+fn execute(command: &Command, call: &Call) -> Result<()> {
+    match arguments::parse(command, &call.arguments)? {
+        Request::Run(matches) => (command.run)(&matches, call),
+        Request::Version => print(&help::version(command)),
+        Request::Usage(flags) => print(&help::usage(command, &flags, call)),
+        Request::Help(flags) => print(&help::manual(command, &flags, call)),
+    }
+}
+
+fn print(text: &str) -> Result<()> {
+    let mut output = std::io::stdout().lock();
+    let written = output.write_all(text.as_bytes()).and(output.flush());
+    written.map_err(|cause| Error::output(format!("cannot write to standard output: {cause}")))
+}
+
+/// The codes of NCBI's manual.
+fn exit_status(kind: ErrorKind) -> u8 {
+    match kind {
+        ErrorKind::Input => 1,
+        ErrorKind::Database => 2,
+        ErrorKind::Memory => 4,
+        ErrorKind::Output => 6,
+    }
+}

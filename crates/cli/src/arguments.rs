@@ -1,0 +1,161 @@
+//! Reads BLAST+'s style of flags with clap, and words its complaints as one line.
+
+use crate::Command;
+use clap::error::{ContextKind, ErrorKind};
+use clap::{Arg, ArgMatches};
+use karlin_core::{Error, Result};
+use std::ffi::OsString;
+
+pub enum Request {
+    Run(ArgMatches),
+    Version,
+    Usage(clap::Command),
+    Help(clap::Command),
+}
+
+/// The flags of the retired `blastall` and `formatdb`, and today's.
+const RETIRED: &[(&str, &str)] = &[
+    ("G", "gapopen"),
+    ("E", "gapextend"),
+    ("q", "penalty"),
+    ("r", "reward"),
+    ("e", "evalue"),
+    ("W", "word_size"),
+    ("M", "matrix"),
+    ("i", "query"),
+    ("i", "in"),
+    ("d", "db"),
+    ("o", "out"),
+    ("m", "outfmt"),
+    ("a", "num_threads"),
+    ("v", "num_descriptions"),
+    ("b", "num_alignments"),
+];
+
+pub fn parse(command: &Command, arguments: &[OsString]) -> Result<Request> {
+    let flags = command.flags();
+    let mut scope = &flags;
+    let mut rewritten = Vec::new();
+    let mut words = arguments.iter().peekable();
+    while let Some(word) = words.next() {
+        if word == "--" {
+            rewritten.push(word.clone());
+            rewritten.extend(words.cloned());
+            break;
+        }
+        let text = word.to_string_lossy();
+        let Some(name) = flag_name(&text) else {
+            scope = scope.find_subcommand(word).unwrap_or(scope);
+            rewritten.push(word.clone());
+            continue;
+        };
+        let Some(flag) = find(scope, name) else {
+            return match name {
+                "h" => Ok(Request::Usage(scope.clone())),
+                "help" => Ok(Request::Help(scope.clone())),
+                "version" => Ok(Request::Version),
+                _ => Err(unknown_flag(command, scope, name)),
+            };
+        };
+        let mut long = OsString::from(if text.starts_with("--") { "" } else { "-" });
+        long.push(word);
+        // Joined to its flag, a value may start with a dash, unless it is itself a flag.
+        if !text.contains('=') && flag.get_num_args() == Some(1.into()) {
+            let is_value = |next: &&OsString| {
+                flag_name(&next.to_string_lossy()).is_none_or(|name| find(scope, name).is_none())
+            };
+            let missing = || Error::input(format!("-{name} needs a value"));
+            long.push("=");
+            long.push(words.next_if(is_value).ok_or_else(missing)?);
+        }
+        rewritten.push(long);
+    }
+    let matches = flags.try_get_matches_from(rewritten);
+    matches.map(Request::Run).map_err(one_line)
+}
+
+/// The name in `-name`, `--name` or `--name=value`.
+fn flag_name(word: &str) -> Option<&str> {
+    let name = word.strip_prefix("--").or(word.strip_prefix('-'))?;
+    let name = name.split('=').next()?;
+    name.starts_with(char::is_alphabetic).then_some(name)
+}
+
+fn find<'a>(flags: &'a clap::Command, name: &str) -> Option<&'a Arg> {
+    flags.get_arguments().find(|flag| {
+        flag.get_long() == Some(name) || flag.get_all_aliases().is_some_and(|a| a.contains(&name))
+    })
+}
+
+fn unknown_flag(command: &Command, flags: &clap::Command, name: &str) -> Error {
+    if let Some(refusal) = command.refusals.iter().find(|refusal| refusal.covers(name)) {
+        return Error::input(format!("-{name} is not supported: {}", refusal.advice));
+    }
+    if name == "xmlhelp" || name.starts_with("version-full") {
+        return Error::input(format!("-{name} is not supported: use -help or -version"));
+    }
+    let has_successor = |(old, new): &&(&str, &str)| *old == name && find(flags, new).is_some();
+    if let Some((_, new)) = RETIRED.iter().find(has_successor) {
+        return Error::input(format!("-{name} is a flag of the old BLAST; use -{new}"));
+    }
+    let advice = match nearest(name, flags.get_arguments().filter_map(Arg::get_long)) {
+        Some(known) => format!("did you mean -{known}?"),
+        None => "-help lists the flags".into(),
+    };
+    Error::input(format!("unknown flag -{name}; {advice}"))
+}
+
+/// The known word that `word` is most likely a slip for.
+pub fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let word = word.to_lowercase();
+    let likeness = |name: &'a str| (strsim::jaro_winkler(&word, &name.to_lowercase()), name);
+    let best = known
+        .into_iter()
+        .map(likeness)
+        .reduce(|best, next| if next.0 > best.0 { next } else { best });
+    best.filter(|best| best.0 > 0.8).map(|best| best.1)
+}
+
+fn one_line(error: clap::Error) -> Error {
+    let context = |kind| error.get(kind).map(ToString::to_string).unwrap_or_default();
+    // clap shows a flag as `--name <VALUE>`.
+    let names = |kind| {
+        let text = context(kind);
+        let has_flags = text.contains("--");
+        let parts = text.split([' ', ',', '|']).filter(|part| !part.is_empty());
+        let parts = parts.filter(|part| !has_flags || part.contains("--"));
+        let bare = |part: &str| part.replace(['<', '>'], "").replace("--", "-");
+        parts.map(bare).collect::<Vec<_>>()
+    };
+    let flag = names(ContextKind::InvalidArg).join(", ");
+    let value = context(ContextKind::InvalidValue);
+    let choices = context(ContextKind::ValidValue);
+    let cause = std::error::Error::source(&error).map(ToString::to_string);
+    Error::input(match (error.kind(), cause) {
+        (ErrorKind::InvalidValue, _) if choices.is_empty() => format!("{flag} needs a value"),
+        (ErrorKind::InvalidValue, _) => format!("{flag} '{value}' is not one of: {choices}"),
+        (ErrorKind::ValueValidation, Some(cause)) => format!("{flag} '{value}': {cause}"),
+        (ErrorKind::MissingRequiredArgument, _) => {
+            let joint = if context(ContextKind::InvalidArg).contains('|') {
+                " or "
+            } else {
+                " and "
+            };
+            let missing = names(ContextKind::InvalidArg).join(joint);
+            format!("{missing} must be given")
+        }
+        (ErrorKind::ArgumentConflict, _) => match names(ContextKind::PriorArg).join(" or ") {
+            other if other == flag => format!("{flag} is given twice"),
+            other => format!("{flag} cannot be used with {other}"),
+        },
+        (ErrorKind::UnknownArgument, _) => format!(
+            "'{}' follows no flag; put quotes round a value that has spaces",
+            context(ContextKind::InvalidArg)
+        ),
+        _ => {
+            let text = error.to_string();
+            let first = text.lines().next().unwrap_or_default();
+            first.trim_start_matches("error: ").replace("--", "-")
+        }
+    })
+}

@@ -1,0 +1,149 @@
+//! The text of `-version`, `-h` and `-help`, in the layout that wrappers of BLAST+ parse.
+
+use crate::{Call, Command, commands};
+use clap::Arg;
+
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+/// The release of BLAST+ that karlin stands in for.
+const BLAST_VERSION: &str = "2.16.0+";
+const WIDTH: usize = 80;
+
+pub fn version(command: &Command) -> String {
+    match command.blast_title {
+        Some(_) => format!(
+            "{}: {BLAST_VERSION}\n Package: karlin {VERSION}, in place of BLAST+\n",
+            command.name
+        ),
+        None => format!("karlin {VERSION}\n"),
+    }
+}
+
+pub fn overview() -> String {
+    let mut text = format!(
+        "karlin {VERSION}: sequence search that stands in for NCBI BLAST+\n\n\
+         EXAMPLES\n  karlin blastp -query proteins.fa -subject others.fa -outfmt 6\n  \
+         karlin blastn -query genes.fa -db genomes\n\nCOMMANDS\n"
+    );
+    for command in commands::ALL {
+        text += &format!("  {:<19}{}\n", command.name, command.summary);
+    }
+    text + "\n`karlin COMMAND -help` describes a command and its flags.\n"
+}
+
+pub fn usage(command: &Command, flags: &clap::Command, call: &Call) -> String {
+    introduction(command, flags, call) + "\n-help describes each flag.\n"
+}
+
+pub fn manual(command: &Command, flags: &clap::Command, call: &Call) -> String {
+    let mut text = introduction(command, flags, call);
+    if let Some(about) = flags.get_long_about() {
+        for paragraph in about.to_string().split("\n\n") {
+            text += "\n";
+            text += &wrap(paragraph.split_whitespace(), "   ", "   ");
+        }
+    }
+    if flags.has_subcommands() {
+        text += "\nCOMMANDS\n";
+    }
+    for inner in flags.get_subcommands() {
+        let about = inner.get_about().cloned().unwrap_or_default();
+        text += &format!("  {:<19}{about}\n", inner.get_name());
+    }
+    let mut headings = Vec::new();
+    for heading in visible(flags).map(Arg::get_help_heading) {
+        if !headings.contains(&heading) {
+            headings.push(heading);
+        }
+    }
+    for heading in headings {
+        text += &format!("\n{}\n", heading.unwrap_or("Flags").to_uppercase());
+        for flag in visible(flags).filter(|flag| flag.get_help_heading() == heading) {
+            text += &format!(" {}\n", synopsis(flag));
+            text += &wrap(description(flag).split_whitespace(), "     ", "     ");
+        }
+    }
+    text
+}
+
+fn introduction(command: &Command, flags: &clap::Command, call: &Call) -> String {
+    let mut program = call.program();
+    let mut text = String::new();
+    if !command.examples.is_empty() {
+        text += "EXAMPLES\n";
+        for example in command.examples {
+            text += &format!("  {program} {example}\n");
+        }
+        text += "\n";
+    }
+    if flags.get_name() != command.name {
+        program += &format!(" {}", flags.get_name());
+    }
+    let mut items = vec![program];
+    items.extend(flags.has_subcommands().then(|| "COMMAND".into()));
+    items.extend(visible(flags).map(|flag| match flag.is_required_set() {
+        true => synopsis(flag),
+        false => format!("[{}]", synopsis(flag)),
+    }));
+    items.extend(["[-h]", "[-help]", "[-version]"].map(String::from));
+    text += "USAGE\n";
+    text += &wrap(items.iter().map(String::as_str), "  ", "    ");
+    text += "\nDESCRIPTION\n";
+    if let Some(title) = command.blast_title {
+        text += &format!("   {title} {BLAST_VERSION}\n\n");
+    }
+    text + &format!("   {} (karlin {VERSION}).\n", command.summary)
+}
+
+fn visible(flags: &clap::Command) -> impl Iterator<Item = &Arg> {
+    flags.get_arguments().filter(|flag| !flag.is_hide_set())
+}
+
+fn synopsis(flag: &Arg) -> String {
+    let mut words: Vec<String> = flag
+        .get_long()
+        .map(|n| format!("-{n}"))
+        .into_iter()
+        .collect();
+    if flag.get_action().takes_values() {
+        match flag.get_value_names() {
+            Some(names) => words.extend(names.iter().map(ToString::to_string)),
+            None => words.push(flag.get_id().as_str().to_uppercase()),
+        }
+    }
+    words.join(" ")
+}
+
+fn description(flag: &Arg) -> String {
+    let help = flag.get_long_help().or(flag.get_help());
+    let mut text = help.map(ToString::to_string).unwrap_or_default();
+    if !text.is_empty() && !text.ends_with('.') {
+        text.push('.');
+    }
+    if flag.get_action().takes_values() {
+        let values = flag.get_possible_values();
+        let shown = values.iter().filter(|value| !value.is_hide_set());
+        let choices: Vec<_> = shown.map(|value| value.get_name()).collect();
+        if !choices.is_empty() && !flag.is_hide_possible_values_set() {
+            text += &format!(" One of: {}.", choices.join(", "));
+        }
+        if let [default] = flag.get_default_values() {
+            text += &format!(" Default: {}", default.to_string_lossy());
+        }
+    }
+    text
+}
+
+fn wrap<'a>(items: impl Iterator<Item = &'a str>, first_indent: &str, indent: &str) -> String {
+    let mut text = String::new();
+    let mut line = first_indent.to_owned();
+    for (index, item) in items.enumerate() {
+        if index > 0 && line.len() + 1 + item.len() > WIDTH {
+            text += &std::mem::replace(&mut line, indent.to_owned());
+            text += "\n";
+        } else if index > 0 {
+            line += " ";
+        }
+        line += item;
+    }
+    text + line.trim_end() + "\n"
+}

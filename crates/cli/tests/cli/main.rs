@@ -1,0 +1,4 @@
+//! Tests that run the program. They share one binary, which saves linking it many times.
+
+mod frame;
+mod sandbox;

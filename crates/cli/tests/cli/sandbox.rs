@@ -1,0 +1,84 @@
+//! A scratch folder to run the program in.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+pub struct Sandbox(tempfile::TempDir);
+
+pub struct Outcome {
+    pub status: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Sandbox {
+    /// An empty folder, but for the link `examples` to the bundled example.
+    pub fn new() -> Self {
+        let sandbox = Self(tempfile::tempdir().unwrap());
+        std::os::unix::fs::symlink(repository().join("examples"), sandbox.path("examples"))
+            .unwrap();
+        sandbox
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+        std::fs::write(self.path(name), content).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// karlin with these arguments, which are split at spaces outside 'quotes'.
+    pub fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_karlin"));
+        command.current_dir(self.0.path()).env_remove("BLASTDB");
+        for (index, piece) in arguments.split('\'').enumerate() {
+            match index % 2 {
+                0 => command.args(piece.split_whitespace()),
+                _ => command.arg(piece),
+            };
+        }
+        command
+    }
+
+    pub fn run(&self, arguments: &str) -> Outcome {
+        Outcome::of(&mut self.command(arguments))
+    }
+
+    /// The standard output of a run that must succeed in silence.
+    #[track_caller]
+    pub fn output(&self, arguments: &str) -> String {
+        let outcome = self.run(arguments);
+        assert_eq!((outcome.status, &*outcome.stderr), (0, ""), "{arguments}");
+        outcome.stdout
+    }
+
+    /// Checks that a run exits with `status` and one line that holds `words`.
+    #[track_caller]
+    pub fn fails(&self, arguments: &str, status: i32, words: &str) {
+        let outcome = self.run(arguments);
+        let said = &outcome.stderr;
+        assert_eq!(outcome.status, status, "{arguments}: {said}");
+        assert_eq!(said.lines().count(), 1, "{arguments}: {said}");
+        assert!(said.contains(words), "{arguments}: {said}");
+    }
+}
+
+impl Outcome {
+    pub fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap();
+        Self {
+            status: output.status.code().expect("killed by a signal"),
+            stdout: String::from_utf8(output.stdout).unwrap(),
+            stderr: String::from_utf8(output.stderr).unwrap(),
+        }
+    }
+}
+
+pub fn repository() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
+}

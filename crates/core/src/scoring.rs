@@ -22,24 +22,41 @@ pub struct GapCosts {
     pub extend: i32,
 }
 
-/// A query as kernels see it: position `i` scores by `rows[keys[i]]`.
-///
-/// A sequence's keys are its letters, and the rows its matrix. A position-specific profile
-/// has a row for each position.
+/// A query as kernels see it: a row of scores for each position.
 #[derive(Clone, Copy, Debug)]
 pub struct Profile<'a> {
-    pub keys: &'a [u32],
+    pub letters: &'a [u8],
     pub rows: &'a [Row],
+    /// Whether `rows` has a row for each position, not a matrix's row for each letter.
+    pub by_position: bool,
 }
 
 impl<'a> Profile<'a> {
+    pub fn of_sequence(letters: &'a [u8], matrix: &'a Matrix) -> Self {
+        Self {
+            letters,
+            rows: &matrix.rows,
+            by_position: false,
+        }
+    }
+
     pub fn length(&self) -> usize {
-        self.keys.len()
+        self.letters.len()
+    }
+
+    /// The index in `rows` of a position's scores.
+    #[inline]
+    pub fn key(&self, position: usize) -> usize {
+        if self.by_position {
+            position
+        } else {
+            usize::from(self.letters[position])
+        }
     }
 
     #[inline]
     pub fn row(&self, position: usize) -> &'a Row {
-        &self.rows[self.keys[position] as usize]
+        &self.rows[self.key(position)]
     }
 
     #[inline]

@@ -6,7 +6,9 @@ use karlin_core::scoring::{GapCosts, Profile, Row};
 /// What picks the scores of each row.
 #[derive(Clone, Copy)]
 pub(super) enum Keys<'a> {
-    Listed(&'a [u32]),
+    Letters(&'a [u8]),
+    /// Each of so many positions has a row of its own.
+    Positions(usize),
     /// Bases, four to a byte with the first on top, and their number.
     Packed(&'a [u8], usize),
 }
@@ -36,8 +38,8 @@ impl<'a> Table<'a> {
         xdrop: i32,
     ) -> Self {
         let key_count = match keys {
-            Keys::Listed(keys) => keys.len(),
-            Keys::Packed(_, length) => length,
+            Keys::Letters(letters) => letters.len(),
+            Keys::Positions(length) | Keys::Packed(_, length) => length,
         };
         let (height, width) = match direction {
             Direction::Left => corner,
@@ -64,7 +66,11 @@ impl<'a> Table<'a> {
         gaps: GapCosts,
         xdrop: i32,
     ) -> Self {
-        let keys = Keys::Listed(profile.keys);
+        let keys = if profile.by_position {
+            Keys::Positions(profile.length())
+        } else {
+            Keys::Letters(profile.letters)
+        };
         Self::new(profile.rows, keys, subject, corner, direction, gaps, xdrop)
     }
 
@@ -81,7 +87,8 @@ impl<'a> Table<'a> {
     pub fn scores(&self, row: usize) -> &'a Row {
         let at = self.offset(self.corner.0, row);
         let key = match self.keys {
-            Keys::Listed(keys) => keys[at] as usize,
+            Keys::Letters(letters) => usize::from(letters[at]),
+            Keys::Positions(_) => at,
             Keys::Packed(bases, _) => usize::from(bases[at / 4] >> (6 - 2 * (at % 4)) & 3),
         };
         &self.rows[key]

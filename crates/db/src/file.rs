@@ -1,0 +1,158 @@
+//! One file of a database, mapped into memory and checked block by block as it is read.
+
+use crate::checksums::{BLOCK, FileSums};
+use karlin_core::alphabet::protein;
+use karlin_core::{Error, ErrorKind, Result};
+use memmap2::Mmap;
+use std::fmt::Display;
+use std::ops::{Deref, Range};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::{fs, io};
+
+pub enum Bytes {
+    Mapped(Mmap),
+    Owned(Vec<u8>),
+}
+
+impl Bytes {
+    /// The map outlives the descriptor, so any number of files can be open.
+    pub fn map(path: &Path) -> io::Result<Self> {
+        let file = fs::File::open(path)?;
+        #[allow(unsafe_code)]
+        // SAFETY: the map is read-only, and its bytes are never trusted as anything but bytes.
+        // Builds replace a database's files by renaming, so mapped ones do not change.
+        let map = unsafe { Mmap::map(&file) }?;
+        Ok(Self::Mapped(map))
+    }
+}
+
+impl Deref for Bytes {
+    type Target = [u8];
+
+    #[inline]
+    fn deref(&self) -> &[u8] {
+        match self {
+            Self::Mapped(map) => map,
+            Self::Owned(bytes) => bytes,
+        }
+    }
+}
+
+pub fn unreadable(path: &Path, error: &io::Error) -> Error {
+    let path = path.display();
+    match error.kind() {
+        io::ErrorKind::NotFound => Error::database(format!("database file {path} is missing")),
+        io::ErrorKind::OutOfMemory => Error::new(
+            ErrorKind::Memory,
+            format!("cannot map {path}: it needs more virtual memory than this job may use"),
+        ),
+        _ => Error::database(format!("cannot read {path}: {error}")),
+    }
+}
+
+#[cold]
+pub fn damaged(path: &Path, cause: impl Display) -> Error {
+    Error::database(format!(
+        "database file {} is damaged ({cause}); build or copy it again",
+        path.display()
+    ))
+}
+
+/// What a block must pass before its first use.
+pub enum Guard {
+    None,
+    Checksums(FileSums),
+    /// Without checksums, at least no byte may lie outside the alphabet.
+    AminoAcids,
+}
+
+pub struct DataFile {
+    path: PathBuf,
+    bytes: Bytes,
+    guard: Guard,
+    /// One flag for each block; none without a guard.
+    passed: Box<[AtomicBool]>,
+}
+
+impl DataFile {
+    pub fn new(path: PathBuf, bytes: Bytes, guard: Guard) -> Result<Self> {
+        let blocks = match &guard {
+            Guard::None => 0,
+            Guard::Checksums(sums) if sums.file_size != bytes.len() as u64 => {
+                let cause = format!("{} bytes, but built with {}", bytes.len(), sums.file_size);
+                return Err(damaged(&path, cause));
+            }
+            _ => bytes.len().div_ceil(BLOCK),
+        };
+        Ok(Self {
+            path,
+            bytes,
+            guard,
+            passed: (0..blocks).map(|_| AtomicBool::new(false)).collect(),
+        })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn size(&self) -> usize {
+        self.bytes.len()
+    }
+
+    pub fn damaged(&self, cause: impl Display) -> Error {
+        damaged(&self.path, cause)
+    }
+
+    #[inline]
+    pub fn get(&self, range: Range<usize>) -> Result<&[u8]> {
+        let Some(bytes) = self.bytes.get(range.clone()) else {
+            return Err(self.damaged("an offset points outside it"));
+        };
+        let blocks = range.start / BLOCK..range.end.div_ceil(BLOCK);
+        let flags = self.passed.get(blocks.clone()).unwrap_or_default();
+        if !flags.iter().all(|passed| passed.load(Relaxed)) {
+            self.check(blocks)?;
+        }
+        Ok(bytes)
+    }
+
+    #[inline]
+    pub fn array<const N: usize>(&self, at: usize) -> Result<[u8; N]> {
+        let mut array = [0; N];
+        array.copy_from_slice(self.get(at..at.saturating_add(N))?);
+        Ok(array)
+    }
+
+    /// The stretch between the big-endian word at `at` and the next.
+    #[inline]
+    pub fn span(&self, at: usize) -> Result<Range<usize>> {
+        let pair = u64::from_be_bytes(self.array(at)?);
+        Ok((pair >> 32) as usize..pair as u32 as usize)
+    }
+
+    #[cold]
+    fn check(&self, blocks: Range<usize>) -> Result<()> {
+        for block in blocks.filter(|&block| !self.passed[block].load(Relaxed)) {
+            let start = block * BLOCK;
+            let end = self.size().min(start + BLOCK);
+            let bytes = &self.bytes[start..end];
+            let fault = match &self.guard {
+                Guard::Checksums(sums) if !sums.agrees(block, bytes) => Some("fail their checksum"),
+                Guard::AminoAcids if !are_amino_acids(bytes) => Some("are not all amino acids"),
+                _ => None,
+            };
+            if let Some(fault) = fault {
+                return Err(self.damaged(format_args!("bytes {start} to {end} {fault}")));
+            }
+            self.passed[block].store(true, Relaxed);
+        }
+        Ok(())
+    }
+}
+
+fn are_amino_acids(bytes: &[u8]) -> bool {
+    let highest = bytes.iter().fold(0, |highest, &code| code.max(highest));
+    usize::from(highest) < protein::LETTERS.len()
+}

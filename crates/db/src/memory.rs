@@ -1,0 +1,76 @@
+//! Databases that exist only in memory, made from the records of a FASTA file.
+
+use crate::file::{Bytes, DataFile, Guard};
+use crate::index::IndexHead;
+use crate::volume::{Entry, Volume, VolumeLayout};
+use crate::{Database, Defline};
+use karlin_core::{Molecule, Record, Result};
+
+struct OpenVolume {
+    layout: VolumeLayout,
+    headers: Vec<u8>,
+    sequences: Vec<u8>,
+}
+
+impl OpenVolume {
+    fn new(molecule: Molecule, title: &str) -> Self {
+        Self {
+            layout: VolumeLayout::new(IndexHead {
+                version: 4,
+                molecule,
+                number: 0,
+                title: title.into(),
+                id_table: String::new(),
+                date: String::new(),
+                count: 0,
+                letters: 0,
+                longest: 0,
+            }),
+            headers: Vec::new(),
+            sequences: VolumeLayout::BORDER.into(),
+        }
+    }
+
+    fn finish(self, molecule: Molecule, title: &str) -> Result<Volume> {
+        let file = |bytes| DataFile::new(title.into(), Bytes::Owned(bytes), Guard::None);
+        let index = file(self.layout.finish())?;
+        Volume::new(molecule, index, file(self.sequences)?, file(self.headers)?)
+    }
+}
+
+impl Database {
+    /// A database that holds `records` as `makeblastdb` would store them, and their lower case
+    /// under the masking algorithm [`LOWER_CASE`](crate::LOWER_CASE).
+    pub fn from_records(
+        molecule: Molecule,
+        title: &str,
+        records: impl Iterator<Item = Result<Record>>,
+        parse_ids: bool,
+    ) -> Result<Self> {
+        let (mut volumes, mut lower_case) = (Vec::new(), Vec::new());
+        let mut open = OpenVolume::new(molecule, title);
+        let mut entry = Entry::default();
+        for record in records {
+            let record = record?;
+            let describe = |oid| match parse_ids && !record.title.is_empty() {
+                true => [Defline::parse(&record.title)],
+                false => [Defline::unparsed(&record.title, oid)],
+            };
+            entry.set_residues(molecule, &record.residues);
+            entry.set_deflines(&describe(open.layout.count()));
+            if !open.layout.has_room(&entry, u32::MAX) {
+                let full = std::mem::replace(&mut open, OpenVolume::new(molecule, title));
+                volumes.push(full.finish(molecule, title)?);
+                entry.set_deflines(&describe(0));
+            }
+            open.layout.push(&entry);
+            open.headers.extend(&entry.header);
+            open.sequences.extend(&entry.sequence);
+            lower_case.push(record.lower_case);
+        }
+        volumes.push(open.finish(molecule, title)?);
+        let mut database = Self::from_volumes(molecule, title.into(), volumes)?;
+        database.lower_case = lower_case;
+        Ok(database)
+    }
+}

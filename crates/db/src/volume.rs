@@ -1,0 +1,232 @@
+//! One volume: an index of offsets into a file of sequences and a file of deflines.
+
+use crate::checksums::{Checksums, seal_of};
+use crate::file::{Bytes, DataFile, Guard, damaged};
+use crate::index::IndexHead;
+use crate::stem::Stem;
+use crate::{Defline, PackedDna};
+use karlin_core::{Molecule, Result};
+use std::ops::Range;
+
+pub struct Volume {
+    pub head: IndexHead,
+    index: DataFile,
+    sequences: DataFile,
+    headers: DataFile,
+    /// Where each array of offsets starts in the index.
+    header_offsets: usize,
+    sequence_offsets: usize,
+    ambiguity_offsets: usize,
+}
+
+impl Volume {
+    pub fn open(stem: &mut Stem) -> Result<Self> {
+        let index = stem.bytes("in")?;
+        if let Some(seal) = seal_of(&index)
+            && let Some(table) = stem.find("ck", Bytes::map)?
+        {
+            stem.checksums = Checksums::parse(&stem.file("ck"), table, seal)?;
+        }
+        let index = stem.guarded("in", index, Guard::None)?;
+        let guard = match stem.molecule {
+            Molecule::Protein => Guard::AminoAcids,
+            Molecule::Dna => Guard::None,
+        };
+        let sequences = stem.guarded("sq", stem.bytes("sq")?, guard)?;
+        Self::new(stem.molecule, index, sequences, stem.open("hr")?)
+    }
+
+    pub fn new(
+        molecule: Molecule,
+        index: DataFile,
+        sequences: DataFile,
+        headers: DataFile,
+    ) -> Result<Self> {
+        let (head, size) = Self::read_head(&index)?;
+        if head.molecule != molecule {
+            return Err(index.damaged("it is marked as the other type of molecule"));
+        }
+        let array = 4 * (head.count as usize + 1);
+        let arrays = if molecule == Molecule::Dna { 3 } else { 2 };
+        if index.size() < size + arrays * array {
+            return Err(index.damaged("it is cut short"));
+        }
+        for (file, end) in [(&headers, size + array), (&sequences, size + 2 * array)] {
+            let expected = u32::from_be_bytes(index.array(end - 4)?) as usize;
+            if file.size() != expected && head.count > 0 {
+                let (size, index) = (file.size(), index.path().display());
+                let cause = format!("{size} bytes, where {index} expects {expected}");
+                return Err(damaged(file.path(), cause));
+            }
+        }
+        if head.letters > 4 * sequences.size() as u64 {
+            return Err(index.damaged("it counts more letters than there are"));
+        }
+        Ok(Self {
+            head,
+            index,
+            sequences,
+            headers,
+            header_offsets: size,
+            sequence_offsets: size + array,
+            ambiguity_offsets: size + 2 * array,
+        })
+    }
+
+    /// Reads no more of the index than its head needs, whose size the title decides.
+    fn read_head(index: &DataFile) -> Result<(IndexHead, usize)> {
+        let mut size = 1024;
+        loop {
+            match IndexHead::parse(index.get(0..size.min(index.size()))?) {
+                Some(head) => return Ok(head),
+                None if size < index.size() => size *= 16,
+                None => return Err(index.damaged("not a whole index of version 4 or 5")),
+            }
+        }
+    }
+
+    /// The bytes of a sequence, with the border or the ambiguities that follow its letters.
+    #[inline]
+    fn extent(&self, oid: usize) -> Result<Range<usize>> {
+        let extent = self.index.span(self.sequence_offsets + 4 * oid)?;
+        if extent.is_empty() || extent.end > self.sequences.size() {
+            return Err(self.index.damaged("its offsets are out of order"));
+        }
+        Ok(extent)
+    }
+
+    fn bases_end(&self, oid: usize, extent: &Range<usize>) -> Result<usize> {
+        let end = u32::from_be_bytes(self.index.array(self.ambiguity_offsets + 4 * oid)?) as usize;
+        if end <= extent.start || end > extent.end {
+            return Err(self.index.damaged("its offsets are out of order"));
+        }
+        Ok(end)
+    }
+
+    #[inline]
+    pub fn length(&self, oid: usize) -> Result<usize> {
+        let extent = self.extent(oid)?;
+        if self.head.molecule == Molecule::Protein {
+            return Ok(extent.len() - 1);
+        }
+        let last = self.bases_end(oid, &extent)? - 1;
+        let [byte] = self.sequences.array(last)?;
+        Ok((last - extent.start) * 4 + usize::from(byte & 3))
+    }
+
+    #[inline]
+    pub fn protein(&self, oid: usize) -> Result<&[u8]> {
+        match self.sequences.get(self.extent(oid)?)? {
+            [residues @ .., 0] => Ok(residues),
+            _ => Err(self.sequences.damaged("a sequence ends in the wrong place")),
+        }
+    }
+
+    #[inline]
+    pub fn packed(&self, oid: usize) -> Result<PackedDna<'_>> {
+        let extent = self.extent(oid)?;
+        let size = self.bases_end(oid, &extent)? - extent.start;
+        let (bases, ambiguities) = self.sequences.get(extent)?.split_at(size);
+        PackedDna::new(bases, ambiguities)
+            .ok_or_else(|| self.sequences.damaged("a list of ambiguities is cut short"))
+    }
+
+    pub fn deflines(&self, oid: usize) -> Result<Vec<Defline>> {
+        let span = self.index.span(self.header_offsets + 4 * oid)?;
+        Defline::decode_set(self.headers.get(span)?).ok_or_else(|| {
+            self.headers
+                .damaged(format_args!("title {oid} is malformed"))
+        })
+    }
+}
+
+/// The offsets and totals of a volume that is being written.
+pub struct VolumeLayout {
+    head: IndexHead,
+    headers: Vec<u32>,
+    sequences: Vec<u32>,
+    ambiguities: Vec<u32>,
+}
+
+/// One sequence as a volume stores it.
+#[derive(Default)]
+pub struct Entry {
+    pub header: Vec<u8>,
+    pub sequence: Vec<u8>,
+    bases_size: usize,
+    length: usize,
+}
+
+impl Entry {
+    pub fn set_residues(&mut self, molecule: Molecule, residues: &[u8]) {
+        self.length = residues.len();
+        self.sequence.clear();
+        match molecule {
+            Molecule::Protein => {
+                self.sequence.extend(residues);
+                self.sequence.push(0);
+            }
+            Molecule::Dna => self.bases_size = crate::dna::pack(residues, &mut self.sequence),
+        }
+    }
+
+    pub fn set_deflines(&mut self, deflines: &[Defline]) {
+        self.header.clear();
+        Defline::encode_set(deflines, &mut self.header);
+    }
+}
+
+impl VolumeLayout {
+    /// What a file of sequences starts with.
+    pub const BORDER: [u8; 1] = [0];
+
+    /// Takes the version, names and date from `head`.
+    pub fn new(head: IndexHead) -> Self {
+        Self {
+            head,
+            headers: vec![0],
+            sequences: vec![Self::BORDER.len() as u32],
+            ambiguities: Vec::new(),
+        }
+    }
+
+    pub fn count(&self) -> u32 {
+        self.head.count
+    }
+
+    fn ends(&self) -> (u32, u32) {
+        let count = self.head.count as usize;
+        (self.headers[count], self.sequences[count])
+    }
+
+    /// Whether no file would pass `limit` bytes with this entry added.
+    pub fn has_room(&self, entry: &Entry, limit: u32) -> bool {
+        let (headers, sequences) = self.ends();
+        let fits = |end: u32, more: usize| u64::from(end) + more as u64 <= u64::from(limit);
+        fits(headers, entry.header.len()) && fits(sequences, entry.sequence.len())
+    }
+
+    pub fn push(&mut self, entry: &Entry) {
+        let (headers, sequences) = self.ends();
+        self.headers.push(headers + entry.header.len() as u32);
+        self.sequences.push(sequences + entry.sequence.len() as u32);
+        if self.head.molecule == Molecule::Dna {
+            self.ambiguities.push(sequences + entry.bases_size as u32);
+        }
+        self.head.count += 1;
+        self.head.letters += entry.length as u64;
+        self.head.longest = self.head.longest.max(entry.length as u32);
+    }
+
+    /// The index file.
+    pub fn finish(mut self) -> Vec<u8> {
+        if self.head.molecule == Molecule::Dna {
+            self.ambiguities.push(self.ends().1);
+        }
+        let mut index = self.head.to_bytes();
+        for array in [self.headers, self.sequences, self.ambiguities] {
+            index.extend(array.into_iter().flat_map(u32::to_be_bytes));
+        }
+        index
+    }
+}

@@ -6,6 +6,7 @@ mod arguments;
 mod call;
 mod command;
 mod commands;
+mod flags;
 mod help;
 mod threads;
 

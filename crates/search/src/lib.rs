@@ -1,5 +1,6 @@
 //! The search pipeline: seed, extend, adjust, rank.
 
+pub mod filter;
 mod hits;
 mod options;
 mod task;

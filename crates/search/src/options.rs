@@ -1,6 +1,8 @@
 //! What a search is asked to do, before it is checked.
 
-use crate::Task;
+mod check;
+
+use crate::{Program, Span, Task};
 use karlin_core::mask::{Dust, Seg};
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
@@ -30,7 +32,7 @@ pub struct Options {
     pub off_diagonal_range: usize,
     pub template: Option<Template>,
 
-    /// X-drops, in bits.
+    /// X-drops, in bits. In `blastn`, an ungapped one of 0 stands for the ungapped cutoff.
     pub xdrop_ungapped: f64,
     pub xdrop_gapped: f64,
     pub xdrop_final: f64,
@@ -105,17 +107,34 @@ pub struct BestHit {
     pub score_edge: f64,
 }
 
+impl Default for BestHit {
+    fn default() -> Self {
+        Self {
+            overhang: 0.1,
+            score_edge: 0.1,
+        }
+    }
+}
+
+/// BLAST+'s word threshold and two-hit window for a matrix.
+fn seeding_for(matrix: &str) -> (f64, usize) {
+    match matrix {
+        "BLOSUM45" => (14.0, 60),
+        "BLOSUM80" => (12.0, 25),
+        "PAM30" => (16.0, 15),
+        "PAM70" => (14.0, 20),
+        "IDENTITY" => (27.0, 40),
+        _ => (11.0, 40),
+    }
+}
+
 impl Options {
     /// BLAST+'s defaults for a task.
     pub fn for_task(task: Task) -> Self {
         use Task::*;
         let protein = Self::protein(task);
         let translated = Self {
-            threshold: if task.program().translates_query() {
-                12.0
-            } else {
-                13.0
-            },
+            threshold: protein.usual_threshold(),
             seg: Some(Seg::default()),
             sum_statistics: true,
             ..protein.clone()
@@ -149,12 +168,12 @@ impl Options {
                 gap_open: 9,
                 word_size: 2,
                 threshold: 16.0,
+                evalue: 20000.0,
                 ..protein
             },
             Blastx | Tblastn => translated,
             BlastxFast | TblastnFast => fast(translated),
             Tblastx => Self {
-                threshold: 13.0,
                 gapped: false,
                 composition: Composition::Off,
                 ..translated
@@ -164,6 +183,7 @@ impl Options {
                 reward: 1,
                 word_size: 7,
                 dust: None,
+                evalue: 1000.0,
                 ..blastn
             },
             DcMegablast => Self {
@@ -179,11 +199,93 @@ impl Options {
                 gap_open: 0,
                 gap_extend: 0,
                 word_size: 28,
+                xdrop_ungapped: 0.0,
                 xdrop_gapped: 25.0,
                 greedy: true,
                 ..blastn
             },
         }
+    }
+
+    pub fn program(&self) -> Program {
+        self.task.program()
+    }
+
+    /// Chooses a matrix, with the gap costs and the word threshold that suit it.
+    pub fn set_matrix(&mut self, name: &str) {
+        let follows_matrix = self.threshold == self.usual_threshold();
+        self.matrix = name.to_uppercase();
+        if let Some(gaps) = karlin_stats::default_gaps(&self.matrix) {
+            (self.gap_open, self.gap_extend) = (gaps.open, gaps.extend);
+        }
+        if follows_matrix {
+            self.threshold = self.usual_threshold();
+        }
+    }
+
+    /// Chooses a word size; long protein words have thresholds of their own.
+    pub fn set_word_size(&mut self, size: usize) {
+        self.word_size = size;
+        self.threshold = match size {
+            _ if self.program() == Program::Blastn => return,
+            ..=4 => return,
+            5 => 19.3,
+            6 => 21.0,
+            _ => 20.25,
+        };
+    }
+
+    /// The threshold of short words, which is higher where frames multiply the chance hits.
+    fn usual_threshold(&self) -> f64 {
+        let rise = match self.program() {
+            Program::Tblastn | Program::Tblastx => 2.0,
+            Program::Blastx => 1.0,
+            Program::Blastp | Program::Blastn => 0.0,
+        };
+        seeding_for(&self.matrix).0 + rise
+    }
+
+    /// How near on its diagonal a seed needs a second word hit; 0 where one hit is enough.
+    pub fn two_hit_window(&self) -> usize {
+        let gapped_protein = self.gapped && self.program() != Program::Blastn;
+        match self.window_size {
+            None if gapped_protein => 0,
+            _ => self.blast_window(),
+        }
+    }
+
+    /// The window that BLAST+ takes with these settings.
+    pub fn blast_window(&self) -> usize {
+        self.window_size.unwrap_or_else(|| match self.task {
+            Task::DcMegablast => 40,
+            task if task.program() == Program::Blastn => 0,
+            _ => seeding_for(&self.matrix).1,
+        })
+    }
+
+    /// The part of a query of `length` stored letters that is searched.
+    pub fn query_range(&self, length: usize) -> Range<usize> {
+        match &self.query_window {
+            Some(window) => window.start.min(length)..window.end.min(length),
+            None => 0..length,
+        }
+    }
+
+    /// The letters of a span's frame that lie in the searched part of the query.
+    pub fn searched_letters(&self, span: &Span, length: usize) -> usize {
+        let window = self.query_range(length);
+        let (start, end) = match span.frame.is_reverse() {
+            true => (length - window.end, length - window.start),
+            false => (window.start, window.end),
+        };
+        // A codon that the window's start cuts is lost.
+        let cut = if self.program().translates_query() {
+            2
+        } else {
+            0
+        };
+        let before = span.frame.length(start + cut);
+        span.frame.length(end).saturating_sub(before)
     }
 
     fn protein(task: Task) -> Self {
@@ -231,5 +333,76 @@ impl Options {
             best_hit: None,
             subject_best_hit: false,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use karlin_core::Frame;
+
+    /// The expected values are from the foot of BLAST+'s reports.
+    #[test]
+    fn defaults_follow_the_matrix_and_the_word_size() {
+        let settings = |task, matrix, word_size| {
+            let mut options = Options::for_task(task);
+            options.set_matrix(matrix);
+            if let Some(size) = word_size {
+                options.set_word_size(size);
+            }
+            let gaps = (options.gap_open, options.gap_extend);
+            (gaps, options.threshold, options.blast_window())
+        };
+        assert_eq!(settings(Task::Blastp, "pam70", None), ((10, 1), 14.0, 20));
+        assert_eq!(
+            settings(Task::Blastx, "BLOSUM45", None),
+            ((14, 2), 15.0, 60)
+        );
+        assert_eq!(
+            settings(Task::Tblastn, "BLOSUM80", Some(2)),
+            ((10, 1), 14.0, 25)
+        );
+        assert_eq!(
+            settings(Task::BlastpShort, "BLOSUM62", None),
+            ((11, 1), 11.0, 40)
+        );
+        assert_eq!(
+            settings(Task::BlastpFast, "PAM30", None),
+            ((9, 1), 20.0, 15)
+        );
+        assert_eq!(settings(Task::Blastp, "PAM30", Some(5)), ((9, 1), 19.3, 15));
+    }
+
+    #[test]
+    fn only_gapped_protein_searches_drop_the_two_hit_rule() {
+        let window = |task| Options::for_task(task).two_hit_window();
+        let tasks = [
+            Task::Blastp,
+            Task::Tblastx,
+            Task::Megablast,
+            Task::DcMegablast,
+        ];
+        assert_eq!(tasks.map(window), [0, 40, 0, 40]);
+        let mut options = Options::for_task(Task::Blastp);
+        options.window_size = Some(15);
+        assert_eq!(options.two_hit_window(), 15);
+    }
+
+    #[test]
+    fn a_window_holds_whole_codons_only() {
+        let mut options = Options::for_task(Task::Blastx);
+        options.query_window = Some(1..10);
+        let letters = |number| {
+            let frame = Frame::Translated(number);
+            options.searched_letters(
+                &Span {
+                    frame,
+                    start: 0,
+                    end: 0,
+                },
+                12,
+            )
+        };
+        assert_eq!([1, 2, 3, -1, -2, -3].map(letters), [2, 3, 2, 2, 2, 3]);
     }
 }

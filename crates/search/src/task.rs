@@ -31,6 +31,10 @@ impl Program {
         }
     }
 
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|program| program.name() == name)
+    }
+
     /// The program's tasks, the default first.
     pub fn tasks(self) -> &'static [Task] {
         use Task::*;

@@ -1,0 +1,104 @@
+//! Readers of flag values that are more than a number or a word.
+
+use karlin_core::mask::{Dust, Seg};
+use karlin_search::{Composition, Strand, TemplateKind};
+use std::ops::Range;
+
+type Parsed<T> = Result<T, &'static str>;
+
+/// A masker's parameters, or None where it is turned off.
+#[derive(Clone, Copy, Debug)]
+pub struct Masker<T>(pub Option<T>);
+
+fn masker<T: Default>(text: &str, read: impl Fn([&str; 3]) -> Option<T>) -> Option<Masker<T>> {
+    match text.split_whitespace().collect::<Vec<_>>()[..] {
+        ["no"] => Some(Masker(None)),
+        ["yes"] => Some(Masker(Some(T::default()))),
+        [first, second, third] => Some(Masker(Some(read([first, second, third])?))),
+        _ => None,
+    }
+}
+
+pub fn seg(text: &str) -> Parsed<Masker<Seg>> {
+    let read = |[window, trigger, extension]: [&str; 3]| {
+        Some(Seg {
+            window: window.parse().ok()?,
+            trigger: trigger.parse().ok()?,
+            extension: extension.parse().ok()?,
+        })
+    };
+    masker(text, read).ok_or("give yes, no, or three numbers such as '12 2.2 2.5'")
+}
+
+pub fn dust(text: &str) -> Parsed<Masker<Dust>> {
+    let read = |[level, window, linker]: [&str; 3]| {
+        Some(Dust {
+            level: level.parse().ok()?,
+            window: window.parse().ok()?,
+            linker: linker.parse().ok()?,
+        })
+    };
+    masker(text, read).ok_or("give yes, no, or three numbers such as '20 64 1'")
+}
+
+pub fn boolean(text: &str) -> Parsed<bool> {
+    match text.to_lowercase().as_str() {
+        "true" | "t" | "yes" | "y" | "1" => Ok(true),
+        "false" | "f" | "no" | "n" | "0" => Ok(false),
+        _ => Err("give true or false"),
+    }
+}
+
+pub fn real(text: &str) -> Parsed<f64> {
+    let number = text.trim().parse().ok().filter(|n: &f64| n.is_finite());
+    number.ok_or("give a number, such as 10, 0.5 or 1e-5")
+}
+
+pub fn count(text: &str) -> Parsed<usize> {
+    text.trim()
+        .parse()
+        .or(Err("give a whole number, 0 or more"))
+}
+
+pub fn positive(text: &str) -> Parsed<usize> {
+    let number = count(text).ok().filter(|&number| number > 0);
+    number.ok_or("give a whole number, 1 or more")
+}
+
+/// `start-stop`, one-based and inclusive.
+pub fn window(text: &str) -> Parsed<Range<usize>> {
+    let ends = text.split_once('-');
+    match ends.map(|(start, stop)| (positive(start), positive(stop))) {
+        Some((Ok(start), Ok(stop))) if start < stop => Ok(start - 1..stop),
+        Some((Ok(_), Ok(_))) => Err("the start must be less than the stop"),
+        _ => Err("give start-stop, counted from 1, such as 101-300"),
+    }
+}
+
+pub fn composition(text: &str) -> Parsed<Composition> {
+    match text.to_lowercase().as_str() {
+        "0" | "f" | "false" => Ok(Composition::Off),
+        "1" => Ok(Composition::Rescale),
+        "2" | "t" | "true" | "d" | "default" => Ok(Composition::Conditional),
+        "3" => Ok(Composition::Adjust),
+        _ => Err("give 0 (or F), 1, 2 (or T or D) or 3"),
+    }
+}
+
+pub fn strand(text: &str) -> Parsed<Strand> {
+    match text {
+        "both" => Ok(Strand::Both),
+        "plus" => Ok(Strand::Plus),
+        "minus" => Ok(Strand::Minus),
+        _ => Err("give both, plus or minus"),
+    }
+}
+
+pub fn template_kind(text: &str) -> Parsed<TemplateKind> {
+    match text {
+        "coding" => Ok(TemplateKind::Coding),
+        "optimal" => Ok(TemplateKind::Optimal),
+        "coding_and_optimal" => Ok(TemplateKind::CodingAndOptimal),
+        _ => Err("give coding, optimal or coding_and_optimal"),
+    }
+}

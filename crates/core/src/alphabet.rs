@@ -40,6 +40,15 @@ pub enum Molecule {
     Dna,
 }
 
+impl std::fmt::Display for Molecule {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str(match self {
+            Self::Protein => "protein",
+            Self::Dna => "DNA",
+        })
+    }
+}
+
 const NO_CODE: u8 = u8::MAX;
 
 const fn code_table(letters: &[u8]) -> [u8; 256] {
@@ -70,7 +79,7 @@ impl Molecule {
     }
 
     /// X or N.
-    pub fn unknown(self) -> u8 {
+    pub const fn unknown(self) -> u8 {
         match self {
             Self::Protein => protein::UNKNOWN,
             Self::Dna => dna::UNKNOWN,
@@ -79,12 +88,15 @@ impl Molecule {
 
     /// The code of a letter in either case; in DNA, U is T.
     #[inline]
-    pub fn code(self, letter: u8) -> Option<u8> {
+    pub const fn code(self, letter: u8) -> Option<u8> {
         let table = match self {
             Self::Protein => &PROTEIN_CODES,
             Self::Dna => &DNA_CODES,
         };
-        Some(table[usize::from(letter)]).filter(|&code| code != NO_CODE)
+        match table[letter as usize] {
+            NO_CODE => None,
+            code => Some(code),
+        }
     }
 
     /// The upper-case letter of a code; a code that has none reads as X or N.

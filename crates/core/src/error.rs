@@ -19,7 +19,7 @@ pub struct Error {
     pub message: String,
 }
 
-pub type Result<T> = std::result::Result<T, Error>;
+pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
@@ -29,6 +29,11 @@ impl Error {
 
     pub fn input(message: impl Into<String>) -> Self {
         Self::new(ErrorKind::Input, message)
+    }
+
+    /// A fault at one line of an input file.
+    pub fn at_line(file: &str, line: u64, cause: impl fmt::Display) -> Self {
+        Self::input(format!("{file}, line {line}: {cause}"))
     }
 
     pub fn database(message: impl Into<String>) -> Self {

@@ -2,10 +2,13 @@
 
 pub mod alphabet;
 mod error;
+pub mod input;
 pub mod mask;
+pub mod output;
 mod record;
 pub mod scoring;
 pub mod simd;
+pub mod translate;
 
 pub use alphabet::Molecule;
 pub use error::{Error, ErrorKind, Result};

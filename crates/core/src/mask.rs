@@ -1,6 +1,10 @@
 //! Low-complexity masking.
 
+mod dust;
+mod seg;
+
 use serde::{Deserialize, Serialize};
+use std::ops::Range;
 
 /// The parameters of SEG; entropies are in bits.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -36,4 +40,21 @@ impl Default for Dust {
             linker: 1,
         }
     }
+}
+
+/// The same positions, as ranges in order that neither overlap nor touch.
+///
+/// ```
+/// assert_eq!(karlin_core::mask::merged(vec![8..9, 0..3, 2..5, 5..6]), [0..6, 8..9]);
+/// ```
+pub fn merged(mut ranges: Vec<Range<usize>>) -> Vec<Range<usize>> {
+    ranges.sort_unstable_by_key(|range| range.start);
+    ranges.dedup_by(|next, kept| {
+        let joins = next.start <= kept.end;
+        if joins {
+            kept.end = kept.end.max(next.end);
+        }
+        joins
+    });
+    ranges
 }

@@ -1,5 +1,8 @@
 //! Substitution scores.
 
+mod builtin;
+mod file;
+
 use crate::alphabet::CODES;
 
 /// The scores of one query letter or position against every subject code.

@@ -1,0 +1,271 @@
+//! Results that appear whole or not at all.
+
+use crate::{Error, Result};
+use std::fs::{self, File, OpenOptions};
+use std::io::{self, BufWriter, Seek, Write};
+use std::path::{Path, PathBuf};
+use tempfile::NamedTempFile;
+
+/// A buffered destination for results.
+///
+/// A regular file is written under a hidden name, and takes its own in [`Output::finish`];
+/// dropping the `Output` leaves what was there before. Pipes and devices are written directly.
+/// Write errors name the file and keep their kind, so a closed pipe can be told from a fault.
+pub struct Output {
+    name: String,
+    writer: BufWriter<Sink>,
+}
+
+enum Sink {
+    Direct(Box<dyn Write + Send>),
+    Staged {
+        file: NamedTempFile,
+        target: PathBuf,
+    },
+}
+
+impl Output {
+    /// Opens `path`, or standard output for `-`. A path that is one of `inputs` is refused.
+    pub fn create(path: impl AsRef<Path>, inputs: &[&Path]) -> Result<Self> {
+        let path = path.as_ref();
+        let (name, sink) = if path == Path::new("-") {
+            (
+                "standard output".into(),
+                Sink::Direct(Box::new(io::stdout())),
+            )
+        } else {
+            let name = path.display().to_string();
+            if inputs.iter().any(|input| is_same_file(path, input)) {
+                let message = format!("{name} is also an input: write to another file");
+                return Err(Error::input(message));
+            }
+            let sink = Sink::open(path).map_err(|error| named(&name, &error));
+            (
+                name,
+                sink.map_err(|error| Error::output(error.to_string()))?,
+            )
+        };
+        let writer = BufWriter::with_capacity(1 << 16, sink);
+        Ok(Self { name, writer })
+    }
+
+    /// Writes what is buffered and puts the file in place. A closed pipe is no failure.
+    pub fn finish(self) -> Result<()> {
+        let sink = self.writer.into_inner().map_err(|error| error.into_error());
+        match sink.and_then(Sink::commit) {
+            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+                Err(Error::output(named(&self.name, &error).to_string()))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+impl Write for Output {
+    #[inline]
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.writer
+            .write(bytes)
+            .map_err(|error| named(&self.name, &error))
+    }
+
+    #[inline]
+    fn write_all(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.writer
+            .write_all(bytes)
+            .map_err(|error| named(&self.name, &error))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.writer
+            .flush()
+            .map_err(|error| named(&self.name, &error))
+    }
+}
+
+#[cold]
+fn named(name: &str, error: &io::Error) -> io::Error {
+    io::Error::new(error.kind(), format!("cannot write {name}: {error}"))
+}
+
+impl Sink {
+    fn open(path: &Path) -> io::Result<Self> {
+        let existing = fs::metadata(path).ok();
+        let special = existing.as_ref().is_some_and(|found| !found.is_file());
+        let Some(target) = link_target(path).filter(|_| !special) else {
+            let file = OpenOptions::new().append(true).open(path)?;
+            return Ok(Self::Direct(Box::new(file)));
+        };
+        if existing.is_some() {
+            // Renaming would replace even a file that the user may not write to.
+            OpenOptions::new().write(true).open(&target)?;
+        }
+        let folder = target.parent().filter(|folder| *folder != Path::new(""));
+        let file = match hidden_file_in(folder.unwrap_or(Path::new("."))) {
+            // Job runners hand out a writable file in a folder that is not.
+            Err(_) if existing.is_some() => NamedTempFile::new()?,
+            file => file?,
+        };
+        if let Some(existing) = existing {
+            // Some file systems have no permissions to set.
+            let _ = file.as_file().set_permissions(existing.permissions());
+        }
+        Ok(Self::Staged { file, target })
+    }
+
+    fn commit(self) -> io::Result<()> {
+        match self {
+            Self::Direct(mut writer) => writer.flush(),
+            Self::Staged { file, target } => {
+                // A network file system may report a full disk no sooner than this.
+                file.as_file().sync_data()?;
+                match file.persist(&target) {
+                    Ok(_) => Ok(()),
+                    // A file that is mounted by itself can be filled, but not replaced.
+                    Err(mut failed) if target.is_file() => {
+                        failed.file.rewind()?;
+                        io::copy(&mut failed.file, &mut File::create(target)?).map(drop)
+                    }
+                    Err(failed) => Err(failed.error),
+                }
+            }
+        }
+    }
+
+    fn writer(&mut self) -> &mut dyn Write {
+        match self {
+            Self::Direct(writer) => writer,
+            Self::Staged { file, .. } => file.as_file_mut(),
+        }
+    }
+}
+
+impl Write for Sink {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.writer().write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.writer().flush()
+    }
+}
+
+/// A new file with the usual mode, not the private one that `tempfile` would give it.
+fn hidden_file_in(folder: &Path) -> io::Result<NamedTempFile> {
+    let create = |path: &Path| {
+        File::options()
+            .read(true)
+            .write(true)
+            .create_new(true)
+            .open(path)
+    };
+    let mut builder = tempfile::Builder::new();
+    builder
+        .prefix(".karlin-")
+        .suffix(".part")
+        .make_in(folder, create)
+}
+
+/// Where a chain of links ends, which need not exist yet. There is no such place for a loop, or
+/// for an open descriptor such as `/dev/stdout`.
+fn link_target(path: &Path) -> Option<PathBuf> {
+    let mut path = path.to_owned();
+    for _ in 0..40 {
+        if path.starts_with("/proc")
+            || path.starts_with("/dev/fd")
+            || path == Path::new("/dev/stdout")
+        {
+            return None;
+        }
+        match fs::read_link(&path) {
+            Ok(next) => path = path.with_file_name("").join(next),
+            Err(_) => return Some(path),
+        }
+    }
+    None
+}
+
+/// Whether `output` is a regular file that `input` names too, by whatever link.
+fn is_same_file(output: &Path, input: &Path) -> bool {
+    let input = if input == Path::new("-") {
+        Path::new("/dev/stdin")
+    } else {
+        input
+    };
+    #[cfg(unix)]
+    let identity = |path| {
+        use std::os::unix::fs::MetadataExt;
+        fs::metadata(path).ok().map(|file| (file.dev(), file.ino()))
+    };
+    #[cfg(not(unix))]
+    let identity = |path| fs::canonicalize(path).ok();
+    output.is_file() && identity(output) == identity(input)
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+    use crate::ErrorKind;
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    fn started(path: &Path) -> Output {
+        let mut output = Output::create(path, &[]).unwrap();
+        output.write_all(b"new").unwrap();
+        output.flush().unwrap();
+        output
+    }
+
+    #[test]
+    fn a_file_changes_only_when_finished() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("result");
+        fs::write(&path, "old").unwrap();
+        fs::set_permissions(&path, PermissionsExt::from_mode(0o640)).unwrap();
+        drop(started(&path));
+        let output = started(&path);
+        assert_eq!(fs::read(&path).unwrap(), b"old");
+        output.finish().unwrap();
+        assert_eq!(fs::read(&path).unwrap(), b"new");
+        assert_eq!(
+            fs::metadata(&path).unwrap().permissions().mode() & 0o777,
+            0o640
+        );
+        assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
+    }
+
+    #[test]
+    fn a_link_is_written_through_and_a_new_file_has_the_usual_mode() {
+        let folder = tempfile::tempdir().unwrap();
+        let [link, file, usual] = ["link", "file", "usual"].map(|name| folder.path().join(name));
+        symlink("file", &link).unwrap();
+        started(&link).finish().unwrap();
+        assert!(link.is_symlink());
+        assert_eq!(fs::read(&file).unwrap(), b"new");
+        fs::write(&usual, "").unwrap();
+        let mode = |path| fs::metadata(path).unwrap().permissions();
+        assert_eq!(mode(file), mode(usual));
+    }
+
+    #[test]
+    fn an_input_is_refused_under_any_name() {
+        let folder = tempfile::tempdir().unwrap();
+        let [input, soft, hard] = ["in", "soft", "hard"].map(|name| folder.path().join(name));
+        fs::write(&input, "precious").unwrap();
+        symlink(&input, &soft).unwrap();
+        fs::hard_link(&input, &hard).unwrap();
+        for path in [&input, &soft, &hard] {
+            let error = Output::create(path, &[&input]).err().unwrap();
+            assert!(error.message.contains("also an input"), "{error}");
+        }
+    }
+
+    #[test]
+    fn a_place_that_cannot_be_written_is_named_at_once() {
+        let folder = tempfile::tempdir().unwrap();
+        for path in [folder.path().join("typo/result"), folder.path().to_owned()] {
+            let error = Output::create(&path, &[]).err().unwrap();
+            assert_eq!(error.kind, ErrorKind::Output);
+            assert!(error.message.contains(path.to_str().unwrap()), "{error}");
+        }
+    }
+}

@@ -1,5 +1,6 @@
 //! Dynamic programming: a plain reference and a vector kernel for each recurrence.
 
+pub mod greedy;
 mod path;
 pub mod xdrop;
 

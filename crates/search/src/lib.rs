@@ -1,10 +1,27 @@
 //! The search pipeline: seed, extend, adjust, rank.
 
 pub mod filter;
+mod batch;
+mod block;
+mod cover;
+mod cutoffs;
+mod evalue;
+mod extend;
+mod frames;
 mod hits;
+mod method;
 mod options;
+mod pass;
+mod pipeline;
+mod plan;
+mod pool;
+mod protein;
+mod stages;
 mod task;
 
 pub use hits::{Hit, Hsp, QueryResult, QueryStatistics, Rescoring, Span};
 pub use options::{BestHit, Composition, Options, Strand, Template, TemplateKind};
+pub use pipeline::Search;
+pub use plan::Plan;
+pub use stages::Stages;
 pub use task::{Program, Task};

@@ -1,0 +1,152 @@
+//! A run of whole subjects, decoded for the search.
+
+use crate::batch::PADDING;
+use crate::frames::{Window, frames};
+use crate::{Plan, Program, Strand};
+use karlin_core::alphabet::{CODES, protein};
+use karlin_core::{Frame, Molecule, Result};
+use karlin_db::{Database, PackedDna};
+use std::ops::Range;
+use std::sync::OnceLock;
+
+pub(crate) struct Subject<'a> {
+    pub oid: u32,
+    pub window: Window,
+    /// The stored form of a subject of `blastn`, which is seeded as it is.
+    pub packed: Option<PackedDna<'a>>,
+    unpacked: OnceLock<Vec<u8>>,
+}
+
+/// One frame of a subject's window; positions count from its start.
+#[derive(Clone, Debug)]
+pub(crate) struct Section {
+    /// An index of the block's subjects.
+    pub subject: usize,
+    /// The frame of the window.
+    pub frame: Frame,
+    /// Its place in the block's letters; in `blastn`, `0..length`.
+    pub range: Range<usize>,
+    /// Where no word may lie.
+    pub masks: Vec<Range<usize>>,
+}
+
+pub(crate) struct Block<'a> {
+    plan: &'a Plan,
+    pub subjects: Vec<Subject<'a>>,
+    pub sections: Vec<Section>,
+    /// Every protein section, with a border between neighbours. Empty in `blastn`.
+    pub letters: Vec<u8>,
+}
+
+impl<'a> Block<'a> {
+    /// Reads the subjects among `oids` that the search includes. `letters` is memory to reuse.
+    pub fn read(
+        plan: &'a Plan,
+        database: &'a Database,
+        oids: Range<u32>,
+        mut letters: Vec<u8>,
+    ) -> Result<Self> {
+        letters.clear();
+        let mut block = Self {
+            plan,
+            subjects: Vec::with_capacity(oids.len()),
+            sections: Vec::with_capacity(oids.len()),
+            letters,
+        };
+        block.letters.extend([protein::GAP; PADDING]);
+        for oid in oids.filter(|&oid| database.includes(oid)) {
+            block.push(database, oid)?;
+        }
+        block.letters.extend([protein::GAP; PADDING]);
+        if plan.program.subject_molecule() == Molecule::Protein {
+            // A damaged database may hold any byte; kernels index their tables by letter.
+            for letter in &mut block.letters {
+                *letter %= CODES as u8;
+            }
+        }
+        Ok(block)
+    }
+
+    fn push(&mut self, database: &'a Database, oid: u32) -> Result<()> {
+        let plan = self.plan;
+        let options = &plan.options;
+        let window = Window::new(options.subject_window.as_ref(), database.length(oid)?);
+        let masks = match options.subject_hard_mask.or(options.subject_soft_mask) {
+            Some(algorithm) => database.masks(oid, algorithm)?,
+            None => Vec::new(),
+        };
+        let mut packed = None;
+        match plan.program {
+            Program::Blastn => {
+                packed = Some(database.packed(oid)?);
+                self.sections.push(Section {
+                    subject: self.subjects.len(),
+                    frame: Frame::Plus,
+                    range: 0..window.length(),
+                    masks: window.masks_in(Frame::Plus, &masks),
+                });
+            }
+            Program::Blastp | Program::Blastx => {
+                let letters = &database.protein(oid)?[window.range.clone()];
+                self.push_section(Frame::Protein, letters, &window, &masks);
+            }
+            Program::Tblastn | Program::Tblastx => {
+                let bases = database.residues(oid, window.range.clone())?;
+                for frame in frames(Molecule::Dna, Molecule::Protein, Strand::Both) {
+                    let letters = plan.subject_code.translate(&bases, frame);
+                    self.push_section(frame, &letters, &window, &masks);
+                }
+            }
+        }
+        self.subjects.push(Subject {
+            oid,
+            window,
+            packed,
+            unpacked: OnceLock::new(),
+        });
+        Ok(())
+    }
+
+    fn push_section(
+        &mut self,
+        frame: Frame,
+        letters: &[u8],
+        window: &Window,
+        stored_masks: &[Range<usize>],
+    ) {
+        let start = self.letters.len();
+        self.letters.extend_from_slice(letters);
+        let section = Section {
+            subject: self.subjects.len(),
+            frame,
+            range: start..self.letters.len(),
+            masks: window.masks_in(frame, stored_masks),
+        };
+        hide(self.plan, &mut self.letters[start..], &section.masks);
+        self.letters.push(protein::GAP);
+        self.sections.push(section);
+    }
+
+    /// The letters of a section. Packed DNA is unpacked when it is first asked for.
+    pub fn letters_of(&self, section: usize) -> &[u8] {
+        let section = &self.sections[section];
+        let subject = &self.subjects[section.subject];
+        let Some(packed) = &subject.packed else {
+            return &self.letters[section.range.clone()];
+        };
+        subject.unpacked.get_or_init(|| {
+            let mut bases = packed.unpack(subject.window.range.clone());
+            hide(self.plan, &mut bases, &section.masks);
+            bases
+        })
+    }
+}
+
+/// Overwrites what a hard mask covers.
+fn hide(plan: &Plan, letters: &mut [u8], masks: &[Range<usize>]) {
+    if plan.options.subject_hard_mask.is_some() {
+        for mask in masks {
+            letters[mask.clone()].fill(plan.program.aligned_molecule().unknown());
+        }
+    }
+}

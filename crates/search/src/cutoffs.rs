@@ -1,0 +1,115 @@
+//! The scores at which each stage keeps an alignment, derived as BLAST+ derives them.
+
+use crate::{Plan, Program};
+use karlin_db::Database;
+use karlin_stats::{Gumbel, SearchSpace};
+use std::f64::consts::LN_2;
+
+/// The size of the whole database, as the statistics see it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Totals {
+    /// Aligned letters in one frame.
+    pub letters: u64,
+    pub sequences: u64,
+    /// In stored letters, whatever `-dbsize` says.
+    pub stored_letters: u64,
+}
+
+impl Totals {
+    pub fn new(plan: &Plan, database: &Database) -> Self {
+        let stored_letters = database.letter_count();
+        let claimed = plan.options.database_size.filter(|&size| size > 0);
+        let per_letter = if plan.program.translates_subject() { 3 } else { 1 };
+        Self {
+            letters: claimed.unwrap_or(stored_letters) / per_letter,
+            sequences: database.sequence_count(),
+            stored_letters,
+        }
+    }
+
+    fn mean_length(&self) -> u64 {
+        (self.stored_letters / self.sequences.max(1)).max(1)
+    }
+}
+
+/// The statistics and cutoffs of one strand or frame of a query.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Cutoffs {
+    pub ungapped_law: Gumbel,
+    /// The law that gives bits and E-values.
+    pub law: Gumbel,
+    pub space: SearchSpace,
+    /// The least score of a seed.
+    pub ungapped: i32,
+    /// The least score of a gapped alignment.
+    pub gapped: i32,
+    pub xdrop_ungapped: i32,
+    pub xdrop_gapped: i32,
+    pub xdrop_final: i32,
+}
+
+/// Cutoffs that hold for every subject are set for one this short, in stored letters.
+const SHORT_SUBJECT: u64 = 10;
+
+impl Cutoffs {
+    pub fn new(plan: &Plan, totals: &Totals, ungapped_law: Gumbel, length: usize) -> Self {
+        let (options, scheme, length) = (&plan.options, &plan.scheme, length as u64);
+        let law = scheme.law(&ungapped_law);
+        let mut space = scheme.search_space(&ungapped_law, length, totals.letters, totals.sequences);
+        space.cells = options.search_space.filter(|&cells| cells > 0).unwrap_or(space.cells);
+
+        let per_letter = if plan.program.translates_subject() { 3 } else { 1 };
+        let short = SHORT_SUBJECT / per_letter;
+        let evalue = plan.preliminary_evalue();
+        let fixed = options.min_raw_gapped_score.filter(|&score| score > 0);
+        let significant = fixed.unwrap_or_else(|| match scheme.spouge() {
+            Some(spouge) => spouge.cutoff(evalue, length, short, totals.letters),
+            None => law.cutoff(evalue, space.cells as f64).max(1),
+        });
+        // An alignment that may be linked to others need not be significant alone.
+        let linkable = |evalue: f64, subject: u64, length: u64| {
+            let cells = subject.min(length) as f64 * subject as f64;
+            law.cutoff(evalue * share_of_one(plan), cells).max(1)
+        };
+        let gapped = match scheme.spouge() {
+            _ if !plan.links() || !options.gapped || fixed.is_some() => significant,
+            Some(_) => significant.min(linkable(1.0, short, length)),
+            None => significant.min(linkable(1.0, totals.mean_length(), length)),
+        };
+
+        let trigger_bits = if plan.program == Program::Blastn { 27.0 } else { 22.0 };
+        let trigger = ((trigger_bits * LN_2 + libm::log(ungapped_law.k)) / ungapped_law.lambda) as i32;
+        let ungapped = match plan.program {
+            _ if options.gapped => trigger,
+            Program::Blastn => linkable(0.05, totals.mean_length(), 2 * length),
+            Program::Blastx | Program::Tblastn => {
+                trigger.min(linkable(1.0, totals.mean_length(), length))
+            }
+            Program::Blastp | Program::Tblastx => trigger,
+        };
+        let ungapped = ungapped.min(significant).max(1);
+
+        let xdrop_ungapped = (options.xdrop_ungapped * LN_2 / ungapped_law.lambda).ceil() as i32;
+        let xdrop = |bits: f64| (bits * LN_2 / law.lambda) as i32;
+        Self {
+            ungapped_law,
+            law,
+            space,
+            ungapped,
+            gapped,
+            xdrop_ungapped: if xdrop_ungapped > 0 { xdrop_ungapped } else { ungapped },
+            xdrop_gapped: xdrop(options.xdrop_gapped),
+            xdrop_final: xdrop(options.xdrop_final.max(options.xdrop_gapped)),
+        }
+    }
+}
+
+/// The prior weight of an alignment on its own, among linked sets of every size.
+pub(crate) fn share_of_one(plan: &Plan) -> f64 {
+    match plan.program {
+        _ if !plan.links() => 1.0,
+        Program::Blastn => 0.5,
+        _ if plan.options.gapped => 0.9,
+        _ => 0.5,
+    }
+}

@@ -1,0 +1,145 @@
+//! What the pipeline asks of protein search and of DNA search, and the types that they exchange.
+
+use crate::batch::{Batch, Context};
+use crate::block::{Block, Subject};
+use crate::stages::Stages;
+use crate::{Plan, Rescoring};
+use karlin_align::Path;
+use karlin_core::scoring::Profile;
+use std::cmp::Reverse;
+use std::ops::Range;
+
+/// A gap-free alignment that is worth extending. Positions count within context and section.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Seed {
+    pub section: u32,
+    pub context: u32,
+    pub query_start: u32,
+    pub subject_start: u32,
+    pub length: u32,
+    pub score: i32,
+    /// Where the word that found it starts in the query.
+    pub word: u32,
+}
+
+/// An alignment on its way through the stages. Positions count within context and section.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Alignment {
+    pub section: usize,
+    pub context: usize,
+    pub query: Range<usize>,
+    pub subject: Range<usize>,
+    /// The pair of letters that it was extended from.
+    pub anchor: (usize, usize),
+    /// In units of [`Method::scale`] once it is traced.
+    pub score: i32,
+    /// Empty until it is traced.
+    pub path: Path,
+    pub evalue: f64,
+    pub linked: u32,
+    pub rescoring: Rescoring,
+}
+
+impl From<&Seed> for Alignment {
+    fn from(seed: &Seed) -> Self {
+        let (query, subject) = (seed.query_start as usize, seed.subject_start as usize);
+        let (word, length) = (seed.word as usize, seed.length as usize);
+        Self {
+            section: seed.section as usize,
+            context: seed.context as usize,
+            query: query..query + length,
+            subject: subject..subject + length,
+            anchor: (word, (word + subject).saturating_sub(query)),
+            score: seed.score,
+            path: Path::default(),
+            evalue: 0.0,
+            linked: 1,
+            rescoring: Rescoring::None,
+        }
+    }
+}
+
+impl Alignment {
+    /// Best first, with BLAST+'s ties.
+    pub fn rank(&self) -> impl Ord + use<> {
+        let subject = (self.subject.start, Reverse(self.subject.end));
+        let query = (self.query.start, Reverse(self.query.end));
+        (Reverse(self.score), subject, query, self.section, self.context)
+    }
+
+    /// Whether both ends of `inner` lie within this alignment's box.
+    pub fn encloses(&self, inner: &Self) -> bool {
+        let within = |outer: &Range<usize>, inner: &Range<usize>| {
+            outer.start <= inner.start && inner.end <= outer.end
+        };
+        within(&self.query, &inner.query) && within(&self.subject, &inner.subject)
+    }
+
+    pub fn start(&self) -> (usize, usize) {
+        (self.query.start, self.subject.start)
+    }
+
+    pub fn end(&self) -> (usize, usize) {
+        (self.query.end, self.subject.end)
+    }
+}
+
+/// One query and one subject, with all their frames.
+#[derive(Clone, Copy)]
+pub(crate) struct Pair<'a> {
+    pub plan: &'a Plan,
+    pub batch: &'a Batch<'a>,
+    pub block: &'a Block<'a>,
+    pub query: usize,
+    pub subject: &'a Subject<'a>,
+}
+
+impl<'a> Pair<'a> {
+    pub fn context(&self, alignment: &Alignment) -> &'a Context {
+        &self.batch.contexts[alignment.context]
+    }
+
+    /// The two sequences that an alignment lies on.
+    pub fn sides(&self, alignment: &Alignment) -> (Profile<'a>, &'a [u8]) {
+        let subject = self.block.letters_of(alignment.section);
+        (self.batch.profile(alignment.context), subject)
+    }
+}
+
+/// How one alphabet is seeded and extended. It is built for a batch, and shared by all threads.
+pub(crate) trait Method: Sync {
+    /// A thread's scratch memory.
+    type Worker: Send;
+
+    fn worker(&self) -> Self::Worker;
+
+    /// How many stored letters of the database a block should hold.
+    fn block_size(&self) -> usize;
+
+    /// Every seed between the batch and the block, in any order. Long subjects are shared out
+    /// among threads here.
+    fn seeds(&self, block: &Block, stages: &Stages) -> Vec<Seed>;
+
+    /// Extends a seed with gaps, for its score and ends alone.
+    fn sketch(&self, pair: &Pair, seed: &mut Alignment, worker: &mut Self::Worker);
+
+    /// Turns a pair's sketches, best first, into its final alignments with their paths.
+    /// [`crate::extend::trace_each`] is the usual way.
+    fn trace(
+        &self,
+        pair: &Pair,
+        sketches: Vec<Alignment>,
+        worker: &mut Self::Worker,
+    ) -> Vec<Alignment>;
+
+    /// How many units of a traced score make one of the matrix.
+    fn scale(&self) -> i32 {
+        1
+    }
+
+    /// An alignment inside a better one is dropped only if one of its ends is less than this many
+    /// diagonals from the other's; None drops it anyway.
+    fn separation(&self) -> Option<usize> {
+        None
+    }
+}

@@ -1,0 +1,100 @@
+//! The way of a query: batches in, one pass over the database for each, ranked hits out.
+
+use crate::batch::Batch;
+use crate::cutoffs::Totals;
+use crate::pass::Pass;
+use crate::protein::ProteinMethod;
+use crate::stages::{Stage, Stages};
+use crate::{Plan, Program, QueryResult, filter};
+use karlin_core::{Error, Molecule, Record, Result};
+use karlin_db::Database;
+use rayon::prelude::*;
+use std::time::Instant;
+
+/// A plan set on a database.
+pub struct Search<'a> {
+    plan: &'a Plan,
+    database: &'a Database,
+    stages: Stages,
+}
+
+impl<'a> Search<'a> {
+    pub fn new(plan: &'a Plan, database: &'a Database) -> Result<Self> {
+        if database.molecule() != plan.program.subject_molecule() {
+            let needed = match plan.program.subject_molecule() {
+                Molecule::Protein => "protein",
+                Molecule::Dna => "nucleotide",
+            };
+            let message = format!("{} needs a {needed} database", plan.program.name());
+            return Err(Error::database(message));
+        }
+        let stages = Stages::default();
+        Ok(Self { plan, database, stages })
+    }
+
+    /// Searches with each query and hands the results to `sink` in the order of the queries.
+    /// The work runs on the current rayon pool.
+    pub fn run(
+        &self,
+        queries: impl Iterator<Item = Result<Record>>,
+        mut sink: impl FnMut(QueryResult) -> Result<()>,
+    ) -> Result<()> {
+        let mut queries = queries.fuse();
+        loop {
+            let start = Instant::now();
+            let records = self.next_batch(&mut queries)?;
+            if records.is_empty() {
+                return Ok(());
+            }
+            for result in self.search(records, start)? {
+                let start = Instant::now();
+                let alignments = result.hits.iter().map(|hit| hit.hsps.len()).sum();
+                sink(result)?;
+                self.stages.add(Stage::Report, start, 1, alignments);
+            }
+        }
+    }
+
+    pub fn stages(&self) -> &Stages {
+        &self.stages
+    }
+
+    fn next_batch(&self, queries: &mut impl Iterator<Item = Result<Record>>) -> Result<Vec<Record>> {
+        let (most_letters, most_queries) = match self.plan.program {
+            Program::Blastn => (8 << 20, 100_000),
+            _ => (1 << 19, 4_000),
+        };
+        let (mut records, mut letters) = (Vec::new(), 0);
+        while letters < most_letters && records.len() < most_queries {
+            let Some(record) = queries.next().transpose()? else {
+                break;
+            };
+            letters += record.residues.len();
+            records.push(record);
+        }
+        Ok(records)
+    }
+
+    fn search(&self, records: Vec<Record>, start: Instant) -> Result<Vec<QueryResult>> {
+        let batch = Batch::new(self.plan, Totals::new(self.plan, self.database), records);
+        let pass = Pass::new(&batch, self.database, &self.stages);
+        let lists = match self.plan.program {
+            Program::Blastn => return Err(Error::input("blastn is not built yet")),
+            _ => pass.run(&ProteinMethod::new(&batch)?, start)?,
+        };
+
+        let start = Instant::now();
+        let found = lists.iter().map(Vec::len).sum();
+        let statistics: Vec<_> = (0..lists.len()).map(|query| batch.statistics(query)).collect();
+        let each = (batch.queries, lists, statistics).into_par_iter();
+        let results: Vec<_> = each
+            .map(|(query, mut hits, statistics)| {
+                filter::across_subjects(&mut hits, &self.plan.options, query.record.residues.len());
+                QueryResult { query: query.record, masks: query.masks, statistics, hits }
+            })
+            .collect();
+        let kept = results.iter().map(|result| result.hits.len()).sum();
+        self.stages.add(Stage::Rank, start, found, kept);
+        Ok(results)
+    }
+}

@@ -1,0 +1,87 @@
+//! Options, checked once and turned into what the stages use.
+
+use crate::{Composition, Options, Program};
+use karlin_core::scoring::{GapCosts, Matrix};
+use karlin_core::simd::{self, Level};
+use karlin_core::translate::GeneticCode;
+use karlin_core::{Error, Result};
+use karlin_stats::Scheme;
+
+/// A search that is known to be possible. It never changes.
+pub struct Plan {
+    pub(crate) options: Options,
+    pub(crate) program: Program,
+    pub(crate) matrix: Matrix,
+    pub(crate) gaps: GapCosts,
+    pub(crate) scheme: Scheme,
+    pub(crate) query_code: GeneticCode,
+    pub(crate) subject_code: GeneticCode,
+    pub(crate) level: Level,
+}
+
+impl Plan {
+    pub fn new(options: Options) -> Result<Self> {
+        let program = options.task.program();
+        let matrix = match program {
+            Program::Blastn => Matrix::dna(options.reward, options.penalty),
+            _ => Matrix::builtin(&options.matrix).ok_or_else(|| {
+                Error::input(format!("-matrix: there is no matrix '{}'", options.matrix))
+            })?,
+        };
+        let gaps = GapCosts {
+            open: options.gap_open,
+            extend: options.gap_extend,
+        };
+        let molecule = program.aligned_molecule();
+        Ok(Self {
+            scheme: Scheme::new(molecule, &matrix, options.gapped.then_some(gaps))?,
+            query_code: GeneticCode::new(options.query_genetic_code)?,
+            subject_code: GeneticCode::new(options.subject_genetic_code)?,
+            level: simd::chosen()?,
+            options,
+            program,
+            matrix,
+            gaps,
+        })
+    }
+
+    /// The same plan on another instruction set; the results do not change.
+    pub fn on_level(self, level: Level) -> Self {
+        Self { level, ..self }
+    }
+
+    pub fn options(&self) -> &Options {
+        &self.options
+    }
+
+    pub fn matrix(&self) -> &Matrix {
+        &self.matrix
+    }
+
+    pub fn scheme(&self) -> &Scheme {
+        &self.scheme
+    }
+
+    pub(crate) fn adjusts_composition(&self) -> bool {
+        self.options.gapped && self.options.composition != Composition::Off
+    }
+
+    /// Whether E-values come from sums over linked alignments.
+    pub(crate) fn links(&self) -> bool {
+        // An intron too short for one codon leaves nothing to link.
+        let no_room = self.options.gapped && (1..5).contains(&self.options.max_intron_length);
+        self.options.sum_statistics && !no_room
+    }
+
+    /// The E-value that an alignment needs before its traceback, since adjusting the matrix
+    /// may still raise its score.
+    pub(crate) fn preliminary_evalue(&self) -> f64 {
+        const HEADROOM: f64 = 5.0;
+        match self.options.composition {
+            Composition::Conditional | Composition::Adjust if self.options.gapped => {
+                HEADROOM * self.options.evalue
+            }
+            _ => self.options.evalue,
+        }
+    }
+}

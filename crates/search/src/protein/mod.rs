@@ -1,0 +1,96 @@
+//! Seeding and extension in the protein alphabet, for every program but `blastn`.
+
+mod join;
+mod pieces;
+mod rule;
+mod seeder;
+mod sweep;
+mod ungapped;
+mod words;
+
+use crate::Program;
+use crate::batch::Batch;
+use crate::block::Block;
+use crate::extend::{drop_common_ends, drop_covered, trace_each};
+use crate::method::{Alignment, Method, Pair, Seed};
+use crate::stages::Stages;
+use karlin_align::xdrop::{Extender, Extension};
+use karlin_core::Result;
+use karlin_core::scoring::Profile;
+use seeder::Seeder;
+
+pub(crate) struct ProteinMethod<'a> {
+    batch: &'a Batch<'a>,
+    seeder: Seeder<'a>,
+}
+
+impl<'a> ProteinMethod<'a> {
+    pub fn new(batch: &'a Batch) -> Result<Self> {
+        let seeder = Seeder::new(batch);
+        Ok(Self { batch, seeder })
+    }
+}
+
+impl Method for ProteinMethod<'_> {
+    type Worker = Extender;
+
+    fn worker(&self) -> Extender {
+        Extender::new(self.batch.plan.level)
+    }
+
+    fn block_size(&self) -> usize {
+        let translated = matches!(self.batch.plan.program, Program::Tblastn | Program::Tblastx);
+        self.seeder.job_letters() / if translated { 2 } else { 1 }
+    }
+
+    fn seeds(&self, block: &Block, stages: &Stages) -> Vec<Seed> {
+        self.seeder.seeds(block, stages)
+    }
+
+    fn sketch(&self, pair: &Pair, seed: &mut Alignment, extender: &mut Extender) {
+        let (profile, subject) = pair.sides(seed);
+        let offset = anchor_offset(&profile, subject, seed);
+        seed.anchor = (seed.query.start + offset, seed.subject.start + offset);
+        let xdrop = pair.context(seed).cutoffs.xdrop_gapped;
+        let extension = extender.score(profile, subject, seed.anchor, pair.plan.gaps, xdrop);
+        take(seed, extension);
+    }
+
+    fn trace(&self, pair: &Pair, sketches: Vec<Alignment>, extender: &mut Extender) -> Vec<Alignment> {
+        let mut traced = trace_each(pair, sketches, None, |alignment| {
+            let (profile, subject) = pair.sides(alignment);
+            let xdrop = pair.context(alignment).cutoffs.xdrop_final;
+            let extension;
+            (extension, alignment.path) =
+                extender.trace(profile, subject, alignment.anchor, pair.plan.gaps, xdrop);
+            take(alignment, extension);
+            alignment.score > 0
+        });
+        drop_common_ends(&mut traced);
+        drop_covered(pair, traced, None)
+    }
+}
+
+fn take(alignment: &mut Alignment, extension: Extension) {
+    alignment.score = extension.score;
+    alignment.query = extension.query;
+    alignment.subject = extension.subject;
+}
+
+/// Where in a seed its gapped extension starts: the middle of its best 11 columns.
+fn anchor_offset(profile: &Profile, subject: &[u8], seed: &Alignment) -> usize {
+    const WIDTH: usize = 11;
+    let length = seed.query.len();
+    if length <= WIDTH {
+        return length / 2;
+    }
+    let score = |offset| profile.score(seed.query.start + offset, subject[seed.subject.start + offset]);
+    let mut sum: i32 = (0..WIDTH).map(score).sum();
+    let (mut best, mut first) = (sum, 0);
+    for start in 1..=length - WIDTH {
+        sum += score(start + WIDTH - 1) - score(start - 1);
+        first = if sum > best { start } else { first };
+        best = best.max(sum);
+    }
+    if best > 0 { first + WIDTH / 2 } else { 0 }
+}

@@ -1,0 +1,164 @@
+//! What counts as a protein seed. Every way of finding seeds must agree with this file.
+//!
+//! A *hit* is a word of the subject that scores at least the threshold against a word of the
+//! query, or equals it. A hit is *promising* if, in a window of 48 columns round it, a gap-free
+//! segment that runs up to or through it comes within a bit or so of the seed cutoff.
+
+use crate::batch::Batch;
+use karlin_core::alphabet::protein::GAP;
+use karlin_core::scoring::Profile;
+use std::f64::consts::LN_2;
+
+/// The columns of the window, and those of them that come before the word.
+pub(super) const WINDOW: usize = 48;
+pub(super) const LEAD: usize = 22;
+
+/// The score of a border in 8 bits.
+pub(super) const BORDER: i8 = i8::MIN;
+
+/// Longer words are found through three of their letters.
+const LONGEST_INDEXED: usize = 3;
+
+/// The part of a seed's score that may lie outside the window.
+const SLACK_BITS: f64 = 1.4;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Word {
+    pub size: usize,
+    /// None takes equal words only.
+    pub threshold: Option<i32>,
+}
+
+impl Word {
+    /// Whether the words at these positions make a hit.
+    #[inline]
+    pub fn hits(&self, profile: &Profile, query: usize, subject: &[u8]) -> bool {
+        let letters = &subject[..self.size];
+        let scores = letters.iter().enumerate();
+        let score: i32 = scores.map(|(k, &letter)| profile.score(query + k, letter)).sum();
+        let equal = || letters.iter().zip(&profile.letters[query..]).all(|(a, b)| a == b);
+        self.threshold.is_some_and(|least| score >= least) || equal()
+    }
+
+    /// The words to index: these, or triplets that score a little more per letter, as the best
+    /// triplet of a longer hit nearly always does.
+    fn indexed(self) -> Self {
+        if self.size <= LONGEST_INDEXED {
+            return self;
+        }
+        let per_triplet = |least: i32| least * LONGEST_INDEXED as i32 / self.size as i32 + 1;
+        Self {
+            size: LONGEST_INDEXED,
+            threshold: self.threshold.map(per_triplet),
+        }
+    }
+}
+
+pub(super) struct Rule<'a> {
+    pub profile: Profile<'a>,
+    /// The word that the user asked for, and the one that the finders look for.
+    pub word: Word,
+    pub indexed: Word,
+    /// For each position of the batch, the score that makes a hit there promising; 0 where no
+    /// word may start.
+    pub bars: Vec<u8>,
+}
+
+impl<'a> Rule<'a> {
+    pub fn new(batch: &'a Batch) -> Self {
+        let options = &batch.plan.options;
+        let word = Word {
+            size: options.word_size,
+            threshold: (options.threshold > 0.0).then_some(options.threshold as i32),
+        };
+        let indexed = word.indexed();
+        let mut bars = vec![0; batch.letters.len()];
+        for context in &batch.contexts {
+            let slack = (SLACK_BITS * LN_2 / batch.plan.scheme.ideal.lambda).round() as i32;
+            let bar = (context.cutoffs.ungapped - slack).clamp(1, 255) as u8;
+            let bars = &mut bars[context.range.clone()];
+            for range in context.seedable.iter().filter(|range| range.len() >= word.size) {
+                bars[range.start..=range.end - indexed.size].fill(bar);
+            }
+        }
+        Self { profile: batch.whole(), word, indexed, bars }
+    }
+
+    /// Whether the indexed word at `query` hits at `subject`.
+    #[inline]
+    pub fn is_indexed_hit(&self, query: usize, letters: &[u8], subject: usize) -> bool {
+        self.bars[query] > 0 && self.indexed.hits(&self.profile, query, &letters[subject..])
+    }
+
+    /// Whether the user's word at `query` hits at `subject`.
+    #[inline]
+    pub fn is_hit(&self, query: usize, letters: &[u8], subject: usize) -> bool {
+        let starts = &self.bars[query..=query + self.word.size - self.indexed.size];
+        starts.iter().all(|&bar| bar > 0) && self.word.hits(&self.profile, query, &letters[subject..])
+    }
+
+    /// The window test, in the 8 bits of the kernels. These look at every second column only,
+    /// and let a segment's score leak over a border, so they may pass more than this.
+    pub fn is_promising(&self, query: usize, letters: &[u8], subject: usize) -> bool {
+        let (mut sum, mut best) = (0, 0);
+        for (column, &letter) in letters[subject - LEAD..][..WINDOW].iter().enumerate() {
+            let position = query - LEAD + column;
+            if letter == GAP || self.profile.letters[position] == GAP {
+                if column >= LEAD {
+                    break;
+                }
+                sum = 0;
+                continue;
+            }
+            sum = (sum + i32::from(narrow(self.profile.score(position, letter)))).clamp(0, 255);
+            if is_checked(column) {
+                best = best.max(sum);
+            }
+        }
+        best >= i32::from(self.bars[query])
+    }
+}
+
+/// Whether a segment may end in this column of the window.
+#[inline(always)]
+pub(super) const fn is_checked(column: usize) -> bool {
+    column > LEAD && column % 2 == 1
+}
+
+#[inline]
+pub(super) fn narrow(score: i32) -> i8 {
+    score.clamp(i8::MIN.into(), i8::MAX.into()) as i8
+}
+
+/// A score from 0 to 255 as kernels hold it, so that saturation at -128 is the floor of zero.
+#[inline]
+pub(super) fn biased(score: u8) -> i8 {
+    (score ^ 0x80).cast_signed()
+}
+
+/// A word hit, as one number that sorts by diagonal and then along it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct WordHit(u64);
+
+impl WordHit {
+    #[inline]
+    pub fn new(query: usize, subject: usize) -> Self {
+        let diagonal = (subject as u32).wrapping_sub(query as u32);
+        Self(u64::from(diagonal) << 32 | query as u64)
+    }
+
+    #[inline]
+    pub fn diagonal(self) -> u32 {
+        (self.0 >> 32) as u32
+    }
+
+    #[inline]
+    pub fn query(self) -> usize {
+        self.0 as u32 as usize
+    }
+
+    #[inline]
+    pub fn subject(self) -> usize {
+        self.diagonal().wrapping_add(self.0 as u32) as usize
+    }
+}

@@ -1,0 +1,130 @@
+//! Shares out the search for protein seeds, and picks the quicker way to find them.
+
+use super::join::{self, Join};
+use super::pieces::{Locator, runs};
+use super::rule::{Rule, WordHit};
+use super::sweep::Sweep;
+use super::ungapped::Extension;
+use super::words::{ByWord, words_at};
+use crate::batch::Batch;
+use crate::block::Block;
+use crate::method::Seed;
+use crate::pool::Pool;
+use crate::stages::{Stage, Stages};
+use rayon::prelude::*;
+use std::ops::Range;
+use std::time::Instant;
+
+/// Up to this many query letters, scoring every diagonal is quicker than sorting the subjects.
+const SWEEP_LETTERS: usize = 2500;
+
+/// The query letters of one finder, and the cells of one job. They bound its list of hits.
+const PAGE_LETTERS: usize = 1 << 20;
+const JOB_CELLS: usize = 1 << 39;
+
+/// Subject letters of one job. Fewer leave a tile too few windows; more fall out of the cache.
+const JOB_LETTERS: Range<usize> = 1 << 16..1 << 22;
+
+pub(super) enum Finder {
+    Sweep(Sweep),
+    Joins(Vec<Join>),
+}
+
+#[derive(Default)]
+struct Scratch {
+    sorted: ByWord,
+    join: join::Scratch,
+    hits: Vec<WordHit>,
+}
+
+pub(super) struct Seeder<'a> {
+    batch: &'a Batch<'a>,
+    pub rule: Rule<'a>,
+    contexts: Locator,
+    pub finder: Finder,
+    scratch: Pool<Scratch>,
+}
+
+impl<'a> Seeder<'a> {
+    pub fn new(batch: &'a Batch) -> Self {
+        let rule = Rule::new(batch);
+        let ranges = || batch.contexts.iter().map(|context| context.range.clone());
+        let pages = runs(ranges(), PAGE_LETTERS);
+        let finder = match &pages[..] {
+            [page] if page.len() <= SWEEP_LETTERS => {
+                Finder::Sweep(Sweep::new(batch.plan.level, &rule, page.clone()))
+            }
+            _ => Finder::Joins(pages.into_par_iter().map(|page| Join::new(&rule, page)).collect()),
+        };
+        Self {
+            batch,
+            rule,
+            contexts: Locator::new(ranges()),
+            finder,
+            scratch: Pool::default(),
+        }
+    }
+
+    pub fn job_letters(&self) -> usize {
+        match self.finder {
+            Finder::Sweep(_) => 1 << 18,
+            Finder::Joins(_) => {
+                (JOB_CELLS / self.batch.letters.len()).clamp(JOB_LETTERS.start, JOB_LETTERS.end)
+            }
+        }
+    }
+
+    pub fn seeds(&self, block: &Block, stages: &Stages) -> Vec<Seed> {
+        let ranges = || block.sections.iter().map(|section| section.range.clone());
+        let extension = Extension {
+            rule: &self.rule,
+            batch: self.batch,
+            contexts: &self.contexts,
+            block,
+            sections: &Locator::new(ranges()),
+        };
+        let jobs = block.letters.len().div_ceil(self.job_letters() * 5 / 4);
+        let job = |subjects| {
+            let work = |scratch: &mut _| self.job(&extension, subjects, scratch, stages);
+            self.scratch.with(Scratch::default, work)
+        };
+        let jobs = runs(ranges(), block.letters.len() / jobs);
+        jobs.into_par_iter().map(job).collect::<Vec<_>>().concat()
+    }
+
+    fn job(
+        &self,
+        extension: &Extension,
+        subjects: Range<usize>,
+        scratch: &mut Scratch,
+        stages: &Stages,
+    ) -> Vec<Seed> {
+        let Scratch { sorted, join, hits } = scratch;
+        let (rule, letters) = (&self.rule, &extension.block.letters[..]);
+        let mut seeds = Vec::new();
+        let mut start = Instant::now();
+        let mut extend = |hits: &mut Vec<WordHit>| {
+            stages.add(Stage::Seed, start, subjects.len(), hits.len());
+            let (sorting, before) = (Instant::now(), seeds.len());
+            hits.sort_unstable();
+            extension.seeds(hits, &mut seeds);
+            stages.add(Stage::Ungapped, sorting, hits.len(), seeds.len() - before);
+            hits.clear();
+            start = Instant::now();
+        };
+        match &self.finder {
+            Finder::Sweep(sweep) => {
+                sweep.find(rule, letters, subjects.clone(), hits);
+                extend(hits);
+            }
+            Finder::Joins(pages) => {
+                sorted.fill(words_at(letters, subjects.clone(), rule.indexed.size));
+                for page in pages {
+                    page.find(self.batch.plan.level, rule, (letters, sorted), join, hits);
+                    extend(hits);
+                }
+            }
+        }
+        seeds
+    }
+}

@@ -1,0 +1,159 @@
+//! Finds the promising hits of a few queries, by scoring every diagonal.
+//!
+//! Sorting a block by word costs more than a short query repays. Here the query is cut into
+//! bands that fit the vector registers, and each subject letter advances all of a band's
+//! diagonals. Only round the rare cells that reach the bar are words looked for.
+
+use super::rule::{BORDER, LEAD, Rule, WINDOW, WordHit, biased, narrow};
+use fearless_simd::{Level, Simd, dispatch, prelude::*};
+use karlin_core::alphabet::{CODES, protein::GAP};
+use std::ops::Range;
+
+/// The registers that a band may use for its running sums.
+const DEPTHS: [usize; 3] = [4, 8, 12];
+
+/// Query positions in stripes: in lane `l`, phase `t` is position `start + l * depth + t`.
+///
+/// Register `r` is at phase `r + step`. After `depth` steps every diagonal has reached the next
+/// lane, and the registers shift.
+struct Band {
+    start: usize,
+    depth: usize,
+    /// The query positions whose hits this band answers for.
+    words: Range<usize>,
+    bar: u8,
+    /// Vectors of scores, by subject letter and then by `2 * depth` phases.
+    scores: Vec<Line>,
+}
+
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+struct Line([i8; 64]);
+
+pub(super) struct Sweep {
+    level: Level,
+    bands: Vec<Band>,
+}
+
+fn lanes<S: Simd>(_: S) -> usize {
+    S::i8s::LEN
+}
+
+impl Sweep {
+    pub fn new(level: Level, rule: &Rule, queries: Range<usize>) -> Self {
+        let lanes = dispatch!(level, simd => lanes(simd));
+        let is_word = |&position: &usize| rule.bars[position] > 0;
+        let mut bands = Vec::new();
+        let mut next = queries.start;
+        while let Some(first) = (next..queries.end).find(is_word) {
+            // Diagonals enter over the first `depth` positions. Borders need no window.
+            let is_border = |&position: &usize| rule.profile.letters[position] == GAP;
+            let from = (first - LEAD..first).rfind(is_border).map_or(first - LEAD, |at| at + 1);
+            let words_end = |depth: usize| {
+                let end = (from + 1 - depth + lanes * depth).min(rule.bars.len());
+                let windowed = end - (WINDOW - LEAD - 1);
+                (windowed..end).rfind(is_border).unwrap_or(windowed).min(queries.end)
+            };
+            let fits = |&depth: &usize| words_end(depth) == queries.end;
+            let depth = DEPTHS.into_iter().find(fits).unwrap_or(DEPTHS[2]);
+            next = words_end(depth);
+            bands.push(Band::new(rule, from + 1 - depth, depth, lanes, first..next));
+        }
+        Self { level, bands }
+    }
+
+    /// Appends every promising hit on `subjects`, and a few more, some of them twice.
+    pub fn find(&self, rule: &Rule, letters: &[u8], subjects: Range<usize>, hits: &mut Vec<WordHit>) {
+        let columns = subjects.start - LEAD..subjects.end + WINDOW - LEAD;
+        let mut peaks = Vec::new();
+        for band in &self.bands {
+            peaks.clear();
+            let (columns, peaks) = (columns.clone(), &mut peaks);
+            dispatch!(self.level, simd => match band.depth {
+                4 => band.peaks::<_, 4>(simd, letters, columns, peaks),
+                8 => band.peaks::<_, 8>(simd, letters, columns, peaks),
+                _ => band.peaks::<_, 12>(simd, letters, columns, peaks),
+            });
+            peaks.sort_unstable();
+            for peaks in peaks.chunk_by(|one, other| one.diagonal() == other.diagonal()) {
+                let mut unseen = band.words.start;
+                for peak in peaks {
+                    let first = unseen.max(peak.query().saturating_sub(WINDOW - LEAD));
+                    unseen = unseen.max(peak.query().min(band.words.end));
+                    for query in first..unseen {
+                        let subject = (peak.subject() + query).wrapping_sub(peak.query());
+                        if subjects.contains(&subject) && rule.is_indexed_hit(query, letters, subject) {
+                            hits.push(WordHit::new(query, subject));
+                        }
+                    }
+                }
+            }
+        }
+    }
+}
+
+impl Band {
+    fn new(rule: &Rule, start: usize, depth: usize, lanes: usize, words: Range<usize>) -> Self {
+        let mut scores = vec![Line([BORDER; 64]); CODES * 2 * depth * lanes / 64];
+        for index in 0..CODES * 2 * depth * lanes {
+            let (vector, lane) = (index / lanes, index % lanes);
+            let (letter, phase) = (vector / (2 * depth), vector % (2 * depth));
+            let position = start + lane * depth + phase;
+            if position < rule.bars.len() {
+                scores[index / 64].0[index % 64] = narrow(rule.profile.score(position, letter as u8));
+            }
+        }
+        let bars = rule.bars[words.clone()].iter().filter(|&&bar| bar > 0);
+        let bar = bars.min().copied().unwrap_or(u8::MAX);
+        Self { start, depth, words, bar, scores }
+    }
+
+    /// Appends the cells in which a gap-free segment reaches the bar.
+    #[inline(always)]
+    fn peaks<S: Simd, const DEPTH: usize>(
+        &self,
+        simd: S,
+        letters: &[u8],
+        columns: Range<usize>,
+        peaks: &mut Vec<WordHit>,
+    ) {
+        let floor = S::i8s::splat(simd, biased(0));
+        let below_bar = S::i8s::splat(simd, biased(self.bar - 1));
+        let scores = &self.scores[..CODES * 2 * DEPTH * S::i8s::LEN / 64];
+        let vector = |letter: u8, phase: usize| {
+            let letter = usize::from(letter) % CODES * (2 * DEPTH * S::i8s::LEN / 64);
+            let byte = phase * S::i8s::LEN;
+            S::i8s::from_slice(simd, &scores[letter + byte / 64].0[byte % 64..][..S::i8s::LEN])
+        };
+        let padded = &letters[columns.start..][..columns.len().next_multiple_of(DEPTH)];
+        let mut sums = [floor; DEPTH];
+        for (index, group) in padded.as_chunks::<DEPTH>().0.iter().enumerate() {
+            let before = sums;
+            let mut best = [floor; 2];
+            for (step, &letter) in group.iter().enumerate() {
+                for (register, sum) in sums.iter_mut().enumerate() {
+                    *sum = sum.saturating_add(vector(letter, register + step));
+                    best[register % 2] = best[register % 2].max(*sum);
+                }
+            }
+            if best[0].max(best[1]).simd_gt(below_bar).any_true() {
+                // Go over the group again, now noting where.
+                for (register, mut sum) in before.into_iter().enumerate() {
+                    for (step, &letter) in group.iter().enumerate() {
+                        sum = sum.saturating_add(vector(letter, register + step));
+                        let mut lanes = sum.simd_gt(below_bar).to_bitmask();
+                        while lanes != 0 {
+                            let lane = lanes.trailing_zeros() as usize;
+                            let query = self.start + lane * DEPTH + register + step;
+                            peaks.push(WordHit::new(query, columns.start + index * DEPTH + step));
+                            lanes &= lanes - 1;
+                        }
+                    }
+                }
+            }
+            for sum in &mut sums {
+                *sum = sum.shift_elements_right::<1>(biased(0));
+            }
+        }
+    }
+}

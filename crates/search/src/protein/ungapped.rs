@@ -1,0 +1,207 @@
+//! From promising hits to seeds: X-drop extension without gaps, and the two-hit rule.
+
+use super::pieces::{Locator, same_piece};
+use super::rule::{Rule, WordHit};
+use crate::batch::{Batch, Context};
+use crate::block::{Block, Section};
+use crate::method::Seed;
+use std::ops::Range;
+
+/// A gap-free alignment, by its positions in the batch.
+struct Segment {
+    range: Range<usize>,
+    score: i32,
+    /// The position at which the extension to the right gave up.
+    explored: usize,
+}
+
+/// One diagonal of a context and a section, addressed by positions in the batch.
+struct Diagonal<'a> {
+    rule: &'a Rule<'a>,
+    letters: &'a [u8],
+    /// Wraps a position in the batch to one in the block.
+    shift: usize,
+    context: &'a Context,
+}
+
+impl Diagonal<'_> {
+    #[inline]
+    fn subject(&self, position: usize) -> usize {
+        position.wrapping_add(self.shift)
+    }
+
+    #[inline]
+    fn score(&self, position: usize) -> i32 {
+        self.rule.profile.score(position, self.letters[self.subject(position)])
+    }
+
+    /// Extends leftwards from the best prefix of a word, and then, if that gets as far as
+    /// `reach`, rightwards. Borders score low enough to stop both.
+    #[inline]
+    fn extend(&self, word: Range<usize>, reach: usize) -> (Segment, bool) {
+        let xdrop = self.context.cutoffs.xdrop_ungapped.min(i16::MAX.into());
+        let (mut sum, mut best, mut end) = (0, 0, word.start);
+        for position in word {
+            sum += self.score(position);
+            if sum > best {
+                (best, end) = (sum, position + 1);
+            }
+        }
+        let (mut sum, mut best, mut start, mut position) = (0, 0, end, end);
+        while best - sum < xdrop {
+            position -= 1;
+            sum += self.score(position);
+            start = if sum > best { position } else { start };
+            best = best.max(sum);
+        }
+        let reached = start <= reach;
+        (sum, position) = (best, end);
+        while reached {
+            sum += self.score(position);
+            end = if sum > best { position + 1 } else { end };
+            best = best.max(sum);
+            if sum <= 0 || best - sum >= xdrop {
+                break;
+            }
+            position += 1;
+        }
+        let segment = Segment { range: start..end, score: best, explored: position };
+        (segment, reached)
+    }
+
+    /// The positions at which both sequences have a letter.
+    fn within(&self, section: &Section) -> Range<usize> {
+        let position = |subject: usize| subject.wrapping_sub(self.shift).cast_signed().max(0) as usize;
+        let range = &self.context.range;
+        range.start.max(position(section.range.start))..range.end.min(position(section.range.end))
+    }
+
+    #[inline]
+    fn is_hit(&self, section: &Section, position: usize) -> bool {
+        let subject = self.subject(position);
+        self.rule.is_hit(position, self.letters, subject)
+            && is_unmasked(section, subject..subject + self.rule.word.size)
+    }
+
+    /// Where the user's words may start, on or about a segment.
+    fn word_starts(&self, section: &Section, margin: usize, segment: &Range<usize>) -> Range<usize> {
+        let within = self.within(section);
+        let end = (within.end + 1).saturating_sub(self.rule.word.size);
+        within.start.max(segment.start.saturating_sub(margin))..end.min(segment.end + margin)
+    }
+
+    /// Plays BLAST's two-hit rule over a segment, from the last place at which the rule had
+    /// nothing to remember, but not from before `played`. Returns how far it got.
+    fn two_hits(
+        &self,
+        section: &Section,
+        window: usize,
+        segment: &Range<usize>,
+        played: usize,
+        mut found: impl FnMut(&Segment, usize),
+    ) -> usize {
+        let size = self.rule.word.size;
+        let starts = self.word_starts(section, usize::MAX / 2, segment);
+        let earliest = starts.start.max(played);
+        let (mut position, mut first_hit) = (segment.start.max(earliest), segment.start);
+        while position > earliest && position + window > first_hit {
+            position -= 1;
+            if self.is_hit(section, position) {
+                first_hit = position;
+            }
+        }
+        position = first_hit.max(earliest);
+        let mut last_hit = None;
+        let remembers = |last_hit: Option<usize>, position| last_hit.filter(|&last| position < last + window);
+        while position < starts.end && (position < segment.end || remembers(last_hit, position).is_some()) {
+            let hit = position;
+            position += 1;
+            if !self.is_hit(section, hit) {
+                continue;
+            }
+            match remembers(last_hit, hit) {
+                None => last_hit = Some(hit),
+                Some(last) if hit < last + size => {}
+                Some(last) => {
+                    let (extended, reached) = self.extend(hit..hit + size, last + size);
+                    found(&extended, hit);
+                    last_hit = (!reached).then_some(hit);
+                    if reached {
+                        position = position.max((extended.explored + 1).saturating_sub(size));
+                    }
+                }
+            }
+        }
+        position
+    }
+}
+
+#[inline]
+fn is_unmasked(section: &Section, word: Range<usize>) -> bool {
+    let (start, end) = (word.start - section.range.start, word.end - section.range.start);
+    let next = section.masks.partition_point(|mask| mask.end <= start);
+    section.masks.get(next).is_none_or(|mask| mask.start >= end)
+}
+
+pub(super) struct Extension<'a> {
+    pub rule: &'a Rule<'a>,
+    pub batch: &'a Batch<'a>,
+    pub contexts: &'a Locator,
+    pub block: &'a Block<'a>,
+    pub sections: &'a Locator,
+}
+
+impl Extension<'_> {
+    /// Appends the seeds of `hits`, which are in order and hold every promising one.
+    pub fn seeds(&self, hits: &[WordHit], seeds: &mut Vec<Seed>) {
+        let window = self.batch.plan.options.two_hit_window();
+        // The last hit that made a seed, and how far along its diagonal that leaves nothing to do.
+        let mut done = (WordHit::new(0, 0), 0);
+        for &hit in hits {
+            let (position, subject) = (hit.query(), hit.subject());
+            let context_index = self.contexts.index(position);
+            let context = &self.batch.contexts[context_index];
+            let section = || &self.block.sections[self.sections.index(subject)];
+            // What one piece found is never carried into another, which may be another job's.
+            let follows = hit.diagonal() == done.0.diagonal()
+                && same_piece(&context.range, done.0.query(), position)
+                && same_piece(&section().range, done.0.subject(), subject);
+            let played = if follows { done.1 } else { 0 };
+            if position < played {
+                continue;
+            }
+            let (rule, letters) = (self.rule, &self.block.letters[..]);
+            let diagonal = Diagonal { rule, letters, shift: subject.wrapping_sub(position), context };
+            let (segment, _) = diagonal.extend(position..position + rule.indexed.size, usize::MAX);
+            if segment.score < context.cutoffs.ungapped || !rule.is_promising(position, letters, subject) {
+                continue;
+            }
+            let (section_index, section) = (self.sections.index(subject), section());
+            if !is_unmasked(section, subject..subject + rule.indexed.size) {
+                continue;
+            }
+            let mut keep = |segment: &Segment, word: usize| {
+                if segment.score >= context.cutoffs.ungapped {
+                    seeds.push(Seed {
+                        section: section_index as u32,
+                        context: context_index as u32,
+                        query_start: (segment.range.start - context.range.start) as u32,
+                        subject_start: (diagonal.subject(segment.range.start) - section.range.start) as u32,
+                        length: segment.range.len() as u32,
+                        score: segment.score,
+                        word: (word - context.range.start) as u32,
+                    });
+                }
+            };
+            if window > 0 {
+                done = (hit, diagonal.two_hits(section, window, &segment.range, played, keep));
+                continue;
+            }
+            let mut starts = diagonal.word_starts(section, rule.word.size, &segment.range);
+            if rule.word.size == rule.indexed.size || starts.any(|start| diagonal.is_hit(section, start)) {
+                keep(&segment, position);
+            }
+            done = (hit, (segment.explored + 1).saturating_sub(rule.indexed.size));
+        }
+    }
+}

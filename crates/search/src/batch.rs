@@ -1,9 +1,10 @@
 //! A batch of queries, prepared: translated, masked and laid end to end.
 
 use crate::cutoffs::{Cutoffs, Totals};
-use crate::frames::{Window, frames, merged, unmasked};
+use crate::frames::{Window, frames, unmasked};
 use crate::{Plan, Program, QueryStatistics, Span};
 use karlin_core::alphabet::{dna, protein};
+use karlin_core::mask::merged;
 use karlin_core::scoring::Profile;
 use karlin_core::{Frame, Molecule, Record};
 use rayon::prelude::*;
@@ -90,9 +91,8 @@ impl<'a> Batch<'a> {
             if self.plan.program != Program::Blastn {
                 masks.extend(spans(&window, reading.frame, &reading.masks));
             } else if index == 0 {
-                let on_plus = |mask: &Range<usize>| {
-                    reading.frame.on_sequence(mask.clone(), window.length())
-                };
+                let on_plus =
+                    |mask: &Range<usize>| reading.frame.on_sequence(mask.clone(), window.length());
                 let on_plus = merged(reading.masks.iter().map(on_plus).collect());
                 masks.extend(spans(&window, Frame::Plus, &on_plus));
             }

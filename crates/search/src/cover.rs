@@ -18,7 +18,10 @@ impl Footprint {
     fn new(pair: &Pair, alignment: &Alignment) -> Self {
         let subject_frame = pair.block.sections[alignment.section].frame;
         Self {
-            strands: (pair.context(alignment).frame.is_reverse(), subject_frame.is_reverse()),
+            strands: (
+                pair.context(alignment).frame.is_reverse(),
+                subject_frame.is_reverse(),
+            ),
             start: alignment.start(),
             end: alignment.end(),
             score: alignment.score,
@@ -109,14 +112,21 @@ impl Cover {
         }
         for row in start.0 >> grid..=end.0 >> grid {
             for column in start.1 >> grid..=end.1 >> grid {
-                self.cells.entry((grid, row, column)).or_default().push(index);
+                self.cells
+                    .entry((grid, row, column))
+                    .or_default()
+                    .push(index);
             }
         }
     }
 
     /// Every live footprint on these strands whose box may hold the point.
     fn near(&self, point: (usize, usize), strands: (bool, bool)) -> impl Iterator<Item = usize> {
-        let unlisted = if self.grids.is_empty() { self.footprints.len() } else { 0 };
+        let unlisted = if self.grids.is_empty() {
+            self.footprints.len()
+        } else {
+            0
+        };
         let cell = move |&grid: &u32| self.cells.get(&(grid, point.0 >> grid, point.1 >> grid));
         let listed = self.grids.iter().filter_map(cell).flatten().copied();
         (0..unlisted).chain(listed).filter(move |&index| {

@@ -19,7 +19,11 @@ impl Totals {
     pub fn new(plan: &Plan, database: &Database) -> Self {
         let stored_letters = database.letter_count();
         let claimed = plan.options.database_size.filter(|&size| size > 0);
-        let per_letter = if plan.program.translates_subject() { 3 } else { 1 };
+        let per_letter = if plan.program.translates_subject() {
+            3
+        } else {
+            1
+        };
         Self {
             letters: claimed.unwrap_or(stored_letters) / per_letter,
             sequences: database.sequence_count(),
@@ -55,14 +59,22 @@ impl Cutoffs {
     pub fn new(plan: &Plan, totals: &Totals, ungapped_law: Gumbel, length: usize) -> Self {
         let (options, scheme, length) = (&plan.options, &plan.scheme, length as u64);
         let law = scheme.law(&ungapped_law);
-        let mut space = scheme.search_space(&ungapped_law, length, totals.letters, totals.sequences);
-        space.cells = options.search_space.filter(|&cells| cells > 0).unwrap_or(space.cells);
+        let mut space =
+            scheme.search_space(&ungapped_law, length, totals.letters, totals.sequences);
+        space.cells = options
+            .search_space
+            .filter(|&cells| cells > 0)
+            .unwrap_or(space.cells);
 
-        let per_letter = if plan.program.translates_subject() { 3 } else { 1 };
+        let per_letter = if plan.program.translates_subject() {
+            3
+        } else {
+            1
+        };
         let short = SHORT_SUBJECT / per_letter;
         let evalue = plan.preliminary_evalue();
         let fixed = options.min_raw_gapped_score.filter(|&score| score > 0);
-        let significant = fixed.unwrap_or_else(|| match scheme.spouge() {
+        let significant = fixed.unwrap_or_else(|| match plan.spouge() {
             Some(spouge) => spouge.cutoff(evalue, length, short, totals.letters),
             None => law.cutoff(evalue, space.cells as f64).max(1),
         });
@@ -71,14 +83,19 @@ impl Cutoffs {
             let cells = subject.min(length) as f64 * subject as f64;
             law.cutoff(evalue * share_of_one(plan), cells).max(1)
         };
-        let gapped = match scheme.spouge() {
+        let gapped = match plan.spouge() {
             _ if !plan.links() || !options.gapped || fixed.is_some() => significant,
             Some(_) => significant.min(linkable(1.0, short, length)),
             None => significant.min(linkable(1.0, totals.mean_length(), length)),
         };
 
-        let trigger_bits = if plan.program == Program::Blastn { 27.0 } else { 22.0 };
-        let trigger = ((trigger_bits * LN_2 + libm::log(ungapped_law.k)) / ungapped_law.lambda) as i32;
+        let trigger_bits = if plan.program == Program::Blastn {
+            27.0
+        } else {
+            22.0
+        };
+        let trigger =
+            ((trigger_bits * LN_2 + libm::log(ungapped_law.k)) / ungapped_law.lambda) as i32;
         let ungapped = match plan.program {
             _ if options.gapped => trigger,
             Program::Blastn => linkable(0.05, totals.mean_length(), 2 * length),
@@ -97,7 +114,11 @@ impl Cutoffs {
             space,
             ungapped,
             gapped,
-            xdrop_ungapped: if xdrop_ungapped > 0 { xdrop_ungapped } else { ungapped },
+            xdrop_ungapped: if xdrop_ungapped > 0 {
+                xdrop_ungapped
+            } else {
+                ungapped
+            },
             xdrop_gapped: xdrop(options.xdrop_gapped),
             xdrop_final: xdrop(options.xdrop_final.max(options.xdrop_gapped)),
         }

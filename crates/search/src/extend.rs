@@ -38,7 +38,12 @@ pub(crate) fn sketch_all<M: Method>(
 
 /// By section, then best first.
 pub(crate) fn seed_order(seed: &Seed) -> impl Ord + use<> {
-    let place = (seed.subject_start, Reverse(seed.length), seed.context, seed.query_start);
+    let place = (
+        seed.subject_start,
+        Reverse(seed.length),
+        seed.context,
+        seed.query_start,
+    );
     (seed.section, Reverse(seed.score), place)
 }
 

@@ -1,6 +1,7 @@
 //! The frames that a window of a sequence is searched in, for queries and subjects alike.
 
 use crate::Strand;
+use karlin_core::mask::merged;
 use karlin_core::{Frame, Molecule};
 use std::ops::Range;
 
@@ -77,21 +78,11 @@ impl Window {
     }
 }
 
-/// The union of some ranges, in order.
-pub(crate) fn merged(mut ranges: Vec<Range<usize>>) -> Vec<Range<usize>> {
-    ranges.sort_unstable_by_key(|range| range.start);
-    ranges.dedup_by(|next, last| {
-        let joins = next.start <= last.end;
-        if joins {
-            last.end = last.end.max(next.end);
-        }
-        joins
-    });
-    ranges
-}
-
 /// What ordered `masks` leave of `0..length`.
-pub(crate) fn unmasked(masks: &[Range<usize>], length: usize) -> impl Iterator<Item = Range<usize>> {
+pub(crate) fn unmasked(
+    masks: &[Range<usize>],
+    length: usize,
+) -> impl Iterator<Item = Range<usize>> {
     let starts = std::iter::once(0).chain(masks.iter().map(|mask| mask.end));
     let ends = masks.iter().map(|mask| mask.start).chain([length]);
     let ranges = starts.zip(ends).map(|(start, end)| start..end);

@@ -1,12 +1,12 @@
 //! The search pipeline: seed, extend, adjust, rank.
 
-pub mod filter;
 mod batch;
 mod block;
 mod cover;
 mod cutoffs;
 mod evalue;
 mod extend;
+pub mod filter;
 mod frames;
 mod hits;
 mod method;

@@ -64,7 +64,13 @@ impl Alignment {
     pub fn rank(&self) -> impl Ord + use<> {
         let subject = (self.subject.start, Reverse(self.subject.end));
         let query = (self.query.start, Reverse(self.query.end));
-        (Reverse(self.score), subject, query, self.section, self.context)
+        (
+            Reverse(self.score),
+            subject,
+            query,
+            self.section,
+            self.context,
+        )
     }
 
     /// Whether both ends of `inner` lie within this alignment's box.

@@ -47,7 +47,9 @@ impl<'a> Pass<'a> {
         self.stages.add(Stage::Prepare, start, self.lists.len(), 1);
         let threads = rayon::current_num_threads();
         let share = self.batch.totals.stored_letters as usize / (2 * threads - 1);
-        let size = method.block_size().min(share.max(method.block_size() / 8) + 1);
+        let size = method
+            .block_size()
+            .min(share.max(method.block_size() / 8) + 1);
         let workers = Pool::default();
         let search = |oids| self.search_block(method, oids, &workers);
         while !self.batch.contexts.is_empty() {
@@ -95,13 +97,17 @@ impl<'a> Pass<'a> {
             let start = Instant::now();
             let block = Block::read(self.batch.plan, self.database, oids, std::mem::take(buffer))?;
             let letters = block.subjects.iter().map(|subject| subject.window.length());
-            self.stages.add(Stage::Read, start, block.subjects.len(), letters.sum());
+            self.stages
+                .add(Stage::Read, start, block.subjects.len(), letters.sum());
 
             let mut seeds = method.seeds(&block, self.stages);
             let pairs = self.gather(&block, &mut seeds);
             let chunk = (pairs.len() / (16 * rayon::current_num_threads())).clamp(1, 256);
             pairs.par_chunks(chunk).for_each(|pairs| {
-                workers.with(|| method.worker(), |worker| self.align(method, &block, pairs, worker));
+                workers.with(
+                    || method.worker(),
+                    |worker| self.align(method, &block, pairs, worker),
+                );
             });
             *buffer = block.letters;
             Ok(())
@@ -118,16 +124,27 @@ impl<'a> Pass<'a> {
         let mut keyed: Vec<_> = seeds.drain(..).map(|seed| (pair(&seed), seed)).collect();
         keyed.par_sort_unstable_by(|(one_pair, one), (other_pair, other)| {
             let key = |seed: &Seed| (seed_order(seed), seed.word);
-            one_pair.cmp(other_pair).then_with(|| key(one).cmp(&key(other)))
+            one_pair
+                .cmp(other_pair)
+                .then_with(|| key(one).cmp(&key(other)))
         });
         seeds.extend(keyed.into_iter().map(|(_, seed)| seed));
         seeds.dedup_by_key(|seed| seed_order(seed));
-        let pairs: Vec<_> = seeds.chunk_by(|one, other| pair(one) == pair(other)).collect();
-        self.stages.add(Stage::Gather, start, seeds.len(), pairs.len());
+        let pairs: Vec<_> = seeds
+            .chunk_by(|one, other| pair(one) == pair(other))
+            .collect();
+        self.stages
+            .add(Stage::Gather, start, seeds.len(), pairs.len());
         pairs
     }
 
-    fn align<M: Method>(&self, method: &M, block: &Block, pairs: &[&[Seed]], worker: &mut M::Worker) {
+    fn align<M: Method>(
+        &self,
+        method: &M,
+        block: &Block,
+        pairs: &[&[Seed]],
+        worker: &mut M::Worker,
+    ) {
         let start = Instant::now();
         let promising = |seeds: &&[Seed]| {
             let pair = self.pair(block, &seeds[0]);
@@ -135,14 +152,21 @@ impl<'a> Pass<'a> {
             (!sketches.is_empty()).then_some((pair, sketches))
         };
         let sketched: Vec<_> = pairs.iter().filter_map(promising).collect();
-        self.stages.add(Stage::Gapped, start, pairs.len(), sketched.len());
+        self.stages
+            .add(Stage::Gapped, start, pairs.len(), sketched.len());
 
         let (start, entered, mut left) = (Instant::now(), sketched.len(), 0);
         for (pair, sketches) in sketched {
             let hsps = finish(method, &pair, sketches, worker);
             if !hsps.is_empty() {
                 left += 1;
-                self.keep(pair.query, Hit { oid: pair.subject.oid, hsps });
+                self.keep(
+                    pair.query,
+                    Hit {
+                        oid: pair.subject.oid,
+                        hsps,
+                    },
+                );
             }
         }
         self.stages.add(Stage::Trace, start, entered, left);
@@ -163,10 +187,9 @@ impl<'a> Pass<'a> {
         let options = &self.batch.plan.options;
         let mut list = lock(&self.lists[query]);
         list.push(hit);
-        let rank_decides = options.culling_limit.is_none() && options.best_hit.is_none();
-        if rank_decides && list.len() / 2 >= options.max_subjects {
+        if !filter::subjects_compete(options) && list.len() / 2 >= options.max_subjects {
             let length = self.batch.queries[query].record.residues.len();
-            filter::across_subjects(&mut list, options, length);
+            filter::across_subjects(options, length, &mut list);
         }
     }
 }
@@ -211,7 +234,7 @@ fn finish<M: Method>(
     let reported = |alignment| report(pair, alignment, method.scale());
     let mut hsps = alignments.into_iter().map(reported).collect();
     let length = pair.batch.queries[pair.query].record.residues.len();
-    filter::within_subject(&mut hsps, options, length);
+    filter::within_subject(options, length, &mut hsps);
     hsps
 }
 
@@ -224,7 +247,10 @@ fn report(pair: &Pair, alignment: Alignment, scale: i32) -> Hsp {
     };
     let context = pair.context(&alignment);
     let query = pair.batch.queries[pair.query].window.place(context.frame);
-    let subject = pair.subject.window.place(pair.block.sections[alignment.section].frame);
+    let subject = pair
+        .subject
+        .window
+        .place(pair.block.sections[alignment.section].frame);
     let score = (f64::from(alignment.score) / f64::from(scale)).round();
     Hsp {
         query: span(query, &alignment.query),

@@ -29,7 +29,11 @@ impl<'a> Search<'a> {
             return Err(Error::database(message));
         }
         let stages = Stages::default();
-        Ok(Self { plan, database, stages })
+        Ok(Self {
+            plan,
+            database,
+            stages,
+        })
     }
 
     /// Searches with each query and hands the results to `sink` in the order of the queries.
@@ -59,7 +63,10 @@ impl<'a> Search<'a> {
         &self.stages
     }
 
-    fn next_batch(&self, queries: &mut impl Iterator<Item = Result<Record>>) -> Result<Vec<Record>> {
+    fn next_batch(
+        &self,
+        queries: &mut impl Iterator<Item = Result<Record>>,
+    ) -> Result<Vec<Record>> {
         let (most_letters, most_queries) = match self.plan.program {
             Program::Blastn => (8 << 20, 100_000),
             _ => (1 << 19, 4_000),
@@ -85,12 +92,19 @@ impl<'a> Search<'a> {
 
         let start = Instant::now();
         let found = lists.iter().map(Vec::len).sum();
-        let statistics: Vec<_> = (0..lists.len()).map(|query| batch.statistics(query)).collect();
+        let statistics: Vec<_> = (0..lists.len())
+            .map(|query| batch.statistics(query))
+            .collect();
         let each = (batch.queries, lists, statistics).into_par_iter();
         let results: Vec<_> = each
             .map(|(query, mut hits, statistics)| {
-                filter::across_subjects(&mut hits, &self.plan.options, query.record.residues.len());
-                QueryResult { query: query.record, masks: query.masks, statistics, hits }
+                filter::across_subjects(&self.plan.options, query.record.residues.len(), &mut hits);
+                QueryResult {
+                    query: query.record,
+                    masks: query.masks,
+                    statistics,
+                    hits,
+                }
             })
             .collect();
         let kept = results.iter().map(|result| result.hits.len()).sum();

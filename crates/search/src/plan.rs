@@ -5,7 +5,7 @@ use karlin_core::scoring::{GapCosts, Matrix};
 use karlin_core::simd::{self, Level};
 use karlin_core::translate::GeneticCode;
 use karlin_core::{Error, Result};
-use karlin_stats::Scheme;
+use karlin_stats::{Scheme, Spouge};
 
 /// A search that is known to be possible. It never changes.
 pub struct Plan {
@@ -21,7 +21,8 @@ pub struct Plan {
 
 impl Plan {
     pub fn new(options: Options) -> Result<Self> {
-        let program = options.task.program();
+        options.check()?;
+        let program = options.program();
         let matrix = match program {
             Program::Blastn => Matrix::dna(options.reward, options.penalty),
             _ => Matrix::builtin(&options.matrix).ok_or_else(|| {
@@ -62,6 +63,12 @@ impl Plan {
         &self.scheme
     }
 
+    /// The finite-size correction, unless the user has fixed the search space.
+    pub(crate) fn spouge(&self) -> Option<&Spouge> {
+        let fixed = self.options.search_space.is_some_and(|cells| cells > 0);
+        self.scheme.spouge().filter(|_| !fixed)
+    }
+
     pub(crate) fn adjusts_composition(&self) -> bool {
         self.options.gapped && self.options.composition != Composition::Off
     }
@@ -78,7 +85,7 @@ impl Plan {
     pub(crate) fn preliminary_evalue(&self) -> f64 {
         const HEADROOM: f64 = 5.0;
         match self.options.composition {
-            Composition::Conditional | Composition::Adjust if self.options.gapped => {
+            Composition::Conditional | Composition::Adjust if self.spouge().is_some() => {
                 HEADROOM * self.options.evalue
             }
             _ => self.options.evalue,

@@ -37,7 +37,11 @@ pub struct Stages([[AtomicU64; 3]; LABELS.len()]);
 impl Stages {
     /// Books a piece of work that began at `start`.
     pub(crate) fn add(&self, stage: Stage, start: Instant, entered: usize, left: usize) {
-        let amounts = [entered as u64, left as u64, start.elapsed().as_nanos() as u64];
+        let amounts = [
+            entered as u64,
+            left as u64,
+            start.elapsed().as_nanos() as u64,
+        ];
         for (counter, amount) in self.0[stage as usize].iter().zip(amounts) {
             counter.fetch_add(amount, Relaxed);
         }
@@ -46,11 +50,18 @@ impl Stages {
 
 impl fmt::Display for Stages {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{:10}{:>13}{:>25}{:>20}", "stage", "in", "out", "seconds")?;
+        write!(
+            out,
+            "{:10}{:>13}{:>25}{:>20}",
+            "stage", "in", "out", "seconds"
+        )?;
         for ([name, input, output], counters) in LABELS.iter().zip(&self.0) {
             let [entered, left, nanoseconds] = counters.each_ref().map(|count| count.load(Relaxed));
             let seconds = nanoseconds as f64 / 1e9;
-            write!(out, "\n{name:10}{entered:13} {input:11}{left:13} {output:11}{seconds:8.3}")?;
+            write!(
+                out,
+                "\n{name:10}{entered:13} {input:11}{left:13} {output:11}{seconds:8.3}"
+            )?;
         }
         Ok(())
     }

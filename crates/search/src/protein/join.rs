@@ -64,16 +64,28 @@ impl Join {
             offsets: [0; CODES],
         };
         let words = words_at(rule.profile.letters, queries, rule.indexed.size);
-        join.positions.fill(words.filter(|&(_, position)| rule.bars[position as usize] > 0));
+        join.positions
+            .fill(words.filter(|&(_, position)| rule.bars[position as usize] > 0));
 
         let neighbourhood = Neighbourhood::new(rule.indexed, rule.profile.rows);
         let mut pairs = Vec::new();
         for word in (0..WORDS).filter(|&word| !join.positions.get(word).is_empty()) {
-            neighbourhood.of(word, |subject_word| pairs.push([subject_word as u16, word as u16]));
+            neighbourhood.of(word, |subject_word| {
+                pairs.push([subject_word as u16, word as u16])
+            });
         }
-        join.neighbours.fill(pairs.iter().map(|&[subject, query]| (subject.into(), query.into())));
+        join.neighbours.fill(
+            pairs
+                .iter()
+                .map(|&[subject, query]| (subject.into(), query.into())),
+        );
 
-        for (row, letter) in Protein.encode(ROWS).into_iter().map(usize::from).enumerate() {
+        for (row, letter) in Protein
+            .encode(ROWS)
+            .into_iter()
+            .map(usize::from)
+            .enumerate()
+        {
             let score = |query: usize| narrow(rule.profile.rows[query][letter].into());
             join.scores[row] = std::array::from_fn(|query| score(query).cast_unsigned());
             join.offsets[letter] = (row * LANES / UNIT) as u8;
@@ -97,7 +109,9 @@ impl Join {
             }
             scratch.lanes.clear();
             for &query_word in self.neighbours.get(word) {
-                scratch.lanes.extend_from_slice(self.positions.get(query_word as usize));
+                scratch
+                    .lanes
+                    .extend_from_slice(self.positions.get(query_word as usize));
             }
             if !scratch.lanes.is_empty() {
                 dispatch!(level, simd => self.find_word(simd, rule, letters, subjects, scratch, hits));
@@ -115,12 +129,18 @@ impl Join {
         scratch: &mut Scratch,
         hits: &mut Vec<WordHit>,
     ) {
-        let Scratch { tile, lanes, windows } = scratch;
+        let Scratch {
+            tile,
+            lanes,
+            windows,
+        } = scratch;
         let (windows, rows_used) = self.gather(simd, letters, subjects, windows);
         for queries in lanes.chunks(LANES) {
             self.fill_tile(simd, rule.profile.letters, queries, rows_used, tile);
             let bar = |lane: usize| queries.get(lane).map(|&query| rule.bars[query as usize]);
-            let below_bar = i8x32::from_fn(simd, |lane| bar(lane).map_or(i8::MAX, |bar| biased(bar - 1)));
+            let below_bar = i8x32::from_fn(simd, |lane| {
+                bar(lane).map_or(i8::MAX, |bar| biased(bar - 1))
+            });
             for (index, two) in windows.as_chunks::<2>().0.iter().enumerate() {
                 let best = best_segments(simd, tile, two);
                 if best[0].max(best[1]).simd_gt(below_bar).any_true() {
@@ -159,18 +179,30 @@ impl Join {
                 largest = largest.max(part);
             }
         }
-        (&windows[..count], usize::from(largest.reduce_max()) * UNIT / LANES + 1)
+        (
+            &windows[..count],
+            usize::from(largest.reduce_max()) * UNIT / LANES + 1,
+        )
     }
 
     #[inline(always)]
-    fn fill_tile<S: Simd>(&self, simd: S, letters: &[u8], queries: &[u32], rows: usize, tile: &mut Tile) {
+    fn fill_tile<S: Simd>(
+        &self,
+        simd: S,
+        letters: &[u8],
+        queries: &[u32],
+        rows: usize,
+        tile: &mut Tile,
+    ) {
         let columns = transposed_windows(simd, letters, queries);
         for (row, scores) in self.scores[..rows].iter().enumerate() {
             let scores = u8x32::from_slice(simd, scores);
             let places = tile.0.as_chunks_mut::<COLUMN_BYTES>().0.iter_mut();
             for (column, place) in columns.iter().zip(places) {
                 let vector = scores.swizzle_dyn(u8x32::from_slice(simd, column));
-                vector.cast_signed().store_slice(&mut place[row * LANES..][..LANES]);
+                vector
+                    .cast_signed()
+                    .store_slice(&mut place[row * LANES..][..LANES]);
             }
         }
     }
@@ -191,7 +223,8 @@ fn transposed_windows<S: Simd>(simd: S, letters: &[u8], queries: &[u32]) -> [[u8
             for _ in 0..4 {
                 let before = square;
                 for row in 0..8 {
-                    (square[2 * row], square[2 * row + 1]) = before[row].interleave(before[row + 8]);
+                    (square[2 * row], square[2 * row + 1]) =
+                        before[row].interleave(before[row + 8]);
                 }
             }
             for (row, column) in square.iter().zip(&mut columns[first_column..]) {

@@ -56,7 +56,12 @@ impl Method for ProteinMethod<'_> {
         take(seed, extension);
     }
 
-    fn trace(&self, pair: &Pair, sketches: Vec<Alignment>, extender: &mut Extender) -> Vec<Alignment> {
+    fn trace(
+        &self,
+        pair: &Pair,
+        sketches: Vec<Alignment>,
+        extender: &mut Extender,
+    ) -> Vec<Alignment> {
         let mut traced = trace_each(pair, sketches, None, |alignment| {
             let (profile, subject) = pair.sides(alignment);
             let xdrop = pair.context(alignment).cutoffs.xdrop_final;
@@ -84,7 +89,12 @@ fn anchor_offset(profile: &Profile, subject: &[u8], seed: &Alignment) -> usize {
     if length <= WIDTH {
         return length / 2;
     }
-    let score = |offset| profile.score(seed.query.start + offset, subject[seed.subject.start + offset]);
+    let score = |offset| {
+        profile.score(
+            seed.query.start + offset,
+            subject[seed.subject.start + offset],
+        )
+    };
     let mut sum: i32 = (0..WIDTH).map(score).sum();
     let (mut best, mut first) = (sum, 0);
     for start in 1..=length - WIDTH {

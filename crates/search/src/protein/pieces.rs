@@ -8,12 +8,19 @@ const PIECE: usize = 1 << 17;
 /// Whether `earlier` lies in the same piece of `sequence` as `position`.
 #[inline]
 pub(super) fn same_piece(sequence: &Range<usize>, earlier: usize, position: usize) -> bool {
-    let piece = |position: usize| position.checked_sub(sequence.start).map(|offset| offset / PIECE);
+    let piece = |position: usize| {
+        position
+            .checked_sub(sequence.start)
+            .map(|offset| offset / PIECE)
+    };
     piece(earlier) == piece(position)
 }
 
 /// Runs of whole pieces that cover the sequences, each of `size` positions or a little more.
-pub(super) fn runs(sequences: impl Iterator<Item = Range<usize>>, size: usize) -> Vec<Range<usize>> {
+pub(super) fn runs(
+    sequences: impl Iterator<Item = Range<usize>>,
+    size: usize,
+) -> Vec<Range<usize>> {
     let mut runs: Vec<Range<usize>> = Vec::new();
     for sequence in sequences {
         for start in sequence.clone().step_by(PIECE) {

@@ -35,8 +35,15 @@ impl Word {
     pub fn hits(&self, profile: &Profile, query: usize, subject: &[u8]) -> bool {
         let letters = &subject[..self.size];
         let scores = letters.iter().enumerate();
-        let score: i32 = scores.map(|(k, &letter)| profile.score(query + k, letter)).sum();
-        let equal = || letters.iter().zip(&profile.letters[query..]).all(|(a, b)| a == b);
+        let score: i32 = scores
+            .map(|(k, &letter)| profile.score(query + k, letter))
+            .sum();
+        let equal = || {
+            letters
+                .iter()
+                .zip(&profile.letters[query..])
+                .all(|(a, b)| a == b)
+        };
         self.threshold.is_some_and(|least| score >= least) || equal()
     }
 
@@ -77,11 +84,20 @@ impl<'a> Rule<'a> {
             let slack = (SLACK_BITS * LN_2 / batch.plan.scheme.ideal.lambda).round() as i32;
             let bar = (context.cutoffs.ungapped - slack).clamp(1, 255) as u8;
             let bars = &mut bars[context.range.clone()];
-            for range in context.seedable.iter().filter(|range| range.len() >= word.size) {
+            for range in context
+                .seedable
+                .iter()
+                .filter(|range| range.len() >= word.size)
+            {
                 bars[range.start..=range.end - indexed.size].fill(bar);
             }
         }
-        Self { profile: batch.whole(), word, indexed, bars }
+        Self {
+            profile: batch.whole(),
+            word,
+            indexed,
+            bars,
+        }
     }
 
     /// Whether the indexed word at `query` hits at `subject`.
@@ -94,7 +110,8 @@ impl<'a> Rule<'a> {
     #[inline]
     pub fn is_hit(&self, query: usize, letters: &[u8], subject: usize) -> bool {
         let starts = &self.bars[query..=query + self.word.size - self.indexed.size];
-        starts.iter().all(|&bar| bar > 0) && self.word.hits(&self.profile, query, &letters[subject..])
+        starts.iter().all(|&bar| bar > 0)
+            && self.word.hits(&self.profile, query, &letters[subject..])
     }
 
     /// The window test, in the 8 bits of the kernels. These look at every second column only,

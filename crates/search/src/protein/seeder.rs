@@ -54,7 +54,12 @@ impl<'a> Seeder<'a> {
             [page] if page.len() <= SWEEP_LETTERS => {
                 Finder::Sweep(Sweep::new(batch.plan.level, &rule, page.clone()))
             }
-            _ => Finder::Joins(pages.into_par_iter().map(|page| Join::new(&rule, page)).collect()),
+            _ => Finder::Joins(
+                pages
+                    .into_par_iter()
+                    .map(|page| Join::new(&rule, page))
+                    .collect(),
+            ),
         };
         Self {
             batch,

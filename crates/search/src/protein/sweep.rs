@@ -48,11 +48,16 @@ impl Sweep {
         while let Some(first) = (next..queries.end).find(is_word) {
             // Diagonals enter over the first `depth` positions. Borders need no window.
             let is_border = |&position: &usize| rule.profile.letters[position] == GAP;
-            let from = (first - LEAD..first).rfind(is_border).map_or(first - LEAD, |at| at + 1);
+            let from = (first - LEAD..first)
+                .rfind(is_border)
+                .map_or(first - LEAD, |at| at + 1);
             let words_end = |depth: usize| {
                 let end = (from + 1 - depth + lanes * depth).min(rule.bars.len());
                 let windowed = end - (WINDOW - LEAD - 1);
-                (windowed..end).rfind(is_border).unwrap_or(windowed).min(queries.end)
+                (windowed..end)
+                    .rfind(is_border)
+                    .unwrap_or(windowed)
+                    .min(queries.end)
             };
             let fits = |&depth: &usize| words_end(depth) == queries.end;
             let depth = DEPTHS.into_iter().find(fits).unwrap_or(DEPTHS[2]);
@@ -63,7 +68,13 @@ impl Sweep {
     }
 
     /// Appends every promising hit on `subjects`, and a few more, some of them twice.
-    pub fn find(&self, rule: &Rule, letters: &[u8], subjects: Range<usize>, hits: &mut Vec<WordHit>) {
+    pub fn find(
+        &self,
+        rule: &Rule,
+        letters: &[u8],
+        subjects: Range<usize>,
+        hits: &mut Vec<WordHit>,
+    ) {
         let columns = subjects.start - LEAD..subjects.end + WINDOW - LEAD;
         let mut peaks = Vec::new();
         for band in &self.bands {
@@ -82,7 +93,9 @@ impl Sweep {
                     unseen = unseen.max(peak.query().min(band.words.end));
                     for query in first..unseen {
                         let subject = (peak.subject() + query).wrapping_sub(peak.query());
-                        if subjects.contains(&subject) && rule.is_indexed_hit(query, letters, subject) {
+                        if subjects.contains(&subject)
+                            && rule.is_indexed_hit(query, letters, subject)
+                        {
                             hits.push(WordHit::new(query, subject));
                         }
                     }
@@ -100,12 +113,19 @@ impl Band {
             let (letter, phase) = (vector / (2 * depth), vector % (2 * depth));
             let position = start + lane * depth + phase;
             if position < rule.bars.len() {
-                scores[index / 64].0[index % 64] = narrow(rule.profile.score(position, letter as u8));
+                scores[index / 64].0[index % 64] =
+                    narrow(rule.profile.score(position, letter as u8));
             }
         }
         let bars = rule.bars[words.clone()].iter().filter(|&&bar| bar > 0);
         let bar = bars.min().copied().unwrap_or(u8::MAX);
-        Self { start, depth, words, bar, scores }
+        Self {
+            start,
+            depth,
+            words,
+            bar,
+            scores,
+        }
     }
 
     /// Appends the cells in which a gap-free segment reaches the bar.
@@ -123,7 +143,10 @@ impl Band {
         let vector = |letter: u8, phase: usize| {
             let letter = usize::from(letter) % CODES * (2 * DEPTH * S::i8s::LEN / 64);
             let byte = phase * S::i8s::LEN;
-            S::i8s::from_slice(simd, &scores[letter + byte / 64].0[byte % 64..][..S::i8s::LEN])
+            S::i8s::from_slice(
+                simd,
+                &scores[letter + byte / 64].0[byte % 64..][..S::i8s::LEN],
+            )
         };
         let padded = &letters[columns.start..][..columns.len().next_multiple_of(DEPTH)];
         let mut sums = [floor; DEPTH];

@@ -32,7 +32,9 @@ impl Diagonal<'_> {
 
     #[inline]
     fn score(&self, position: usize) -> i32 {
-        self.rule.profile.score(position, self.letters[self.subject(position)])
+        self.rule
+            .profile
+            .score(position, self.letters[self.subject(position)])
     }
 
     /// Extends leftwards from the best prefix of a word, and then, if that gets as far as
@@ -65,13 +67,18 @@ impl Diagonal<'_> {
             }
             position += 1;
         }
-        let segment = Segment { range: start..end, score: best, explored: position };
+        let segment = Segment {
+            range: start..end,
+            score: best,
+            explored: position,
+        };
         (segment, reached)
     }
 
     /// The positions at which both sequences have a letter.
     fn within(&self, section: &Section) -> Range<usize> {
-        let position = |subject: usize| subject.wrapping_sub(self.shift).cast_signed().max(0) as usize;
+        let position =
+            |subject: usize| subject.wrapping_sub(self.shift).cast_signed().max(0) as usize;
         let range = &self.context.range;
         range.start.max(position(section.range.start))..range.end.min(position(section.range.end))
     }
@@ -84,7 +91,12 @@ impl Diagonal<'_> {
     }
 
     /// Where the user's words may start, on or about a segment.
-    fn word_starts(&self, section: &Section, margin: usize, segment: &Range<usize>) -> Range<usize> {
+    fn word_starts(
+        &self,
+        section: &Section,
+        margin: usize,
+        segment: &Range<usize>,
+    ) -> Range<usize> {
         let within = self.within(section);
         let end = (within.end + 1).saturating_sub(self.rule.word.size);
         within.start.max(segment.start.saturating_sub(margin))..end.min(segment.end + margin)
@@ -112,8 +124,11 @@ impl Diagonal<'_> {
         }
         position = first_hit.max(earliest);
         let mut last_hit = None;
-        let remembers = |last_hit: Option<usize>, position| last_hit.filter(|&last| position < last + window);
-        while position < starts.end && (position < segment.end || remembers(last_hit, position).is_some()) {
+        let remembers =
+            |last_hit: Option<usize>, position| last_hit.filter(|&last| position < last + window);
+        while position < starts.end
+            && (position < segment.end || remembers(last_hit, position).is_some())
+        {
             let hit = position;
             position += 1;
             if !self.is_hit(section, hit) {
@@ -138,7 +153,10 @@ impl Diagonal<'_> {
 
 #[inline]
 fn is_unmasked(section: &Section, word: Range<usize>) -> bool {
-    let (start, end) = (word.start - section.range.start, word.end - section.range.start);
+    let (start, end) = (
+        word.start - section.range.start,
+        word.end - section.range.start,
+    );
     let next = section.masks.partition_point(|mask| mask.end <= start);
     section.masks.get(next).is_none_or(|mask| mask.start >= end)
 }
@@ -171,9 +189,16 @@ impl Extension<'_> {
                 continue;
             }
             let (rule, letters) = (self.rule, &self.block.letters[..]);
-            let diagonal = Diagonal { rule, letters, shift: subject.wrapping_sub(position), context };
+            let diagonal = Diagonal {
+                rule,
+                letters,
+                shift: subject.wrapping_sub(position),
+                context,
+            };
             let (segment, _) = diagonal.extend(position..position + rule.indexed.size, usize::MAX);
-            if segment.score < context.cutoffs.ungapped || !rule.is_promising(position, letters, subject) {
+            if segment.score < context.cutoffs.ungapped
+                || !rule.is_promising(position, letters, subject)
+            {
                 continue;
             }
             let (section_index, section) = (self.sections.index(subject), section());
@@ -186,7 +211,8 @@ impl Extension<'_> {
                         section: section_index as u32,
                         context: context_index as u32,
                         query_start: (segment.range.start - context.range.start) as u32,
-                        subject_start: (diagonal.subject(segment.range.start) - section.range.start) as u32,
+                        subject_start: (diagonal.subject(segment.range.start) - section.range.start)
+                            as u32,
                         length: segment.range.len() as u32,
                         score: segment.score,
                         word: (word - context.range.start) as u32,
@@ -194,14 +220,22 @@ impl Extension<'_> {
                 }
             };
             if window > 0 {
-                done = (hit, diagonal.two_hits(section, window, &segment.range, played, keep));
+                done = (
+                    hit,
+                    diagonal.two_hits(section, window, &segment.range, played, keep),
+                );
                 continue;
             }
             let mut starts = diagonal.word_starts(section, rule.word.size, &segment.range);
-            if rule.word.size == rule.indexed.size || starts.any(|start| diagonal.is_hit(section, start)) {
+            if rule.word.size == rule.indexed.size
+                || starts.any(|start| diagonal.is_hit(section, start))
+            {
                 keep(&segment, position);
             }
-            done = (hit, (segment.explored + 1).saturating_sub(rule.indexed.size));
+            done = (
+                hit,
+                (segment.explored + 1).saturating_sub(rule.indexed.size),
+            );
         }
     }
 }

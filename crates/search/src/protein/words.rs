@@ -112,7 +112,13 @@ impl Neighbourhood {
             if score + best_after < needed {
                 break;
             }
-            self.complete(query_word, after, prefix << LETTER_BITS | letter, needed - score, found);
+            self.complete(
+                query_word,
+                after,
+                prefix << LETTER_BITS | letter,
+                needed - score,
+                found,
+            );
         }
     }
 }

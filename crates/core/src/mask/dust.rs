@@ -41,14 +41,41 @@ impl Dust {
     /// assert_eq!(Dust::default().mask(&Dna.encode("GCTAGTCAAAAAAGTCGATC")), []);
     /// ```
     pub fn mask(&self, residues: &[u8]) -> Vec<Range<usize>> {
-        let bases = StandIns::default().resolve(residues);
+        self.mask_bases(&StandIns::default().resolve(residues), 0)
+    }
+
+    /// As `dustmasker` masks: a run of N that is longer than the window, or at either end, is
+    /// masked whole, and the pieces between such runs each by themselves.
+    pub fn mask_with_gaps(&self, residues: &[u8]) -> Vec<Range<usize>> {
+        let (mut masks, mut stand_ins) = (Vec::new(), StandIns::default());
+        let (mut piece_start, mut at) = (0, 0);
+        while piece_start < residues.len() {
+            let rest = &residues[at..];
+            let start = at + memchr::memchr(dna::UNKNOWN, rest).unwrap_or(rest.len());
+            let run = residues[start..]
+                .iter()
+                .take_while(|&&code| code == dna::UNKNOWN);
+            at = start + run.count();
+            if start == 0 || at == residues.len() || at - start > self.window {
+                let bases = stand_ins.resolve(&residues[piece_start..start]);
+                let found = self.mask_bases(&bases, piece_start).into_iter();
+                for stretch in found.chain((start < at).then_some(start..at)) {
+                    self.link(&mut masks, stretch);
+                }
+                piece_start = at;
+            }
+        }
+        masks
+    }
+
+    fn mask_bases(&self, bases: &[u8], offset: usize) -> Vec<Range<usize>> {
         if bases.len() <= BLOCK {
-            return self.mask_block(&bases, 0);
+            return self.mask_block(bases, offset);
         }
         let block = |index: usize| {
             let start = index * BLOCK;
             let end = bases.len().min(start + BLOCK + LONGEST_WINDOW);
-            self.mask_block(&bases[start..end], start)
+            self.mask_block(&bases[start..end], offset + start)
         };
         let blocks = (0..bases.len().div_ceil(BLOCK)).into_par_iter();
         let mut parts: Vec<_> = blocks.flat_map_iter(block).collect();

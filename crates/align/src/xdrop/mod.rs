@@ -4,10 +4,18 @@
 //! `xdrop` below the best of the cells before it, those of its own row included. Of equal
 //! best cells the first counts. These rules, and the ties of the path, are those of BLAST+.
 
+mod band;
 mod plain;
+mod record;
+mod sweep;
 mod table;
+#[cfg(test)]
+mod tests;
 
+use crate::lanes::has_shuffle;
 use crate::{Column, Path};
+use band::Band;
+use fearless_simd::{Simd, dispatch};
 use karlin_core::scoring::{GapCosts, Profile, Row};
 use karlin_core::simd::Level;
 use std::ops::Range;
@@ -47,14 +55,18 @@ impl Extension {
 
 /// Scratch memory for extensions; it grows with the band explored, not with the sequences.
 pub struct Extender {
-    _level: Level,
+    level: Level,
+    bytes: Band<u8>,
+    words: Band<u16>,
     plain: plain::Scratch,
 }
 
 impl Extender {
     pub fn new(level: Level) -> Self {
         Self {
-            _level: level,
+            level,
+            bytes: Band::default(),
+            words: Band::default(),
             plain: plain::Scratch::default(),
         }
     }
@@ -153,11 +165,34 @@ impl Extender {
     }
 
     /// Finds the best cell and, if asked, the path from it back to the corner.
-    fn fill(&mut self, table: &Table, path: Option<&mut Path>) -> Reach {
+    fn fill(&mut self, table: &Table, mut path: Option<&mut Path>) -> Reach {
         if table.height == 0 || table.width == 0 {
             return Reach::default();
         }
-        self.plain.fill(table, path)
+        // A window spans the longest gap, even where that is far longer than the sequences.
+        let worth_a_window = table.longest_gap() <= 256.max(table.width.min(table.height));
+        let reach = worth_a_window.then(
+            || dispatch!(self.level, simd => self.fill_lanes(simd, table, path.as_deref_mut())),
+        );
+        reach
+            .flatten()
+            .unwrap_or_else(|| self.plain.fill(table, path))
+    }
+
+    #[inline(always)]
+    fn fill_lanes<S: Simd>(
+        &mut self,
+        simd: S,
+        table: &Table,
+        mut path: Option<&mut Path>,
+    ) -> Option<Reach> {
+        if !has_shuffle(simd.level()) {
+            return None;
+        }
+        match self.bytes.fill(simd, table, path.as_deref_mut()) {
+            None => self.words.fill(simd, table, path),
+            reach => reach,
+        }
     }
 }
 

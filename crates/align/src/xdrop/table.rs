@@ -1,6 +1,7 @@
 //! One direction of an extension, seen as a table with its corner at row 0, column 0.
 
 use super::Direction;
+use crate::lanes::{Cell, PADDING, shuffle_index};
 use karlin_core::scoring::{GapCosts, Profile, Row};
 
 /// What picks the scores of each row.
@@ -17,9 +18,10 @@ pub(super) struct Table<'a> {
     pub rows: &'a [Row],
     pub keys: Keys<'a>,
     pub letters: &'a [u8],
-    /// Where the corner is in `keys` and in `letters`.
-    pub corner: (usize, usize),
-    pub direction: Direction,
+    /// Where row 0 would be in `keys`, and column 0 in `letters`.
+    corner: (usize, usize),
+    /// 1 or -1.
+    step: isize,
     /// The last row and the last column.
     pub height: usize,
     pub width: usize,
@@ -45,12 +47,16 @@ impl<'a> Table<'a> {
             Direction::Left => corner,
             Direction::Right => (key_count - corner.0, letters.len() - corner.1),
         };
+        let (corner, step) = match direction {
+            Direction::Left => (corner, -1),
+            Direction::Right => ((corner.0.wrapping_sub(1), corner.1.wrapping_sub(1)), 1),
+        };
         Self {
             rows,
             keys,
             letters,
             corner,
-            direction,
+            step,
             height,
             width,
             gaps,
@@ -75,17 +81,14 @@ impl<'a> Table<'a> {
     }
 
     #[inline(always)]
-    fn offset(&self, corner: usize, step: usize) -> usize {
-        match self.direction {
-            Direction::Left => corner - step,
-            Direction::Right => corner + step - 1,
-        }
+    fn offset(&self, corner: usize, distance: isize) -> usize {
+        corner.wrapping_add_signed(self.step * distance)
     }
 
     /// The scores of a row, from 1 to `height`.
     #[inline(always)]
     pub fn scores(&self, row: usize) -> &'a Row {
-        let at = self.offset(self.corner.0, row);
+        let at = self.offset(self.corner.0, row as isize);
         let key = match self.keys {
             Keys::Letters(letters) => usize::from(letters[at]),
             Keys::Positions(_) => at,
@@ -97,14 +100,31 @@ impl<'a> Table<'a> {
     /// The letter of a column, from 1 to `width`.
     #[inline(always)]
     pub fn letter(&self, column: usize) -> u8 {
-        self.letters[self.offset(self.corner.1, column)]
+        self.letters[self.offset(self.corner.1, column as isize)]
+    }
+
+    /// The shuffle indices of as many letters from `column` on as fit a lane, padded past the end.
+    #[inline(always)]
+    pub fn lane_letters<C: Cell>(&self, column: isize) -> C {
+        let mut lane = 0;
+        for byte in 0..C::BYTES {
+            let letter = self
+                .letters
+                .get(self.offset(self.corner.1, column + byte as isize));
+            let index = letter.map_or(PADDING, |&code| shuffle_index(code));
+            lane |= i32::from(index) << (8 * byte);
+        }
+        C::of(lane)
+    }
+
+    /// The longest gap that costs no more than `xdrop`.
+    pub fn longest_gap(&self) -> usize {
+        let length = (self.xdrop - self.gaps.open).checked_div(self.gaps.extend);
+        length.map_or(usize::MAX, |length| length as usize)
     }
 
     /// The last live column of row 0: BLAST+ never continues from the last one within `xdrop`.
     pub fn first_row_end(&self) -> usize {
-        match (self.xdrop - self.gaps.open).checked_div(self.gaps.extend) {
-            Some(longest_gap) => self.width.min(longest_gap as usize - 1),
-            None => self.width,
-        }
+        self.width.min(self.longest_gap() - 1)
     }
 }

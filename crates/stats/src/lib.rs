@@ -1,9 +1,12 @@
 //! The statistics of local alignment scores.
 
+pub mod composition;
 mod data;
 mod edge;
 mod frequencies;
 mod gumbel;
+mod published;
+pub mod random;
 mod scheme;
 mod tables;
 mod ungapped;
@@ -11,6 +14,7 @@ mod ungapped;
 pub use edge::{Line, MeanLength, SearchSpace, Spouge};
 pub use frequencies::{Frequencies, count_codes, standard_codes};
 pub use gumbel::{Gumbel, pvalue};
+pub use published::{PairTable, frequency_ratios, is_builtin, joint_probabilities};
 pub use scheme::{Scheme, reward_and_penalty};
 pub use tables::{Gapped, default_gaps};
 pub use ungapped::{ScoreDistribution, Series};

@@ -10,6 +10,7 @@ pub mod filter;
 mod frames;
 mod hits;
 mod method;
+pub mod link;
 mod options;
 mod pass;
 mod pipeline;

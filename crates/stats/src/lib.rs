@@ -8,6 +8,7 @@ mod gumbel;
 mod published;
 pub mod random;
 mod scheme;
+mod sums;
 mod tables;
 mod ungapped;
 
@@ -16,5 +17,6 @@ pub use frequencies::{Frequencies, count_codes, standard_codes};
 pub use gumbel::{Gumbel, pvalue};
 pub use published::{PairTable, frequency_ratios, is_builtin, joint_probabilities};
 pub use scheme::{Scheme, reward_and_penalty};
+pub use sums::{Spacing, SumSpace, sum_probability};
 pub use tables::{Gapped, default_gaps};
 pub use ungapped::{ScoreDistribution, Series};

@@ -43,7 +43,9 @@ pub struct Urn<T> {
 impl<T: Copy> Urn<T> {
     /// At least one weight is positive.
     pub fn from_weights(weighted: impl Iterator<Item = (T, f64)>) -> Self {
-        let mut slots: Vec<_> = weighted.map(|(item, weight)| (weight, item, item)).collect();
+        let mut slots: Vec<_> = weighted
+            .map(|(item, weight)| (weight, item, item))
+            .collect();
         let mean = slots.iter().map(|slot| slot.0).sum::<f64>() / slots.len() as f64;
         slots.iter_mut().for_each(|slot| slot.0 /= mean);
         let (mut light, mut heavy): (Vec<_>, Vec<_>) =
@@ -63,7 +65,11 @@ impl<T: Copy> Urn<T> {
         let place = random.uniform() * self.slots.len() as f64;
         let index = place as usize;
         let (chance, own, other) = self.slots[index];
-        if place - (index as f64) < chance { own } else { other }
+        if place - (index as f64) < chance {
+            own
+        } else {
+            other
+        }
     }
 }
 
@@ -72,7 +78,11 @@ pub type Letters = Urn<u8>;
 
 impl Letters {
     pub fn new(frequencies: &Frequencies) -> Self {
-        Self::from_weights(frequencies.present().map(|(code, chance)| (code as u8, chance)))
+        Self::from_weights(
+            frequencies
+                .present()
+                .map(|(code, chance)| (code as u8, chance)),
+        )
     }
 
     pub fn sequence(&self, random: &mut Random, length: usize) -> Vec<u8> {

@@ -31,9 +31,18 @@ pub struct Lanes<S: Simd>([f64x8<S>; 3]);
 macro_rules! each_part {
     ($part:ident => $value:expr) => {
         Lanes([
-            { let $part = 0; $value },
-            { let $part = 1; $value },
-            { let $part = 2; $value },
+            {
+                let $part = 0;
+                $value
+            },
+            {
+                let $part = 1;
+                $value
+            },
+            {
+                let $part = 2;
+                $value
+            },
         ])
     };
 }
@@ -139,6 +148,9 @@ impl<S: Simd> Lanes<S> {
     pub fn round_into(self, row: &mut Row) {
         let [a, b, c] = (self.at_least(-32000.0).at_most(32000.0) + ROUNDER).0;
         let (a, b, c): (u64x8<S>, u64x8<S>, u64x8<S>) = (a.to_bits(), b.to_bits(), c.to_bits());
-        a.narrow(b).narrow(c.narrow(c)).cast_signed().store_slice(row);
+        a.narrow(b)
+            .narrow(c.narrow(c))
+            .cast_signed()
+            .store_slice(row);
     }
 }

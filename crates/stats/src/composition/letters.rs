@@ -31,7 +31,11 @@ impl Composition {
             shares.0[letter] = counts[letter] as f64 / counted.max(1) as f64;
         }
         let length = sequence.len();
-        Self { shares, counted, length }
+        Self {
+            shares,
+            counted,
+            length,
+        }
     }
 
     /// Of the reading frame round an alignment in a window of translated DNA: out to the
@@ -42,7 +46,9 @@ impl Composition {
         let before = window[..alignment.start].iter().rposition(is_stop);
         let after = window[alignment.end..].iter().position(is_stop);
         let start = before.map_or(0, |stop| alignment.start.min(stop + 1 + MARGIN));
-        let end = after.map_or(window.len(), |gap| alignment.end + gap.saturating_sub(MARGIN));
+        let end = after.map_or(window.len(), |gap| {
+            alignment.end + gap.saturating_sub(MARGIN)
+        });
         Self {
             length: window.len(),
             ..Self::of(&window[start..end])
@@ -71,9 +77,15 @@ impl Composition {
         if self.length.max(other.length) <= 3 * self.length.min(other.length) {
             return false;
         }
-        let (own, others) = (Lanes::load(simd, &self.shares), Lanes::load(simd, &other.shares));
+        let (own, others) = (
+            Lanes::load(simd, &self.shares),
+            Lanes::load(simd, &other.shares),
+        );
         let between = divergence(own, others);
-        if between <= 0.16 * 0.16 || self.is_ruled_by_two_letters() || other.is_ruled_by_two_letters() {
+        if between <= 0.16 * 0.16
+            || self.is_ruled_by_two_letters()
+            || other.is_ruled_by_two_letters()
+        {
             return false;
         }
         let background = Lanes::load(simd, background);
@@ -86,5 +98,7 @@ impl Composition {
 #[inline(always)]
 fn divergence<S: Simd>(a: Lanes<S>, b: Lanes<S>) -> f64 {
     let mean = (a + b) * 0.5;
-    ((a * a.ln() + b * b.ln()) * 0.5 - mean * mean.ln()).sum().max(0.0)
+    ((a * a.ln() + b * b.ln()) * 0.5 - mean * mean.ln())
+        .sum()
+        .max(0.0)
 }

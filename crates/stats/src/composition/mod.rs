@@ -145,16 +145,29 @@ impl Adjuster {
             && mode != Mode::Rescale
             && (mode == Mode::Adjust || !query.is_unlike(simd, subject, background))
         {
-            let (query, subject) = (query.blended(simd, background), subject.blended(simd, background));
+            let (query, subject) = (
+                query.blended(simd, background),
+                subject.blended(simd, background),
+            );
             let mut weights = odds.weights;
             if let Some(solution) = target::solve(simd, odds, &mut weights, query, subject) {
                 let shares = [&query.values(), &subject.values()];
-                solution.scores(simd, odds, &weights, shares, 1.0 / self.rounded.rate, &mut scores);
+                solution.scores(
+                    simd,
+                    odds,
+                    &weights,
+                    shares,
+                    1.0 / self.rounded.rate,
+                    &mut scores,
+                );
                 self.complete(simd, &mut scores, query, subject, rows);
                 return Rule::Adjusted;
             }
         }
-        let (query, subject) = (Lanes::load(simd, &query.shares), Lanes::load(simd, &subject.shares));
+        let (query, subject) = (
+            Lanes::load(simd, &query.shares),
+            Lanes::load(simd, &subject.shares),
+        );
         let ratio = self.lambda_ratio(simd, query, subject);
         for (scaled, exact) in scores.iter_mut().zip(&self.exact) {
             *scaled = (Lanes::load(simd, exact) * ratio).values();
@@ -203,7 +216,12 @@ impl Adjuster {
             let mean = (scores * subject).sum();
             let code = if lane == J { J_CODE } else { lane };
             let row = &mut rows[code];
-            if lane == X { scores.at_most(-1.0) } else { scores }.round_into(row);
+            if lane == X {
+                scores.at_most(-1.0)
+            } else {
+                scores
+            }
+            .round_into(row);
             let unknown = (mean.min(-1.0) - 0.5) as i16;
             let (cysteine, j) = (row[CYSTEINE], row[J]);
             row[WIDTH..].fill(FORBIDDEN);

@@ -3,7 +3,7 @@
 use super::target::ENTROPY;
 use super::*;
 use crate::random::{Letters, Random};
-use crate::{Frequencies, PairTable, ScoreDistribution, Scheme};
+use crate::{Frequencies, PairTable, Scheme, ScoreDistribution};
 use karlin_core::Molecule::Protein;
 
 type Shares = [f64; CODES];
@@ -40,10 +40,13 @@ fn scaled_to_fit(joint: &PairTable, power: f64, query: &Shares, subject: &Shares
 fn optimum(joint: &PairTable, query: &Shares, subject: &Shares) -> Option<(f64, PairTable)> {
     let too_low = |power: f64| {
         let table = scaled_to_fit(joint, power, query, subject);
-        let term = |(a, b): (usize, usize)| table[a][b] * libm::log(table[a][b] / query[a] / subject[b]);
+        let term =
+            |(a, b): (usize, usize)| table[a][b] * libm::log(table[a][b] / query[a] / subject[b]);
         pairs().map(term).sum::<f64>() < ENTROPY
     };
-    let mut high = [1.0, 2.0, 4.0, 30.0].into_iter().find(|&power| !too_low(power))?;
+    let mut high = [1.0, 2.0, 4.0, 30.0]
+        .into_iter()
+        .find(|&power| !too_low(power))?;
     let mut low = 0.0;
     while high - low > 1e-10 {
         let middle = f64::midpoint(low, high);
@@ -54,7 +57,13 @@ fn optimum(joint: &PairTable, query: &Shares, subject: &Shares) -> Option<(f64, 
 
 fn is_unlike(query: &Composition, subject: &Composition, background: &Shares) -> bool {
     let distance = |p: &[f64], q: &[f64]| {
-        let half = |x: f64, y: f64| if x > 0.0 { x * libm::log(2.0 * x / (x + y)) / 2.0 } else { 0.0 };
+        let half = |x: f64, y: f64| {
+            if x > 0.0 {
+                x * libm::log(2.0 * x / (x + y)) / 2.0
+            } else {
+                0.0
+            }
+        };
         let terms = STANDARD.map(|a| half(p[a], q[a]) + half(q[a], p[a]));
         terms.iter().sum::<f64>().sqrt()
     };
@@ -64,24 +73,43 @@ fn is_unlike(query: &Composition, subject: &Composition, background: &Shares) ->
         composition.length > 50 && shares[0] + shares[1] > 0.4
     };
     let (p, q) = (&query.shares.0, &subject.shares.0);
-    let (a, b, c) = (distance(p, background), distance(q, background), distance(p, q));
+    let (a, b, c) = (
+        distance(p, background),
+        distance(q, background),
+        distance(p, q),
+    );
     let angle = libm::acos((a * a + b * b - c * c) / (2.0 * a * b)).to_degrees();
     let ratio = query.length as f64 / subject.length as f64;
-    c > 0.16 && ratio.max(1.0 / ratio) > 3.0 && angle > 70.0 && !lopsided(query) && !lopsided(subject)
+    c > 0.16
+        && ratio.max(1.0 / ratio) > 3.0
+        && angle > 70.0
+        && !lopsided(query)
+        && !lopsided(subject)
 }
 
 /// The unrounded matrix.
-fn plain(name: &str, lambda: f64, mode: Mode, query: &Composition, subject: &Composition) -> (Rule, PairTable) {
+fn plain(
+    name: &str,
+    lambda: f64,
+    mode: Mode,
+    query: &Composition,
+    subject: &Composition,
+) -> (Rule, PairTable) {
     let (joint, lambda) = (joint_probabilities(name).unwrap(), lambda / 32.0);
-    let usual = frequency_ratios(name).unwrap().map(|row| row.map(|odds| libm::log(odds) / lambda));
+    let usual = frequency_ratios(name)
+        .unwrap()
+        .map(|row| row.map(|odds| libm::log(odds) / lambda));
     let background: Shares = joint.map(|row| row.iter().sum());
     let blend = |composition: &Composition, pseudocounts: f64| -> Shares {
         let counted = composition.counted as f64;
         let count = |a: usize| composition.shares.0.get(a).unwrap_or(&0.0) * counted;
-        std::array::from_fn(|a| (count(a) + pseudocounts * background[a]) / (counted + pseudocounts))
+        std::array::from_fn(|a| {
+            (count(a) + pseudocounts * background[a]) / (counted + pseudocounts)
+        })
     };
     let (mut p, mut q) = (blend(query, 20.0), blend(subject, 20.0));
-    let adjust = mode == Mode::Adjust || mode == Mode::Conditional && !is_unlike(query, subject, &background);
+    let adjust = mode == Mode::Adjust
+        || mode == Mode::Conditional && !is_unlike(query, subject, &background);
     let (rule, mut scores) = if adjust && let Some((_, table)) = optimum(&joint, &p, &q) {
         let members = |a: usize| match Protein.letter(a as u8) {
             b'B' => vec![code('D'), code('N')],
@@ -90,22 +118,44 @@ fn plain(name: &str, lambda: f64, mode: Mode, query: &Composition, subject: &Com
             _ => vec![a],
         };
         let score = |a: usize, b: usize| {
-            let both = members(a).into_iter().flat_map(|a| members(b).into_iter().map(move |b| (a, b)));
-            let (related, chance) = both.fold((0.0, 0.0), |(r, c), (a, b)| (r + table[a][b], c + p[a] * q[b]));
+            let both = members(a)
+                .into_iter()
+                .flat_map(|a| members(b).into_iter().map(move |b| (a, b)));
+            let (related, chance) = both.fold((0.0, 0.0), |(r, c), (a, b)| {
+                (r + table[a][b], c + p[a] * q[b])
+            });
             libm::log(related / chance) / lambda
         };
-        (Rule::Adjusted, std::array::from_fn(|a| std::array::from_fn(|b| score(a, b))))
+        (
+            Rule::Adjusted,
+            std::array::from_fn(|a| std::array::from_fn(|b| score(a, b))),
+        )
     } else {
         (p, q) = (blend(query, 0.0), blend(subject, 0.0));
-        let rounded = ScoreDistribution::from_weights(pairs().map(|(a, b)| (usual[a][b].round() as i32, p[a] * q[b])));
+        let rounded = ScoreDistribution::from_weights(
+            pairs().map(|(a, b)| (usual[a][b].round() as i32, p[a] * q[b])),
+        );
         let none = if rounded.mean() < 0.0 { 1.0 } else { 0.5 };
-        let ratio = rounded.lambda().map_or(none, |own| (own / lambda).clamp(0.5, 1.0));
-        (Rule::Rescaled, usual.map(|row| row.map(|score| score * ratio)))
+        let ratio = rounded
+            .lambda()
+            .map_or(none, |own| (own / lambda).clamp(0.5, 1.0));
+        (
+            Rule::Rescaled,
+            usual.map(|row| row.map(|score| score * ratio)),
+        )
     };
     let both_unknown: f64 = pairs().map(|(a, b)| p[a] * q[b] * scores[a][b]).sum();
     for letter in 0..CODES {
-        scores[letter][X] = STANDARD.map(|b| q[b] * scores[letter][b]).iter().sum::<f64>().min(-1.0);
-        scores[X][letter] = STANDARD.map(|a| p[a] * scores[a][letter]).iter().sum::<f64>().min(-1.0);
+        scores[letter][X] = STANDARD
+            .map(|b| q[b] * scores[letter][b])
+            .iter()
+            .sum::<f64>()
+            .min(-1.0);
+        scores[X][letter] = STANDARD
+            .map(|a| p[a] * scores[a][letter])
+            .iter()
+            .sum::<f64>()
+            .min(-1.0);
     }
     scores[X][X] = both_unknown.min(-1.0);
     let stand_in = |a: usize| match Protein.letter(a as u8) {
@@ -118,13 +168,18 @@ fn plain(name: &str, lambda: f64, mode: Mode, query: &Composition, subject: &Com
         (STOP, _) | (_, STOP) => usual[a][b],
         _ => scores[stand_in(a)][stand_in(b)],
     };
-    (rule, std::array::from_fn(|a| std::array::from_fn(|b| entry(a, b))))
+    (
+        rule,
+        std::array::from_fn(|a| std::array::from_fn(|b| entry(a, b))),
+    )
 }
 
 /// From nearly the background to nearly one letter, and from a peptide to a giant.
 fn random_composition(random: &mut Random) -> Composition {
     let bias = [0.0, 1.0, 2.0, 4.0, 25.0][random.below(5)];
-    let skewed = Frequencies::standard(Protein).0.map(|p| p * libm::exp(bias * random.uniform()));
+    let skewed = Frequencies::standard(Protein)
+        .0
+        .map(|p| p * libm::exp(bias * random.uniform()));
     let letters = Letters::new(&Frequencies::from_weights(skewed).unwrap());
     let length = [4, 30, 120, 500, 3000][random.below(5)];
     Composition::of(&letters.sequence(random, length))
@@ -138,20 +193,32 @@ fn every_level_gives_the_plain_matrix() {
         let matrix = Matrix::builtin(name).unwrap();
         let lambda = Scheme::new(Protein, &matrix, None).unwrap().ideal.lambda;
         let levels = karlin_core::simd::available().into_iter();
-        let adjusters: Vec<_> = levels.map(|(_, level)| Adjuster::new(level, &matrix, lambda).unwrap()).collect();
+        let adjusters: Vec<_> = levels
+            .map(|(_, level)| Adjuster::new(level, &matrix, lambda).unwrap())
+            .collect();
         for mode in [Mode::Rescale, Mode::Conditional, Mode::Adjust].repeat(20) {
-            let (query, subject) = (random_composition(&mut random), random_composition(&mut random));
+            let (query, subject) = (
+                random_composition(&mut random),
+                random_composition(&mut random),
+            );
             let (rule, expected) = plain(name, lambda, mode, &query, &subject);
             let fit = |adjuster: &Adjuster| {
                 let mut rows = [[7; CODES]; CODES];
                 (adjuster.adjust(mode, &query, &subject, &mut rows), rows)
             };
             let (applied, rows) = fit(&adjusters[0]);
-            assert!(adjusters.iter().all(|adjuster| fit(adjuster) == (applied, rows)));
+            assert!(
+                adjusters
+                    .iter()
+                    .all(|adjuster| fit(adjuster) == (applied, rows))
+            );
             assert_eq!(applied, Some(rule), "{name} {mode:?} {query:?} {subject:?}");
             for (a, b) in (0..CODES).flat_map(|a| (0..CODES).map(move |b| (a, b))) {
                 let (found, expected) = (f64::from(rows[a][b]), expected[a][b]);
-                assert!((found - expected).abs() < 0.501, "{name} {mode:?} {a} {b}: {found} {expected}");
+                assert!(
+                    (found - expected).abs() < 0.501,
+                    "{name} {mode:?} {a} {b}: {found} {expected}"
+                );
             }
             rules.push((mode, rule));
         }
@@ -193,6 +260,12 @@ fn a_reading_frame_keeps_clear_of_stops() {
         let text = format!("WW*{}CCCCC{}*WW", "A".repeat(before), "A".repeat(after));
         Composition::around(&Protein.encode(text), 3 + before..8 + before).counted
     };
-    assert_eq!([counted(0, 20), counted(21, 7), counted(30, 25)], [5, 6, 20]);
-    assert_eq!(Composition::around(&Protein.encode("MKCCUX"), 2..3).counted, 5);
+    assert_eq!(
+        [counted(0, 20), counted(21, 7), counted(30, 25)],
+        [5, 6, 20]
+    );
+    assert_eq!(
+        Composition::around(&Protein.encode("MKCCUX"), 2..3).counted,
+        5
+    );
 }

@@ -62,7 +62,11 @@ pub fn solve<S: Simd>(
         }
         let step = ((ENTROPY.sqrt() - root) / slope).clamp(-rate / 2.0, rate);
         if step.abs() < TIGHTEST / 10.0 && tolerance <= TIGHTEST {
-            return Some(Solution { rate, rows, columns });
+            return Some(Solution {
+                rate,
+                rows,
+                columns,
+            });
         }
         rate += step;
         if !(0.0..HIGHEST_RATE).contains(&rate) {
@@ -70,7 +74,11 @@ pub fn solve<S: Simd>(
         }
         odds.advance(simd, weights, step);
         // The scales go on as they went over the last step.
-        let onward = if first || step.abs() >= last_step.abs() { 0.0 } else { step / last_step };
+        let onward = if first || step.abs() >= last_step.abs() {
+            0.0
+        } else {
+            step / last_step
+        };
         let drifted_rows = ((one - last_rows / rows) * onward + 1.0).at_least(0.5);
         let drifted_columns = ((one - last_columns / columns) * onward + 1.0).at_least(0.5);
         (last_rows, last_columns) = (rows, columns);
@@ -108,7 +116,8 @@ impl<S: Simd> Solution<S> {
         scale: f64,
         scores: &mut Square,
     ) {
-        let (row_terms, column_terms) = ((self.rows.ln() * scale).values(), self.columns.ln() * scale);
+        let (row_terms, column_terms) =
+            ((self.rows.ln() * scale).values(), self.columns.ln() * scale);
         for letter in STANDARD {
             let own = Lanes::load(simd, &odds.scores[letter]) * (self.rate * scale);
             scores[letter] = (own + column_terms + row_terms.0[letter]).values();

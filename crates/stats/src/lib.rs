@@ -10,6 +10,8 @@ pub mod random;
 mod scheme;
 mod sums;
 mod tables;
+#[cfg(test)]
+mod tests;
 mod ungapped;
 
 pub use edge::{Line, MeanLength, SearchSpace, Spouge};

@@ -58,7 +58,7 @@ impl<'a> Sets<'a> {
     }
 
     /// Whether two sets, which may interleave, make one.
-    fn fit_together(&self, mut a: &'_ [usize], mut b: &'_ [usize]) -> bool {
+    fn fit_together<'s>(&self, mut a: &'s [usize], mut b: &'s [usize]) -> bool {
         let start = |index: usize| self.members[index].query.start;
         loop {
             let (first, second) = if start(a[0]) < start(b[0]) {

@@ -69,10 +69,6 @@ impl Plan {
         self.scheme.spouge().filter(|_| !fixed)
     }
 
-    pub(crate) fn adjusts_composition(&self) -> bool {
-        self.options.gapped && self.options.composition != Composition::Off
-    }
-
     /// Whether E-values come from sums over linked alignments.
     pub(crate) fn links(&self) -> bool {
         // An intron too short for one codon leaves nothing to link.

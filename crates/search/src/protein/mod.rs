@@ -2,6 +2,7 @@
 
 mod join;
 mod pieces;
+mod realign;
 mod rule;
 mod seeder;
 mod sweep;
@@ -17,25 +18,43 @@ use crate::stages::Stages;
 use karlin_align::xdrop::{Extender, Extension};
 use karlin_core::Result;
 use karlin_core::scoring::Profile;
+use karlin_stats::composition::SCALE;
+use realign::Realigner;
 use seeder::Seeder;
 
 pub(crate) struct ProteinMethod<'a> {
     batch: &'a Batch<'a>,
     seeder: Seeder<'a>,
+    realigner: Option<Realigner>,
+}
+
+pub(crate) struct Worker {
+    extender: Extender,
+    realign: realign::Scratch,
 }
 
 impl<'a> ProteinMethod<'a> {
     pub fn new(batch: &'a Batch) -> Result<Self> {
-        let seeder = Seeder::new(batch);
-        Ok(Self { batch, seeder })
+        Ok(Self {
+            batch,
+            seeder: Seeder::new(batch),
+            realigner: Realigner::new(batch)?,
+        })
     }
 }
 
 impl Method for ProteinMethod<'_> {
-    type Worker = Extender;
+    type Worker = Worker;
 
-    fn worker(&self) -> Extender {
-        Extender::new(self.batch.plan.level)
+    fn worker(&self) -> Worker {
+        Worker {
+            extender: Extender::new(self.batch.plan.level),
+            realign: Default::default(),
+        }
+    }
+
+    fn scale(&self) -> i32 {
+        if self.realigner.is_some() { SCALE } else { 1 }
     }
 
     fn block_size(&self) -> usize {
@@ -47,21 +66,22 @@ impl Method for ProteinMethod<'_> {
         self.seeder.seeds(block, stages)
     }
 
-    fn sketch(&self, pair: &Pair, seed: &mut Alignment, extender: &mut Extender) {
+    fn sketch(&self, pair: &Pair, seed: &mut Alignment, worker: &mut Worker) {
         let (profile, subject) = pair.sides(seed);
         let offset = anchor_offset(&profile, subject, seed);
         seed.anchor = (seed.query.start + offset, seed.subject.start + offset);
         let xdrop = pair.context(seed).cutoffs.xdrop_gapped;
-        let extension = extender.score(profile, subject, seed.anchor, pair.plan.gaps, xdrop);
+        let extension = worker
+            .extender
+            .score(profile, subject, seed.anchor, pair.plan.gaps, xdrop);
         take(seed, extension);
     }
 
-    fn trace(
-        &self,
-        pair: &Pair,
-        sketches: Vec<Alignment>,
-        extender: &mut Extender,
-    ) -> Vec<Alignment> {
+    fn trace(&self, pair: &Pair, sketches: Vec<Alignment>, worker: &mut Worker) -> Vec<Alignment> {
+        let extender = &mut worker.extender;
+        if let Some(realigner) = &self.realigner {
+            return realigner.realign(pair, sketches, extender, &mut worker.realign);
+        }
         let mut traced = trace_each(pair, sketches, None, |alignment| {
             let (profile, subject) = pair.sides(alignment);
             let xdrop = pair.context(alignment).cutoffs.xdrop_final;

@@ -1,11 +1,15 @@
 //! Seeding and extension in the protein alphabet, for every program but `blastn`.
 
+#[cfg(test)]
+mod automaton;
 mod join;
 mod pieces;
 mod realign;
 mod rule;
 mod seeder;
 mod sweep;
+#[cfg(test)]
+mod tests;
 mod ungapped;
 mod words;
 

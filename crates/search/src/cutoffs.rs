@@ -19,13 +19,9 @@ impl Totals {
     pub fn new(plan: &Plan, database: &Database) -> Self {
         let stored_letters = database.letter_count();
         let claimed = plan.options.database_size.filter(|&size| size > 0);
-        let per_letter = if plan.program.translates_subject() {
-            3
-        } else {
-            1
-        };
+
         Self {
-            letters: claimed.unwrap_or(stored_letters) / per_letter,
+            letters: claimed.unwrap_or(stored_letters) / plan.subject_step(),
             sequences: database.sequence_count(),
             stored_letters,
         }
@@ -66,12 +62,7 @@ impl Cutoffs {
             .filter(|&cells| cells > 0)
             .unwrap_or(space.cells);
 
-        let per_letter = if plan.program.translates_subject() {
-            3
-        } else {
-            1
-        };
-        let short = SHORT_SUBJECT / per_letter;
+        let short = SHORT_SUBJECT / plan.subject_step();
         let evalue = plan.preliminary_evalue();
         let fixed = options.min_raw_gapped_score.filter(|&score| score > 0);
         let significant = fixed.unwrap_or_else(|| match plan.spouge() {

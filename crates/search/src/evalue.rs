@@ -1,23 +1,40 @@
 //! E-values for the alignments of one pair, alone or linked.
 
+use crate::Composition;
 use crate::cutoffs::share_of_one;
+use crate::link::{Linker, Member, QueryFrame};
 use crate::method::{Alignment, Pair};
 
-/// Gives each alignment its E-value and drops those above `limit`. Scores are in units of
+/// Drops the sketches that are too weak to be traced.
+pub(crate) fn keep_promising(pair: &Pair, sketches: &mut Vec<Alignment>) {
+    evaluate(pair, sketches, 1, pair.subject.window.length());
+    sketches.retain(|sketch| sketch.evalue <= pair.plan.preliminary_evalue());
+}
+
+/// Gives final alignments their E-values and drops those above the limit. Scores are in units of
 /// 1/`scale`.
-pub(crate) fn keep_significant(
-    pair: &Pair,
-    alignments: &mut Vec<Alignment>,
-    scale: i32,
-    limit: f64,
-) {
+pub(crate) fn keep_significant(pair: &Pair, alignments: &mut Vec<Alignment>, scale: i32) {
+    let (plan, mut length) = (pair.plan, pair.subject.window.length());
+    // After a gapped tblastn, BLAST+ divides the subject's length by three twice or not at all,
+    // but for its default settings. The E-values are to be the same.
+    let last = alignments
+        .last()
+        .filter(|_| plan.program.translates_subject() && plan.options.gapped);
+    if let Some(last) = last {
+        if plan.options.composition == Composition::Off {
+            length = pair.block.sections[last.section].range.len();
+        }
+        if !plan.links() {
+            length *= 3;
+        }
+    }
+    evaluate(pair, alignments, scale, length);
+    alignments.retain(|alignment| alignment.evalue <= plan.options.evalue);
+}
+
+fn evaluate(pair: &Pair, alignments: &mut [Alignment], scale: i32, stored_length: usize) {
     let plan = pair.plan;
-    let per_letter = if plan.program.translates_subject() {
-        3
-    } else {
-        1
-    };
-    let subject_length = (pair.subject.window.length() / per_letter) as u64;
+    let subject_length = (stored_length as u64 / plan.subject_step()).max(1);
     for alignment in alignments.iter_mut() {
         let context = pair.context(alignment);
         let score = f64::from(plan.scheme.score_for_evalue(alignment.score)) / f64::from(scale);
@@ -38,5 +55,41 @@ pub(crate) fn keep_significant(
         };
         alignment.evalue = alone / share_of_one(plan);
     }
-    alignments.retain(|alignment| alignment.evalue <= limit);
+    if plan.links() && !alignments.is_empty() {
+        link(pair, alignments, scale, stored_length);
+    }
+}
+
+fn link(pair: &Pair, alignments: &mut [Alignment], scale: i32, subject_length: usize) {
+    let contexts = pair.batch.queries[pair.query].contexts.clone();
+    let frames = pair.batch.contexts[contexts.clone()]
+        .iter()
+        .map(|context| QueryFrame {
+            reverse: context.frame.is_reverse(),
+            length: context.range.len(),
+            law: context.cutoffs.law,
+            space: context.cutoffs.space,
+            ungapped_cutoff: context.cutoffs.ungapped,
+        });
+    let member = |alignment: &Alignment| Member {
+        frame: alignment.context - contexts.start,
+        subject_reverse: pair.block.sections[alignment.section].frame.is_reverse(),
+        query: alignment.query.clone(),
+        subject: alignment.subject.clone(),
+        score: alignment.score,
+        evalue: alignment.evalue,
+        linked: 1,
+    };
+    let mut members: Vec<_> = alignments.iter().map(member).collect();
+    let linker = Linker {
+        options: &pair.plan.options,
+        frames: &frames.collect::<Vec<_>>(),
+        subject_length,
+        database_letters: pair.batch.totals.stored_letters,
+        scale,
+    };
+    linker.link(&mut members);
+    for (alignment, member) in alignments.iter_mut().zip(members) {
+        (alignment.evalue, alignment.linked) = (member.evalue, member.linked);
+    }
 }

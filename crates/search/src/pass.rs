@@ -2,7 +2,7 @@
 
 use crate::batch::Batch;
 use crate::block::Block;
-use crate::evalue::keep_significant;
+use crate::evalue::{keep_promising, keep_significant};
 use crate::extend::{seed_order, sketch_all, trim_ungapped};
 use crate::method::{Alignment, Method, Pair, Seed};
 use crate::pool::{Pool, lock};
@@ -208,7 +208,7 @@ fn preliminary<M: Method>(
         alignments.sort_by_key(Alignment::rank);
         alignments
     };
-    keep_significant(pair, &mut alignments, 1, pair.plan.preliminary_evalue());
+    keep_promising(pair, &mut alignments);
     alignments
 }
 
@@ -230,7 +230,7 @@ fn finish<M: Method>(
         }
     }
     alignments.sort_by_key(Alignment::rank);
-    keep_significant(pair, &mut alignments, method.scale(), options.evalue);
+    keep_significant(pair, &mut alignments, method.scale());
     let reported = |alignment| report(pair, alignment, method.scale());
     let mut hsps = alignments.into_iter().map(reported).collect();
     let length = pair.batch.queries[pair.query].record.residues.len();

@@ -69,6 +69,15 @@ impl Plan {
         self.scheme.spouge().filter(|_| !fixed)
     }
 
+    /// The stored letters of a subject for each aligned one.
+    pub(crate) fn subject_step(&self) -> u64 {
+        if self.program.translates_subject() {
+            3
+        } else {
+            1
+        }
+    }
+
     /// Whether E-values come from sums over linked alignments.
     pub(crate) fn links(&self) -> bool {
         // An intron too short for one codon leaves nothing to link.

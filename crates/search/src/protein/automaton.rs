@@ -19,19 +19,28 @@ impl Automaton {
         let transition = |number: usize| {
             let digit = |place: usize| (number / letters.pow(place as u32) % letters) as u8;
             let word: Vec<u8> = (0..word_size).rev().map(digit).collect();
-            let hits = |&query: &usize| !word.contains(&GAP) && rule.is_indexed_hit(query, &word, 0);
+            let hits =
+                |&query: &usize| !word.contains(&GAP) && rule.is_indexed_hit(query, &word, 0);
             (number % states, (0..rule.bars.len()).filter(hits).collect())
         };
         let transitions = (0..states * letters).map(transition).collect();
-        Self { transitions, word_size }
+        Self {
+            transitions,
+            word_size,
+        }
     }
 
     /// Every hit of a word that starts in `subjects`.
     pub fn hits(&self, letters: &[u8], subjects: Range<usize>) -> Vec<WordHit> {
         let (mut state, mut hits) = (0, Vec::new());
         for end in subjects.start..subjects.end + self.word_size - 1 {
-            let (next, queries) = &self.transitions[state * LETTERS.len() + usize::from(letters[end])];
-            hits.extend(queries.iter().map(|&query| WordHit::new(query, end + 1 - self.word_size)));
+            let (next, queries) =
+                &self.transitions[state * LETTERS.len() + usize::from(letters[end])];
+            hits.extend(
+                queries
+                    .iter()
+                    .map(|&query| WordHit::new(query, end + 1 - self.word_size)),
+            );
             state = *next;
         }
         hits

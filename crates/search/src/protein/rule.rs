@@ -25,8 +25,7 @@ const SLACK_BITS: f64 = 1.4;
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Word {
     pub size: usize,
-    /// None takes equal words only.
-    pub threshold: Option<i32>,
+    pub threshold: i32,
 }
 
 impl Word {
@@ -44,7 +43,7 @@ impl Word {
                 .zip(&profile.letters[query..])
                 .all(|(a, b)| a == b)
         };
-        self.threshold.is_some_and(|least| score >= least) || equal()
+        score >= self.threshold || equal()
     }
 
     /// The words to index: these, or triplets that score a little more per letter, as the best
@@ -53,10 +52,10 @@ impl Word {
         if self.size <= LONGEST_INDEXED {
             return self;
         }
-        let per_triplet = |least: i32| least * LONGEST_INDEXED as i32 / self.size as i32 + 1;
+
         Self {
             size: LONGEST_INDEXED,
-            threshold: self.threshold.map(per_triplet),
+            threshold: self.threshold.saturating_mul(LONGEST_INDEXED as i32) / self.size as i32 + 1,
         }
     }
 }
@@ -76,7 +75,7 @@ impl<'a> Rule<'a> {
         let options = &batch.plan.options;
         let word = Word {
             size: options.word_size,
-            threshold: (options.threshold > 0.0).then_some(options.threshold as i32),
+            threshold: options.threshold as i32,
         };
         let indexed = word.indexed();
         let mut bars = vec![0; batch.letters.len()];

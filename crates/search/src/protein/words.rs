@@ -81,12 +81,11 @@ impl Neighbourhood {
 
     pub fn of(&self, query_word: usize, mut found: impl FnMut(usize)) {
         let mut met_itself = false;
-        if let Some(threshold) = self.word.threshold {
-            self.complete(query_word, self.word.size, 0, threshold, &mut |word| {
-                met_itself |= word == query_word;
-                found(word);
-            });
-        }
+        let Word { size, threshold } = self.word;
+        self.complete(query_word, size, 0, threshold, &mut |word| {
+            met_itself |= word == query_word;
+            found(word);
+        });
         if !met_itself {
             found(query_word);
         }

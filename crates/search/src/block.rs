@@ -6,6 +6,7 @@ use crate::{Plan, Program, Strand};
 use karlin_core::alphabet::{CODES, protein};
 use karlin_core::{Frame, Molecule, Result};
 use karlin_db::{Database, PackedDna};
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::OnceLock;
 
@@ -14,6 +15,8 @@ pub(crate) struct Subject<'a> {
     pub window: Window,
     /// The stored form of a subject of `blastn`, which is seeded as it is.
     pub packed: Option<PackedDna<'a>>,
+    /// The window of it, packed from its own start.
+    pub bases: Cow<'a, [u8]>,
     unpacked: OnceLock<Vec<u8>>,
 }
 
@@ -100,6 +103,7 @@ impl<'a> Block<'a> {
         }
         self.subjects.push(Subject {
             oid,
+            bases: packed.map_or_else(Cow::default, |packed| packed_window(packed, &window)),
             window,
             packed,
             unpacked: OnceLock::new(),
@@ -140,6 +144,19 @@ impl<'a> Block<'a> {
             bases
         })
     }
+}
+
+fn packed_window<'a>(packed: PackedDna<'a>, window: &Window) -> Cow<'a, [u8]> {
+    if window.range.start == 0 {
+        return Cow::Borrowed(packed.bases);
+    }
+    let (bytes, shift) = (
+        &packed.bases[window.range.start / 4..],
+        window.range.start % 4 * 2,
+    );
+    let byte = |at: usize| bytes.get(at).copied().unwrap_or(0);
+    let shifted = |at| (u16::from_be_bytes([byte(at), byte(at + 1)]) << shift >> 8) as u8;
+    (0..=window.length() / 4).map(shifted).collect()
 }
 
 /// Overwrites what a hard mask covers.

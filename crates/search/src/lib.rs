@@ -4,6 +4,7 @@ mod batch;
 mod block;
 mod cover;
 mod cutoffs;
+mod dna;
 mod evalue;
 mod extend;
 pub mod filter;

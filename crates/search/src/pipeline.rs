@@ -2,6 +2,7 @@
 
 use crate::batch::Batch;
 use crate::cutoffs::Totals;
+use crate::dna::DnaMethod;
 use crate::pass::Pass;
 use crate::protein::ProteinMethod;
 use crate::stages::{Stage, Stages};
@@ -86,7 +87,7 @@ impl<'a> Search<'a> {
         let batch = Batch::new(self.plan, Totals::new(self.plan, self.database), records);
         let pass = Pass::new(&batch, self.database, &self.stages);
         let lists = match self.plan.program {
-            Program::Blastn => return Err(Error::input("blastn is not built yet")),
+            Program::Blastn => pass.run(&DnaMethod::new(&batch), start)?,
             _ => pass.run(&ProteinMethod::new(&batch)?, start)?,
         };
 

@@ -1,0 +1,285 @@
+//! Finds every seed between a batch and a block: look up, sieve, and apply the rule to the rest.
+
+use super::bases::{Bases, Grid, PackedBatch, Point, SPAN};
+use super::index::{CHUNK, Index, Lists};
+use super::keys::Keys;
+use super::rule::{Field, Rule, SeedEnds};
+use super::sieve::{FlankSieve, PartnerSieve};
+use crate::batch::Batch;
+use crate::block::Block;
+use crate::frames::unmasked;
+use crate::method::Seed;
+use crate::stages::{Stage, Stages};
+use fearless_simd::dispatch;
+
+use rayon::prelude::*;
+use std::ops::Range;
+use std::time::Instant;
+
+/// The letters of a batch that one index lists. Only a longer context is ever cut.
+const SLICE: usize = 1 << 24;
+/// A batch with more slices than this has them indexed one at a time, anew for each block.
+const RESIDENT_SLICES: usize = 3;
+/// A subject is cut into at most this many pieces, of at least this many bases.
+const MOST_PIECES: usize = 128;
+const SHORTEST_PIECE: usize = 1 << 18;
+
+pub(super) struct Seeder<'a> {
+    batch: &'a Batch<'a>,
+    packed: PackedBatch,
+    rule: Rule<'a>,
+    keys: Keys,
+    flanks: Option<FlankSieve>,
+    partners: Option<PartnerSieve>,
+    slices: Vec<Range<usize>>,
+    /// The index of each slice, or of none.
+    indexes: Vec<Index>,
+}
+
+/// The seeds whose words start in one range of a section are found together.
+struct Piece {
+    section: usize,
+    starts: Range<usize>,
+}
+
+#[derive(Default)]
+struct Scratch {
+    keys: Vec<u32>,
+    lists: Lists,
+    hits: Vec<Point>,
+    flags: Vec<bool>,
+    ends: SeedEnds,
+    seeds: Vec<Seed>,
+    hit_count: usize,
+}
+
+impl<'a> Seeder<'a> {
+    pub fn new(batch: &'a Batch<'a>) -> Self {
+        let rule = Rule::new(batch);
+        let letters = batch.letters.len().min(SLICE);
+        let keys = Keys::new(&rule.word, letters, batch.totals.stored_letters);
+        Self::with_keys(batch, rule, keys)
+    }
+
+    pub fn with_keys(batch: &'a Batch<'a>, rule: Rule<'a>, keys: Keys) -> Self {
+        let packed = PackedBatch::new(batch);
+        let slices = slices(batch);
+        let resident = if slices.len() <= RESIDENT_SLICES {
+            &slices[..]
+        } else {
+            &[]
+        };
+        let index = |slice: &Range<usize>| Index::new(&packed, slice.clone(), &keys);
+        let cutoffs = || batch.contexts.iter().map(|context| &context.cutoffs);
+        let cutoff = cutoffs().map(|cutoffs| cutoffs.ungapped).min().unwrap_or(0);
+        let xdrop = cutoffs()
+            .map(|cutoffs| cutoffs.xdrop_ungapped)
+            .max()
+            .unwrap_or(0);
+        let scores = (rule.scorer.reward, rule.scorer.penalty);
+        let flanks = FlankSieve::new(&rule.word, scores, cutoff, xdrop);
+        Self {
+            batch,
+            flanks: flanks.filter(|_| rule.off_diagonals == 0),
+            partners: PartnerSieve::new(&rule.word, rule.window),
+            indexes: resident.par_iter().map(index).collect(),
+            packed,
+            rule,
+            keys,
+            slices,
+        }
+    }
+
+    pub fn indexes_for_each_block(&self) -> bool {
+        self.indexes.len() < self.slices.len()
+    }
+
+    pub fn seeds(&self, block: &Block, stages: &Stages) -> Vec<Seed> {
+        let pieces = pieces(block);
+        let letters: usize = pieces.iter().map(|piece| piece.starts.len()).sum();
+        let group = (pieces.len() * SHORTEST_PIECE / letters.max(1)).max(1);
+        let mut seeds = Vec::new();
+        for (number, slice) in self.slices.iter().enumerate() {
+            let mut transient = None;
+            let index = self.indexes.get(number).unwrap_or_else(|| {
+                transient.insert(Index::new(&self.packed, slice.clone(), &self.keys))
+            });
+            seeds.par_extend(pieces.par_chunks(group).flat_map_iter(|pieces| {
+                let (start, mut scratch) = (Instant::now(), Scratch::default());
+                for piece in pieces {
+                    dispatch!(self.batch.plan.level, _ => self.search(block, piece, index, &mut scratch));
+                }
+                let letters = pieces.iter().map(|piece| piece.starts.len()).sum();
+                stages.add(Stage::Seed, start, letters, scratch.hit_count);
+                stages.add(Stage::Ungapped, Instant::now(), scratch.hit_count, scratch.seeds.len());
+                scratch.seeds
+            }));
+        }
+        seeds
+    }
+
+    #[inline(always)]
+    fn search(&self, block: &Block, piece: &Piece, index: &Index, scratch: &mut Scratch) {
+        let section = &block.sections[piece.section];
+        let grid = Grid {
+            query: self.packed.bases(),
+            marks: self.packed.marks(),
+            subject: Bases(&block.subjects[section.subject].bases),
+        };
+        let hard = self.batch.plan.options.subject_hard_mask.is_some();
+        scratch.ends.clear();
+        for seedable in unmasked(&section.masks, section.range.len()) {
+            let starts = piece.starts.start.max(seedable.start)..piece.starts.end.min(seedable.end);
+            if !starts.is_empty() {
+                let field = Field {
+                    grid,
+                    section: piece.section,
+                    bounds: if hard {
+                        seedable.clone()
+                    } else {
+                        section.range.clone()
+                    },
+                    seedable,
+                };
+                self.scan(&field, starts, index, scratch);
+            }
+        }
+    }
+
+    /// Adds the seeds whose words start in `starts`.
+    #[inline(always)]
+    fn scan(&self, field: &Field, starts: Range<usize>, index: &Index, scratch: &mut Scratch) {
+        let Scratch {
+            keys,
+            lists,
+            hits,
+            flags,
+            ends,
+            seeds,
+            hit_count,
+        } = scratch;
+        let (step, doubling) = (self.keys.subject_step, self.keys.doubling());
+        let past_last_key = (field.seedable.end + 1).saturating_sub(self.keys.span);
+        let end = past_last_key.min(starts.end + self.keys.period() - 1);
+        for first in (starts.start.next_multiple_of(step)..end).step_by(CHUNK * step) {
+            let positions = first..end.min(first + CHUNK * step);
+            self.keys.read(field.grid.subject, positions, step, keys);
+            index.look_up(
+                keys,
+                lists,
+                #[inline(always)]
+                |positions, ordinals| {
+                    *hit_count += positions.len();
+                    hits.clear();
+                    hits.extend(
+                        positions
+                            .iter()
+                            .zip(ordinals)
+                            .map(|(&query, &ordinal)| Point {
+                                query: query as usize,
+                                subject: first + (ordinal as usize >> doubling) * step,
+                            }),
+                    );
+                    self.sift(field, &starts, hits, flags);
+                    for &hit in &*hits {
+                        seeds.extend(self.rule.judge(field, hit, ends));
+                    }
+                },
+            );
+        }
+    }
+
+    /// Drops hits that cannot give a seed, and moves exact ones to the starts of their runs.
+    #[inline(always)]
+    fn sift(
+        &self,
+        field: &Field,
+        starts: &Range<usize>,
+        hits: &mut Vec<Point>,
+        flags: &mut Vec<bool>,
+    ) {
+        let grid = field.grid;
+        if self.rule.word.is_exact() {
+            let (period, length) = (self.keys.period(), self.rule.word.length);
+            keep(
+                hits,
+                #[inline(always)]
+                |hit| {
+                    let before = grid
+                        .run_before(*hit)
+                        .min(hit.subject - field.seedable.start);
+                    let after = grid.run_at(*hit);
+                    *hit = hit.back(before);
+                    // A longer run before it holds an earlier hit.
+                    (before < period)
+                        & (before + after >= length.min(SPAN))
+                        & (hit.subject.wrapping_sub(starts.start) < starts.len())
+                },
+            );
+        }
+        if let Some(flanks) = &self.flanks {
+            keep(
+                hits,
+                #[inline(always)]
+                |hit| flanks.passes(grid, *hit),
+            );
+        }
+        if let Some(partners) = &self.partners {
+            flags.clear();
+            flags.resize(hits.len(), false);
+            let reach = self.rule.off_diagonals;
+            for shift in 0..=2 * reach {
+                let (on_query, on_subject) =
+                    (reach.saturating_sub(shift), shift.saturating_sub(reach));
+                let shifted = hits.iter().map(|hit| Point {
+                    query: hit.query.wrapping_sub(on_query),
+                    subject: hit.subject.wrapping_sub(on_subject),
+                });
+                partners.flag(grid, shifted, flags);
+            }
+            let mut flags = flags.iter();
+            keep(hits, |_| flags.next() == Some(&true));
+        }
+    }
+}
+
+/// `Vec::retain_mut` without a branch on the outcome, which no processor could predict.
+#[inline(always)]
+fn keep(hits: &mut Vec<Point>, mut passes: impl FnMut(&mut Point) -> bool) {
+    let mut kept = 0;
+    for index in 0..hits.len() {
+        let mut hit = hits[index];
+        let passed = passes(&mut hit);
+        hits[kept] = hit;
+        kept += usize::from(passed);
+    }
+    hits.truncate(kept);
+}
+
+/// Ranges of the batch's letters; a context is cut only at fixed distances from its start.
+fn slices(batch: &Batch) -> Vec<Range<usize>> {
+    let mut slices: Vec<Range<usize>> = Vec::new();
+    for context in &batch.contexts {
+        for start in context.range.clone().step_by(SLICE) {
+            let end = context.range.end.min(start + SLICE);
+            match slices.last_mut() {
+                Some(last) if end - last.start <= SLICE => last.end = end,
+                _ => slices.push(start..end),
+            }
+        }
+    }
+    slices
+}
+
+/// The cuts depend on the subject alone.
+fn pieces(block: &Block) -> Vec<Piece> {
+    let cut = |(section, length): (usize, usize)| {
+        let size = SHORTEST_PIECE.max(length.div_ceil(MOST_PIECES));
+        (0..length).step_by(size).map(move |start| Piece {
+            section,
+            starts: start..length.min(start + size),
+        })
+    };
+    let lengths = block.sections.iter().map(|section| section.range.len());
+    lengths.enumerate().flat_map(cut).collect()
+}

@@ -1,0 +1,143 @@
+//! Quick tests, without branches, that drop most word hits before any extension.
+//!
+//! Each passes every hit that the seed rule would keep, so neither changes the seeds.
+
+use super::bases::{Grid, LOW_BITS, Point, SPAN, nonzero};
+use super::word::Word;
+
+/// The bases that one table look-up scores, and the look-ups for each flank.
+const GROUP: usize = 8;
+const GROUPS: usize = 3;
+
+/// An upper bound on the score of an exact word's extension, from the bases on either side.
+pub(super) struct FlankSieve {
+    /// For each pattern of mismatches, the best score on the way and the score at the end.
+    leftwards: [(i32, i32); 256],
+    rightwards: [(i32, i32); 256],
+    word_length: usize,
+    needed: i32,
+    xdrop: i32,
+}
+
+impl FlankSieve {
+    /// For extensions that need `cutoff` or more, and drop by `xdrop` or less. None if the word
+    /// is enough.
+    pub fn new(
+        word: &Word,
+        (reward, penalty): (i32, i32),
+        cutoff: i32,
+        xdrop: i32,
+    ) -> Option<Self> {
+        let needed = cutoff - (word.length as i32).saturating_mul(reward);
+        let walk = |pattern: usize, bases: [usize; GROUP]| {
+            bases.iter().fold((0, 0), |(best, sum), base| {
+                let bit = base % 4 * 2 + base / 4;
+                let sum = sum
+                    + if pattern >> bit & 1 == 0 {
+                        reward
+                    } else {
+                        penalty
+                    };
+                (sum.max(best), sum)
+            })
+        };
+        (word.is_exact() && needed > 0).then(|| Self {
+            leftwards: std::array::from_fn(|pattern| walk(pattern, [0, 1, 2, 3, 4, 5, 6, 7])),
+            rightwards: std::array::from_fn(|pattern| walk(pattern, [7, 6, 5, 4, 3, 2, 1, 0])),
+            word_length: word.length,
+            needed,
+            xdrop,
+        })
+    }
+
+    /// Whether the flanks make up the score, or an extension may run on past them.
+    #[inline(always)]
+    pub fn passes(&self, grid: Grid, start: Point) -> bool {
+        let end = start.ahead(self.word_length);
+        let left = patterns(
+            grid.difference_before(start),
+            grid.marks.word_before(start.query),
+        );
+        let right = patterns(grid.difference_at(end), grid.marks.word_at(end.query));
+        let walk = |table: &[(i32, i32); 256], patterns: [u8; GROUPS]| {
+            patterns.iter().fold((0, 0), |(best, sum), &pattern| {
+                let (peak, total) = table[usize::from(pattern)];
+                ((sum + peak).max(best), sum + total)
+            })
+        };
+        let left = walk(&self.leftwards, [left[0], left[2], left[4]]);
+        let right = walk(&self.rightwards, [right[6], right[4], right[2]]);
+        let least_drop = (left.0 - left.1).min(right.0 - right.1);
+        (left.0 + right.0 >= self.needed) | (least_drop <= self.xdrop)
+    }
+}
+
+/// The mismatches of each group of bases, in the even bytes. Ambiguous letters count as matches.
+#[inline(always)]
+fn patterns(difference: u64, marks: u64) -> [u8; 8] {
+    let mismatches = nonzero(difference) & !(marks >> 1);
+    (mismatches | mismatches >> 7).to_le_bytes()
+}
+
+/// Looks for an earlier hit of a template, near enough for the two-hit rule.
+pub(super) struct PartnerSieve {
+    /// For each template, how far each base that must match lies from the first, in bits.
+    shifts: Vec<Vec<u32>>,
+    /// How far back two words start, and which of their bases may start a partner. The first
+    /// word is tested in the low bits of each base, and the second in the high bits.
+    word_pairs: Vec<([usize; 2], u64)>,
+}
+
+impl PartnerSieve {
+    pub fn new(word: &Word, window: usize) -> Option<Self> {
+        if word.is_exact() || window == 0 {
+            return None;
+        }
+        let shifts = |bits: &u64| {
+            (0..64)
+                .step_by(2)
+                .filter(|shift| bits << shift >> 63 == 1)
+                .collect()
+        };
+        let starts_per_word = SPAN + 1 - word.length;
+        let starts = |back: usize| {
+            let count = (back + 1).saturating_sub(word.length).min(starts_per_word);
+            LOW_BITS & !(u64::MAX >> (2 * count))
+        };
+        let word_pair = |back: usize| {
+            let next = back.saturating_sub(starts_per_word);
+            ([back, next], starts(back) | starts(next) << 1)
+        };
+        let backs = (word.length..=window).rev().step_by(2 * starts_per_word);
+        Some(Self {
+            shifts: word.templates.iter().map(shifts).collect(),
+            word_pairs: backs.map(word_pair).collect(),
+        })
+    }
+
+    /// Sets the flag of each hit that may have a partner on its diagonal; others keep theirs.
+    #[inline(always)]
+    pub fn flag(&self, grid: Grid, hits: impl Iterator<Item = Point> + Clone, flags: &mut [bool]) {
+        const LANES: usize = 16;
+        for &(backs, starts) in &self.word_pairs {
+            let mut hits = hits.clone();
+            for flags in flags.chunks_mut(LANES) {
+                let mut mismatches = [0; LANES];
+                for (word, hit) in mismatches.iter_mut().zip(&mut hits) {
+                    let first = nonzero(grid.difference_at(hit.back(backs[0])));
+                    *word = first | nonzero(grid.difference_at(hit.back(backs[1]))) << 1;
+                }
+                for shifts in &self.shifts {
+                    let mut spoilt = [0; LANES];
+                    for shift in shifts {
+                        spoilt =
+                            std::array::from_fn(|lane| spoilt[lane] | mismatches[lane] << shift);
+                    }
+                    for (flag, spoilt) in flags.iter_mut().zip(spoilt) {
+                        *flag |= starts & !spoilt != 0;
+                    }
+                }
+            }
+        }
+    }
+}

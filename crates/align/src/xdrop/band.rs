@@ -7,12 +7,10 @@ use crate::Path;
 use crate::lanes::{Cell, signed_greater};
 use fearless_simd::{Simd, prelude::*};
 use karlin_core::scoring::GapCosts;
+use std::ops::Range;
 
 /// Rows to a sweep. Without a path, no more than these are kept.
 const STRETCH_ROWS: usize = 128;
-
-/// Spare diagonals in a new window, so that the live cells take a while to leave it.
-const MARGIN: usize = 16;
 
 /// Scratch memory for lanes of type `C`.
 #[derive(Default)]
@@ -24,8 +22,8 @@ pub(super) struct Band<C> {
     /// The cost of reaching each cell of row 0, and the gap costs and depth that it is for.
     first_row: Vec<C>,
     first_row_key: Option<(GapCosts, usize)>,
-    /// Scores and downward gaps in the order of their diagonals, while the window moves.
-    unstriped: [Vec<C>; 2],
+    /// Scores and downward gaps in the order of their diagonals, while the depth changes.
+    unstriped: Vec<[C; 2]>,
     record: Record<C>,
 }
 
@@ -85,12 +83,10 @@ impl<C: Cell> Band<C> {
                 return None;
             }
             if progress.best_row > first_row {
-                let base = self.record.bases[first_base + progress.best_row - first_row - 1];
-                let value = scale.best + progress.best - base;
                 best = Reach {
                     score: progress.best,
                     query: progress.best_row,
-                    subject: self.first_column_with(simd, stretch, progress.best_row, value),
+                    subject: self.first_column_with(simd, stretch, progress.best_row, scale.best),
                 };
             }
             if path.is_some() {
@@ -99,9 +95,10 @@ impl<C: Cell> Band<C> {
             }
             window = match stop {
                 _ if progress.row == table.height => break,
-                Stop::Edge(rightward) => self.moved(table, window, progress, rightward),
-                Stop::Done if self.is_loose(simd, window) => self.moved(table, window, progress, 0),
-                Stop::Done => window,
+                Stop::Edge(rightward) => {
+                    self.follow(simd, table, window, progress.row, Some(rightward))
+                }
+                Stop::Done => self.follow(simd, table, window, progress.row, None),
                 _ => break,
             };
         }
@@ -140,7 +137,7 @@ impl<C: Cell> Band<C> {
                 .saturating_sub(C::splat(simd, gaps.open + gaps.extend))
                 .store_slice(downward);
         }
-        self.load_letters(table, window, 1, lanes / 2 + 1 - C::BYTES);
+        self.load_letters(table, window, 1, lanes / 2 + 1 - C::BYTES..lanes);
         window
     }
 
@@ -158,13 +155,14 @@ impl<C: Cell> Band<C> {
         }));
     }
 
-    /// Loads the letters of `row`, from `first_lane` on.
+    /// Loads the letters of `row` into some of the lanes.
     #[inline(always)]
-    fn load_letters(&mut self, table: &Table, window: Window, row: usize, first_lane: usize) {
+    fn load_letters(&mut self, table: &Table, window: Window, row: usize, lanes: Range<usize>) {
         let letters = at_least(&mut self.letters, window.width());
         for (k, vector) in letters.chunks_exact_mut(window.lanes).enumerate() {
-            let mut column = window.first_diagonal + (row + k + first_lane * window.depth) as isize;
-            for lane in &mut vector[first_lane..] {
+            let mut column =
+                window.first_diagonal + (row + k + lanes.start * window.depth) as isize;
+            for lane in &mut vector[lanes.clone()] {
                 *lane = table.lane_letters::<C>(column);
                 column += window.depth as isize;
             }
@@ -178,7 +176,7 @@ impl<C: Cell> Band<C> {
         simd: S,
         table: &Table,
         stretch: Stretch,
-        bases: std::ops::Range<usize>,
+        bases: Range<usize>,
         progress: &mut Progress,
     ) -> Stop {
         match (C::BYTES, stretch.window.depth) {
@@ -186,6 +184,8 @@ impl<C: Cell> Band<C> {
             (1, 2) => self.sweep_at::<S, 2>(simd, table, stretch, bases, progress),
             (1, 3) => self.sweep_at::<S, 3>(simd, table, stretch, bases, progress),
             (1, 4) => self.sweep_at::<S, 4>(simd, table, stretch, bases, progress),
+            (2, 6) => self.sweep_at::<S, 6>(simd, table, stretch, bases, progress),
+            (2, 8) => self.sweep_at::<S, 8>(simd, table, stretch, bases, progress),
             _ => self.sweep_at::<S, 0>(simd, table, stretch, bases, progress),
         }
     }
@@ -197,7 +197,7 @@ impl<C: Cell> Band<C> {
         simd: S,
         table: &Table,
         stretch: Stretch,
-        bases: std::ops::Range<usize>,
+        bases: Range<usize>,
         progress: &mut Progress,
     ) -> Stop {
         simd.vectorize(
@@ -207,14 +207,14 @@ impl<C: Cell> Band<C> {
                 let zero = C::splat(simd, 0);
                 let (mut fixed, mut any);
                 let (depth, vectors): (_, &mut [_]) = if DEPTH > 0 {
-                    fixed = [[zero; DEPTH]; 3];
+                    fixed = [[zero; DEPTH]; 5];
                     (DEPTH, fixed.as_flattened_mut())
                 } else {
-                    any = vec![zero; 3 * stretch.window.depth];
+                    any = vec![zero; 3 * stretch.window.depth + 2];
                     (stretch.window.depth, &mut any)
                 };
                 let (scores, rest) = vectors.split_at_mut(depth);
-                let (downward, letters) = rest.split_at_mut(depth);
+                let (downward, letters) = rest.split_at_mut(depth + 1);
                 let (copy, cells) = self.record.cells[stretch.start..].split_at_mut(depth * lanes);
                 for k in 0..depth {
                     let part = k * lanes..(k + 1) * lanes;
@@ -268,64 +268,129 @@ impl<C: Cell> Band<C> {
         (row + offset).wrapping_add_signed(window.first_diagonal)
     }
 
-    /// Whether the live cells would fit a window of less depth.
+    /// The first and the last live diagonal, counted from the window's first.
     #[inline(always)]
-    fn is_loose<S: Simd>(&self, simd: S, window: Window) -> bool {
-        let mut any = C::splat(simd, 0);
-        for vector in self.scores[..window.width()].chunks_exact(C::Vector::<S>::LEN) {
-            any |= C::Vector::<S>::from_slice(simd, vector);
+    fn live_span<S: Simd>(&self, simd: S, window: Window) -> (usize, usize) {
+        let (mut first, mut last) = (usize::MAX, 0);
+        let vectors = self.scores[..window.width()].chunks_exact(C::Vector::<S>::LEN);
+        for (k, vector) in vectors.enumerate() {
+            let scores = C::Vector::<S>::from_slice(simd, vector);
+            let live = signed_greater(scores, C::splat(simd, 0)).to_bitmask();
+            first = first.min(live.trailing_zeros() as usize * window.depth + k);
+            last = last.max((live | 1).ilog2() as usize * window.depth + k);
         }
-        let live = signed_greater(any, C::splat(simd, 0)).to_bitmask();
-        let span = (u64::BITS - live.leading_zeros() - live.trailing_zeros()) as usize;
-        depth_for::<C>(span * window.depth + MARGIN, window.lanes) < window.depth
+        (first, last)
     }
 
-    /// Centres a new window on the live cells, with those of a gap that left the old one.
-    fn moved(&mut self, table: &Table, old: Window, progress: Progress, rightward: i32) -> Window {
-        let floor = Scale::new::<C>(table.xdrop).floor + progress.gain;
-        for (flat, striped) in self
-            .unstriped
-            .iter_mut()
-            .zip([&self.scores, &self.downward])
-        {
-            flat.resize(old.width(), C::default());
-            for (k, vector) in striped[..old.width()].chunks_exact(old.lanes).enumerate() {
-                for (cell, &value) in flat[k..].iter_mut().step_by(old.depth).zip(vector) {
-                    *cell = value;
-                }
-            }
-        }
-        let tail = (floor..=rightward)
+    /// Centres the window on the live cells of `row`. After a stop at the edge it only grows,
+    /// and takes in the rest of the gap that left it with the value `rightward`.
+    #[inline(always)]
+    fn follow<S: Simd>(
+        &mut self,
+        simd: S,
+        table: &Table,
+        old: Window,
+        row: usize,
+        rightward: Option<i32>,
+    ) -> Window {
+        let floor = Scale::new::<C>(table.xdrop).floor;
+        let (first, mut last) = self.live_span(simd, old);
+        let tail = (floor..=rightward.unwrap_or(0))
             .rev()
             .step_by(table.gaps.extend as usize);
-        self.unstriped[0].extend(tail.map(C::of));
-
-        let live = |cell: &C| *cell != C::default();
-        let first = self.unstriped[0].iter().position(live).unwrap_or(0);
-        let span = self.unstriped[0].iter().rposition(live).unwrap_or(0) + 1 - first;
-        let depth = depth_for::<C>(span + MARGIN, old.lanes);
+        if !(floor..=rightward.unwrap_or(0)).is_empty() {
+            last = old.width() + tail.clone().count() - 1;
+        }
+        let span = last + 1 - first;
+        // With less room to spare, the window would soon have to move again.
+        let needed = depth_for::<C>(span + 4 + 2 * old.depth, C::Vector::<S>::LEN);
+        let depth = needed.max(if rightward.is_some() { old.depth } else { 0 });
         let shift = first as isize - ((depth * old.lanes - span) / 2) as isize;
+        let new = if depth == old.depth {
+            self.slide(
+                simd,
+                table,
+                old,
+                row,
+                (shift + depth as isize / 2).div_euclid(depth as isize),
+            )
+        } else {
+            self.restripe(table, old, row, depth, shift)
+        };
+        for (diagonal, value) in (old.first_diagonal + old.width() as isize..).zip(tail) {
+            let place = new.place(diagonal).expect("the window spans the gap");
+            self.scores[place] = C::of(value);
+        }
+        new
+    }
+
+    /// Moves the window by whole lanes.
+    #[inline(always)]
+    fn slide<S: Simd>(
+        &mut self,
+        simd: S,
+        table: &Table,
+        old: Window,
+        row: usize,
+        by: isize,
+    ) -> Window {
+        let lanes = C::Vector::<S>::LEN;
+        let by = by.clamp(-(lanes as isize), lanes as isize);
+        let sources = S::u8s::from_fn(simd, |byte| byte as u8) + (by * C::BYTES as isize) as u8;
+        for part in [&mut self.scores, &mut self.downward, &mut self.letters] {
+            for vector in part[..old.width()].chunks_exact_mut(lanes) {
+                let moved = C::Vector::<S>::from_slice(simd, vector).swizzle_dyn_precise(sources);
+                moved.store_slice(vector);
+            }
+        }
+        let first_diagonal = old.first_diagonal + by * old.depth as isize;
         let new = Window {
-            first_diagonal: old.first_diagonal + shift,
+            first_diagonal,
+            ..old
+        };
+        let count = by.unsigned_abs();
+        let fresh = if by < 0 {
+            0..count
+        } else {
+            lanes - count..lanes
+        };
+        self.load_letters(table, new, row + 1, fresh);
+        new
+    }
+
+    fn restripe(
+        &mut self,
+        table: &Table,
+        old: Window,
+        row: usize,
+        depth: usize,
+        shift: isize,
+    ) -> Window {
+        let first_diagonal = old.first_diagonal + shift;
+        let new = Window {
+            first_diagonal,
             depth,
             ..old
         };
-        for (flat, striped) in self
-            .unstriped
-            .iter()
-            .zip([&mut self.scores, &mut self.downward])
-        {
-            for (k, vector) in at_least(striped, new.width())
-                .chunks_exact_mut(new.lanes)
-                .enumerate()
-            {
-                for (lane, cell) in vector.iter_mut().enumerate() {
-                    let offset = (lane * depth + k).wrapping_add_signed(shift);
-                    *cell = flat.get(offset).copied().unwrap_or_default();
-                }
+        let flat = at_least(&mut self.unstriped, old.width());
+        let vectors = self
+            .scores
+            .chunks_exact(old.lanes)
+            .zip(self.downward.chunks_exact(old.lanes));
+        for (k, (scores, downward)) in vectors.take(old.depth).enumerate() {
+            for (lane, (&score, &gap)) in scores.iter().zip(downward).enumerate() {
+                flat[lane * old.depth + k] = [score, gap];
             }
         }
-        self.load_letters(table, new, progress.row + 1, 0);
+        let scores = at_least(&mut self.scores, new.width()).chunks_exact_mut(new.lanes);
+        let downward = at_least(&mut self.downward, new.width()).chunks_exact_mut(new.lanes);
+        for (k, (scores, downward)) in scores.zip(downward).enumerate() {
+            for (lane, (score, gap)) in scores.iter_mut().zip(downward).enumerate() {
+                let offset = (lane * depth + k).wrapping_add_signed(shift);
+                [*score, *gap] = flat.get(offset).copied().unwrap_or_default();
+            }
+        }
+        self.load_letters(table, new, row + 1, 0..new.lanes);
         new
     }
 }

@@ -22,7 +22,7 @@ impl Window {
 
     /// Where in a row a diagonal's cell is.
     #[inline]
-    fn place(self, diagonal: isize) -> Option<usize> {
+    pub fn place(self, diagonal: isize) -> Option<usize> {
         let offset = (diagonal - self.first_diagonal) as usize;
         let (short, depth) = (offset as u32, self.depth as u32);
         (offset < self.width())
@@ -42,7 +42,7 @@ pub(super) struct Stretch {
 #[derive(Default)]
 pub(super) struct Record<C> {
     pub cells: Vec<C>,
-    /// For each row, the best score before it.
+    /// For each row, the best score after it.
     pub bases: Vec<i32>,
     pub stretches: Vec<Stretch>,
 }

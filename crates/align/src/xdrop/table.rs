@@ -14,6 +14,7 @@ pub(super) enum Keys<'a> {
     Packed(&'a [u8], usize),
 }
 
+#[derive(Clone, Copy)]
 pub(super) struct Table<'a> {
     pub rows: &'a [Row],
     pub keys: Keys<'a>,

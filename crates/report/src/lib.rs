@@ -1,1 +1,31 @@
 //! Every output format of a search.
+//!
+//! A query's result is first made into [`Findings`], which hold all that any format shows of the
+//! database. The formats read only those, so an archive needs no database to be reformatted.
+
+mod alignment;
+mod archive;
+mod findings;
+mod format;
+mod layout;
+mod name;
+mod number;
+mod origin;
+mod reference;
+mod report;
+mod sam;
+mod table;
+mod text;
+mod tree;
+mod view;
+
+pub use archive::Archive;
+pub use findings::{Alignment, Findings, Subject};
+pub use format::Format;
+pub use layout::{AlignmentOrder, Layout, SubjectOrder};
+pub use origin::{Origin, Target};
+pub use report::{LiveReport, Report};
+pub use table::{Table, field_names};
+
+/// The release of BLAST+ that karlin stands in for.
+pub const BLAST_VERSION: &str = "2.16.0+";

@@ -1,0 +1,78 @@
+//! The value of `-outfmt`.
+
+use crate::table::Table;
+use karlin_core::{Error, Result};
+use std::str::FromStr;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Format {
+    Pairwise,
+    /// Every subject under the query. `flat` opens gaps in the query for insertions, and `dots`
+    /// shows identical letters as dots.
+    Anchored { flat: bool, dots: bool },
+    Xml,
+    Table(Table),
+    Archive,
+    /// `split` writes a file for each query, beside an index.
+    Json { split: bool },
+    Xml2 { split: bool },
+    Sam { letters: bool, subject_is_reference: bool },
+}
+
+impl Format {
+    /// Whether this is one of the formats for reading, with a list of descriptions.
+    pub fn is_text(&self) -> bool {
+        matches!(self, Self::Pairwise | Self::Anchored { .. })
+    }
+}
+
+impl FromStr for Format {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let mut words = text.split(' ').filter(|word| !word.is_empty());
+        let number = words.next().unwrap_or_default();
+        let anchored = |flat, dots| Self::Anchored { flat, dots };
+        // As in BLAST+, words after a format that has no fields mean nothing.
+        Ok(match number.parse::<u8>() {
+            Ok(0) => Self::Pairwise,
+            Ok(1) => anchored(false, true),
+            Ok(2) => anchored(false, false),
+            Ok(3) => anchored(true, true),
+            Ok(4) => anchored(true, false),
+            Ok(5) => Self::Xml,
+            Ok(number @ (6 | 7 | 10 | 20)) => Self::Table(Table::new(number, words)?),
+            Ok(11) => Self::Archive,
+            Ok(13) => Self::Json { split: true },
+            Ok(14) => Self::Xml2 { split: true },
+            Ok(15) => Self::Json { split: false },
+            Ok(16) => Self::Xml2 { split: false },
+            Ok(17) => sam(words.collect())?,
+            Ok(8 | 9 | 12) => {
+                return Err(Error::input(
+                    "Seq-align output is not supported; use 15 (JSON) or 16 (XML)",
+                ));
+            }
+            Ok(18) => {
+                return Err(Error::input(
+                    "the organism report is not supported; use '6 std staxid ssciname'",
+                ));
+            }
+            _ => {
+                return Err(Error::input(
+                    "the formats are 0 to 7, 10, 11, 13 to 17 and 20",
+                ));
+            }
+        })
+    }
+}
+
+fn sam(words: Vec<&str>) -> Result<Format> {
+    if let Some(word) = words.iter().find(|word| !["SQ", "SR"].contains(word)) {
+        return Err(Error::input(format!("SAM takes SQ and SR, and not {word}")));
+    }
+    Ok(Format::Sam {
+        letters: words.contains(&"SQ"),
+        subject_is_reference: words.contains(&"SR"),
+    })
+}

@@ -1,0 +1,166 @@
+//! The many ways in which BLAST+'s formats name a sequence.
+
+use crate::Origin;
+use karlin_core::Molecule;
+use karlin_db::{Defline, Ranking, SeqId};
+use std::borrow::Cow;
+
+/// Markers of a record's status, which BLAST+ takes off the front of a title.
+const STATUS_MARKERS: &[&str] = &[
+    "MAG ",
+    "MAG:",
+    "MULTISPECIES:",
+    "TLS:",
+    "TPA:",
+    "TPA_exp:",
+    "TPA_inf:",
+    "TPA_reasm:",
+    "TPA_asm:",
+    "TSA:",
+    "UNVERIFIED_ORG:",
+    "UNVERIFIED_ASMBLY:",
+    "UNVERIFIED_CONTAM:",
+    "UNVERIFIED:",
+];
+
+pub struct Name<'a> {
+    pub defline: &'a Defline,
+    /// Stands in where the title was not parsed: `Query_1`, `Subject_1` or `gnl|BL_ORD_ID|0`.
+    made_up: Option<Cow<'a, SeqId>>,
+    molecule: Molecule,
+}
+
+/// A query's title as a defline.
+pub fn query_defline(origin: &Origin, title: &str) -> Defline {
+    match origin.parse_deflines && !title.trim().is_empty() {
+        true => Defline::parse(title),
+        false => Defline::unparsed(title.trim(), 0),
+    }
+}
+
+fn is_unnamed(defline: &Defline) -> bool {
+    defline.is_unparsed() || defline.ids.is_empty()
+}
+
+impl<'a> Name<'a> {
+    pub fn of_query(origin: &Origin, number: usize, defline: &'a Defline) -> Self {
+        let id = || Cow::Owned(SeqId::Local(format!("Query_{number}")));
+        Self {
+            defline,
+            made_up: is_unnamed(defline).then(id),
+            molecule: origin.options.program().query_molecule(),
+        }
+    }
+
+    pub fn of_subject(origin: &Origin, oid: u32, defline: &'a Defline) -> Self {
+        let id = || match defline.ids.first() {
+            Some(ordinal) if !origin.is_file() => Cow::Borrowed(ordinal),
+            _ => Cow::Owned(SeqId::Local(format!("Subject_{}", u64::from(oid) + 1))),
+        };
+        Self {
+            defline,
+            made_up: is_unnamed(defline).then(id),
+            molecule: origin.options.program().subject_molecule(),
+        }
+    }
+
+    pub fn is_parsed(&self) -> bool {
+        self.made_up.is_none()
+    }
+
+    pub fn best(&self) -> &SeqId {
+        let parsed = || self.defline.best_id(Ranking::Text);
+        let best = self.made_up.as_deref().or_else(parsed);
+        best.expect("a defline without ids gets one made up")
+    }
+
+    pub fn gi(&self) -> Option<u64> {
+        self.defline.gi()
+    }
+
+    /// The best id in FASTA form, but for a local one, which goes without its tag.
+    pub fn long_id(&self) -> String {
+        match self.best() {
+            SeqId::Local(name) => name.clone(),
+            id => id.to_string(),
+        }
+    }
+
+    /// The GI, if any, and the best id: `gi|4504349|ref|NP_000509.1|`.
+    pub fn full_id(&self) -> String {
+        match self.gi() {
+            Some(gi) if self.best().gi().is_none() => format!("gi|{gi}|{}", self.long_id()),
+            _ => self.long_id(),
+        }
+    }
+
+    /// The accession, or the tag of a `gnl` id.
+    pub fn label(&self, with_version: bool) -> String {
+        match self.best() {
+            SeqId::General { tag, .. } => tag.clone(),
+            id if with_version => id.accession_version(),
+            id => id.accession(),
+        }
+    }
+
+    /// The first word of an unparsed title, which tables show in place of any id.
+    pub fn word_or(&self, id: impl FnOnce(&Self) -> String) -> String {
+        if self.is_parsed() {
+            return id(self);
+        }
+        let title = self.tidy_title();
+        let word = title.split_whitespace().next();
+        word.map_or_else(|| id(self), String::from)
+    }
+
+    /// The title as BLAST+ tidies it for lists and for XML.
+    pub fn tidy_title(&self) -> Cow<'a, str> {
+        match tidy(&self.defline.title, self.molecule) {
+            title if title.is_empty() && self.molecule == Molecule::Protein => {
+                "unnamed protein product".into()
+            }
+            title => title,
+        }
+    }
+}
+
+fn tidy(title: &str, molecule: Molecule) -> Cow<'_, str> {
+    let mut title = match title.trim_end_matches(['.', ',', ';', '~', ' ']) {
+        "" => title.trim(),
+        trimmed => trimmed.trim_start(),
+    };
+    for marker in STATUS_MARKERS {
+        let start = title.get(..marker.len());
+        if start.is_some_and(|start| start.eq_ignore_ascii_case(marker)) {
+            title = title[marker.len()..].trim_start();
+        }
+    }
+    let is_untidy = |pair: &[u8]| {
+        matches!(
+            pair,
+            [b' ', b' ' | b')' | b',' | b';' | b'['] | [b'(', b' '] | [b',', b',']
+        )
+    };
+    if !title.as_bytes().windows(2).any(is_untidy) {
+        return title.into();
+    }
+    let mut tidied = String::with_capacity(title.len());
+    for next in title.chars() {
+        match next {
+            ' ' if tidied.ends_with([' ', '(']) => {}
+            ',' if tidied.ends_with(", ") => {}
+            ';' if tidied.ends_with("; ") => {}
+            ',' if tidied.ends_with(',') => tidied.push(' '),
+            ')' | ',' | ';' if tidied.ends_with(' ') => {
+                tidied.pop();
+                tidied.push(next);
+                tidied.extend((next != ')').then_some(' '));
+            }
+            _ => tidied.push(next),
+        }
+    }
+    match molecule {
+        Molecule::Protein => tidied.replace(". [", " [").replace(", [", " [").into(),
+        Molecule::Dna => tidied.into(),
+    }
+}

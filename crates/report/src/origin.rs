@@ -1,0 +1,109 @@
+//! What a report says of the search as a whole.
+
+use crate::name::Name;
+use karlin_core::Result;
+use karlin_db::Database;
+use karlin_search::Options;
+use karlin_stats::{Line, Spouge};
+use serde::{Deserialize, Serialize};
+
+/// What was searched, as the user named it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Target {
+    Database(String),
+    File(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Origin {
+    pub options: Options,
+    pub target: Target,
+    /// Whether the first word of a query's title is parsed for ids.
+    pub parse_deflines: bool,
+    pub command_line: String,
+    pub(crate) parts: Vec<Part>,
+    /// The name and settings of the database mask in use.
+    pub(crate) mask: Option<(String, String)>,
+    /// The ids of all the sequences of a file, for the formats that list them.
+    pub(crate) subject_ids: Vec<String>,
+    pub(crate) slopes: Option<Slopes>,
+}
+
+/// One of the databases that were searched together.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Part {
+    pub title: String,
+    pub date: String,
+    pub sequences: u64,
+    pub letters: u64,
+}
+
+/// The constants of the finite-size correction: a and α without gaps, and a, α and σ with them.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Slopes {
+    pub ungapped: [f64; 2],
+    pub gapped: [f64; 3],
+}
+
+impl Origin {
+    /// `correction` is the one that the search's E-values use, if any.
+    pub fn new(
+        options: &Options,
+        correction: Option<&Spouge>,
+        target: Target,
+        database: &Database,
+    ) -> Result<Self> {
+        let parts = match &target {
+            Target::Database(_) => vec![Part { title: database.title().into(), date: database.date().into(), sequences: database.sequence_count(), letters: database.letter_count() }],
+            Target::File(name) => vec![Part {
+                title: format!("User specified sequence set (Input: {name})."),
+                date: "Unknown".into(),
+                sequences: database.sequence_count(),
+                letters: database.letter_count(),
+            }],
+        };
+        let shortest_gap = f64::from(options.gap_open + options.gap_extend);
+        let without_gaps = |line: Line| line.slope + line.intercept / (2.0 * shortest_gap);
+        Ok(Self {
+            options: options.clone(),
+            target,
+            parse_deflines: false,
+            command_line: String::new(),
+            parts,
+            mask: None,
+            subject_ids: Vec::new(),
+            slopes: correction.map(|fit| Slopes {
+                ungapped: [fit.mean, fit.variance].map(without_gaps),
+                gapped: [fit.mean, fit.variance, fit.covariance].map(|line| line.slope),
+            }),
+        })
+    }
+
+    pub(crate) fn list_subjects(&mut self, database: &Database) -> Result<()> {
+        if self.is_file() {
+            for oid in 0..database.oid_count() {
+                let deflines = database.deflines(oid)?;
+                let id = |defline| Name::of_subject(self, oid, defline).best().bare();
+                let id = deflines.first().map(id);
+                self.subject_ids.extend(id);
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn is_file(&self) -> bool {
+        matches!(self.target, Target::File(_))
+    }
+
+    /// The sequences and letters of all the parts.
+    pub(crate) fn size(&self) -> (u64, u64) {
+        let sum = |of: fn(&Part) -> u64| self.parts.iter().map(of).fold(0, u64::saturating_add);
+        (sum(|part| part.sequences), sum(|part| part.letters))
+    }
+
+    /// Such as `BLASTP 2.16.0+`, which parsers look for.
+    pub(crate) fn program_version(&self) -> String {
+        let name = self.options.program().name().to_uppercase();
+        format!("{name} {}", crate::BLAST_VERSION)
+    }
+}

@@ -1,0 +1,103 @@
+//! The cells that describe one alignment.
+
+use super::field::AlignmentField;
+use crate::alignment::{Pair, Row, ends};
+use crate::view::{QueryView, ascii, put};
+use crate::{Alignment, Subject, number};
+use karlin_core::Frame;
+use karlin_search::{Program, filter};
+use std::cell::OnceCell;
+
+/// What several cells share is worked out once, and only if asked for.
+pub struct Cells<'a> {
+    view: &'a QueryView<'a>,
+    subject_length: usize,
+    pair: Pair<'a>,
+    identities: OnceCell<usize>,
+    rows: OnceCell<(Row, Row)>,
+}
+
+impl<'a> Cells<'a> {
+    pub fn new(view: &'a QueryView<'a>, subject: &Subject, alignment: &'a Alignment) -> Self {
+        Self {
+            view,
+            subject_length: subject.length,
+            pair: view.pair(alignment),
+            identities: OnceCell::new(),
+            rows: OnceCell::new(),
+        }
+    }
+
+    pub fn write(&self, field: AlignmentField, out: &mut String) {
+        use AlignmentField::*;
+        let (pair, view) = (&self.pair, self.view);
+        let hsp = &pair.alignment.hsp;
+        let (query, subject) = pair.spans(self.subject_length);
+        let identities = || *self.identities.get_or_init(|| pair.identities());
+        let positives = || pair.positives(&view.context.positives);
+        let rows = || self.rows.get_or_init(|| pair.rows(self.subject_length));
+        let percent = |part: usize| part as f64 / pair.length() as f64 * 100.0;
+        let frame = |frame: Frame| match view.options().program() {
+            Program::Blastp => 1,
+            _ => frame.number(),
+        };
+        let count = match field {
+            QueryStart => ends(query, view.length()).0,
+            QueryEnd => ends(query, view.length()).1,
+            SubjectStart => ends(subject, self.subject_length).0,
+            SubjectEnd => ends(subject, self.subject_length).1,
+            Length => pair.length(),
+            Identities => identities(),
+            Mismatches => pair.length() - identities() - pair.gaps().1,
+            Positives => positives(),
+            GapOpenings => pair.gaps().0,
+            GapColumns => pair.gaps().1,
+            QueryCoverage => {
+                filter::query_coverage(view.options(), view.length(), &hsp.query) as usize
+            }
+            SubjectCoverage => {
+                let letters = subject.frame.length(self.subject_length);
+                filter::coverage(subject.length(), letters) as usize
+            }
+            QueryLetters => return *out += ascii(&rows().0.letters),
+            SubjectLetters => return *out += ascii(&rows().1.letters),
+            Evalue => return number::evalue(out, pair.alignment.evalue(), 2),
+            Bits => return number::bits(out, hsp.bits),
+            Score => return put!(out, "{}", hsp.score),
+            PercentIdentical => return number::fixed(out, percent(identities()), 3),
+            PercentPositive => return number::fixed(out, percent(positives()), 2),
+            Frames => return put!(out, "{}/{}", frame(query.frame), frame(subject.frame)),
+            QueryFrame => return put!(out, "{}", frame(query.frame)),
+            SubjectFrame => return put!(out, "{}", frame(subject.frame)),
+            Edits => return write_edits(&rows().0, &rows().1, out),
+            Strand => return *out += strand(subject.frame),
+        };
+        number::integer(out, count as u64);
+    }
+}
+
+fn strand(frame: Frame) -> &'static str {
+    match frame {
+        Frame::Protein => "N/A",
+        frame if frame.is_reverse() => "minus",
+        _ => "plus",
+    }
+}
+
+/// BTOP: the lengths of identical runs, and both letters of every other column.
+fn write_edits(query: &Row, subject: &Row, out: &mut String) {
+    let mut identical = 0;
+    for (&a, &b) in query.letters.iter().zip(&subject.letters) {
+        if a == b {
+            identical += 1;
+            continue;
+        }
+        if identical > 0 {
+            number::integer(out, std::mem::take(&mut identical));
+        }
+        out.extend([char::from(a), char::from(b)]);
+    }
+    if identical > 0 {
+        number::integer(out, identical);
+    }
+}

@@ -1,0 +1,113 @@
+//! The cells that describe a subject.
+
+use super::field::{Id, SubjectField, Taxon};
+use crate::findings::union_length;
+use crate::name::Name;
+use crate::view::QueryView;
+use crate::{Alignment, Subject, number};
+use karlin_core::Result;
+use karlin_search::{Program, filter};
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+
+const ABSENT: &str = "N/A";
+
+pub fn id(name: &Name, kind: Id) -> String {
+    match kind {
+        Id::Full => name.word_or(Name::full_id),
+        Id::Gi => name.gi().unwrap_or(0).to_string(),
+        Id::Accession => name.word_or(|name| name.best().accession()),
+        Id::AccessionVersion => name.word_or(|name| name.best().accession_version()),
+    }
+}
+
+pub fn write(view: &QueryView, subject: &Subject, field: SubjectField, out: &mut String) -> Result<()> {
+    let title = |name: Name| match name.defline.title.as_str() {
+        title if title.is_empty() || view.context.origin.is_file() => ABSENT.into(),
+        title => title.to_owned(),
+    };
+    let percent = |covered, length| filter::coverage(covered, length) as u64;
+    match field {
+        SubjectField::Id(kind) => *out += &id(&view.first_name(subject), kind),
+        SubjectField::AllIds(kind) => {
+            let ids: Vec<_> = view.names(subject).map(|name| id(&name, kind)).collect();
+            *out += &ids.join(";");
+        }
+        SubjectField::Title => *out += &title(view.first_name(subject)),
+        SubjectField::AllTitles => {
+            *out += &view.names(subject).map(title).collect::<Vec<_>>().join("<>");
+        }
+        SubjectField::Taxon(kind) => {
+            let mut taxids = subject.deflines.iter().map(|defline| defline.taxid);
+            *out += &taxa(view, taxids.find(|&taxid| taxid != 0), kind)?;
+        }
+        SubjectField::AllTaxa(kind) => *out += &taxa(view, all_taxids(view, subject), kind)?,
+        SubjectField::Length => number::integer(out, subject.length as u64),
+        SubjectField::QueryCoverage => {
+            let covered = subject.query_covered(view.length());
+            number::integer(out, percent(covered, view.searched_length()));
+        }
+        SubjectField::UniqueQueryCoverage if view.options().program() == Program::Blastn => {
+            let covered = covered_by_new_letters(subject, view.length());
+            number::integer(out, percent(covered, view.searched_length()));
+        }
+        SubjectField::UniqueQueryCoverage => *out += ABSENT,
+        SubjectField::Coverage => number::integer(out, percent(subject.covered(), subject.length)),
+    }
+    Ok(())
+}
+
+fn all_taxids(view: &QueryView, subject: &Subject) -> BTreeSet<u32> {
+    let mut taxids = BTreeSet::new();
+    for defline in subject.deflines.iter().filter(|_| !view.context.origin.is_file()) {
+        taxids.extend(&defline.leaf_taxids);
+        taxids.insert(defline.taxid);
+    }
+    taxids
+}
+
+fn taxa(view: &QueryView, taxids: impl IntoIterator<Item = u32>, kind: Taxon) -> Result<String> {
+    let mut entries = Vec::new();
+    for taxid in taxids {
+        if kind == Taxon::Id {
+            entries.push(taxid.to_string());
+        }
+    }
+    let _ = view;
+    Ok(if entries.is_empty() { ABSENT.into() } else { entries.join(";") })
+}
+
+/// The query letters that are aligned to subject letters which no better alignment has used.
+fn covered_by_new_letters(subject: &Subject, query_length: usize) -> usize {
+    // The stretches of the subject that are used, as their ends by their starts.
+    let mut used: BTreeMap<usize, usize> = BTreeMap::new();
+    let mut covered = Vec::new();
+    for alignment in &subject.alignments {
+        let Range { start, end } = alignment.hsp.subject.range();
+        let before = used.range(..start).next_back();
+        let mut reached = before.map_or(start, |(_, &end)| end.max(start));
+        let mut fresh = Vec::new();
+        for (&next_start, &next_end) in used.range(start..end).chain([(&end, &end)]) {
+            fresh.extend((reached < next_start).then_some(reached..next_start));
+            reached = reached.max(next_end);
+        }
+        for stretch in fresh {
+            used.insert(stretch.start, stretch.end);
+            let first = query_position(alignment, stretch.start);
+            let last = query_position(alignment, stretch.end - 1);
+            covered.push(alignment.hsp.query.frame.on_sequence(first..last + 1, query_length));
+        }
+    }
+    union_length(covered)
+}
+
+/// The query position across from a subject position, or the next one where that is a gap.
+fn query_position(alignment: &Alignment, subject_position: usize) -> usize {
+    let hsp = &alignment.hsp;
+    let offset = subject_position - hsp.subject.start;
+    let mut pieces = hsp.path.pieces();
+    match pieces.find(|&(_, subject, length)| offset < subject + length) {
+        Some((query, subject, _)) => hsp.query.start + query + offset.saturating_sub(subject),
+        None => hsp.query.end - 1,
+    }
+}

@@ -1,0 +1,78 @@
+//! Lines of an alignment, each with the positions of its first and last letters.
+
+use crate::alignment::{GAP, Row, ends};
+use crate::number;
+use crate::view::ascii;
+use karlin_search::Span;
+
+const MARGIN: usize = 2;
+
+/// The widths of what stands before the letters.
+pub struct Gutter {
+    id: usize,
+    position: usize,
+}
+
+/// Walks a row line by line.
+pub struct Cursor {
+    /// Empty, after the letters that have been written.
+    span: Span,
+    sequence_length: usize,
+}
+
+pub fn pad(out: &mut String, spaces: usize) {
+    out.extend(std::iter::repeat_n(' ', spaces));
+}
+
+impl Gutter {
+    pub fn new<'a>(rows: impl IntoIterator<Item = (&'a str, &'a Row)>) -> Self {
+        let (mut id, mut highest) = (0, 1);
+        for (name, row) in rows {
+            id = id.max(name.len());
+            // BLAST+ measures positions before it counts them from 1.
+            highest = highest.max(row.ends().0.max(row.ends().1) - 1);
+        }
+        Self {
+            id: id + MARGIN,
+            position: highest.ilog10() as usize + 1 + MARGIN,
+        }
+    }
+
+    /// A line without an id or positions.
+    pub fn write_plain(&self, text: &[u8], out: &mut String) {
+        pad(out, self.id + self.position);
+        *out += ascii(text);
+        out.push('\n');
+    }
+
+    /// `unseen` letters of the sequence belong to the line too, but are shown elsewhere.
+    pub fn write(&self, id: &str, cursor: &mut Cursor, letters: &[u8], unseen: usize, out: &mut String) {
+        let seen = letters.iter().filter(|&&letter| letter != GAP && letter != b' ');
+        cursor.span.end += seen.count() + unseen;
+        let positions = (cursor.span.length() > 0).then(|| ends(cursor.span, cursor.sequence_length));
+        cursor.span.start = cursor.span.end;
+
+        *out += id;
+        pad(out, self.id - id.len());
+        let letters_start = out.len() + self.position;
+        if let Some((first, _)) = positions {
+            number::integer(out, first as u64);
+        }
+        pad(out, letters_start - out.len());
+        *out += ascii(letters);
+        pad(out, MARGIN);
+        if let Some((_, last)) = positions {
+            number::integer(out, last as u64);
+        }
+        out.push('\n');
+    }
+}
+
+impl Cursor {
+    pub fn new(row: &Row) -> Self {
+        Self {
+            span: Span { end: row.span.start, ..row.span },
+            sequence_length: row.sequence_length,
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! Format 0: each alignment on its own.
+
+use super::lines::{Cursor, Gutter};
+use super::wrap;
+use crate::alignment::{Pair, lower_case};
+use crate::view::{QueryView, put};
+use crate::{Subject, number};
+use karlin_core::{Frame, Molecule};
+use karlin_search::Rescoring;
+
+pub fn write(view: &QueryView, subject: &Subject, out: &mut String) {
+    write_deflines(view, subject, out);
+    for alignment in &subject.alignments {
+        let pair = view.pair(alignment);
+        write_scores(&pair, out);
+        write_counts(view, &pair, subject.length, out);
+        write_rows(view, &pair, subject.length, out);
+    }
+}
+
+fn write_deflines(view: &QueryView, subject: &Subject, out: &mut String) {
+    let is_file = view.context.origin.is_file();
+    for (index, name) in view.names(subject).enumerate() {
+        out.push(if index == 0 { '>' } else { ' ' });
+        if name.is_parsed() {
+            *out += &match name.gi() {
+                Some(_) if view.context.layout.show_gis => name.full_id(),
+                _ => name.best().bare(),
+            };
+        }
+        if name.is_parsed() || is_file || index > 0 {
+            out.push(' ');
+        }
+        match is_file || name.defline.title.is_empty() {
+            true => wrap::defline(&name.tidy_title(), out),
+            false => wrap::defline(&name.defline.title, out),
+        }
+        out.push('\n');
+    }
+    put!(out, "Length={}\n\n", subject.length);
+}
+
+fn write_scores(pair: &Pair, out: &mut String) {
+    let hsp = &pair.alignment.hsp;
+    *out += " Score = ";
+    number::bits(out, hsp.bits);
+    put!(out, " bits ({}),  Expect", hsp.score);
+    if hsp.linked > 1 {
+        put!(out, "({})", hsp.linked);
+    }
+    *out += " = ";
+    number::evalue(out, pair.alignment.evalue(), 0);
+    *out += match hsp.rescoring {
+        Rescoring::None => "\n",
+        Rescoring::Rescaled => ", Method: Composition-based stats.\n",
+        Rescoring::Adjusted => ", Method: Compositional matrix adjust.\n",
+    };
+}
+
+fn write_counts(view: &QueryView, pair: &Pair, subject_length: usize, out: &mut String) {
+    let length = pair.length();
+    let share = |count| format!("{count}/{length} ({}%)", number::percent(count, length));
+    put!(out, " Identities = {}", share(pair.identities()));
+    if pair.molecule == Molecule::Protein {
+        put!(out, ", Positives = {}", share(pair.positives(&view.context.positives)));
+    }
+    put!(out, ", Gaps = {}\n", share(pair.gaps().1));
+    let (query, subject) = pair.spans(subject_length);
+    match (query.frame, subject.frame) {
+        (_, Frame::Plus) => *out += " Strand=Plus/Plus\n",
+        (_, Frame::Minus) => *out += " Strand=Plus/Minus\n",
+        (Frame::Translated(a), Frame::Translated(b)) => put!(out, " Frame = {a:+}/{b:+}\n"),
+        (Frame::Translated(only), _) | (_, Frame::Translated(only)) => {
+            put!(out, " Frame = {only:+}\n");
+        }
+        _ => {}
+    }
+    out.push('\n');
+}
+
+fn write_rows(view: &QueryView, pair: &Pair, subject_length: usize, out: &mut String) {
+    let (mut query, mut subject) = pair.rows(subject_length);
+    let midline = query.midline(&subject, &view.context.positives);
+    query.mask(view.masks_in(&query), lower_case);
+    subject.mask_stored(&pair.alignment.subject_masks);
+
+    let gutter = Gutter::new([("Query", &query), ("Sbjct", &subject)]);
+    let (mut query_cursor, mut subject_cursor) = (Cursor::new(&query), Cursor::new(&subject));
+    let width = view.context.layout.line_length;
+    let lines = query.letters.chunks(width).zip(subject.letters.chunks(width));
+    for ((query, subject), midline) in lines.zip(midline.chunks(width)) {
+        gutter.write("Query", &mut query_cursor, query, 0, out);
+        gutter.write_plain(midline, out);
+        gutter.write("Sbjct", &mut subject_cursor, subject, 0, out);
+        out.push('\n');
+    }
+    out.push('\n');
+}

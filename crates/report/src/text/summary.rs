@@ -1,0 +1,95 @@
+//! The list of subjects at the head of a query's report.
+
+use super::wrap::WIDTH;
+use crate::name::Name;
+use crate::view::{QueryView, put};
+use crate::{Subject, number};
+
+const HEADING: &str = "Sequences producing significant alignments:";
+
+/// The figures in a subject's line.
+struct Figures {
+    bits: String,
+    total_bits: String,
+    evalue: String,
+    linked: String,
+}
+
+pub fn write(view: &QueryView, subjects: &[Subject], out: &mut String) {
+    if subjects.is_empty() {
+        return;
+    }
+    let figures: Vec<_> = subjects.iter().map(figures).collect();
+    let width = |least: usize, of: fn(&Figures) -> &String| {
+        figures.iter().map(|line| of(line).len()).fold(least, usize::max)
+    };
+    let bits = width("(Bits)".len(), |line| &line.bits);
+    let total = width("Total".len(), |line| &line.total_bits);
+    let evalue = width("Value".len(), |line| &line.evalue);
+    let linked = width(1, |line| &line.linked);
+    let shows_linked = view.options().sum_statistics && !view.options().gapped;
+    let is_wide = view.context.layout.subject_order.is_some();
+
+    put!(out, "{:WIDTH$}  {:bits$}  ", "", "Score");
+    match is_wide {
+        true => put!(out, "{:total$}  Query    {:evalue$} Max\n", "Total", "E"),
+        false => *out += "  E\n",
+    }
+    put!(out, "{HEADING:WIDTH$} {:bits$}  ", "(Bits)");
+    if is_wide {
+        put!(out, " {:total$}  cover   ", "Score");
+    }
+    match is_wide || shows_linked {
+        true => put!(out, "{:evalue$}  ", "Value"),
+        false => *out += "Value",
+    }
+    out.extend(shows_linked.then_some("N"));
+    out.extend(is_wide.then_some("Ident"));
+    *out += "\n\n";
+
+    for (subject, line) in subjects.iter().zip(&figures) {
+        write_description(&view.first_name(subject), view.context.layout.show_gis, out);
+        put!(out, "  {:bits$}", line.bits);
+        if is_wide {
+            let coverage = 100 * subject.query_covered(view.length()) / view.length();
+            put!(out, "   {:total$}  {:5}", line.total_bits, format!("{coverage}%"));
+        }
+        put!(out, "  {:evalue$}", line.evalue);
+        if shows_linked {
+            put!(out, "  {:linked$}", line.linked);
+        }
+        if is_wide {
+            let identity = 100.0 * view.pair(subject.highest_scoring()).identity();
+            put!(out, "  {:10}", format!("{}%", (identity + 0.5) as u32));
+        }
+        out.push('\n');
+    }
+}
+
+fn figures(subject: &Subject) -> Figures {
+    let best = subject.highest_scoring();
+    let total_bits = number::text(|out| number::bits(out, subject.total_bits()));
+    Figures {
+        bits: number::text(|out| number::bits(out, best.hsp.bits)),
+        total_bits: total_bits.trim().into(),
+        evalue: number::text(|out| number::evalue(out, best.evalue(), 0)),
+        linked: subject.alignments[0].hsp.linked.to_string(),
+    }
+}
+
+/// The id and title, cut or padded to [`WIDTH`] bytes.
+fn write_description(name: &Name, show_gis: bool, out: &mut String) {
+    let id = match name.gi() {
+        _ if !name.is_parsed() => String::new(),
+        Some(_) if show_gis => name.full_id() + "  ",
+        None if show_gis => name.long_id(),
+        _ => name.best().bare() + " ",
+    };
+    let mut line = id + &name.tidy_title();
+    if line.len() > WIDTH {
+        line.truncate(line.floor_char_boundary(WIDTH - 3));
+        line += "...";
+    }
+    *out += &line;
+    out.extend(std::iter::repeat_n(' ', WIDTH - line.len()));
+}

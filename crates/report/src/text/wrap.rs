@@ -1,0 +1,38 @@
+//! The two ways in which BLAST+ breaks long titles.
+
+/// The width of titles, and of the descriptions in the list of subjects.
+pub const WIDTH: usize = 68;
+const DEFLINE_WIDTH: usize = 60;
+
+/// Lines of at most [`WIDTH`] bytes. They break at the last space, or failing that after the
+/// last comma, or hyphen.
+pub fn paragraph(mut text: &str, out: &mut String) {
+    while !text.is_empty() {
+        let reach = text.floor_char_boundary(WIDTH);
+        let after = |mark| text[..reach].rfind(mark).map(|at| at + 1);
+        let end = match text.len() <= WIDTH {
+            true => text.len(),
+            false => (text.as_bytes()[..=WIDTH].iter())
+                .rposition(u8::is_ascii_whitespace)
+                .filter(|&at| at > 0)
+                .or_else(|| after(','))
+                .or_else(|| after('-'))
+                .unwrap_or(reach),
+        };
+        *out += &text[..end];
+        out.push('\n');
+        text = text[end..].trim_start_matches(' ');
+    }
+}
+
+/// A break follows the first space after every 60 bytes.
+pub fn defline(text: &str, out: &mut String) {
+    let mut breaks_due = 0;
+    for (at, letter) in text.char_indices() {
+        out.push(letter);
+        if letter.is_ascii_whitespace() && at / DEFLINE_WIDTH > breaks_due {
+            breaks_due = at / DEFLINE_WIDTH;
+            out.push('\n');
+        }
+    }
+}

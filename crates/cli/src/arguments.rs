@@ -81,8 +81,13 @@ fn flag_name(word: &str) -> Option<&str> {
     name.starts_with(char::is_alphabetic).then_some(name)
 }
 
+/// A hidden flag belongs to a sibling command that shares the definition.
+pub fn visible(flags: &clap::Command) -> impl Iterator<Item = &Arg> {
+    flags.get_arguments().filter(|flag| !flag.is_hide_set())
+}
+
 fn find<'a>(flags: &'a clap::Command, name: &str) -> Option<&'a Arg> {
-    flags.get_arguments().find(|flag| {
+    visible(flags).find(|flag| {
         flag.get_long() == Some(name) || flag.get_all_aliases().is_some_and(|a| a.contains(&name))
     })
 }
@@ -94,11 +99,17 @@ fn unknown_flag(command: &Command, flags: &clap::Command, name: &str) -> Error {
     if name == "xmlhelp" || name.starts_with("version-full") {
         return Error::input(format!("-{name} is not supported: use -help or -version"));
     }
+    if flags
+        .get_arguments()
+        .any(|flag| flag.get_long() == Some(name))
+    {
+        return Error::input(format!("-{name} does not apply to {}", command.name));
+    }
     let has_successor = |(old, new): &&(&str, &str)| *old == name && find(flags, new).is_some();
     if let Some((_, new)) = RETIRED.iter().find(has_successor) {
         return Error::input(format!("-{name} is a flag of the old BLAST; use -{new}"));
     }
-    let advice = match nearest(name, flags.get_arguments().filter_map(Arg::get_long)) {
+    let advice = match nearest(name, visible(flags).filter_map(Arg::get_long)) {
         Some(known) => format!("did you mean -{known}?"),
         None => "-help lists the flags".into(),
     };

@@ -22,6 +22,11 @@ impl Call {
         }
     }
 
+    pub fn command_line(&self) -> String {
+        let arguments = self.arguments.iter().map(|word| word.to_string_lossy());
+        arguments.fold(self.program(), |line, word| line + " " + &word)
+    }
+
     /// Says that input was left out, or that a filter was narrower than asked.
     pub fn warn(&self, message: impl Display) {
         tell("Warning", self.name, message);

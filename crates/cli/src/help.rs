@@ -1,11 +1,11 @@
 //! The text of `-version`, `-h` and `-help`, in the layout that wrappers of BLAST+ parse.
 
+use crate::arguments::visible;
 use crate::{Call, Command, commands};
 use clap::Arg;
+use karlin_report::BLAST_VERSION;
 
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
-/// The release of BLAST+ that karlin stands in for.
-const BLAST_VERSION: &str = "2.16.0+";
 const WIDTH: usize = 80;
 
 pub fn version(command: &Command) -> String {
@@ -92,10 +92,6 @@ fn introduction(command: &Command, flags: &clap::Command, call: &Call) -> String
         text += &format!("   {title} {BLAST_VERSION}\n\n");
     }
     text + &format!("   {} (karlin {VERSION}).\n", command.summary)
-}
-
-fn visible(flags: &clap::Command) -> impl Iterator<Item = &Arg> {
-    flags.get_arguments().filter(|flag| !flag.is_hide_set())
 }
 
 fn synopsis(flag: &Arg) -> String {

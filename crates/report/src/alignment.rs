@@ -104,7 +104,12 @@ impl Pair<'_> {
         };
         let subject_codes = &self.alignment.subject_codes;
         (
-            row(&self.query_codes, Column::SubjectOnly, query, self.query_length),
+            row(
+                &self.query_codes,
+                Column::SubjectOnly,
+                query,
+                self.query_length,
+            ),
             row(subject_codes, Column::QueryOnly, subject, subject_length),
         )
     }
@@ -146,7 +151,11 @@ impl Row {
             false if positives.of_letters(a, b) => b'+',
             false => b' ',
         };
-        self.letters.iter().zip(&subject.letters).map(mark).collect()
+        self.letters
+            .iter()
+            .zip(&subject.letters)
+            .map(mark)
+            .collect()
     }
 
     /// Changes the letters in `masks`, which are in the row's frame and sorted by their starts.
@@ -166,7 +175,8 @@ impl Row {
     /// Shows masks that are given on the stored sequence in lower case.
     pub fn mask_stored(&mut self, masks: &[Range<usize>]) {
         let (frame, length) = (self.span.frame, self.sequence_length);
-        let place = |mask: &Range<usize>| frame.on_sequence(mask.start..mask.end.min(length), length);
+        let place =
+            |mask: &Range<usize>| frame.on_sequence(mask.start..mask.end.min(length), length);
         let mut masks: Vec<_> = masks.iter().map(place).collect();
         masks.sort_by_key(|mask| mask.start);
         self.mask(masks.into_iter(), lower_case);

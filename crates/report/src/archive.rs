@@ -85,7 +85,9 @@ impl Archive {
         if line == closing(self.queries).trim_end() {
             return match self.line()?.is_empty() {
                 true => Ok(None),
-                false => Err(self.fault("goes on after its end; format joined archives one by one")),
+                false => {
+                    Err(self.fault("goes on after its end; format joined archives one by one"))
+                }
             };
         }
         self.queries += 1;

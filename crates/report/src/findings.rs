@@ -84,11 +84,14 @@ impl<'a> Gatherer<'a> {
         let alignment = |hsp: Hsp| {
             let stored = hsp.subject.frame.on_sequence(hsp.subject.range(), length);
             let first = masks.partition_point(|mask| mask.end <= stored.start);
-            let reaching = masks[first..].iter().take_while(|mask| mask.start < stored.end);
+            let reaching = masks[first..]
+                .iter()
+                .take_while(|mask| mask.start < stored.end);
             let subject_masks = reaching.cloned().collect();
             let codes = self.database.residues(oid, stored)?;
             Ok(Alignment {
-                subject_codes: read_in_frame(&codes, hsp.subject.frame, &self.code).unwrap_or(codes),
+                subject_codes: read_in_frame(&codes, hsp.subject.frame, &self.code)
+                    .unwrap_or(codes),
                 subject_masks,
                 hsp,
             })
@@ -122,11 +125,17 @@ impl Subject {
     pub fn highest_scoring(&self) -> &Alignment {
         let higher = |best: &'_ Alignment, next: &'_ Alignment| next.hsp.bits > best.hsp.bits;
         let (first, rest) = (&self.alignments[0], self.alignments[1..].iter());
-        rest.fold(first, |best, next| if higher(best, next) { next } else { best })
+        rest.fold(
+            first,
+            |best, next| if higher(best, next) { next } else { best },
+        )
     }
 
     pub fn total_bits(&self) -> f64 {
-        self.alignments.iter().map(|alignment| alignment.hsp.bits).sum()
+        self.alignments
+            .iter()
+            .map(|alignment| alignment.hsp.bits)
+            .sum()
     }
 
     /// The stored letters of the query that lie in any alignment.

@@ -9,14 +9,24 @@ pub enum Format {
     Pairwise,
     /// Every subject under the query. `flat` opens gaps in the query for insertions, and `dots`
     /// shows identical letters as dots.
-    Anchored { flat: bool, dots: bool },
+    Anchored {
+        flat: bool,
+        dots: bool,
+    },
     Xml,
     Table(Table),
     Archive,
     /// `split` writes a file for each query, beside an index.
-    Json { split: bool },
-    Xml2 { split: bool },
-    Sam { letters: bool, subject_is_reference: bool },
+    Json {
+        split: bool,
+    },
+    Xml2 {
+        split: bool,
+    },
+    Sam {
+        letters: bool,
+        subject_is_reference: bool,
+    },
 }
 
 impl Format {

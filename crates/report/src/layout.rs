@@ -76,10 +76,7 @@ fn subject_key(view: &QueryView, subject: &Subject, order: SubjectOrder) -> (u64
         SubjectOrder::Evalue => (0, 0),
         SubjectOrder::Score => (falling(best.hsp.bits), 0),
         SubjectOrder::TotalScore => (falling(subject.total_bits()), 0),
-        SubjectOrder::Identity => (
-            falling(view.pair(best).identity()),
-            best.evalue().to_bits(),
-        ),
+        SubjectOrder::Identity => (falling(view.pair(best).identity()), best.evalue().to_bits()),
         SubjectOrder::QueryCoverage => (
             falling(subject.query_covered(view.length()) as f64),
             subject.alignments[0].evalue().to_bits(),

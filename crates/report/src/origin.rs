@@ -3,8 +3,8 @@
 use crate::name::Name;
 use karlin_core::Result;
 use karlin_db::Database;
-use karlin_search::Options;
-use karlin_stats::{Line, Spouge};
+use karlin_search::{Options, Plan};
+use karlin_stats::Line;
 use serde::{Deserialize, Serialize};
 
 /// What was searched, as the user named it.
@@ -46,15 +46,15 @@ pub struct Slopes {
 }
 
 impl Origin {
-    /// `correction` is the one that the search's E-values use, if any.
-    pub fn new(
-        options: &Options,
-        correction: Option<&Spouge>,
-        target: Target,
-        database: &Database,
-    ) -> Result<Self> {
+    pub fn new(plan: &Plan, target: Target, database: &Database) -> Result<Self> {
+        let options = plan.options();
         let parts = match &target {
-            Target::Database(_) => vec![Part { title: database.title().into(), date: database.date().into(), sequences: database.sequence_count(), letters: database.letter_count() }],
+            Target::Database(_) => vec![Part {
+                title: database.title().into(),
+                date: database.date().into(),
+                sequences: database.sequence_count(),
+                letters: database.letter_count(),
+            }],
             Target::File(name) => vec![Part {
                 title: format!("User specified sequence set (Input: {name})."),
                 date: "Unknown".into(),
@@ -72,7 +72,7 @@ impl Origin {
             parts,
             mask: None,
             subject_ids: Vec::new(),
-            slopes: correction.map(|fit| Slopes {
+            slopes: plan.spouge().map(|fit| Slopes {
                 ungapped: [fit.mean, fit.variance].map(without_gaps),
                 gapped: [fit.mean, fit.variance, fit.covariance].map(|line| line.slope),
             }),

@@ -104,7 +104,7 @@ impl Report {
     }
 
     pub fn add(&mut self, findings: Findings) -> Result<()> {
-        let piece = self.render(self.queries + 1, findings)?;
+        let piece = render(&self.format, &self.context, self.queries + 1, findings)?;
         self.append(piece)
     }
 
@@ -129,51 +129,22 @@ impl Report {
             Format::Xml2 { split: true } => index(Dialect::Xml2),
             Format::Json { split: false } => xml2::envelope(Dialect::Json)[1].clone(),
             Format::Xml2 { split: false } => xml2::envelope(Dialect::Xml2)[1].clone(),
-            Format::Sam { subject_is_reference, .. } => {
-                sam::header(origin, *subject_is_reference, &self.held.references)
-            }
+            Format::Sam {
+                subject_is_reference,
+                ..
+            } => sam::header(origin, *subject_is_reference, &self.held.references),
         };
         write_to(&mut self.output, &closing)?;
         write_to(&mut self.output, &self.held.text)?;
         self.output.finish()
     }
 
-    fn render(&self, number: usize, mut findings: Findings) -> Result<Piece> {
-        let mut piece = Piece::default();
-        let out = &mut piece.text;
-        if self.format == Format::Archive {
-            findings.subjects.truncate(self.context.layout.subjects());
-            archive::write(&findings, out);
-            return Ok(piece);
-        }
-        findings.masks.sort_unstable();
-        let view = &QueryView {
-            context: &self.context,
-            number,
-            defline: name::query_defline(&self.context.origin, &findings.title),
-            residues: &findings.residues,
-            masks: &findings.masks,
-            statistics: findings.statistics,
-        };
-        self.context.layout.arrange(view, &mut findings.subjects);
-        let subjects = &findings.subjects;
-        match self.format {
-            Format::Table(ref table) => table.write(view, subjects, out)?,
-            Format::Xml => xml::write(view, subjects, out)?,
-            Format::Json { split } => xml2::write(Dialect::Json, split, view, subjects, out)?,
-            Format::Xml2 { split } => xml2::write(Dialect::Xml2, split, view, subjects, out)?,
-            Format::Sam { letters, subject_is_reference } => {
-                piece.references = sam::write(view, subjects, letters, subject_is_reference, out);
-            }
-            ref format => text::write(format, view, subjects, out)?,
-        }
-        Ok(piece)
-    }
-
     fn append(&mut self, piece: Piece) -> Result<()> {
         self.queries += 1;
         if let Some(dialect) = self.format.split_dialect() {
-            let path = self.path.with_file_name(self.file_name(dialect, self.queries));
+            let path = self
+                .path
+                .with_file_name(self.file_name(dialect, self.queries));
             let mut file = create_output(&path, &self.inputs)?;
             write_to(&mut file, &piece.text)?;
             return file.finish();
@@ -188,17 +159,67 @@ impl Report {
 
     /// `hits_2.json` for the second query of `hits.json` or `hits`.
     fn file_name(&self, dialect: Dialect, number: usize) -> String {
-        let extension = if dialect == Dialect::Json { "json" } else { "xml" };
+        let extension = if dialect == Dialect::Json {
+            "json"
+        } else {
+            "xml"
+        };
         let stem = match self.path.extension() {
             Some(own) if own.eq_ignore_ascii_case(extension) => self.path.file_stem(),
             _ => self.path.file_name(),
         };
-        format!("{}_{number}.{extension}", stem.unwrap_or_default().display())
+        format!(
+            "{}_{number}.{extension}",
+            stem.unwrap_or_default().display()
+        )
     }
 }
 
+fn render(
+    format: &Format,
+    context: &Context,
+    number: usize,
+    mut findings: Findings,
+) -> Result<Piece> {
+    let mut piece = Piece::default();
+    let out = &mut piece.text;
+    if *format == Format::Archive {
+        findings.subjects.truncate(context.layout.subjects());
+        archive::write(&findings, out);
+        return Ok(piece);
+    }
+    findings.masks.sort_unstable();
+    let view = &QueryView {
+        context,
+        number,
+        defline: name::query_defline(&context.origin, &findings.title),
+        residues: &findings.residues,
+        masks: &findings.masks,
+        statistics: findings.statistics,
+    };
+    context.layout.arrange(view, &mut findings.subjects);
+    let subjects = &findings.subjects;
+    match *format {
+        Format::Table(ref table) => table.write(view, subjects, out)?,
+        Format::Xml => xml::write(view, subjects, out)?,
+        Format::Json { split } => xml2::write(Dialect::Json, split, view, subjects, out)?,
+        Format::Xml2 { split } => xml2::write(Dialect::Xml2, split, view, subjects, out)?,
+        Format::Sam {
+            letters,
+            subject_is_reference,
+        } => {
+            piece.references = sam::write(view, subjects, letters, subject_is_reference, out);
+        }
+        _ => text::write(format, view, subjects, out)?,
+    }
+    Ok(piece)
+}
+
 fn create_output(path: &Path, inputs: &[PathBuf]) -> Result<Output> {
-    Output::create(path, &inputs.iter().map(PathBuf::as_path).collect::<Vec<_>>())
+    Output::create(
+        path,
+        &inputs.iter().map(PathBuf::as_path).collect::<Vec<_>>(),
+    )
 }
 
 fn write_to(output: &mut Output, text: &str) -> Result<()> {
@@ -216,7 +237,10 @@ impl<'a> LiveReport<'a> {
         path: &Path,
         inputs: Vec<PathBuf>,
     ) -> Result<Self> {
-        if matches!(format, Format::Json { .. } | Format::Xml2 { .. } | Format::Archive) {
+        if matches!(
+            format,
+            Format::Json { .. } | Format::Xml2 { .. } | Format::Archive
+        ) {
             origin.list_subjects(database)?;
         }
         Ok(Self {
@@ -229,8 +253,12 @@ impl<'a> LiveReport<'a> {
 
     pub fn add(&mut self, result: QueryResult) -> Result<()> {
         let alignments = result.hits.iter().flat_map(|hit| &hit.hsps);
-        let lengths = alignments.map(|hsp| hsp.query.length()).chain([result.query.residues.len()]);
-        self.letters += lengths.map(|length| length + OVERHEAD_LETTERS).sum::<usize>();
+        let lengths = alignments
+            .map(|hsp| hsp.query.length())
+            .chain([result.query.residues.len()]);
+        self.letters += lengths
+            .map(|length| length + OVERHEAD_LETTERS)
+            .sum::<usize>();
         self.batch.push(result);
         match self.letters >= BATCH_LETTERS || rayon::current_num_threads() == 1 {
             true => self.write_batch(),
@@ -245,12 +273,25 @@ impl<'a> LiveReport<'a> {
 
     fn write_batch(&mut self) -> Result<()> {
         self.letters = 0;
-        let (report, gatherer) = (&self.report, &self.gatherer);
+        let Report {
+            format,
+            context,
+            queries,
+            ..
+        } = &self.report;
+        let gatherer = &self.gatherer;
         let results = self.batch.par_drain(..).enumerate();
         let pieces = results.map(|(index, result)| {
-            report.render(report.queries + index + 1, gatherer.findings(result)?)
+            render(
+                format,
+                context,
+                queries + index + 1,
+                gatherer.findings(result)?,
+            )
         });
         let pieces: Vec<_> = pieces.collect();
-        pieces.into_iter().try_for_each(|piece| self.report.append(piece?))
+        pieces
+            .into_iter()
+            .try_for_each(|piece| self.report.append(piece?))
     }
 }

@@ -23,7 +23,10 @@ pub fn header(origin: &Origin, subject_is_reference: bool, references: &[Referen
         put!(&mut text, "@SQ\tSN:{id}\tLN:{length}\n");
     }
     let command = origin.command_line.replace(char::is_control, " ");
-    text + &format!("@PG\tID:0\tVN:{}\tCL:{command}\tPN:blastn\n", crate::BLAST_VERSION)
+    text + &format!(
+        "@PG\tID:0\tVN:{}\tCL:{command}\tPN:blastn\n",
+        crate::BLAST_VERSION
+    )
 }
 
 /// Writes a query's lines, and returns the references that they name.
@@ -39,7 +42,12 @@ pub fn write(
     let targets: Vec<_> = subjects.iter().map(reference).collect();
     let mut lines = Vec::new();
     for (subject, target) in subjects.iter().zip(&targets) {
-        lines.extend(subject.alignments.iter().map(|alignment| (alignment, target)));
+        lines.extend(
+            subject
+                .alignments
+                .iter()
+                .map(|alignment| (alignment, target)),
+        );
     }
     if !subject_is_reference {
         lines.sort_by_key(|(a, _)| (a.on_query(view.length()).start, a.evalue().to_bits()));
@@ -102,9 +110,16 @@ impl<'a> Line<'a> {
         let hsp = &pair.alignment.hsp;
         let flag = if pair.is_flipped() { REVERSE_FLAG } else { 0 };
         let position = self.reference_start + 1;
-        put!(out, "{}\t{flag}\t{}\t{position}\t255\t", self.read.0, self.reference.0);
+        put!(
+            out,
+            "{}\t{flag}\t{}\t{position}\t255\t",
+            self.read.0,
+            self.reference.0
+        );
         let clip = |length: usize| (length > 0).then_some((length as u32, 'H'));
-        let cigar = clip(self.read_span.start).into_iter().chain(self.operations.iter().copied());
+        let cigar = clip(self.read_span.start)
+            .into_iter()
+            .chain(self.operations.iter().copied());
         for (length, operation) in cigar.chain(clip(self.read.1 - self.read_span.end)) {
             put!(out, "{length}{operation}");
         }
@@ -116,7 +131,11 @@ impl<'a> Line<'a> {
             true => 100.0,
             false => (100.0 * identities as f64 / paired as f64).min(99.99),
         };
-        put!(out, "\t*\t0\t0\t{letters}\t*\tAS:i:{}\tEV:f:{evalue}", hsp.score);
+        put!(
+            out,
+            "\t*\t0\t0\t{letters}\t*\tAS:i:{}\tEV:f:{evalue}",
+            hsp.score
+        );
         put!(out, "\tNM:i:{gaps}\tPI:f:{identity:.2}\tBS:f:{bits}\n");
     }
 }

@@ -111,7 +111,9 @@ impl<'a> QueryView<'a> {
     /// The masks that reach into a row of the query.
     pub fn masks_in(&self, row: &Row) -> impl Iterator<Item = Range<usize>> + use<'a> {
         let Span { frame, start, end } = row.span;
-        let first = self.masks.partition_point(|mask| (mask.frame, mask.end) <= (frame, start));
+        let first = self
+            .masks
+            .partition_point(|mask| (mask.frame, mask.end) <= (frame, start));
         let reaching = self.masks[first..].iter();
         // BLAST+ shows a mask in a reverse frame without its last letter.
         let lost = usize::from(matches!(frame, Frame::Translated(..0)));

@@ -64,7 +64,7 @@ impl Plan {
     }
 
     /// The finite-size correction, unless the user has fixed the search space.
-    pub(crate) fn spouge(&self) -> Option<&Spouge> {
+    pub fn spouge(&self) -> Option<&Spouge> {
         let fixed = self.options.search_space.is_some_and(|cells| cells > 0);
         self.scheme.spouge().filter(|_| !fixed)
     }

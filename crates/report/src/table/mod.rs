@@ -63,14 +63,17 @@ impl Table {
                 self.delimiter = delimiter.into();
             }
         } else if word == "std" {
-            field::STANDARD.split(' ').try_for_each(|name| self.take(name))?;
+            field::STANDARD
+                .split(' ')
+                .try_for_each(|name| self.take(name))?;
         } else if let Some(name) = word.strip_prefix('-') {
             let unwanted = field::named(name)?;
             self.columns.retain(|column| *column != unwanted);
         } else if word != "hframe" {
             // Published pipelines pass `hframe`, and count on BLAST+ ignoring it and repeats.
             let column = field::named(word)?;
-            self.columns.extend((!self.columns.contains(&column)).then_some(column));
+            self.columns
+                .extend((!self.columns.contains(&column)).then_some(column));
         }
         Ok(())
     }
@@ -90,7 +93,12 @@ impl Table {
         }
     }
 
-    pub(crate) fn write(&self, view: &QueryView, subjects: &[Subject], out: &mut String) -> Result<()> {
+    pub(crate) fn write(
+        &self,
+        view: &QueryView,
+        subjects: &[Subject],
+        out: &mut String,
+    ) -> Result<()> {
         if self.style == Style::Commented {
             self.write_comments(view, subjects, out);
         }
@@ -134,7 +142,8 @@ impl Table {
                     Field::Subject(kind) if row == 0 => {
                         subject::write(view, subject, kind, out)?;
                         self.protect(out, start, field);
-                        written.extend((subject.alignments.len() > 1).then_some((start, out.len())));
+                        written
+                            .extend((subject.alignments.len() > 1).then_some((start, out.len())));
                     }
                     Field::Subject(_) => {
                         let (start, end) = written[subject_cells];
@@ -173,7 +182,10 @@ impl Table {
         match &origin.target {
             Target::Database(name) => put!(out, "# Database: {name}\n"),
             Target::File(name) => {
-                put!(out, "# Database: User specified sequence set (Input: {name})\n");
+                put!(
+                    out,
+                    "# Database: User specified sequence set (Input: {name})\n"
+                );
             }
         }
         let rows: usize = subjects.iter().map(|s| s.alignments.len()).sum();

@@ -21,7 +21,12 @@ pub fn id(name: &Name, kind: Id) -> String {
     }
 }
 
-pub fn write(view: &QueryView, subject: &Subject, field: SubjectField, out: &mut String) -> Result<()> {
+pub fn write(
+    view: &QueryView,
+    subject: &Subject,
+    field: SubjectField,
+    out: &mut String,
+) -> Result<()> {
     let title = |name: Name| match name.defline.title.as_str() {
         title if title.is_empty() || view.context.origin.is_file() => ABSENT.into(),
         title => title.to_owned(),
@@ -35,7 +40,11 @@ pub fn write(view: &QueryView, subject: &Subject, field: SubjectField, out: &mut
         }
         SubjectField::Title => *out += &title(view.first_name(subject)),
         SubjectField::AllTitles => {
-            *out += &view.names(subject).map(title).collect::<Vec<_>>().join("<>");
+            *out += &view
+                .names(subject)
+                .map(title)
+                .collect::<Vec<_>>()
+                .join("<>");
         }
         SubjectField::Taxon(kind) => {
             let mut taxids = subject.deflines.iter().map(|defline| defline.taxid);
@@ -59,7 +68,11 @@ pub fn write(view: &QueryView, subject: &Subject, field: SubjectField, out: &mut
 
 fn all_taxids(view: &QueryView, subject: &Subject) -> BTreeSet<u32> {
     let mut taxids = BTreeSet::new();
-    for defline in subject.deflines.iter().filter(|_| !view.context.origin.is_file()) {
+    for defline in subject
+        .deflines
+        .iter()
+        .filter(|_| !view.context.origin.is_file())
+    {
         taxids.extend(&defline.leaf_taxids);
         taxids.insert(defline.taxid);
     }
@@ -74,7 +87,11 @@ fn taxa(view: &QueryView, taxids: impl IntoIterator<Item = u32>, kind: Taxon) ->
         }
     }
     let _ = view;
-    Ok(if entries.is_empty() { ABSENT.into() } else { entries.join(";") })
+    Ok(if entries.is_empty() {
+        ABSENT.into()
+    } else {
+        entries.join(";")
+    })
 }
 
 /// The query letters that are aligned to subject letters which no better alignment has used.
@@ -95,7 +112,13 @@ fn covered_by_new_letters(subject: &Subject, query_length: usize) -> usize {
             used.insert(stretch.start, stretch.end);
             let first = query_position(alignment, stretch.start);
             let last = query_position(alignment, stretch.end - 1);
-            covered.push(alignment.hsp.query.frame.on_sequence(first..last + 1, query_length));
+            covered.push(
+                alignment
+                    .hsp
+                    .query
+                    .frame
+                    .on_sequence(first..last + 1, query_length),
+            );
         }
     }
     union_length(covered)

@@ -33,7 +33,9 @@ pub fn write(view: &QueryView, subjects: &[Subject], flat: bool, dots: bool, out
             tracks.extend(in_frame.map(|alignment| Track::new(view, subject, alignment)));
         }
         let starts = tracks.iter().map(|track| track.start);
-        let ends = tracks.iter().map(|track| track.start + track.row.letters.len());
+        let ends = tracks
+            .iter()
+            .map(|track| track.start + track.row.letters.len());
         let (Some(start), Some(end)) = (starts.min(), ends.max()) else {
             continue;
         };
@@ -162,9 +164,13 @@ fn write_tracks(tracks: &[Track], width: usize, out: &mut String) {
             line[shown.start - start..shown.end - start].copy_from_slice(
                 &track.row.letters[shown.start - track.start..shown.end - track.start],
             );
-            let first = track.insertions.partition_point(|insertion| insertion.0 < start);
+            let first = track
+                .insertions
+                .partition_point(|insertion| insertion.0 < start);
             let insertions = track.insertions[first..].iter().take_while(|i| i.0 < end);
-            let insertions: Vec<_> = insertions.map(|(at, letters)| (at - start, &letters[..])).collect();
+            let insertions: Vec<_> = insertions
+                .map(|(at, letters)| (at - start, &letters[..]))
+                .collect();
             let unseen = insertions.iter().map(|insertion| insertion.1.len()).sum();
             gutter.write(&track.id, &mut cursors[index], &line, unseen, out);
             write_insertions(&gutter, insertions, line.len(), out);
@@ -174,10 +180,17 @@ fn write_tracks(tracks: &[Track], width: usize, out: &mut String) {
 }
 
 /// Hangs insertions under their columns. One that would touch the one before goes a tier down.
-fn write_insertions(gutter: &Gutter, mut insertions: Vec<(usize, &[u8])>, width: usize, out: &mut String) {
+fn write_insertions(
+    gutter: &Gutter,
+    mut insertions: Vec<(usize, &[u8])>,
+    width: usize,
+    out: &mut String,
+) {
     let marks = |insertions: &[(usize, &[u8])], mark| {
         let mut line = vec![b' '; width];
-        insertions.iter().for_each(|&(column, _)| line[column] = mark);
+        insertions
+            .iter()
+            .for_each(|&(column, _)| line[column] = mark);
         line
     };
     if !insertions.is_empty() {
@@ -191,7 +204,10 @@ fn write_insertions(gutter: &Gutter, mut insertions: Vec<(usize, &[u8])>, width:
             if fits {
                 // It ends under its mark if there is room, and else runs on to the right.
                 let earliest = tier.len() + usize::from(!tier.is_empty());
-                tier.resize((column + 1).saturating_sub(letters.len()).max(earliest), b' ');
+                tier.resize(
+                    (column + 1).saturating_sub(letters.len()).max(earliest),
+                    b' ',
+                );
                 tier.extend(letters);
             } else if column == tier.len() {
                 tier.push(b'|');

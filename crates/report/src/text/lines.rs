@@ -46,10 +46,20 @@ impl Gutter {
     }
 
     /// `unseen` letters of the sequence belong to the line too, but are shown elsewhere.
-    pub fn write(&self, id: &str, cursor: &mut Cursor, letters: &[u8], unseen: usize, out: &mut String) {
-        let seen = letters.iter().filter(|&&letter| letter != GAP && letter != b' ');
+    pub fn write(
+        &self,
+        id: &str,
+        cursor: &mut Cursor,
+        letters: &[u8],
+        unseen: usize,
+        out: &mut String,
+    ) {
+        let seen = letters
+            .iter()
+            .filter(|&&letter| letter != GAP && letter != b' ');
         cursor.span.end += seen.count() + unseen;
-        let positions = (cursor.span.length() > 0).then(|| ends(cursor.span, cursor.sequence_length));
+        let positions =
+            (cursor.span.length() > 0).then(|| ends(cursor.span, cursor.sequence_length));
         cursor.span.start = cursor.span.end;
 
         *out += id;
@@ -71,7 +81,10 @@ impl Gutter {
 impl Cursor {
     pub fn new(row: &Row) -> Self {
         Self {
-            span: Span { end: row.span.start, ..row.span },
+            span: Span {
+                end: row.span.start,
+                ..row.span
+            },
             sequence_length: row.sequence_length,
         }
     }

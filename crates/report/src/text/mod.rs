@@ -26,7 +26,10 @@ pub fn opening(origin: &Origin) -> String {
     if origin.options.program() == Program::Blastp {
         *out += "\n\n";
         let paper = reference::COMPOSITION;
-        wrap::paragraph(&format!("Reference for composition-based statistics: {paper}"), out);
+        wrap::paragraph(
+            &format!("Reference for composition-based statistics: {paper}"),
+            out,
+        );
     }
     *out += "\n\n\nDatabase: ";
     let titles: Vec<_> = origin.parts.iter().map(|part| &*part.title).collect();
@@ -34,14 +37,24 @@ pub fn opening(origin: &Origin) -> String {
     write_mask(origin, "", out);
     let (sequences, letters) = origin.size();
     let [sequences, letters] = [sequences, letters].map(number::with_commas);
-    put!(out, "{:11}{sequences} sequences; {letters} total letters\n\n", "");
+    put!(
+        out,
+        "{:11}{sequences} sequences; {letters} total letters\n\n",
+        ""
+    );
     text
 }
 
 pub fn closing(origin: &Origin) -> String {
     let mut text = String::from("\n\n");
     let out = &mut text;
-    for Part { title, date, sequences, letters } in &origin.parts {
+    for Part {
+        title,
+        date,
+        sequences,
+        letters,
+    } in &origin.parts
+    {
         let [sequences, letters] = [*sequences, *letters].map(number::with_commas);
         *out += "  Database: ";
         wrap::paragraph(title, out);
@@ -53,7 +66,12 @@ pub fn closing(origin: &Origin) -> String {
     let options = &origin.options;
     let mut gap_extend = f64::from(options.gap_extend);
     if options.program() == Program::Blastn {
-        put!(out, "\n\nMatrix: blastn matrix {} {}\n", options.reward, options.penalty);
+        put!(
+            out,
+            "\n\nMatrix: blastn matrix {} {}\n",
+            options.reward,
+            options.penalty
+        );
         if options.gap_extend == 0 {
             gap_extend = f64::from(options.reward) / 2.0 - f64::from(options.penalty);
         }
@@ -62,21 +80,37 @@ pub fn closing(origin: &Origin) -> String {
     }
     if options.gapped {
         let open = options.gap_open;
-        put!(out, "Gap Penalties: Existence: {open}, Extension: {gap_extend}\n");
+        put!(
+            out,
+            "Gap Penalties: Existence: {open}, Extension: {gap_extend}\n"
+        );
     }
     if options.threshold != 0.0 {
-        put!(out, "Neighboring words threshold: {}\n", number::general(options.threshold, 6));
+        put!(
+            out,
+            "Neighboring words threshold: {}\n",
+            number::general(options.threshold, 6)
+        );
     }
     if options.blast_window() != 0 {
-        put!(out, "Window for multiple hits: {}\n", options.blast_window());
+        put!(
+            out,
+            "Window for multiple hits: {}\n",
+            options.blast_window()
+        );
     }
     text
 }
 
 fn write_mask(origin: &Origin, indent: &str, out: &mut String) {
     match &origin.mask {
-        Some((name, settings)) if settings.is_empty() => put!(out, "{indent}Masked using: '{name}'\n"),
-        Some((name, settings)) => put!(out, "{indent}Masked using: '{name}', options: '{settings}'\n"),
+        Some((name, settings)) if settings.is_empty() => {
+            put!(out, "{indent}Masked using: '{name}'\n")
+        }
+        Some((name, settings)) => put!(
+            out,
+            "{indent}Masked using: '{name}', options: '{settings}'\n"
+        ),
         None => {}
     }
 }
@@ -85,12 +119,19 @@ fn write_mask(origin: &Origin, indent: &str, out: &mut String) {
 pub fn query_line(view: &QueryView) -> String {
     let name = view.name();
     match name.is_parsed() || view.context.origin.parse_deflines {
-        true => format!("{} {}", name.best().bare(), name.defline.title).trim().into(),
+        true => format!("{} {}", name.best().bare(), name.defline.title)
+            .trim()
+            .into(),
         false => name.defline.title.clone(),
     }
 }
 
-pub fn write(format: &Format, view: &QueryView, subjects: &[Subject], out: &mut String) -> Result<()> {
+pub fn write(
+    format: &Format,
+    view: &QueryView,
+    subjects: &[Subject],
+    out: &mut String,
+) -> Result<()> {
     *out += "\n\nQuery= ";
     wrap::paragraph(&query_line(view), out);
     put!(out, "\nLength={}\n", view.length());
@@ -98,7 +139,11 @@ pub fn write(format: &Format, view: &QueryView, subjects: &[Subject], out: &mut 
         *out += "\n\n***** No hits found *****\n\n\n";
     } else {
         let layout = &view.context.layout;
-        summary::write(view, &subjects[..subjects.len().min(layout.descriptions)], out);
+        summary::write(
+            view,
+            &subjects[..subjects.len().min(layout.descriptions)],
+            out,
+        );
         *out += "\n\n";
         let shown = &subjects[..subjects.len().min(layout.alignments)];
         match *format {
@@ -124,12 +169,20 @@ fn write_statistics(view: &QueryView, out: &mut String) {
         *out += "Gapped\n";
         write_law(law, slopes.map_or(&[], |slopes| &slopes.gapped), out);
     }
-    put!(out, "\nEffective search space used: {}\n", view.statistics.search_space);
+    put!(
+        out,
+        "\nEffective search space used: {}\n",
+        view.statistics.search_space
+    );
 }
 
 fn write_law(law: Gumbel, slopes: &[f64], out: &mut String) {
     *out += "Lambda      K        H";
-    out.extend(["        a", "         alpha", "    sigma"].into_iter().take(slopes.len()));
+    out.extend(
+        ["        a", "         alpha", "    sigma"]
+            .into_iter()
+            .take(slopes.len()),
+    );
     out.push('\n');
     for &value in [law.lambda, law.k, law.h].iter().chain(slopes) {
         put!(out, "{:>8} ", number::significant(value, 3));

@@ -62,7 +62,11 @@ fn write_counts(view: &QueryView, pair: &Pair, subject_length: usize, out: &mut 
     let share = |count| format!("{count}/{length} ({}%)", number::percent(count, length));
     put!(out, " Identities = {}", share(pair.identities()));
     if pair.molecule == Molecule::Protein {
-        put!(out, ", Positives = {}", share(pair.positives(&view.context.positives)));
+        put!(
+            out,
+            ", Positives = {}",
+            share(pair.positives(&view.context.positives))
+        );
     }
     put!(out, ", Gaps = {}\n", share(pair.gaps().1));
     let (query, subject) = pair.spans(subject_length);
@@ -87,7 +91,10 @@ fn write_rows(view: &QueryView, pair: &Pair, subject_length: usize, out: &mut St
     let gutter = Gutter::new([("Query", &query), ("Sbjct", &subject)]);
     let (mut query_cursor, mut subject_cursor) = (Cursor::new(&query), Cursor::new(&subject));
     let width = view.context.layout.line_length;
-    let lines = query.letters.chunks(width).zip(subject.letters.chunks(width));
+    let lines = query
+        .letters
+        .chunks(width)
+        .zip(subject.letters.chunks(width));
     for ((query, subject), midline) in lines.zip(midline.chunks(width)) {
         gutter.write("Query", &mut query_cursor, query, 0, out);
         gutter.write_plain(midline, out);

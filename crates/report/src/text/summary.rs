@@ -21,7 +21,10 @@ pub fn write(view: &QueryView, subjects: &[Subject], out: &mut String) {
     }
     let figures: Vec<_> = subjects.iter().map(figures).collect();
     let width = |least: usize, of: fn(&Figures) -> &String| {
-        figures.iter().map(|line| of(line).len()).fold(least, usize::max)
+        figures
+            .iter()
+            .map(|line| of(line).len())
+            .fold(least, usize::max)
     };
     let bits = width("(Bits)".len(), |line| &line.bits);
     let total = width("Total".len(), |line| &line.total_bits);
@@ -52,7 +55,12 @@ pub fn write(view: &QueryView, subjects: &[Subject], out: &mut String) {
         put!(out, "  {:bits$}", line.bits);
         if is_wide {
             let coverage = 100 * subject.query_covered(view.length()) / view.length();
-            put!(out, "   {:total$}  {:5}", line.total_bits, format!("{coverage}%"));
+            put!(
+                out,
+                "   {:total$}  {:5}",
+                line.total_bits,
+                format!("{coverage}%")
+            );
         }
         put!(out, "  {:evalue$}", line.evalue);
         if shows_linked {

@@ -79,7 +79,10 @@ fn write_statistics(view: &QueryView, tree: &mut Writer) {
 
 fn write_message(view: &QueryView, subjects: &[Subject], tree: &mut Writer) {
     if view.statistics.ungapped.is_none() {
-        tree.text("message", "The query has no letters that can be searched. No hits found");
+        tree.text(
+            "message",
+            "The query has no letters that can be searched. No hits found",
+        );
     } else if subjects.is_empty() {
         tree.text("message", "No hits found");
     }

@@ -35,7 +35,13 @@ pub fn escape_xml(text: &str) -> Cow<'_, str> {
 
 impl<'a> Writer<'a> {
     pub fn new(dialect: Dialect, depth: usize, owner: &'static str, out: &'a mut String) -> Self {
-        Self { dialect, out, depth, owner, is_first: true }
+        Self {
+            dialect,
+            out,
+            depth,
+            owner,
+            is_first: true,
+        }
     }
 
     pub fn dialect(&self) -> Dialect {
@@ -45,7 +51,13 @@ impl<'a> Writer<'a> {
     /// Goes on writing a list, from another thread, whose first `index` items are elsewhere.
     pub fn resumer(&self) -> impl for<'b> Fn(usize, &'b mut String) -> Writer<'b> + use<> {
         let (dialect, depth, owner) = (self.dialect, self.depth, self.owner);
-        move |index, out| Writer { dialect, out, depth, owner, is_first: index == 0 }
+        move |index, out| Writer {
+            dialect,
+            out,
+            depth,
+            owner,
+            is_first: index == 0,
+        }
     }
 
     pub fn out(&mut self) -> &mut String {
@@ -71,7 +83,12 @@ impl<'a> Writer<'a> {
     }
 
     /// A member that is a structure of type `kind`.
-    pub fn object<T>(&mut self, name: &str, kind: &'static str, members: impl FnOnce(&mut Self) -> T) -> T {
+    pub fn object<T>(
+        &mut self,
+        name: &str,
+        kind: &'static str,
+        members: impl FnOnce(&mut Self) -> T,
+    ) -> T {
         match self.dialect {
             Dialect::Json => self.nest(name, kind, ["{", "}"], members),
             _ => self.list(name, |inner| inner.item(kind, members)),
@@ -84,7 +101,11 @@ impl<'a> Writer<'a> {
 
     /// An item of a list that is a structure of type `kind`.
     pub fn item<T>(&mut self, kind: &'static str, members: impl FnOnce(&mut Self) -> T) -> T {
-        let name = if self.dialect == Dialect::Json { "" } else { kind };
+        let name = if self.dialect == Dialect::Json {
+            ""
+        } else {
+            kind
+        };
         self.nest(name, kind, ["{", "}"], members)
     }
 
@@ -120,11 +141,13 @@ impl<'a> Writer<'a> {
             self.new_line();
             return self.tag("<", name);
         }
-        self.out.extend((!std::mem::take(&mut self.is_first)).then_some(','));
+        self.out
+            .extend((!std::mem::take(&mut self.is_first)).then_some(','));
         self.new_line();
         if !name.is_empty() {
             self.out.push('"');
-            self.out.extend(name.chars().map(|c| if c == '-' { '_' } else { c }));
+            self.out
+                .extend(name.chars().map(|c| if c == '-' { '_' } else { c }));
             *self.out += "\": ";
         }
     }

@@ -21,14 +21,19 @@ pub fn opening(origin: &Origin, first: Option<&QueryView>, out: &mut String) {
         Target::File(_) => tree.text("db", ""),
     }
     write_query(first, tree);
-    tree.object("param", "Parameters", |tree| super::write_parameters(&origin.options, tree));
+    tree.object("param", "Parameters", |tree| {
+        super::write_parameters(&origin.options, tree)
+    });
     *out += "\n<BlastOutput_iterations>";
 }
 
 fn write_query(view: Option<&QueryView>, tree: &mut Writer) {
     let name = view.map(QueryView::name);
     let id = name.as_ref().map(|name| name.best().bare());
-    let title = name.as_ref().map(Name::tidy_title).filter(|title| !title.is_empty());
+    let title = name
+        .as_ref()
+        .map(Name::tidy_title)
+        .filter(|title| !title.is_empty());
     tree.text("query-ID", &id.unwrap_or_default());
     tree.text("query-def", title.as_deref().unwrap_or(NO_TITLE));
     tree.plain("query-len", view.map_or(0, QueryView::searched_length));
@@ -50,7 +55,11 @@ pub fn write(view: &QueryView, subjects: &[Subject], out: &mut String) -> Result
         })?;
         *tree.out() += "\n</Iteration_hits>";
         tree.object("stat", "Statistics", |tree| {
-            let (sequences, letters) = if origin.is_file() { (0, 0) } else { origin.size() };
+            let (sequences, letters) = if origin.is_file() {
+                (0, 0)
+            } else {
+                origin.size()
+            };
             tree.plain("db-num", sequences);
             tree.plain("db-len", letters);
             super::write_statistics(view, tree);

@@ -32,7 +32,8 @@ pub fn envelope(dialect: Dialect) -> [String; 2] {
 /// The index of reports that have a file each.
 pub fn index(dialect: Dialect, files: &[String]) -> String {
     if dialect == Dialect::Json {
-        let entry = |file: &String| format!("\t\t{{\"File\": {} }}", serde_json::Value::from(&**file));
+        let entry =
+            |file: &String| format!("\t\t{{\"File\": {} }}", serde_json::Value::from(&**file));
         let entries: Vec<_> = files.iter().map(entry).collect();
         return format!("{{\n\t\"BlastJSON\": [\n{}\n\t]\n}}", entries.join(",\n"));
     }
@@ -65,7 +66,9 @@ pub fn write(
     Writer::new(dialect, depth, "", out).object("report", "Report", |tree| {
         super::write_program(origin, tree);
         tree.object("search-target", "Target", |tree| write_target(origin, tree));
-        tree.object("params", "Parameters", |tree| write_parameters(origin, tree));
+        tree.object("params", "Parameters", |tree| {
+            write_parameters(origin, tree)
+        });
         tree.object("results", "Results", |tree| {
             let search = |tree: &mut Writer| write_search(view, subjects, tree);
             match origin.is_file() {
@@ -147,7 +150,8 @@ fn write_hit(view: &QueryView, index: usize, subject: &Subject, tree: &mut Write
     tree.plain("num", index + 1);
     tree.list("description", |tree| {
         let mut names = view.names(subject);
-        names.try_for_each(|name| tree.item("HitDescr", |tree| write_description(view, &name, tree)))
+        names
+            .try_for_each(|name| tree.item("HitDescr", |tree| write_description(view, &name, tree)))
     })?;
     super::write_alignments(view, subject, tree);
     Ok(())
@@ -178,7 +182,10 @@ pub fn write_figures(view: &QueryView, pair: &Pair, subject_length: usize, tree:
     }
     let (query, subject) = pair.spans(subject_length);
     let sides = [
-        (["query-from", "query-to", "query-strand", "query-frame"], query),
+        (
+            ["query-from", "query-to", "query-strand", "query-frame"],
+            query,
+        ),
         (["hit-from", "hit-to", "hit-strand", "hit-frame"], subject),
     ];
     let places = super::places(view, pair, subject_length);

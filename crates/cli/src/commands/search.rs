@@ -1,0 +1,245 @@
+//! The five searches. They share one set of flags, of which each takes its part.
+
+use crate::command::{Refusal, Run};
+use crate::flags::{Reporting, Settings, Subjects, values};
+use crate::threads::Threads;
+use crate::{Call, Command};
+use karlin_core::input::Source;
+use karlin_core::{Error, Record, Result};
+use karlin_report::{LiveReport, Origin};
+use karlin_search::{Options, Plan, Program, Search};
+use std::io::IsTerminal;
+use std::path::{Path, PathBuf};
+
+pub const BLASTP: Command = search("blastp", "Search proteins with proteins")
+    .blast_title("Protein-Protein BLAST")
+    .examples(&[
+        "-query proteins.fa -subject others.fa",
+        "-query proteins.fa -db swissprot -evalue 1e-5 -outfmt '6 std qcovs stitle' -out hits.tsv",
+    ]);
+pub const BLASTN: Command = search("blastn", "Search DNA with DNA")
+    .blast_title("Nucleotide-Nucleotide BLAST")
+    .examples(&[
+        "-query genes.fa -subject genome.fa",
+        "-task blastn-short -query primers.fa -db genomes -outfmt 6",
+    ]);
+pub const BLASTX: Command = search("blastx", "Search proteins with translated DNA")
+    .blast_title("Translated Query-Protein Subject BLAST")
+    .examples(&["-query contigs.fa -db swissprot -query_gencode 11 -outfmt 6"]);
+pub const TBLASTN: Command = search("tblastn", "Search translated DNA with proteins")
+    .blast_title("Protein Query-Translated Subject BLAST")
+    .examples(&["-query proteins.fa -subject genome.fa -db_gencode 11 -outfmt 6"]);
+pub const TBLASTX: Command = search("tblastx", "Search translated DNA with translated DNA")
+    .blast_title("Translated Query-Translated Subject BLAST")
+    .examples(&["-query phage.fa -subject other_phage.fa -evalue 1e-3 -outfmt 6"]);
+
+const REFUSALS: &[Refusal] = &[
+    Refusal {
+        flags: &["remote", "entrez_query"],
+        advice: "karlin never uses the network; download the database, or use BLAST+",
+    },
+    Refusal {
+        flags: &["import_search_strategy", "export_search_strategy"],
+        advice: "keep the flags in a script instead",
+    },
+    Refusal {
+        flags: &["window_masker_*", "filtering_db"],
+        advice: "put the repeats in lower case beforehand, and give -lcase_masking",
+    },
+    Refusal {
+        flags: &["ipglist", "negative_ipglist"],
+        advice: "list the accessions, and give -seqidlist or -negative_seqidlist",
+    },
+    Refusal {
+        flags: &["in_pssm"],
+        advice: "searching with a profile still needs BLAST+",
+    },
+];
+
+const fn search(name: &'static str, summary: &'static str) -> Command {
+    let mut command = Command::new::<Flags>(name, summary).refusing(REFUSALS);
+    command.define = define;
+    command
+}
+
+fn program(name: &str) -> Program {
+    Program::named(name).expect("each search command has a program's name")
+}
+
+fn define(bare: clap::Command) -> clap::Command {
+    let program = program(bare.get_name());
+    let tasks: Vec<_> = program.tasks().iter().map(|task| task.name()).collect();
+    let task_help = format!(
+        "A set of defaults: {}. Default: {}",
+        tasks.join(", "),
+        tasks[0]
+    );
+    <Flags as clap::Args>::augment_args(bare).mut_args(|flag| match flag.get_id().as_str() {
+        name if !takes(program, name) => flag.hide(true),
+        "task" => flag.help(&task_help),
+        _ => flag,
+    })
+}
+
+fn takes(program: Program, flag: &str) -> bool {
+    use Program::*;
+    match flag {
+        "reward"
+        | "penalty"
+        | "dust"
+        | "perc_identity"
+        | "no_greedy"
+        | "min_raw_gapped_score"
+        | "template_type"
+        | "template_length"
+        | "off_diagonal_range"
+        | "use_index"
+        | "index_name" => program == Blastn,
+        "matrix" | "threshold" | "seg" => program != Blastn,
+        "comp_based_stats" | "use_sw_tback" => matches!(program, Blastp | Blastx | Tblastn),
+        "sum_stats" | "max_intron_length" => matches!(program, Blastx | Tblastn | Tblastx),
+        "strand" => matches!(program, Blastn | Blastx | Tblastx),
+        "query_gencode" => program.translates_query(),
+        "db_gencode" => program.translates_subject(),
+        "task" | "gapopen" | "gapextend" | "ungapped" | "xdrop_gap" | "xdrop_gap_final"
+        | "mt_mode" => program != Tblastx,
+        _ => true,
+    }
+}
+
+#[derive(clap::Args)]
+#[command(rename_all = "snake_case")]
+struct Flags {
+    /// The queries, in FASTA or FASTQ, compressed or not; - is standard input
+    #[arg(long, value_name = "FILE", default_value = "-", help_heading = "Input")]
+    query: PathBuf,
+    #[command(flatten)]
+    subjects: Subjects,
+    /// Read the files as this program's kind of sequence, whatever they look like
+    #[arg(long, help_heading = "Input")]
+    force_molecule: bool,
+    #[command(flatten)]
+    reporting: Reporting,
+    #[command(flatten)]
+    settings: Settings,
+
+    #[command(flatten, next_help_heading = "Running")]
+    threads: Threads,
+    /// Print each stage's counts and time on standard error
+    #[arg(long, help_heading = "Running")]
+    stages: bool,
+    /// Has no effect: threads always share both queries and subjects
+    #[arg(long, value_name = "MODE", help_heading = "Running")]
+    #[arg(value_parser = clap::value_parser!(u8).range(0..=2))]
+    mt_mode: Option<u8>,
+    /// Has no effect: karlin needs no index
+    #[arg(long, value_name = "BOOLEAN", value_parser = values::boolean, help_heading = "Running")]
+    use_index: Option<bool>,
+    /// Has no effect: karlin needs no index
+    #[arg(long, value_name = "NAME", help_heading = "Running")]
+    index_name: Option<String>,
+}
+
+impl Run for Flags {
+    fn run(self, call: &Call) -> Result<()> {
+        self.threads.install(call, || self.search(call))
+    }
+}
+
+impl Flags {
+    fn search(&self, call: &Call) -> Result<()> {
+        let program = program(call.name);
+        let Reporting {
+            out,
+            outfmt,
+            parse_deflines,
+            ..
+        } = &self.reporting;
+        let mut options = self.settings.options(program)?;
+        let layout = self.reporting.layout(options.max_subjects, call);
+        options.max_subjects = layout.subjects();
+        options.check()?;
+        outfmt.check(program, out)?;
+        let target = self.subjects.target()?;
+        self.check_standard_input(call)?;
+
+        let queries = Source::open(&self.query)?;
+        let queries = queries.read(program.query_molecule(), self.force_molecule)?;
+        queries
+            .warning()
+            .into_iter()
+            .for_each(|text| call.warn(text));
+        let database =
+            (self.subjects).open(&mut options, *parse_deflines, self.force_molecule, call)?;
+        let plan = Plan::new(options)?;
+        let search = Search::new(&plan, &database)?;
+
+        let mut origin = Origin::new(&plan, target, &database)?;
+        origin.parse_deflines = *parse_deflines;
+        origin.command_line = call.command_line();
+        let mut inputs = vec![self.query.clone()];
+        inputs.extend(self.subjects.subject.clone());
+        let mut report =
+            LiveReport::create(outfmt.clone(), layout, origin, &database, out, inputs)?;
+
+        let mut tally = Tally::default();
+        search.run(queries, |result| {
+            tally.count(&result.query, plan.options());
+            report.add(result)
+        })?;
+        report.finish()?;
+        tally.tell(call);
+        if self.stages {
+            eprint!("{}", search.stages());
+        }
+        Ok(())
+    }
+
+    fn check_standard_input(&self, call: &Call) -> Result<()> {
+        let standard_input = Path::new("-");
+        if self.query != standard_input {
+            return Ok(());
+        }
+        if self.subjects.subject.as_deref() == Some(standard_input) {
+            return Err(Error::input(
+                "-subject - reads standard input, so -query needs a file",
+            ));
+        }
+        if std::io::stdin().is_terminal() {
+            call.note("there is no -query: type or paste the queries, and end with Ctrl-D");
+        }
+        Ok(())
+    }
+}
+
+/// The queries that gave the search nothing to work on.
+#[derive(Default)]
+struct Tally {
+    queries: usize,
+    outside_window: usize,
+    first_outside: Option<String>,
+}
+
+impl Tally {
+    fn count(&mut self, query: &Record, options: &Options) {
+        self.queries += 1;
+        let length = query.residues.len();
+        if length > 0 && options.query_range(length).is_empty() {
+            self.outside_window += 1;
+            self.first_outside.get_or_insert_with(|| query.id().into());
+        }
+    }
+
+    fn tell(&self, call: &Call) {
+        if self.queries == 0 {
+            call.note("there are no queries in the input");
+        }
+        if let Some(id) = &self.first_outside {
+            let (count, all) = (self.outside_window, self.queries);
+            call.warn(format_args!(
+                "-query_loc starts past the end of {count} of the {all} queries, first of '{id}'; \
+                 they were not searched"
+            ));
+        }
+    }
+}

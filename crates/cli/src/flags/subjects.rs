@@ -1,0 +1,67 @@
+//! The flags that say what is searched.
+
+use crate::Call;
+use karlin_core::input::Source;
+use karlin_core::{Error, Result};
+use karlin_db::Database;
+use karlin_report::Target;
+use karlin_search::Options;
+use std::path::PathBuf;
+
+#[derive(clap::Args, Clone, Debug)]
+#[command(rename_all = "snake_case", next_help_heading = "Input")]
+pub struct Subjects {
+    /// The database to search, or several in quotes. A FASTA file will do too
+    #[arg(long, value_name = "NAME")]
+    db: Option<String>,
+    /// A FASTA file to search, in place of a database
+    #[arg(long, value_name = "FILE", conflicts_with = "db")]
+    pub subject: Option<PathBuf>,
+    /// Start no alignment in what this algorithm masked in the database: its id or name
+    #[arg(long, value_name = "ALGORITHM", conflicts_with_all = ["subject", "db_hard_mask"])]
+    db_soft_mask: Option<String>,
+    /// Align nothing that this algorithm masked in the database
+    #[arg(long, value_name = "ALGORITHM", conflicts_with = "subject")]
+    db_hard_mask: Option<String>,
+}
+
+impl Subjects {
+    pub fn target(&self) -> Result<Target> {
+        match (&self.db, &self.subject) {
+            (Some(names), _) => Ok(Target::Database(names.trim().into())),
+            (_, Some(path)) => Ok(Target::File(path.display().to_string())),
+            _ => Err(Error::input(
+                "give -db or -subject, to say what is searched",
+            )),
+        }
+    }
+
+    /// Opens the subjects, and notes in `options` which of their masks to use.
+    pub fn open(
+        &self,
+        options: &mut Options,
+        parse_ids: bool,
+        force_molecule: bool,
+        call: &Call,
+    ) -> Result<Database> {
+        let molecule = options.program().subject_molecule();
+        if let Some(path) = &self.subject {
+            let records = Source::open(path)?.read(molecule, force_molecule)?;
+            records
+                .warning()
+                .into_iter()
+                .for_each(|text| call.warn(text));
+            let name = records.name().to_owned();
+            return Database::from_records(molecule, &name, records, parse_ids);
+        }
+        let database = Database::open(self.db.as_deref().unwrap_or_default(), molecule)?;
+        let algorithm = |name: &Option<String>| {
+            name.as_deref()
+                .map(|name| name.parse().map_err(|_| Error::input("no such mask")))
+                .transpose()
+        };
+        options.subject_soft_mask = algorithm(&self.db_soft_mask)?;
+        options.subject_hard_mask = algorithm(&self.db_hard_mask)?;
+        Ok(database)
+    }
+}

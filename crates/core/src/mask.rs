@@ -1,5 +1,6 @@
 //! Low-complexity masking.
 
+mod copies;
 mod dust;
 mod seg;
 

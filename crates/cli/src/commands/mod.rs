@@ -2,6 +2,7 @@
 
 mod formatter;
 mod link;
+mod mask;
 mod search;
 
 use crate::Command;
@@ -18,7 +19,8 @@ pub const ALL: &[Command] = &[
     // Databases.
 
     // Maskers.
-
+    mask::DUSTMASKER,
+    mask::SEGMASKER,
     // Tools for alignments and their statistics.
 
     // Setting up.

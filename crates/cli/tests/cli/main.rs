@@ -1,4 +1,5 @@
 //! Tests that run the program. They share one binary, which saves linking it many times.
 
 mod frame;
+mod mask;
 mod sandbox;

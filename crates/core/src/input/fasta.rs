@@ -3,7 +3,7 @@
 use super::LONGEST_SEQUENCE;
 use super::lines::read_line;
 use crate::{Molecule, Record};
-use std::io::{self, BufRead};
+use std::io::{self, BufRead, Read};
 
 // What a byte of a sequence line means: a code, perhaps with `LOWER`, or one of the other two.
 const CODE: u8 = 0x1f;
@@ -61,6 +61,9 @@ impl<R: BufRead> Parser<R> {
             meanings,
             wide: Vec::new(),
             in_comment: false,
+            forced,
+            line_start: 0,
+            first_word: 0,
         };
         Self {
             text,
@@ -110,11 +113,24 @@ impl<R: BufRead> Parser<R> {
             match *self.text.fill_buf()? {
                 [] => return Ok(None),
                 [b' ' | b'\t', ..] => self.text.consume(1),
-                [b'\n', ..] | [b'/', b'/', ..] => self.skip_lines(1)?,
+                [b'\n', ..] => self.skip_lines(1)?,
+                // The end of a sequence that was copied from a GenBank record.
+                [b'/', ..] => self.skip_mark("//")?,
                 [first, ..] if is_comment(first) => self.skip_lines(1)?,
-                [0xef, 0xbb, 0xbf, ..] => self.text.consume(3),
+                [0xef, ..] => self.skip_mark("\u{feff}")?,
                 [first, ..] => return Ok(Some(first)),
             }
+        }
+    }
+
+    fn skip_mark(&mut self, mark: &str) -> io::Result<()> {
+        let mut found = Vec::new();
+        (&mut self.text)
+            .take(mark.len() as u64)
+            .read_to_end(&mut found)?;
+        match found == mark.as_bytes() {
+            true => Ok(()),
+            false => Err(self.letters.refusal(&found)),
         }
     }
 
@@ -148,11 +164,12 @@ impl<R: BufRead> Parser<R> {
     /// Appends a line's letters, and returns how many characters it had but for blanks.
     fn sequence_line(&mut self, record: &mut Record) -> io::Result<usize> {
         let mut width = 0;
+        self.letters.line_start = record.residues.len();
         Self::stream_line(&mut self.text, |piece| {
             width += self.letters.append(piece, record)?;
             Ok(())
         })?;
-        self.letters.end_line()?;
+        self.letters.end_line(record)?;
         self.line += 1;
         Ok(width)
     }
@@ -195,6 +212,11 @@ struct Letters {
     /// The bytes so far of a character outside ASCII.
     wide: Vec<u8>,
     in_comment: bool,
+    forced: bool,
+    /// The record's length when this line began.
+    line_start: usize,
+    /// The letters before the line's first blank that follows any.
+    first_word: usize,
 }
 
 impl Letters {
@@ -254,6 +276,9 @@ impl Letters {
                 }
             }
             _ if !self.wide.is_empty() => return Err(self.refusal(&self.wide)),
+            FILLER if byte == b' ' && self.first_word == 0 => {
+                self.first_word = record.residues.len() - self.line_start;
+            }
             FILLER => {}
             FOREIGN if byte == b';' => self.in_comment = true,
             FOREIGN => return Err(self.refusal(&[byte])),
@@ -267,12 +292,28 @@ impl Letters {
         Ok(())
     }
 
-    fn end_line(&mut self) -> io::Result<()> {
+    fn end_line(&mut self, record: &Record) -> io::Result<()> {
         self.in_comment = false;
-        match self.wide.is_empty() {
-            true => Ok(()),
-            false => Err(self.refusal(&self.wide)),
+        if !self.wide.is_empty() {
+            return Err(self.refusal(&self.wide));
         }
+        // Any sentence is spelt with amino acids. A capitalised word that more words follow gives
+        // it away, unless it is as long as the usual block of ten letters.
+        let (start, word) = (self.line_start, std::mem::take(&mut self.first_word));
+        let more_words = word > 1 && word != 10 && start + word < record.residues.len();
+        if more_words && self.molecule == Molecule::Protein && !self.forced {
+            let mut in_line = record
+                .lower_case
+                .iter()
+                .rev()
+                .take_while(|range| range.start > start);
+            if in_line.any(|range| range.start == start + 1 && range.end >= start + word) {
+                return Err(io::Error::other(
+                    "this reads as words, not a sequence: start a comment with ';' and a header with '>'",
+                ));
+            }
+        }
+        Ok(())
     }
 
     #[cold]

@@ -3,6 +3,8 @@
 use super::foreign;
 use crate::{Error, Result};
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use liblzma::read::XzDecoder;
+use niffler::send::compression::Format;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Cursor, Read};
 use std::path::Path;
@@ -95,16 +97,24 @@ fn decompressed(mut bytes: Stream) -> io::Result<Stream> {
         return Ok(Box::new(Cursor::new(signature)));
     }
     let whole = Box::new(Cursor::new(signature).chain(bytes));
-    match niffler::send::get_reader(whole).map_err(io::Error::other)? {
-        (stream, niffler::send::compression::Format::No) => Ok(stream),
-        (stream, _) => Ok(Box::new(Unpacked(stream))),
-    }
+    Ok(
+        match niffler::send::sniff(whole).map_err(io::Error::other)? {
+            (stream, Format::No) => stream,
+            // `niffler` would stop, without a word, after the first of several xz streams.
+            (stream, Format::Lzma) => Box::new(Unpacked(XzDecoder::new_multi_decoder(stream))),
+            (stream, _) => Box::new(Unpacked(
+                niffler::send::get_reader(stream)
+                    .map_err(io::Error::other)?
+                    .0,
+            )),
+        },
+    )
 }
 
 /// A decompressor whose complaints are put in plain words.
-struct Unpacked(Stream);
+struct Unpacked<R>(R);
 
-impl Read for Unpacked {
+impl<R: Read> Read for Unpacked<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.0
             .read(buffer)

@@ -4,11 +4,12 @@
 //! and masked, if it scores above a tenth of the level and no part of it scores higher. That
 //! depends on the stretch alone, so blocks of a sequence are searched side by side.
 
-use super::Dust;
+use super::{Dust, copies};
 use crate::alphabet::dna;
 use crate::{Error, Result};
 use rayon::prelude::*;
 use std::borrow::Cow;
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 const LONGEST_WINDOW: usize = 64;
@@ -41,7 +42,7 @@ impl Dust {
     /// assert_eq!(Dust::default().mask(&Dna.encode("GCTAGTCAAAAAAGTCGATC")), []);
     /// ```
     pub fn mask(&self, residues: &[u8]) -> Vec<Range<usize>> {
-        self.mask_bases(&StandIns::default().resolve(residues), 0)
+        self.mask_piece(residues, 0, &mut StandIns::default())
     }
 
     /// As `dustmasker` masks: a run of N that is longer than the window, or at either end, is
@@ -57,12 +58,37 @@ impl Dust {
                 .take_while(|&&code| code == dna::UNKNOWN);
             at = start + run.count();
             if start == 0 || at == residues.len() || at - start > self.window {
-                let bases = stand_ins.resolve(&residues[piece_start..start]);
-                let found = self.mask_bases(&bases, piece_start).into_iter();
+                let piece = &residues[piece_start..start];
+                let found = self
+                    .mask_piece(piece, piece_start, &mut stand_ins)
+                    .into_iter();
                 for stretch in found.chain((start < at).then_some(start..at)) {
                     self.link(&mut masks, stretch);
                 }
                 piece_start = at;
+            }
+        }
+        masks
+    }
+
+    fn mask_piece(
+        &self,
+        piece: &[u8],
+        offset: usize,
+        stand_ins: &mut StandIns,
+    ) -> Vec<Range<usize>> {
+        let mut masks = self.mask_bases(&stand_ins.resolve(piece), offset);
+        // BLAST+ reads the last window a second time, with new bases for any N in it. What it
+        // then finds can lengthen the last mask or follow it.
+        let start = piece.len().saturating_sub(self.window);
+        if start > 0 && piece[start..].contains(&dna::UNKNOWN) {
+            for stretch in self.mask_bases(&stand_ins.resolve(&piece[start..]), offset + start) {
+                match masks.last_mut() {
+                    Some(last) if stretch.start < last.end + self.linker => {
+                        last.end = last.end.max(stretch.end)
+                    }
+                    _ => masks.push(stretch),
+                }
             }
         }
         masks
@@ -96,95 +122,80 @@ impl Dust {
     }
 
     fn mask_block(&self, bases: &[u8], offset: usize) -> Vec<Range<usize>> {
-        let triplet = |bases: &[u8]| bases[0] << 4 | bases[1] << 2 | bases[2];
-        let triplets: Vec<u8> = bases.windows(3).map(triplet).collect();
-        let level = self.level.min(1000) as i32;
+        let level = self.level.min(64) as u32;
         let span = self.window.clamp(4, LONGEST_WINDOW) - 3;
-        let survey = Survey::new(&triplets, level, span);
-        let mut best = vec![Score::NONE; triplets.len()];
+        // Padding that equals no triplet gives the first ones a whole window too.
+        let mut padded = vec![u8::MAX; span];
+        padded.extend(
+            bases
+                .windows(3)
+                .map(|bases| bases[0] << 4 | bases[1] << 2 | bases[2]),
+        );
+        let (triplets, copies) = (&padded[span..], copies::in_windows(&padded, span + 1, span));
+        // The highest score so far of a perfect stretch that starts at each triplet.
+        let mut best = vec![0; triplets.len()];
         let mut masks = Vec::new();
-        for &last in &survey.candidates {
-            let last = usize::from(last);
-            let (earliest, top) = (last.saturating_sub(span), survey.excess[last]);
-            let (mut counts, mut pairs) = ([0_u8; 64], 0);
+        for last in memchr::memchr_iter(1, &possible_ends(&copies, level as u8)) {
+            let mut counts = [0_u8; 64];
             counts[usize::from(triplets[last] & 63)] = 1;
-            let (mut to_beat, mut perfect) = (Score::NONE, None);
-            for first in (earliest..last)
-                .rev()
-                .take_while(|&first| survey.excess[first] < top)
-            {
+            let (mut pairs, mut most_pairs) = (0, 0);
+            let (mut to_beat, mut longest) = (score(level, 10) + 1, 0);
+            for steps in 1..span.min(last) + 1 {
+                let first = last - steps;
+                most_pairs += u32::from(copies[first + 1]);
+                if 10 * most_pairs <= level * steps as u32 {
+                    break;
+                }
                 let count = &mut counts[usize::from(triplets[first] & 63)];
-                pairs += u16::from(*count);
+                pairs += u32::from(*count);
                 *count += 1;
-                let score = Score {
-                    pairs,
-                    steps: (last - first) as u16,
-                };
-                if best[first].reaches(to_beat) {
-                    to_beat = best[first];
-                }
-                if 10 * i32::from(pairs) > level * i32::from(score.steps) && score.reaches(to_beat)
-                {
-                    (best[first], to_beat, perfect) = (score, score, Some(first));
-                }
+                let score = score(pairs, steps);
+                to_beat = to_beat.max(best[first]);
+                let perfect = score >= to_beat;
+                best[first] = select_unpredictable(perfect, score, best[first]);
+                longest = select_unpredictable(perfect, steps, longest);
+                to_beat = to_beat.max(score);
             }
-            if let Some(first) = perfect {
-                self.link(&mut masks, offset + first..offset + last + 3);
+            if longest > 0 {
+                self.link(&mut masks, offset + last - longest..offset + last + 3);
             }
         }
         masks
     }
 }
 
-/// The fraction `pairs / steps`.
-#[derive(Clone, Copy)]
-struct Score {
-    pairs: u16,
-    steps: u16,
+/// `pairs / steps` to 16 binary places, which keeps both the order and the ties of all scores.
+#[inline]
+fn score(pairs: u32, steps: usize) -> u32 {
+    const RECIPROCALS: [u64; LONGEST_WINDOW] = {
+        let (mut table, mut steps) = ([0; LONGEST_WINDOW], 1);
+        while steps < LONGEST_WINDOW {
+            table[steps] = (1_u64 << 40).div_ceil(steps as u64);
+            steps += 1;
+        }
+        table
+    };
+    ((u64::from(pairs) * RECIPROCALS[steps % LONGEST_WINDOW]) >> 24) as u32
 }
 
-impl Score {
-    const NONE: Self = Self { pairs: 0, steps: 1 };
-
-    fn reaches(self, other: Self) -> bool {
-        u32::from(self.pairs) * u32::from(other.steps)
-            >= u32::from(other.pairs) * u32::from(self.steps)
-    }
-}
-
-/// One pass without branches that rules out nearly every end of a stretch.
+/// Marks with 1 the few triplets at which a perfect stretch may end.
 ///
 /// Cutting triplets off the end of a perfect stretch cannot raise its score, so the last k of them
 /// bring more than k × level / 10 pairs, for every k. A triplet brings at most as many pairs as
-/// it has copies in the window before it.
-struct Survey {
-    /// The running sum of 10 × copies − level. Within a perfect stretch it peaks at the end.
-    excess: Vec<i32>,
-    /// The triplets at which a perfect stretch may end.
-    candidates: Vec<u16>,
-}
-
-impl Survey {
-    fn new(triplets: &[u8], level: i32, span: usize) -> Self {
-        // The last triplet of a perfect stretch has at least this many copies within it.
-        let needed = level as u32 / 10 + 1;
-        let mut excess = vec![0; triplets.len()];
-        let mut candidates = vec![0; triplets.len() + 1];
-        let (mut copies, mut sum, mut found) = ([0_u8; 64], 0, 0);
-        for (at, (&triplet, excess)) in triplets.iter().zip(&mut excess).enumerate() {
-            let count = copies[usize::from(triplet & 63)];
-            copies[usize::from(triplet & 63)] = count + 1;
-            if at >= span {
-                copies[usize::from(triplets[at - span] & 63)] -= 1;
-            }
-            sum += 10 * i32::from(count) - level;
-            *excess = sum;
-            candidates[found] = at as u16;
-            found += usize::from(u32::from(count) >= needed);
+/// it has `copies` in the window before it. This tests k up to 4, but no further than the shortest
+/// stretch that can pass the level.
+fn possible_ends(copies: &[u8], level: u8) -> Vec<u8> {
+    let mut marks = vec![1; copies.len()];
+    let mut sums = vec![0_u8; copies.len()];
+    for k in 1..=(level / 5).clamp(1, 4) {
+        let bar = (u16::from(k) * u16::from(level) / 10) as u8;
+        let ends = marks.iter_mut().zip(&mut sums).skip(usize::from(k) - 1);
+        for ((mark, sum), copies) in ends.zip(copies) {
+            *sum += copies;
+            *mark &= u8::from(*sum > bar);
         }
-        candidates.truncate(found);
-        Self { excess, candidates }
     }
+    marks
 }
 
 /// The bases that stand in for ambiguity codes: A, but for N a pseudo-random one.
@@ -323,6 +334,22 @@ mod tests {
             found += expected.len();
         }
         assert!(found > 400);
+    }
+
+    /// Expected masks are those of BLAST+ 2.16's dustmasker.
+    #[test]
+    fn n_is_read_as_blast_reads_it() {
+        let spacer = "CGTCAGCTGACTGGATCCGTAGCTTCGAGCATGCTACGGTCATCGCAGTGCATCCTGAGTCGGATC";
+        let unit = format!("{spacer}GAAANAAAG");
+        let masks = Dust::default().mask(&Dna.encode(unit.repeat(12) + spacer));
+        let units: Vec<usize> = masks.iter().map(|mask| mask.start / unit.len()).collect();
+        assert_eq!(units, [1, 4, 8]);
+        // Alone, the unit's N is in the last window, and so also gets the second base drawn.
+        assert_eq!(Dust::default().mask(&Dna.encode(&unit)), vec![67..74; 1]);
+
+        let gapped = format!("NN{spacer}{}AAAAAAAA{spacer}N", "N".repeat(65));
+        let masks = Dust::default().mask_with_gaps(&Dna.encode(gapped));
+        assert_eq!(masks, [0..2, 68..141, 207..208]);
     }
 
     #[test]

@@ -3,8 +3,7 @@
 //! Entropies and probabilities are sums of tabled integers, so each window or candidate costs a
 //! few additions, and every platform decides alike.
 
-use super::{Seg, merged};
-use crate::alphabet::{CODES, protein};
+use super::{Seg, copies, merged};
 use crate::{Error, Result};
 use std::borrow::Cow;
 use std::ops::Range;
@@ -19,21 +18,17 @@ const TRIM_LIMIT: usize = 50;
 /// Logarithms are held as multiples of 1 / `UNIT`.
 const UNIT: f64 = 1e9;
 const LN_20: i64 = 2_995_732_274;
-const LONGEST_WINDOW: usize = 10_000;
+const LONGEST_WINDOW: usize = 255;
 
-const KINDS: [u8; CODES] = {
-    let mut kinds = [OTHER as u8; CODES];
-    let mut kind = 0;
-    while kind < OTHER {
-        kinds[protein::STANDARD[kind] as usize] = kind as u8;
-        kind += 1;
-    }
-    kinds
-};
-
+/// A standard letter's place among the twenty, which have the codes 1, 3 to 20, and 22.
 #[inline]
-fn kind(code: u8) -> usize {
-    usize::from(KINDS[usize::from(code) % CODES]) % CODES
+fn kind(code: u8) -> u8 {
+    match code {
+        3..=20 => code - 2,
+        1 => 0,
+        22 => 19,
+        _ => OTHER as u8,
+    }
 }
 
 /// `n log₂ n`.
@@ -46,37 +41,19 @@ fn ln_factorial(n: usize) -> i64 {
     (libm::lgamma(n as f64 + 1.0) * 1e6).round() as i64 * 1000
 }
 
-/// The increments `f(n + 1) - f(n)` of a function, the first few hundred worked out once.
-struct Steps {
-    function: fn(usize) -> i64,
-    first: Vec<i64>,
+/// The increments `f(n + 1) - f(n)` of a function.
+fn step(function: fn(usize) -> i64) -> impl Fn(usize) -> i64 {
+    move |n| function(n + 1) - function(n)
 }
 
-static N_LOG_N: LazyLock<Steps> = LazyLock::new(|| Steps::new(n_log_n));
-static LN_FACTORIAL: LazyLock<Steps> = LazyLock::new(|| Steps::new(ln_factorial));
+static N_LOG_N: LazyLock<[i64; 256]> = LazyLock::new(|| std::array::from_fn(step(n_log_n)));
+static LN_FACTORIAL: LazyLock<[i64; 256]> =
+    LazyLock::new(|| std::array::from_fn(step(ln_factorial)));
 
-impl Steps {
-    fn new(function: fn(usize) -> i64) -> Self {
-        let first = (0..512).map(|n| function(n + 1) - function(n)).collect();
-        Self { function, first }
-    }
-
-    fn up_to(&self, last: usize) -> Cow<'_, [i64]> {
-        let step = |n| (self.function)(n + 1) - (self.function)(n);
-        match last < self.first.len() {
-            true => Cow::Borrowed(&self.first),
-            false => (0..=last).map(step).collect(),
-        }
-    }
-}
-
-/// How far a window's entropy falls.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Window {
-    Complex,
-    Extends,
-    Triggers,
-}
+// The class of a window is the number of the two cutoffs that its entropy meets.
+const COMPLEX: u8 = 0;
+const EXTENDS: u8 = 1;
+const TRIGGERS: u8 = 2;
 
 impl Seg {
     /// Refuses parameters that mean nothing.
@@ -108,7 +85,7 @@ impl Seg {
 
     /// The segments as they are found, which may overlap; `segmasker` lists these.
     pub fn segments(&self, residues: &[u8]) -> Vec<Range<usize>> {
-        if self.window == 0 || residues.len() < self.window {
+        if !(1..=LONGEST_WINDOW).contains(&self.window) || residues.len() < self.window {
             return Vec::new();
         }
         let windows = self.classify(residues);
@@ -116,8 +93,8 @@ impl Seg {
     }
 
     /// The class of the window that starts at each position.
-    fn classify(&self, residues: &[u8]) -> Vec<Window> {
-        let steps = N_LOG_N.up_to(self.window);
+    fn classify(&self, residues: &[u8]) -> Vec<u8> {
+        let steps = &*N_LOG_N;
         // With t standard letters, the entropy is at most h once Σ c log₂ c reaches
         // t log₂ t − t h. The sum below takes in the other letters too, so the bars do.
         let bars: [[i64; 2]; MOST_OTHERS + 2] = std::array::from_fn(|others| {
@@ -134,34 +111,35 @@ impl Seg {
             [bar(self.extension.max(self.trigger)), bar(self.trigger)]
         });
 
-        let (mut counts, mut sum) = ([0_u32; CODES], 0);
-        let (filling, entering) = residues.split_at(self.window - 1);
-        for &code in filling {
-            sum += steps[counts[kind(code)] as usize];
-            counts[kind(code)] += 1;
+        let kinds: Vec<u8> = residues.iter().map(|&code| kind(code)).collect();
+        let (filling, entering) = kinds.split_at(self.window - 1);
+        let (mut counts, mut sum) = ([0; OTHER + 1], 0);
+        for &kind in filling {
+            sum += steps[counts[usize::from(kind)]];
+            counts[usize::from(kind)] += 1;
         }
-        let slide = |(&enters, &leaves): (&u8, &u8)| {
-            let (enters, leaves) = (kind(enters), kind(leaves));
-            sum += steps[counts[enters] as usize];
-            counts[enters] += 1;
-            let [extension, trigger] = bars[(counts[OTHER] as usize).min(MOST_OTHERS + 1)];
-            let class = match u8::from(sum >= extension) + u8::from(sum >= trigger) {
-                0 => Window::Complex,
-                1 => Window::Extends,
-                _ => Window::Triggers,
-            };
-            counts[leaves] -= 1;
-            sum -= steps[counts[leaves] as usize];
-            class
-        };
-        entering.iter().zip(residues).map(slide).collect()
+        let mut others = counts[OTHER];
+        let copies_of_last = copies::in_windows(&kinds, self.window, self.window - 1);
+        let copies_of_first = copies::in_windows(&kinds, self.window, 0);
+        let mut classes = vec![COMPLEX; entering.len()];
+        for at in 0..classes.len() {
+            sum += steps[usize::from(copies_of_last[at])];
+            others += usize::from(usize::from(entering[at]) == OTHER);
+            let [extension, trigger] = bars[others.min(MOST_OTHERS + 1)];
+            if sum >= extension {
+                classes[at] = if sum >= trigger { TRIGGERS } else { EXTENDS };
+            }
+            sum -= steps[usize::from(copies_of_first[at])];
+            others -= usize::from(usize::from(kinds[at]) == OTHER);
+        }
+        classes
     }
 
     /// The segments that the windows from `from` on give rise to.
-    fn scan(&self, residues: &[u8], windows: &[Window], mut from: usize) -> Vec<Range<usize>> {
+    fn scan(&self, residues: &[u8], windows: &[u8], mut from: usize) -> Vec<Range<usize>> {
         let mut segments = Vec::new();
-        let low = |window: &&Window| **window != Window::Complex;
-        while let Some(offset) = windows[from..].iter().position(|&w| w == Window::Triggers) {
+        let low = |&&class: &&u8| class != COMPLEX;
+        while let Some(offset) = memchr::memchr(TRIGGERS, &windows[from..]) {
             let trigger = from + offset;
             let first = trigger - windows[from..trigger].iter().rev().take_while(low).count();
             let after = trigger + windows[trigger..].iter().take_while(low).count();
@@ -183,7 +161,7 @@ impl Seg {
 /// (20! / Π r!) (n! / Π c!) / 20ⁿ, where each r is the number of letters that share a count.
 struct Tally<'a> {
     ln: &'a [i64],
-    counts: [u32; CODES],
+    counts: [u32; OTHER],
     letters_with_count: Vec<u8>,
     length: usize,
     ln_chance: i64,
@@ -203,9 +181,10 @@ impl Tally<'_> {
     fn add(&mut self, code: u8) {
         self.ln_chance += self.ln[self.length] - LN_20;
         self.length += 1;
-        if kind(code) != OTHER {
-            let count = self.counts[kind(code)] as usize;
-            self.counts[kind(code)] += 1;
+        let kind = usize::from(kind(code));
+        if kind != OTHER {
+            let count = self.counts[kind] as usize;
+            self.counts[kind] += 1;
             self.ln_chance -= self.ln[count];
             self.regroup(count, count + 1);
         }
@@ -215,9 +194,10 @@ impl Tally<'_> {
     fn remove(&mut self, code: u8) {
         self.length -= 1;
         self.ln_chance -= self.ln[self.length] - LN_20;
-        if kind(code) != OTHER {
-            self.counts[kind(code)] -= 1;
-            let count = self.counts[kind(code)] as usize;
+        let kind = usize::from(kind(code));
+        if kind != OTHER {
+            self.counts[kind] -= 1;
+            let count = self.counts[kind] as usize;
             self.ln_chance += self.ln[count];
             self.regroup(count + 1, count);
         }
@@ -230,10 +210,13 @@ fn least_probable(raw: &[u8]) -> Range<usize> {
     if raw.len() < shortest {
         return 0..raw.len();
     }
-    let ln = LN_FACTORIAL.up_to(raw.len());
+    let ln = match raw.len() < LN_FACTORIAL.len() {
+        true => Cow::Borrowed(&LN_FACTORIAL[..]),
+        false => (0..=raw.len()).map(step(ln_factorial)).collect(),
+    };
     let mut tally = Tally {
         ln: &ln,
-        counts: [0; CODES],
+        counts: [0; OTHER],
         letters_with_count: vec![0; raw.len() + 1],
         length: 0,
         ln_chance: 0,
@@ -274,6 +257,7 @@ fn least_probable(raw: &[u8]) -> Range<usize> {
 mod tests {
     use super::*;
     use crate::Molecule::Protein;
+    use crate::alphabet::protein;
     use rand_xoshiro::Xoshiro256PlusPlus;
     use rand_xoshiro::rand_core::{RngCore, SeedableRng};
 

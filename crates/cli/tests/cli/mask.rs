@@ -36,7 +36,8 @@ fn parameters_take_effect() {
     let dust = |flags: &str| sandbox.output(&format!("dustmasker -in dna.fa {flags}"));
     assert!(dust("-level 30").contains("two\n41 - 51\n"));
     assert!(dust("-linker 28").contains("two\n7 - 51\n"));
-    assert!(dust("-level 30 -window 8").ends_with("two\n>b\n>c\n"));
+    assert!(dust("-level 64").ends_with("two\n>b\n>c\n"));
+    assert!(dust("-level 64 -window 8").ends_with("two\n41 - 51\n>b\n>c\n3 - 12\n"));
     let seg = |flags: &str| sandbox.output(&format!("segmasker -in protein.fa {flags}"));
     assert_eq!(seg(""), ">p\n21 - 36\n");
     assert_eq!(seg("-locut 0.4"), ">p\n");

@@ -21,7 +21,7 @@ pub(super) fn judge(head: &[u8]) -> Preamble {
     let text = String::from_utf8_lossy(head);
     let mut before = Vec::new();
     let mut header = None;
-    for (line, number) in text.lines().map(str::trim).zip(1..) {
+    for (line, number) in text.lines().map(trim).zip(1..) {
         if line.starts_with('>') || (line.starts_with('@') && before.is_empty()) {
             header = Some(number);
             break;
@@ -47,6 +47,10 @@ pub(super) fn judge(head: &[u8]) -> Preamble {
         }
         Some(number) => Preamble::Heading { lines: number - 1 },
     }
+}
+
+fn trim(line: &str) -> &str {
+    line.trim_start_matches('\u{feff}').trim()
 }
 
 fn is_long_sequence(line: &str) -> bool {

@@ -16,6 +16,22 @@ pub(crate) fn has_shuffle(level: Level) -> bool {
     return cfg!(target_arch = "aarch64") && !level.is_fallback();
 }
 
+/// Moves a vector's lanes up by `$by`, and fills in from the top of `$below`. The library's own
+/// shifts compile every possible distance for each use.
+macro_rules! shift_up {
+    ($type:ty, $vector:expr, $by:literal, $below:expr) => {
+        shift_up!($type, $vector, $by, $below, 4 8 16 32 64)
+    };
+    ($type:ty, $vector:expr, $by:literal, $below:expr, $($lanes:literal)+) => {
+        $(if const { <$type>::LEN == $lanes } {
+            $below.slide::<{ usize::saturating_sub($lanes, $by) }>($vector)
+        } else)+ {
+            unreachable!()
+        }
+    };
+}
+pub(crate) use shift_up;
+
 /// A letter's code as [`ByteTable::look_up`] takes it: the top bit picks the table's half.
 #[inline(always)]
 pub(crate) const fn shuffle_index(code: u8) -> u8 {
@@ -207,17 +223,17 @@ impl<S: Simd, C: Cell> Scan<S, C> {
     pub fn unfaded(&self, values: C::Vector<S>) -> (C::Vector<S>, C::Vector<S>) {
         let (before, ends) = self.run::<false>(values);
         let mut all = ends;
-        if S::u8s::LEN > BLOCK {
+        if const { S::u8s::LEN > BLOCK } {
             all = all.max(
                 all.to_bytes()
-                    .rotate_elements_left::<16>()
+                    .slide::<16>(all.to_bytes())
                     .bitcast::<C::Vector<S>>(),
             );
         }
-        if S::u8s::LEN > 2 * BLOCK {
+        if const { S::u8s::LEN > 2 * BLOCK } {
             all = all.max(
                 all.to_bytes()
-                    .rotate_elements_left::<32>()
+                    .slide::<32>(all.to_bytes())
                     .bitcast::<C::Vector<S>>(),
             );
         }
@@ -258,23 +274,33 @@ impl<S: Simd, C: Cell> Scan<S, C> {
         };
         let last_lane = S::u8s::from_fn(simd, |byte| (BLOCK - C::BYTES + byte % C::BYTES) as u8);
         let ends = x.swizzle_dyn_within_blocks(last_lane.bitcast::<S::u8s>());
-        if S::u8s::LEN == BLOCK {
+        if const { S::u8s::LEN == BLOCK } {
             return (within, ends);
         }
         let mut carry = ends;
-        if S::u8s::LEN > 2 * BLOCK {
+        if const { S::u8s::LEN > 2 * BLOCK } {
             carry = Self::join::<FADE>(
                 carry,
-                carry.to_bytes().shift_elements_right::<16>(0),
+                shift_up!(S::u8s, carry.to_bytes(), 16, zero),
                 losses[4],
             );
             carry = Self::join::<FADE>(
                 carry,
-                carry.to_bytes().shift_elements_right::<32>(0),
+                shift_up!(S::u8s, carry.to_bytes(), 32, zero),
                 losses[5],
             );
         }
-        let carry = carry.to_bytes().shift_elements_right::<16>(0);
+        let carry = shift_up!(S::u8s, carry.to_bytes(), 16, zero);
         (Self::join::<FADE>(within, carry, self.ramp), ends)
     }
+}
+
+/// Makes room for `length` values that start on a cache line, and returns where they start.
+/// What the buffer held is lost. Fresh memory costs nothing until it is written.
+pub(crate) fn aligned<T: Copy + Default>(buffer: &mut Vec<T>, length: usize) -> usize {
+    const LINE: usize = 64;
+    if buffer.len() < length + LINE {
+        *buffer = vec![T::default(); length + LINE];
+    }
+    buffer.as_ptr().align_offset(LINE) % LINE
 }

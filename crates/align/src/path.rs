@@ -51,6 +51,25 @@ impl Path {
         self.0.iter().flat_map(repeat)
     }
 
+    /// The two rows of text, from the letters that the path spans.
+    pub fn rows(&self, query: &[u8], subject: &[u8]) -> (String, String) {
+        let row = |letters: &[u8], gap: Column| {
+            let mut letters = letters.iter().map(|&letter| char::from(letter));
+            let letter = |column| {
+                if column == gap {
+                    Some('-')
+                } else {
+                    letters.next()
+                }
+            };
+            self.columns().map_while(letter).collect()
+        };
+        (
+            row(query, Column::SubjectOnly),
+            row(subject, Column::QueryOnly),
+        )
+    }
+
     /// The number of columns.
     pub fn length(&self) -> usize {
         self.0.iter().map(|run| run.length as usize).sum()

@@ -179,13 +179,25 @@ impl<C: Cell> Band<C> {
         bases: Range<usize>,
         progress: &mut Progress,
     ) -> Stop {
-        match (C::BYTES, stretch.window.depth) {
-            (1, 1) => self.sweep_at::<S, 1>(simd, table, stretch, bases, progress),
-            (1, 2) => self.sweep_at::<S, 2>(simd, table, stretch, bases, progress),
-            (1, 3) => self.sweep_at::<S, 3>(simd, table, stretch, bases, progress),
-            (1, 4) => self.sweep_at::<S, 4>(simd, table, stretch, bases, progress),
-            (2, 6) => self.sweep_at::<S, 6>(simd, table, stretch, bases, progress),
-            (2, 8) => self.sweep_at::<S, 8>(simd, table, stretch, bases, progress),
+        match stretch.window.depth {
+            1 if const { C::BYTES == 1 } => {
+                self.sweep_at::<S, 1>(simd, table, stretch, bases, progress)
+            }
+            2 if const { C::BYTES == 1 } => {
+                self.sweep_at::<S, 2>(simd, table, stretch, bases, progress)
+            }
+            3 if const { C::BYTES == 1 } => {
+                self.sweep_at::<S, 3>(simd, table, stretch, bases, progress)
+            }
+            4 if const { C::BYTES == 1 } => {
+                self.sweep_at::<S, 4>(simd, table, stretch, bases, progress)
+            }
+            6 if const { C::BYTES == 2 } => {
+                self.sweep_at::<S, 6>(simd, table, stretch, bases, progress)
+            }
+            8 if const { C::BYTES == 2 } => {
+                self.sweep_at::<S, 8>(simd, table, stretch, bases, progress)
+            }
             _ => self.sweep_at::<S, 0>(simd, table, stretch, bases, progress),
         }
     }

@@ -1,6 +1,7 @@
 //! A query's result, together with all that a report shows of its subjects.
 
 use crate::Origin;
+use crate::name::first_of_merged;
 use karlin_core::alphabet::dna;
 use karlin_core::translate::GeneticCode;
 use karlin_core::{Frame, Result};
@@ -46,6 +47,7 @@ pub struct Alignment {
 /// Reads from a database what findings need of it.
 pub struct Gatherer<'a> {
     database: &'a Database,
+    is_file: bool,
     code: GeneticCode,
     mask_algorithm: Option<u32>,
 }
@@ -58,6 +60,7 @@ impl<'a> Gatherer<'a> {
         let is_shown = !options.program().translates_subject();
         Ok(Self {
             database,
+            is_file: origin.is_file(),
             code: GeneticCode::new(options.subject_genetic_code)?,
             mask_algorithm: stored.or(lower_case).filter(|_| is_shown),
         })
@@ -99,6 +102,10 @@ impl<'a> Gatherer<'a> {
         let mut deflines = self.database.deflines(oid)?;
         if deflines.is_empty() {
             deflines.push(Defline::unparsed("", oid));
+        }
+        if self.is_file {
+            deflines.truncate(1);
+            deflines[0].title = first_of_merged(&deflines[0].title).into();
         }
         Ok(Subject {
             oid,

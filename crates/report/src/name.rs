@@ -2,7 +2,7 @@
 
 use crate::Origin;
 use karlin_core::Molecule;
-use karlin_db::{Defline, Ranking, SeqId};
+use karlin_db::{DEFLINE_SEPARATOR, Defline, Ranking, SeqId};
 use std::borrow::Cow;
 
 /// Markers of a record's status, which BLAST+ takes off the front of a title.
@@ -32,10 +32,16 @@ pub struct Name<'a> {
 
 /// A query's title as a defline.
 pub fn query_defline(origin: &Origin, title: &str) -> Defline {
+    let title = first_of_merged(title);
     match origin.parse_deflines && !title.trim().is_empty() {
         true => Defline::parse(title),
         false => Defline::unparsed(title.trim(), 0),
     }
+}
+
+/// Of a FASTA title that joins several, a search keeps the first.
+pub fn first_of_merged(title: &str) -> &str {
+    title.split(DEFLINE_SEPARATOR).next().unwrap_or_default()
 }
 
 fn is_unnamed(defline: &Defline) -> bool {

@@ -83,8 +83,10 @@ impl Origin {
         if self.is_file() {
             for oid in 0..database.oid_count() {
                 let deflines = database.deflines(oid)?;
-                let id = |defline| Name::of_subject(self, oid, defline).best().bare();
-                let id = deflines.first().map(id);
+                let id = deflines.first().map(|defline| {
+                    let name = Name::of_subject(self, oid, defline);
+                    name.gi().map_or(name.best().bare(), |gi| format!("gi|{gi}"))
+                });
                 self.subject_ids.extend(id);
             }
         }

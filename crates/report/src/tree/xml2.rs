@@ -132,7 +132,7 @@ fn write_search(view: &QueryView, subjects: &[Subject], tree: &mut Writer) -> Re
 
 /// The masks of the forward frames. Here positions count from 0, and a codon is its first base.
 fn write_masks(view: &QueryView, tree: &mut Writer) {
-    if view.masks.is_empty() {
+    if view.masks.is_empty() || view.statistics.ungapped.is_none() {
         return;
     }
     let position = |mask: &Span, at: usize| mask.frame.on_sequence(at..at + 1, view.length()).start;

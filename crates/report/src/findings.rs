@@ -1,7 +1,7 @@
 //! A query's result, together with all that a report shows of its subjects.
 
 use crate::Origin;
-use crate::name::first_of_merged;
+use crate::name::up_to_control;
 use karlin_core::alphabet::dna;
 use karlin_core::translate::GeneticCode;
 use karlin_core::{Frame, Result};
@@ -105,7 +105,7 @@ impl<'a> Gatherer<'a> {
         }
         if self.is_file {
             deflines.truncate(1);
-            deflines[0].title = first_of_merged(&deflines[0].title).into();
+            deflines[0].title = up_to_control(&deflines[0].title).into();
         }
         Ok(Subject {
             oid,

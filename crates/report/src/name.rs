@@ -2,7 +2,7 @@
 
 use crate::Origin;
 use karlin_core::Molecule;
-use karlin_db::{DEFLINE_SEPARATOR, Defline, Ranking, SeqId};
+use karlin_db::{Defline, Ranking, SeqId};
 use std::borrow::Cow;
 
 /// Markers of a record's status, which BLAST+ takes off the front of a title.
@@ -32,16 +32,20 @@ pub struct Name<'a> {
 
 /// A query's title as a defline.
 pub fn query_defline(origin: &Origin, title: &str) -> Defline {
-    let title = first_of_merged(title);
-    match origin.parse_deflines && !title.trim().is_empty() {
+    let mut defline = match origin.parse_deflines && !title.trim().is_empty() {
         true => Defline::parse(title),
         false => Defline::unparsed(title.trim(), 0),
-    }
+    };
+    defline.title = up_to_control(&defline.title).into();
+    defline
 }
 
-/// Of a FASTA title that joins several, a search keeps the first.
-pub fn first_of_merged(title: &str) -> &str {
-    title.split(DEFLINE_SEPARATOR).next().unwrap_or_default()
+/// A search ends a FASTA title at a tab, or at the ^A that joins it to another.
+pub fn up_to_control(title: &str) -> &str {
+    title
+        .split(|letter| letter < ' ')
+        .next()
+        .unwrap_or_default()
 }
 
 fn is_unnamed(defline: &Defline) -> bool {
@@ -109,19 +113,32 @@ impl<'a> Name<'a> {
         }
     }
 
-    /// The first word of an unparsed title, which tables show in place of any id.
-    pub fn word_or(&self, id: impl FnOnce(&Self) -> String) -> String {
-        if self.is_parsed() {
-            return id(self);
-        }
-        let title = self.tidy_title();
-        let word = title.split_whitespace().next();
-        word.map_or_else(|| id(self), String::from)
+    /// The first word of a title that was not parsed.
+    pub fn word(&self) -> Option<String> {
+        self.first_word(|| self.defline.title.as_str().into())
+    }
+
+    /// The same, of the tidied title.
+    pub fn tidy_word(&self) -> Option<String> {
+        self.first_word(|| self.tidy_title())
+    }
+
+    fn first_word(&self, title: impl FnOnce() -> Cow<'a, str>) -> Option<String> {
+        self.made_up.as_ref()?;
+        title().split_whitespace().next().map(String::from)
     }
 
     /// The title as BLAST+ tidies it for lists and for XML.
     pub fn tidy_title(&self) -> Cow<'a, str> {
-        match tidy(&self.defline.title, self.molecule) {
+        let decoded = quick_xml::escape::unescape(&self.defline.title);
+        let title = match decoded {
+            Ok(Cow::Owned(decoded)) => tidy(&decoded, self.molecule).into_owned().into(),
+            _ => tidy(&self.defline.title, self.molecule),
+        };
+        match title {
+            title if matches!(self.best().tag(), "tpg" | "tpe" | "tpd") => {
+                format!("TPA: {title}").into()
+            }
             title if title.is_empty() && self.molecule == Molecule::Protein => {
                 "unnamed protein product".into()
             }

@@ -85,7 +85,8 @@ impl Origin {
                 let deflines = database.deflines(oid)?;
                 let id = deflines.first().map(|defline| {
                     let name = Name::of_subject(self, oid, defline);
-                    name.gi().map_or(name.best().bare(), |gi| format!("gi|{gi}"))
+                    name.gi()
+                        .map_or(name.best().bare(), |gi| format!("gi|{gi}"))
                 });
                 self.subject_ids.extend(id);
             }

@@ -56,13 +56,8 @@ pub fn subject_order(a: &Hit, b: &Hit) -> Ordering {
     rank_key(a).cmp(&rank_key(b))
 }
 
-/// The percentage of the searched query that a span covers, rounded as BLAST+ does: to the
-/// nearest once truncated, but never up to 100.
-pub fn query_coverage(options: &Options, query_length: usize, span: &Span) -> f64 {
-    coverage(span.length(), options.searched_letters(span, query_length))
-}
-
-/// `covered` as a percentage of `length`, rounded like [`query_coverage`].
+/// `covered` as a percentage of `length`, rounded as BLAST+ does: to the nearest once
+/// truncated, but never up to 100.
 pub fn coverage(covered: usize, length: usize) -> f64 {
     let percent = 100.0 * covered as f64 / length.max(1) as f64;
     if percent < 99.0 {
@@ -114,8 +109,9 @@ fn thin(options: &Options, query_length: usize, hsps: &mut Vec<Hsp>) {
     }
     hsps.truncate(options.max_hsps.unwrap_or(usize::MAX));
     if options.min_query_coverage > 0.0 {
-        let covered = |hsp: &Hsp| query_coverage(options, query_length, &hsp.query);
-        hsps.retain(|hsp| covered(hsp) >= options.min_query_coverage);
+        let covered =
+            |span: &Span| coverage(span.length(), options.searched_letters(span, query_length));
+        hsps.retain(|hsp| covered(&hsp.query) >= options.min_query_coverage);
     }
     if options.subject_best_hit {
         drop_enveloped(hsps, |span| (span.frame.number(), span.range()));

@@ -53,7 +53,8 @@ impl<'a> Cells<'a> {
             GapOpenings => pair.gaps().0,
             GapColumns => pair.gaps().1,
             QueryCoverage => {
-                filter::query_coverage(view.options(), view.length(), &hsp.query) as usize
+                // BLAST+ sets a translated query's amino acids against its bases here.
+                filter::coverage(query.length(), view.searched_length()) as usize
             }
             SubjectCoverage => {
                 let letters = subject.frame.length(self.subject_length);

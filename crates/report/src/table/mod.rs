@@ -105,9 +105,10 @@ impl Table {
         if subjects.is_empty() {
             return Ok(());
         }
+        let name = view.name();
         let query_cell = |column: &Column| {
             let mut cell = match column.2 {
-                Field::Query(kind) => subject::id(&view.name(), kind),
+                Field::Query(kind) => subject::id(&name, name.word(), kind),
                 Field::QueryLength => view.searched_length().to_string(),
                 _ => String::new(),
             };

@@ -12,13 +12,20 @@ use std::ops::Range;
 
 const ABSENT: &str = "N/A";
 
-pub fn id(name: &Name, kind: Id) -> String {
-    match kind {
-        Id::Full => name.word_or(Name::full_id),
-        Id::Gi => name.gi().unwrap_or(0).to_string(),
-        Id::Accession => name.word_or(|name| name.best().accession()),
-        Id::AccessionVersion => name.word_or(|name| name.best().accession_version()),
+/// `word` is the first of an unparsed title, which stands for every id but the GI.
+pub fn id(name: &Name, word: Option<String>, kind: Id) -> String {
+    match (kind, word) {
+        (Id::Gi, _) => name.gi().unwrap_or(0).to_string(),
+        (_, Some(word)) => word,
+        (Id::Full, None) => name.full_id(),
+        (Id::Accession, None) => name.best().accession(),
+        (Id::AccessionVersion, None) => name.best().accession_version(),
     }
+}
+
+fn subject_id(view: &QueryView, name: &Name, kind: Id) -> String {
+    let as_typed = view.context.origin.is_file().then(|| name.word());
+    id(name, as_typed.flatten().or_else(|| name.tidy_word()), kind)
 }
 
 pub fn write(
@@ -33,9 +40,12 @@ pub fn write(
     };
     let percent = |covered, length| filter::coverage(covered, length) as u64;
     match field {
-        SubjectField::Id(kind) => *out += &id(&view.first_name(subject), kind),
+        SubjectField::Id(kind) => *out += &subject_id(view, &view.first_name(subject), kind),
         SubjectField::AllIds(kind) => {
-            let ids: Vec<_> = view.names(subject).map(|name| id(&name, kind)).collect();
+            let ids: Vec<_> = view
+                .names(subject)
+                .map(|name| subject_id(view, &name, kind))
+                .collect();
             *out += &ids.join(";");
         }
         SubjectField::Title => *out += &title(view.first_name(subject)),

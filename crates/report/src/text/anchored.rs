@@ -7,6 +7,7 @@ use crate::view::{QueryView, put};
 use crate::{Alignment, Subject};
 use karlin_core::Frame;
 use karlin_search::Span;
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 /// A subject's row, laid under the query.
@@ -21,30 +22,33 @@ struct Track {
 }
 
 pub fn write(view: &QueryView, subjects: &[Subject], flat: bool, dots: bool, out: &mut String) {
-    let translated = [1, 2, 3, -1, -2, -3].map(Frame::Translated);
-    for frame in [Frame::Protein, Frame::Plus].into_iter().chain(translated) {
-        let mut tracks = Vec::new();
-        for subject in subjects {
-            let alignments = subject.alignments.iter();
-            let in_frame = alignments.filter(|alignment| match alignment.hsp.query.frame {
-                Frame::Minus => frame == Frame::Plus,
-                other => frame == other,
-            });
-            tracks.extend(in_frame.map(|alignment| Track::new(view, subject, alignment)));
+    let mut frames: BTreeMap<(bool, i8), (Frame, Vec<Track>)> = BTreeMap::new();
+    for subject in subjects {
+        // BLAST+ orders a subject's rows by their longest stretch without gaps.
+        let mut alignments: Vec<_> = subject.alignments.iter().collect();
+        alignments.sort_by_key(|a| Reverse(a.hsp.path.pieces().map(|piece| piece.2).max()));
+        for alignment in alignments {
+            let frame = view.pair(alignment).spans(subject.length).0.frame;
+            let entry = frames.entry((frame.is_reverse(), frame.number().abs()));
+            let (_, tracks) = entry.or_insert((frame, Vec::new()));
+            tracks.push(Track::new(view, subject, alignment));
         }
-        let starts = tracks.iter().map(|track| track.start);
-        let ends = tracks
+    }
+    let has_headings = frames.len() > 1;
+    out.extend((!frames.is_empty()).then_some('\n'));
+    for (frame, mut tracks) in frames.into_values() {
+        if has_headings {
+            put!(
+                out,
+                "For reading frame {:+} of query sequence:\n\n",
+                frame.number()
+            );
+        }
+        let start = tracks
             .iter()
-            .map(|track| track.start + track.row.letters.len());
-        let (Some(start), Some(end)) = (starts.min(), ends.max()) else {
-            continue;
-        };
-        match frame {
-            Frame::Translated(number) => {
-                put!(out, "\nFor reading frame {number:+} of query sequence:\n\n");
-            }
-            _ => out.push('\n'),
-        }
+            .map(|track| track.start)
+            .fold(usize::MAX, usize::min);
+        let end = tracks.iter().map(Track::end).fold(0, usize::max);
         let span = Span { frame, start, end };
         let molecule = view.options().program().aligned_molecule();
         let mut query = Row {
@@ -100,6 +104,10 @@ impl Track {
         }
     }
 
+    fn end(&self) -> usize {
+        self.start + self.row.letters.len()
+    }
+
     fn dot(&mut self, query: &Row) {
         let above = &query.letters[self.start - query.span.start..];
         for (letter, above) in self.row.letters.iter_mut().zip(above) {
@@ -145,21 +153,21 @@ fn flatten(tracks: &mut [Track]) {
 fn write_tracks(tracks: &[Track], width: usize, out: &mut String) {
     let gutter = Gutter::new(tracks.iter().map(|track| (&*track.id, &track.row)));
     let mut cursors: Vec<_> = tracks.iter().map(|track| Cursor::new(&track.row)).collect();
-    let end_of = |track: &Track| track.start + track.row.letters.len();
+
     // Only the tracks that a line crosses are visited, since a chromosome has many of both.
     let mut waiting: Vec<_> = (0..tracks.len()).collect();
-    waiting.sort_by_key(|&index| std::cmp::Reverse(tracks[index].start));
+    waiting.sort_by_key(|&index| Reverse(tracks[index].start));
     let mut crossing = Vec::new();
-    for start in (tracks[0].start..end_of(&tracks[0])).step_by(width) {
-        let end = end_of(&tracks[0]).min(start.saturating_add(width));
+    for start in (tracks[0].start..tracks[0].end()).step_by(width) {
+        let end = tracks[0].end().min(start.saturating_add(width));
         while let Some(index) = waiting.pop_if(|index| tracks[*index].start < end) {
             crossing.push(index);
         }
-        crossing.retain(|&index| end_of(&tracks[index]) > start);
+        crossing.retain(|&index| tracks[index].end() > start);
         crossing.sort_unstable();
         for &index in &crossing {
             let track = &tracks[index];
-            let shown = start.max(track.start)..end.min(end_of(track));
+            let shown = start.max(track.start)..end.min(track.end());
             let mut line = vec![b' '; end - start];
             line[shown.start - start..shown.end - start].copy_from_slice(
                 &track.row.letters[shown.start - track.start..shown.end - track.start],
@@ -171,7 +179,13 @@ fn write_tracks(tracks: &[Track], width: usize, out: &mut String) {
             let insertions: Vec<_> = insertions
                 .map(|(at, letters)| (at - start, &letters[..]))
                 .collect();
-            let unseen = insertions.iter().map(|insertion| insertion.1.len()).sum();
+            let mut unseen = 0;
+            for &(column, letters) in &insertions {
+                match column {
+                    0 => cursors[index].skip(letters.len()),
+                    _ => unseen += letters.len(),
+                }
+            }
             gutter.write(&track.id, &mut cursors[index], &line, unseen, out);
             write_insertions(&gutter, insertions, line.len(), out);
         }

@@ -79,6 +79,12 @@ impl Gutter {
 }
 
 impl Cursor {
+    /// Passes letters that lie between two lines.
+    pub fn skip(&mut self, letters: usize) {
+        self.span.start += letters;
+        self.span.end += letters;
+    }
+
     pub fn new(row: &Row) -> Self {
         Self {
             span: Span {

@@ -5,6 +5,8 @@ use crate::name::Name;
 use crate::view::{QueryView, put};
 use crate::{Subject, number};
 
+use karlin_search::Program;
+
 const HEADING: &str = "Sequences producing significant alignments:";
 
 /// The figures in a subject's line.
@@ -67,7 +69,11 @@ pub fn write(view: &QueryView, subjects: &[Subject], out: &mut String) {
             put!(out, "  {:linked$}", line.linked);
         }
         if is_wide {
-            let identity = 100.0 * view.pair(subject.highest_scoring()).identity();
+            let mut identity = 100.0 * view.pair(subject.highest_scoring()).identity();
+            if view.options().program() == Program::Tblastx {
+                // BLAST+ sets identical amino acids against the length in bases here.
+                identity /= 3.0;
+            }
             put!(out, "  {:10}", format!("{}%", (identity + 0.5) as u32));
         }
         out.push('\n');

@@ -72,7 +72,10 @@ pub fn write(view: &QueryView, subjects: &[Subject], out: &mut String) -> Result
 fn write_hit(view: &QueryView, index: usize, subject: &Subject, tree: &mut Writer) {
     let name = view.first_name(subject);
     let (id, mut title) = match view.context.origin.is_file() {
-        true => (name.word_or(Name::full_id), name.tidy_title().into_owned()),
+        true => (
+            name.tidy_word().unwrap_or_else(|| name.full_id()),
+            name.tidy_title().into_owned(),
+        ),
         false => (name.full_id(), name.defline.title.clone()),
     };
     for other in view.names(subject).skip(1) {

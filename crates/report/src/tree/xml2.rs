@@ -159,7 +159,7 @@ fn write_hit(view: &QueryView, index: usize, subject: &Subject, tree: &mut Write
 
 fn write_description(view: &QueryView, name: &Name, tree: &mut Writer) -> Result<()> {
     if view.context.origin.is_file() {
-        tree.text("id", &name.word_or(Name::full_id));
+        tree.text("id", &name.tidy_word().unwrap_or_else(|| name.full_id()));
         if !matches!(name.best(), SeqId::Local(_)) {
             tree.text("accession", &name.label(false));
         }

@@ -204,6 +204,11 @@ impl Common {
             .warning()
             .into_iter()
             .for_each(|line| call.warn(line));
+        let empty = format!("{} holds no sequences", reader.name());
+        let mut reader = reader.peekable();
+        if reader.peek().is_none() {
+            call.warn(empty);
+        }
         let read = |(record, number): (Result<Record>, u64)| {
             let Record {
                 title, residues, ..

@@ -141,6 +141,10 @@ impl<R: BufRead> Parser<R> {
             return Err(io::Error::other("the title holds binary data"));
         }
         self.line += 1;
+        if !title.is_ascii() {
+            // Copied from a web page, the space that ends the id may be a no-break one.
+            title = title.replace('\u{a0}', " ");
+        }
         title.truncate(title.trim_end().len());
         title.drain(..title.len() - title.trim_start().len());
         Ok(title)

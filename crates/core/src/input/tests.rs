@@ -54,6 +54,7 @@ impl Read for Trickle {
 fn spellings() -> Vec<String> {
     let changes = [
         ("", ""),
+        ("one ", "one\u{a0}"),
         ("\n", "\r\n"),
         ("\n", "\r"),
         ("\n", "\r\r\n"),

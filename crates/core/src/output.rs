@@ -1,14 +1,16 @@
 //! Results that appear whole or not at all.
 
+mod draft;
+
 use crate::{Error, Result};
-use std::fs::{self, File, OpenOptions};
-use std::io::{self, BufWriter, Seek, Write};
+use draft::Draft;
+use std::fs::{self, OpenOptions};
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
-use tempfile::NamedTempFile;
 
 /// A buffered destination for results.
 ///
-/// A regular file is written under a hidden name, and takes its own in [`Output::finish`];
+/// A regular file is written out of sight, and takes its name in [`Output::finish`];
 /// dropping the `Output` leaves what was there before. Pipes and devices are written directly.
 /// Write errors name the file and keep their kind, so a closed pipe can be told from a fault.
 pub struct Output {
@@ -18,10 +20,7 @@ pub struct Output {
 
 enum Sink {
     Direct(Box<dyn Write + Send>),
-    Staged {
-        file: NamedTempFile,
-        target: PathBuf,
-    },
+    Staged(Draft),
 }
 
 impl Output {
@@ -90,52 +89,25 @@ fn named(name: &str, error: &io::Error) -> io::Error {
 
 impl Sink {
     fn open(path: &Path) -> io::Result<Self> {
-        let existing = fs::metadata(path).ok();
-        let special = existing.as_ref().is_some_and(|found| !found.is_file());
+        let special = fs::metadata(path).is_ok_and(|found| !found.is_file());
         let Some(target) = link_target(path).filter(|_| !special) else {
             let file = OpenOptions::new().append(true).open(path)?;
             return Ok(Self::Direct(Box::new(file)));
         };
-        if existing.is_some() {
-            // Renaming would replace even a file that the user may not write to.
-            OpenOptions::new().write(true).open(&target)?;
-        }
-        let folder = target.parent().filter(|folder| *folder != Path::new(""));
-        let file = match hidden_file_in(folder.unwrap_or(Path::new("."))) {
-            // Job runners hand out a writable file in a folder that is not.
-            Err(_) if existing.is_some() => NamedTempFile::new()?,
-            file => file?,
-        };
-        if let Some(existing) = existing {
-            // Some file systems have no permissions to set.
-            let _ = file.as_file().set_permissions(existing.permissions());
-        }
-        Ok(Self::Staged { file, target })
+        Draft::new(target).map(Self::Staged)
     }
 
     fn commit(self) -> io::Result<()> {
         match self {
             Self::Direct(mut writer) => writer.flush(),
-            Self::Staged { file, target } => {
-                // A network file system may report a full disk no sooner than this.
-                file.as_file().sync_data()?;
-                match file.persist(&target) {
-                    Ok(_) => Ok(()),
-                    // A file that is mounted by itself can be filled, but not replaced.
-                    Err(mut failed) if target.is_file() => {
-                        failed.file.rewind()?;
-                        io::copy(&mut failed.file, &mut File::create(target)?).map(drop)
-                    }
-                    Err(failed) => Err(failed.error),
-                }
-            }
+            Self::Staged(draft) => draft.commit(),
         }
     }
 
     fn writer(&mut self) -> &mut dyn Write {
         match self {
             Self::Direct(writer) => writer,
-            Self::Staged { file, .. } => file.as_file_mut(),
+            Self::Staged(draft) => &mut draft.file,
         }
     }
 }
@@ -148,22 +120,6 @@ impl Write for Sink {
     fn flush(&mut self) -> io::Result<()> {
         self.writer().flush()
     }
-}
-
-/// A new file with the usual mode, not the private one that `tempfile` would give it.
-fn hidden_file_in(folder: &Path) -> io::Result<NamedTempFile> {
-    let create = |path: &Path| {
-        File::options()
-            .read(true)
-            .write(true)
-            .create_new(true)
-            .open(path)
-    };
-    let mut builder = tempfile::Builder::new();
-    builder
-        .prefix(".karlin-")
-        .suffix(".part")
-        .make_in(folder, create)
 }
 
 /// Where a chain of links ends, which need not exist yet. There is no such place for a loop, or
@@ -223,6 +179,13 @@ mod tests {
         fs::set_permissions(&path, PermissionsExt::from_mode(0o640)).unwrap();
         drop(started(&path));
         let output = started(&path);
+        if draft::unnamed_in(folder.path()).is_some() {
+            assert_eq!(
+                fs::read_dir(&folder).unwrap().count(),
+                1,
+                "a kill would leave litter"
+            );
+        }
         assert_eq!(fs::read(&path).unwrap(), b"old");
         output.finish().unwrap();
         assert_eq!(fs::read(&path).unwrap(), b"new");

@@ -3,7 +3,7 @@
 use super::fasta::Parser;
 use super::foreign;
 use super::preamble::{self, Preamble};
-use super::text::Text;
+use super::text::{HEAD, Text};
 use crate::{Error, ErrorKind, Molecule, Record, Result};
 use std::io::{self, BufRead, Read};
 use std::path::Path;
@@ -118,6 +118,7 @@ impl Source {
         Ok(Reader {
             name,
             parser: Some(parser),
+            scratch: Vec::new(),
             heading_lines: self.heading_lines,
         })
     }
@@ -146,6 +147,8 @@ pub struct Reader {
     name: String,
     parser: Option<Parser<Box<dyn BufRead + Send>>>,
     heading_lines: u64,
+    /// Letters gather here, so that a short record is allocated once, at its size.
+    scratch: Vec<u8>,
 }
 
 impl Reader {
@@ -173,9 +176,18 @@ impl Iterator for Reader {
 
     fn next(&mut self) -> Option<Result<Record>> {
         let parser = self.parser.as_mut()?;
-        let mut record = Record::default();
+        let mut record = Record::new("", std::mem::take(&mut self.scratch));
         let last = match parser.read(&mut record) {
-            Ok(true) => return Some(Ok(record)),
+            Ok(true) => {
+                if record.residues.len() <= HEAD {
+                    let exact = record.residues.to_vec();
+                    self.scratch = std::mem::replace(&mut record.residues, exact);
+                    self.scratch.clear();
+                } else {
+                    record.residues.shrink_to_fit();
+                }
+                return Some(Ok(record));
+            }
             Ok(false) => None,
             Err(cause) => {
                 let mut error = Error::at_line(&self.name, parser.line, &cause);

@@ -74,8 +74,69 @@ impl Checksums {
         Some((seal, Self(files)))
     }
 
+    /// The ends of the extensions of the files that have checksums.
+    pub fn kinds(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().filter_map(|entry| entry.0.get(1..))
+    }
+
     pub fn of(&self, extension: &str) -> Option<FileSums> {
         let entry = self.0.iter().find(|entry| entry.0 == extension);
         entry.map(|entry| entry.1.clone())
     }
+}
+
+/// Sums a file's blocks while it is written.
+#[derive(Default)]
+pub struct Summer {
+    size: u64,
+    block: crc32fast::Hasher,
+    finished: Vec<u8>,
+}
+
+impl Summer {
+    pub fn update(&mut self, mut bytes: &[u8]) {
+        while !bytes.is_empty() {
+            let room = BLOCK - self.size as usize % BLOCK;
+            let (piece, rest) = bytes.split_at(room.min(bytes.len()));
+            self.block.update(piece);
+            self.size += piece.len() as u64;
+            if piece.len() == room {
+                let block = std::mem::take(&mut self.block);
+                self.finished.extend(block.finalize().to_le_bytes());
+            }
+            bytes = rest;
+        }
+    }
+
+    fn sums(&self) -> Vec<u8> {
+        let mut sums = self.finished.clone();
+        if !self.size.is_multiple_of(BLOCK as u64) {
+            sums.extend(self.block.clone().finalize().to_le_bytes());
+        }
+        sums
+    }
+}
+
+/// A seal that depends on the content of these files, by extension.
+pub fn seal_for(files: &[(String, Summer)]) -> u32 {
+    let sums: Vec<_> = files.iter().map(|(_, summer)| summer.sums()).collect();
+    crc32fast::hash(&sums.concat())
+}
+
+/// The bytes that end a sealed index and start its checksum file.
+pub fn seal_bytes(seal: u32) -> Vec<u8> {
+    [&MAGIC[..], &[VERSION], &seal.to_le_bytes()].concat()
+}
+
+/// The checksum file for these files, by extension.
+pub fn table_bytes(seal: u32, files: &[(String, Summer)]) -> Vec<u8> {
+    let mut table = seal_bytes(seal);
+    table.extend((files.len() as u32).to_le_bytes());
+    for (extension, summer) in files {
+        table.extend(extension.bytes().chain([0; 4]).take(4));
+        table.extend(summer.size.to_le_bytes());
+    }
+    table.extend(crc32fast::hash(&table).to_le_bytes());
+    table.extend(files.iter().flat_map(|(_, summer)| summer.sums()));
+    table
 }

@@ -1,48 +1,101 @@
 //! A database as a search sees it: sequences numbered from 0 across all its volumes.
 
-use crate::stem::Stem;
+use crate::filter::Selection;
+use crate::lookup::Indexes;
+use crate::masks::Masks;
 use crate::volume::Volume;
 use crate::{Defline, PackedDna, SeqId};
 use karlin_core::{Error, Molecule, Result};
 use std::ops::Range;
+use std::path::PathBuf;
+use std::sync::OnceLock;
 
-/// The masking algorithm under which a database in memory keeps its records' lower case.
-pub const LOWER_CASE: u32 = u32::MAX;
+/// What one of the names in `-db` stands for, before any filter of the user's.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Part {
+    pub name: String,
+    pub title: String,
+    pub date: String,
+    pub sequences: u64,
+    pub letters: u64,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Totals {
+    pub sequences: u64,
+    pub letters: u64,
+    pub longest: usize,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Sequence<'a> {
+    Protein(&'a [u8]),
+    Dna(PackedDna<'a>),
+}
+
+impl Sequence<'_> {
+    /// The codes in `range`, clipped to the sequence.
+    pub fn residues(&self, range: Range<usize>) -> Vec<u8> {
+        match self {
+            Self::Dna(dna) => dna.unpack(range),
+            Self::Protein(residues) => {
+                let end = range.end.min(residues.len());
+                residues[range.start.min(end)..end].to_vec()
+            }
+        }
+    }
+}
 
 pub struct Database {
     molecule: Molecule,
     title: String,
-    volumes: Vec<Volume>,
+    pub(crate) volumes: Vec<Volume>,
     /// The first OID of each volume, then their total.
     starts: Vec<u32>,
+    pub(crate) selection: Selection,
+    pub(crate) totals: Totals,
+    /// What aliases tell the statistics to use in place of the totals; 0 where they do not.
+    pub(crate) stated_for_statistics: Totals,
+    pub(crate) parts: Vec<Part>,
+    /// The alias files that were read; or the FASTA files, where there was no database.
+    pub(crate) sources: Vec<PathBuf>,
+    /// The lists and masks that aliases name.
+    pub(crate) lists: Vec<PathBuf>,
+    /// The volumes and aliases that the names in `-db` list.
+    pub(crate) members: Vec<PathBuf>,
+    pub(crate) indexes: OnceLock<Result<Indexes>>,
+    pub(crate) masks: OnceLock<Result<Masks>>,
     pub(crate) lower_case: Vec<Vec<Range<usize>>>,
 }
 
 impl Database {
-    /// Opens the databases whose names are in `names`, separated by spaces.
-    pub fn open(names: &str, molecule: Molecule) -> Result<Self> {
-        let open = |name: &str| Volume::open(&mut Stem::new(name.into(), molecule)?);
-        let volumes: Vec<_> = names.split(' ').map(open).collect::<Result<_>>()?;
-        let titles: Vec<_> = volumes.iter().map(|v| v.head.title.as_str()).collect();
-        Self::from_volumes(molecule, titles.join("; "), volumes)
-    }
-
     pub(crate) fn from_volumes(
         molecule: Molecule,
         title: String,
         volumes: Vec<Volume>,
     ) -> Result<Self> {
-        let mut starts = vec![0u32];
-        for (number, volume) in volumes.iter().enumerate() {
-            let end = starts[number].checked_add(volume.head.count);
-            let crowded = || Error::database(format!("{title}: over {} sequences", u32::MAX));
-            starts.push(end.ok_or_else(crowded)?);
+        let (mut starts, mut totals) = (vec![0], Totals::default());
+        for Volume { head, .. } in &volumes {
+            totals.sequences += u64::from(head.count);
+            totals.letters += head.letters;
+            totals.longest = totals.longest.max(head.longest as usize);
+            let crowded = |_| Error::database(format!("{title} has over {} sequences", u32::MAX));
+            starts.push(totals.sequences.try_into().map_err(crowded)?);
         }
         Ok(Self {
             molecule,
             title,
             volumes,
             starts,
+            selection: Selection::default(),
+            totals,
+            stated_for_statistics: Totals::default(),
+            parts: Vec::new(),
+            sources: Vec::new(),
+            lists: Vec::new(),
+            members: Vec::new(),
+            indexes: OnceLock::new(),
+            masks: OnceLock::new(),
             lower_case: Vec::new(),
         })
     }
@@ -57,7 +110,22 @@ impl Database {
 
     /// When it was built, such as `Dec 31, 2026  3:28 PM`; empty for a database in memory.
     pub fn date(&self) -> &str {
-        self.volumes.first().map_or("", |volume| &volume.head.date)
+        crate::date::latest(self.volumes.iter().map(|volume| &*volume.head.date))
+    }
+
+    /// The version of the format, 4 or 5.
+    pub fn version(&self) -> u32 {
+        self.volumes.first().map_or(4, |volume| volume.head.version)
+    }
+
+    pub fn parts(&self) -> &[Part] {
+        &self.parts
+    }
+
+    /// The names that it was opened by, for messages.
+    pub fn name(&self) -> String {
+        let names: Vec<_> = self.parts.iter().map(|part| &*part.name).collect();
+        names.join(" ")
     }
 
     /// One past the highest OID, whether or not a filter leaves some out.
@@ -68,29 +136,60 @@ impl Database {
     /// Whether the filters let this sequence through.
     #[inline]
     pub fn includes(&self, oid: u32) -> bool {
-        oid < self.oid_count()
+        match &self.selection.included {
+            Some(included) => included.contains(oid),
+            None => oid < self.oid_count(),
+        }
+    }
+
+    /// The sequences that the filters let through, in order.
+    pub fn oids(&self) -> impl Iterator<Item = u32> {
+        (0..self.oid_count()).filter(|&oid| self.includes(oid))
+    }
+
+    /// The totals as BLAST+ lists them: those that an alias states, or else those of the
+    /// sequences that the filters let through, with nucleotide lengths then estimated.
+    pub fn totals(&self) -> Totals {
+        self.totals
     }
 
     /// The number of sequences, as the statistics use it.
     pub fn sequence_count(&self) -> u64 {
-        self.oid_count().into()
+        match self.stated_for_statistics.sequences {
+            0 => self.totals.sequences,
+            stated => stated,
+        }
     }
 
     /// The number of letters, as the statistics use it.
     pub fn letter_count(&self) -> u64 {
-        self.volumes.iter().map(|volume| volume.head.letters).sum()
+        match self.stated_for_statistics.letters {
+            0 => self.totals.letters,
+            stated => stated,
+        }
     }
 
-    /// The length of the longest sequence, as the volumes state it.
+    /// The length of the longest sequence, filtered or not, as the volumes state it.
     pub fn longest(&self) -> usize {
         let lengths = self.volumes.iter().map(|volume| volume.head.longest);
         lengths.max().unwrap_or(0) as usize
     }
 
+    /// The OIDs of one volume.
+    pub(crate) fn oids_of(&self, volume: usize) -> Range<u32> {
+        self.starts[volume]..self.starts[volume + 1]
+    }
+
+    /// The number of the volume that holds a sequence.
+    #[inline]
+    pub(crate) fn volume_of(&self, oid: u32) -> usize {
+        self.starts[1..].partition_point(|&end| end <= oid)
+    }
+
     /// The volume that holds a sequence, and its number there.
     #[inline]
-    fn locate(&self, oid: u32) -> Result<(&Volume, usize)> {
-        let number = self.starts[1..].partition_point(|&end| end <= oid);
+    pub(crate) fn locate(&self, oid: u32) -> Result<(&Volume, usize)> {
+        let number = self.volume_of(oid);
         match self.volumes.get(number) {
             Some(volume) => Ok((volume, (oid - self.starts[number]) as usize)),
             None => Err(self.lacks(oid)),
@@ -124,32 +223,31 @@ impl Database {
         volume.packed(oid)
     }
 
-    /// The codes in `range`, clipped to the sequence.
-    pub fn residues(&self, oid: u32, range: Range<usize>) -> Result<Vec<u8>> {
-        Ok(match self.molecule {
-            Molecule::Dna => self.packed(oid)?.unpack(range),
-            Molecule::Protein => {
-                let residues = self.protein(oid)?;
-                let end = range.end.min(residues.len());
-                residues[range.start.min(end)..end].to_vec()
-            }
-        })
+    /// A sequence of either molecule, in place.
+    pub fn sequence(&self, oid: u32) -> Result<Sequence<'_>> {
+        match self.molecule {
+            Molecule::Dna => self.packed(oid).map(Sequence::Dna),
+            Molecule::Protein => self.protein(oid).map(Sequence::Protein),
+        }
     }
 
-    /// The stretches that a masking algorithm marked, in order.
-    pub fn masks(&self, oid: u32, algorithm: u32) -> Result<Vec<Range<usize>>> {
-        if algorithm != LOWER_CASE {
-            return Err(Error::database(format!("{} has no masks", self.title)));
-        }
-        Ok(self
-            .lower_case
-            .get(oid as usize)
-            .cloned()
-            .unwrap_or_default())
+    /// The codes in `range`, clipped to the sequence.
+    pub fn residues(&self, oid: u32, range: Range<usize>) -> Result<Vec<u8>> {
+        Ok(self.sequence(oid)?.residues(range))
     }
 
     /// The descriptions of a sequence that the filters let through.
     pub fn deflines(&self, oid: u32) -> Result<Vec<Defline>> {
+        let mut deflines = self.stored_deflines(oid)?;
+        let shown = |defline: &Defline| self.shows(oid, defline);
+        // A sequence that is searched is never left without a name.
+        if deflines.len() > 1 && deflines.iter().any(shown) {
+            deflines.retain(shown);
+        }
+        Ok(deflines)
+    }
+
+    pub(crate) fn stored_deflines(&self, oid: u32) -> Result<Vec<Defline>> {
         let (volume, local) = self.locate(oid)?;
         let mut deflines = volume.deflines(local)?;
         // A volume numbers its sequences from 0.

@@ -2,10 +2,12 @@
 
 use crate::ber::{Decoder, Encoder, SEQUENCE, field};
 use crate::{Ranking, SeqId};
+use karlin_core::Molecule;
 use serde::{Deserialize, Serialize};
 
 /// Separates merged deflines in a FASTA title.
 pub const DEFLINE_SEPARATOR: char = '\x01';
+const TAB_AS_SPACES: &str = "   ";
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Defline {
@@ -43,6 +45,30 @@ impl Defline {
             title: header.into(),
             ..Self::default()
         }
+    }
+
+    /// The deflines that a database stores for a FASTA title.
+    pub fn of_record(header: &str, molecule: Molecule, parse_ids: bool, oid: u32) -> Vec<Self> {
+        let header = header.replace('\t', TAB_AS_SPACES);
+        if !parse_ids || header.trim_matches([' ', DEFLINE_SEPARATOR]).is_empty() {
+            return vec![Self::unparsed(&header.replace(DEFLINE_SEPARATOR, " "), oid)];
+        }
+        let parts = header.split(DEFLINE_SEPARATOR).map(str::trim_start);
+        let parse = |part: &str| {
+            let (word, title) = part.split_once(' ').unwrap_or((part, ""));
+            Self {
+                ids: SeqId::parse_for(word, molecule),
+                title: title.into(),
+                ..Self::default()
+            }
+        };
+        parts.filter(|part| !part.is_empty()).map(parse).collect()
+    }
+
+    /// Its taxid and those of its cluster; only 0 if it has none.
+    pub fn taxids(&self) -> impl Iterator<Item = u32> {
+        let own = Some(self.taxid).filter(|&taxid| taxid != 0 || self.leaf_taxids.is_empty());
+        own.into_iter().chain(self.leaf_taxids.iter().copied())
     }
 
     /// Whether the only id is a position, so that the title's first word names the sequence.

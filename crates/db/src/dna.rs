@@ -74,6 +74,13 @@ impl<'a> PackedDna<'a> {
         (start as usize..start as usize + extra as usize + 1, code)
     }
 
+    /// Whether the stored runs are in order and inside the sequence.
+    pub(crate) fn has_sound_ambiguities(&self) -> bool {
+        let mut runs = (0..self.run_count()).map(|index| self.run(index).0);
+        let end = runs.try_fold(0, |end, run| (run.start >= end).then_some(run.end));
+        end.is_some_and(|end| end <= self.length)
+    }
+
     /// The runs of ambiguity codes, in order. A long run may come in several pieces.
     pub fn ambiguities(&self) -> impl Iterator<Item = (Range<usize>, u8)> + use<'a> {
         self.ambiguities_in(0..self.length)

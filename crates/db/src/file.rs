@@ -118,6 +118,10 @@ impl DataFile {
         Ok(bytes)
     }
 
+    pub fn all(&self) -> Result<&[u8]> {
+        self.get(0..self.size())
+    }
+
     #[inline]
     pub fn array<const N: usize>(&self, at: usize) -> Result<[u8; N]> {
         let mut array = [0; N];
@@ -150,6 +154,20 @@ impl DataFile {
         }
         Ok(())
     }
+}
+
+/// The first of `0..count` for which `is_before` is false, by bisection.
+pub fn bisect(count: usize, is_before: impl Fn(usize) -> Result<bool>) -> Result<usize> {
+    let (mut first, mut past) = (0, count);
+    while first < past {
+        let middle = first.midpoint(past);
+        if is_before(middle)? {
+            first = middle + 1;
+        } else {
+            past = middle;
+        }
+    }
+    Ok(first)
 }
 
 fn are_amino_acids(bytes: &[u8]) -> bool {

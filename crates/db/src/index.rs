@@ -20,6 +20,21 @@ pub struct IndexHead {
 }
 
 impl IndexHead {
+    /// The head of a volume of version 4 that holds nothing yet.
+    pub fn empty(molecule: Molecule, title: &str) -> Self {
+        Self {
+            version: 4,
+            molecule,
+            number: 0,
+            title: title.into(),
+            id_table: String::new(),
+            date: String::new(),
+            count: 0,
+            letters: 0,
+            longest: 0,
+        }
+    }
+
     /// The head, and its size in bytes.
     pub fn parse(bytes: &[u8]) -> Option<(Self, usize)> {
         let mut input = Cursor(bytes);

@@ -2,8 +2,10 @@
 
 use crate::file::{Bytes, DataFile, Guard};
 use crate::index::IndexHead;
-use crate::volume::{Entry, Volume, VolumeLayout};
-use crate::{Database, Defline};
+use crate::layout::{Entry, VolumeLayout};
+use crate::stem::Stem;
+use crate::volume::Volume;
+use crate::{Database, Defline, Part};
 use karlin_core::{Molecule, Record, Result};
 
 struct OpenVolume {
@@ -15,17 +17,7 @@ struct OpenVolume {
 impl OpenVolume {
     fn new(molecule: Molecule, title: &str) -> Self {
         Self {
-            layout: VolumeLayout::new(IndexHead {
-                version: 4,
-                molecule,
-                number: 0,
-                title: title.into(),
-                id_table: String::new(),
-                date: String::new(),
-                count: 0,
-                letters: 0,
-                longest: 0,
-            }),
+            layout: VolumeLayout::new(IndexHead::empty(molecule, title)),
             headers: Vec::new(),
             sequences: VolumeLayout::BORDER.into(),
         }
@@ -34,7 +26,12 @@ impl OpenVolume {
     fn finish(self, molecule: Molecule, title: &str) -> Result<Volume> {
         let file = |bytes| DataFile::new(title.into(), Bytes::Owned(bytes), Guard::None);
         let index = file(self.layout.finish())?;
-        Volume::new(molecule, index, file(self.sequences)?, file(self.headers)?)
+        Volume::new(
+            Stem::plain(Default::default(), molecule),
+            index,
+            file(self.sequences)?,
+            file(self.headers)?,
+        )
     }
 }
 
@@ -52,10 +49,7 @@ impl Database {
         let mut entry = Entry::default();
         for record in records {
             let record = record?;
-            let describe = |oid| match parse_ids && !record.title.is_empty() {
-                true => [Defline::parse(&record.title)],
-                false => [Defline::unparsed(&record.title, oid)],
-            };
+            let describe = |oid| Defline::of_record(&record.title, molecule, parse_ids, oid);
             entry.set_residues(molecule, &record.residues);
             entry.set_deflines(&describe(open.layout.count()));
             if !open.layout.has_room(&entry, u32::MAX) {
@@ -71,6 +65,13 @@ impl Database {
         volumes.push(open.finish(molecule, title)?);
         let mut database = Self::from_volumes(molecule, title.into(), volumes)?;
         database.lower_case = lower_case;
+        database.parts = vec![Part {
+            name: title.into(),
+            title: title.into(),
+            date: String::new(),
+            sequences: database.sequence_count(),
+            letters: database.letter_count(),
+        }];
         Ok(database)
     }
 }

@@ -3,12 +3,18 @@
 use crate::checksums::Checksums;
 use crate::file::{Bytes, DataFile, Guard, damaged, unreadable};
 use karlin_core::{Molecule, Result};
-use std::io;
 use std::path::{Path, PathBuf};
+use std::{fmt, fs, io};
 
 /// The marker that commits a build: from the moment it exists, the database is the staged files.
 pub const SWITCH: &str = "sw";
 const SWITCH_HEADING: &str = "karlin switch 1";
+
+/// The kinds of file that a volume or a whole database can have: the ends of their extensions.
+pub const KINDS: [&str; 25] = [
+    "al", "in", "hr", "sq", "ni", "nd", "si", "sd", "pi", "pd", "aa", "ab", "ac", "og", "hi", "hd",
+    "ti", "td", "db", "os", "ot", "tf", "to", "js", "ck",
+];
 
 /// What a marker says: the staging folder, the files that move out of it, and those that go.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -20,7 +26,7 @@ pub struct Switch {
 
 impl Switch {
     pub fn read(marker: &Path) -> Result<Option<Self>> {
-        match std::fs::read_to_string(marker) {
+        match fs::read_to_string(marker) {
             Ok(text) => match Self::parse(&text) {
                 None => Err(damaged(marker, "not a build marker of version 1")),
                 switch => Ok(switch),
@@ -49,6 +55,18 @@ impl Switch {
     }
 }
 
+impl fmt::Display for Switch {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(out, "{SWITCH_HEADING}\nfolder {}", self.folder)?;
+        for (key, names) in [("staged", &self.staged), ("obsolete", &self.obsolete)] {
+            names
+                .iter()
+                .try_for_each(|name| writeln!(out, "{key} {name}"))?;
+        }
+        Ok(())
+    }
+}
+
 fn is_absence(error: &io::Error) -> bool {
     use io::ErrorKind::{InvalidFilename, NotADirectory, NotFound};
     matches!(error.kind(), NotFound | NotADirectory | InvalidFilename)
@@ -65,17 +83,36 @@ pub struct Stem {
 
 impl Stem {
     pub fn new(path: PathBuf, molecule: Molecule) -> Result<Self> {
-        let mut stem = Self {
-            path,
-            molecule,
-            checksums: Checksums::default(),
-            switch: None,
-        };
+        let mut stem = Self::plain(path, molecule);
         stem.switch = Switch::read(&stem.file(SWITCH))?;
         if stem.switch.is_none() && is_numbered(&stem.path) {
             stem.switch = Switch::read(&stem.path.with_extension(extension(molecule, SWITCH)))?;
         }
         Ok(stem)
+    }
+
+    /// The files as they lie, whatever a marker says. An empty path has none.
+    pub fn plain(path: PathBuf, molecule: Molecule) -> Self {
+        Self {
+            path,
+            molecule,
+            checksums: Checksums::default(),
+            switch: None,
+        }
+    }
+
+    /// The name without its folder.
+    pub fn name(&self) -> String {
+        self.path
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into()
+    }
+
+    /// The size of a file, if it exists.
+    pub fn size(&self, kind: &str) -> Result<Option<u64>> {
+        self.find(kind, |path| Ok(fs::metadata(path)?.len()))
     }
 
     /// The path of the file whose extension ends in `kind`, such as `sq`.
@@ -87,6 +124,9 @@ impl Stem {
 
     /// Applies `open` to a file, wherever a switch has left it. `None` if there is no such file.
     pub fn find<T>(&self, kind: &str, open: impl Fn(&Path) -> io::Result<T>) -> Result<Option<T>> {
+        if self.path.as_os_str().is_empty() {
+            return Ok(None);
+        }
         let path = self.file(kind);
         let attempt = |place: &Path| match open(place) {
             Ok(found) => Ok(Some(found)),
@@ -124,6 +164,14 @@ impl Stem {
 
     pub fn open(&self, kind: &str) -> Result<DataFile> {
         self.guarded(kind, self.bytes(kind)?, Guard::None)
+    }
+
+    /// Opens a file that need not exist, unless the checksums say that it was built.
+    pub fn open_optional(&self, kind: &str) -> Result<Option<DataFile>> {
+        let built = self.checksums.of(&extension(self.molecule, kind)).is_some();
+        (built || self.size(kind)?.is_some())
+            .then(|| self.open(kind))
+            .transpose()
     }
 }
 

@@ -10,6 +10,7 @@ use std::ops::Range;
 
 pub struct Volume {
     pub head: IndexHead,
+    pub stem: Stem,
     index: DataFile,
     sequences: DataFile,
     headers: DataFile,
@@ -20,7 +21,7 @@ pub struct Volume {
 }
 
 impl Volume {
-    pub fn open(stem: &mut Stem) -> Result<Self> {
+    pub fn open(mut stem: Stem) -> Result<Self> {
         let index = stem.bytes("in")?;
         if let Some(seal) = seal_of(&index)
             && let Some(table) = stem.find("ck", Bytes::map)?
@@ -28,26 +29,36 @@ impl Volume {
             stem.checksums = Checksums::parse(&stem.file("ck"), table, seal)?;
         }
         let index = stem.guarded("in", index, Guard::None)?;
+        // BLAST+ writes only the index of a volume without sequences.
+        let is_empty = Self::read_head(&index)?.0.count == 0;
+        let bytes = |kind| {
+            if is_empty {
+                Ok(Bytes::Owned(Vec::new()))
+            } else {
+                stem.bytes(kind)
+            }
+        };
         let guard = match stem.molecule {
             Molecule::Protein => Guard::AminoAcids,
             Molecule::Dna => Guard::None,
         };
-        let sequences = stem.guarded("sq", stem.bytes("sq")?, guard)?;
-        Self::new(stem.molecule, index, sequences, stem.open("hr")?)
+        let sequences = stem.guarded("sq", bytes("sq")?, guard)?;
+        let headers = stem.guarded("hr", bytes("hr")?, Guard::None)?;
+        Self::new(stem, index, sequences, headers)
     }
 
     pub fn new(
-        molecule: Molecule,
+        stem: Stem,
         index: DataFile,
         sequences: DataFile,
         headers: DataFile,
     ) -> Result<Self> {
         let (head, size) = Self::read_head(&index)?;
-        if head.molecule != molecule {
+        if head.molecule != stem.molecule {
             return Err(index.damaged("it is marked as the other type of molecule"));
         }
         let array = 4 * (head.count as usize + 1);
-        let arrays = if molecule == Molecule::Dna { 3 } else { 2 };
+        let arrays = if head.molecule == Molecule::Dna { 3 } else { 2 };
         if index.size() < size + arrays * array {
             return Err(index.damaged("it is cut short"));
         }
@@ -64,6 +75,7 @@ impl Volume {
         }
         Ok(Self {
             head,
+            stem,
             index,
             sequences,
             headers,
@@ -114,6 +126,16 @@ impl Volume {
         Ok((last - extent.start) * 4 + usize::from(byte & 3))
     }
 
+    /// The length as BLAST+ guesses it for the totals of a filtered database, from the index
+    /// alone: the OID's last two bits stand in for the number of bases in the last byte.
+    pub fn estimated_length(&self, oid: usize) -> Result<usize> {
+        let extent = self.extent(oid)?;
+        Ok(match self.head.molecule {
+            Molecule::Protein => extent.len() - 1,
+            Molecule::Dna => (self.bases_end(oid, &extent)? - 1 - extent.start) * 4 + oid % 4,
+        })
+    }
+
     #[inline]
     pub fn protein(&self, oid: usize) -> Result<&[u8]> {
         match self.sequences.get(self.extent(oid)?)? {
@@ -137,96 +159,5 @@ impl Volume {
             self.headers
                 .damaged(format_args!("title {oid} is malformed"))
         })
-    }
-}
-
-/// The offsets and totals of a volume that is being written.
-pub struct VolumeLayout {
-    head: IndexHead,
-    headers: Vec<u32>,
-    sequences: Vec<u32>,
-    ambiguities: Vec<u32>,
-}
-
-/// One sequence as a volume stores it.
-#[derive(Default)]
-pub struct Entry {
-    pub header: Vec<u8>,
-    pub sequence: Vec<u8>,
-    bases_size: usize,
-    length: usize,
-}
-
-impl Entry {
-    pub fn set_residues(&mut self, molecule: Molecule, residues: &[u8]) {
-        self.length = residues.len();
-        self.sequence.clear();
-        match molecule {
-            Molecule::Protein => {
-                self.sequence.extend(residues);
-                self.sequence.push(0);
-            }
-            Molecule::Dna => self.bases_size = crate::dna::pack(residues, &mut self.sequence),
-        }
-    }
-
-    pub fn set_deflines(&mut self, deflines: &[Defline]) {
-        self.header.clear();
-        Defline::encode_set(deflines, &mut self.header);
-    }
-}
-
-impl VolumeLayout {
-    /// What a file of sequences starts with.
-    pub const BORDER: [u8; 1] = [0];
-
-    /// Takes the version, names and date from `head`.
-    pub fn new(head: IndexHead) -> Self {
-        Self {
-            head,
-            headers: vec![0],
-            sequences: vec![Self::BORDER.len() as u32],
-            ambiguities: Vec::new(),
-        }
-    }
-
-    pub fn count(&self) -> u32 {
-        self.head.count
-    }
-
-    fn ends(&self) -> (u32, u32) {
-        let count = self.head.count as usize;
-        (self.headers[count], self.sequences[count])
-    }
-
-    /// Whether no file would pass `limit` bytes with this entry added.
-    pub fn has_room(&self, entry: &Entry, limit: u32) -> bool {
-        let (headers, sequences) = self.ends();
-        let fits = |end: u32, more: usize| u64::from(end) + more as u64 <= u64::from(limit);
-        fits(headers, entry.header.len()) && fits(sequences, entry.sequence.len())
-    }
-
-    pub fn push(&mut self, entry: &Entry) {
-        let (headers, sequences) = self.ends();
-        self.headers.push(headers + entry.header.len() as u32);
-        self.sequences.push(sequences + entry.sequence.len() as u32);
-        if self.head.molecule == Molecule::Dna {
-            self.ambiguities.push(sequences + entry.bases_size as u32);
-        }
-        self.head.count += 1;
-        self.head.letters += entry.length as u64;
-        self.head.longest = self.head.longest.max(entry.length as u32);
-    }
-
-    /// The index file.
-    pub fn finish(mut self) -> Vec<u8> {
-        if self.head.molecule == Molecule::Dna {
-            self.ambiguities.push(self.ends().1);
-        }
-        let mut index = self.head.to_bytes();
-        for array in [self.headers, self.sequences, self.ambiguities] {
-            index.extend(array.into_iter().flat_map(u32::to_be_bytes));
-        }
-        index
     }
 }

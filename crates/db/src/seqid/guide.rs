@@ -1,6 +1,7 @@
 //! Which archive a bare accession belongs to, judged by its shape.
 
 use super::Archive;
+use karlin_core::Molecule;
 use std::sync::LazyLock;
 
 struct Rule {
@@ -8,6 +9,7 @@ struct Rule {
     /// Bit n is set if the prefix is issued with n digits.
     digit_counts: u32,
     archive: Option<Archive>,
+    molecule: Option<Molecule>,
 }
 
 static RULES: LazyLock<Vec<Rule>> = LazyLock::new(|| {
@@ -17,10 +19,16 @@ static RULES: LazyLock<Vec<Rule>> = LazyLock::new(|| {
         let counts = words.next().unwrap_or_default().split(',');
         let digit_counts = counts.flat_map(str::parse).map(|n: u32| 1 << n).sum();
         let archive = words.next().and_then(Archive::from_tag);
+        let molecule = match words.next() {
+            Some("protein") => Some(Molecule::Protein),
+            Some("dna") => Some(Molecule::Dna),
+            _ => None,
+        };
         words.map(move |prefix| Rule {
             prefix: prefix.as_bytes(),
             digit_counts,
             archive,
+            molecule,
         })
     };
     let lines = table.lines().filter(|line| !line.starts_with('#'));
@@ -39,8 +47,8 @@ pub fn fits(text: &[u8], shape: &str) -> bool {
     text.len() == shape.len() && text.iter().zip(shape.bytes()).all(fit)
 }
 
-/// The archive of an accession without its version.
-pub fn archive_of(accession: &str) -> Option<Archive> {
+/// The archive of an accession without its version, and the molecule if it names only one.
+pub fn archive_of(accession: &str) -> Option<(Archive, Option<Molecule>)> {
     let text = accession.as_bytes().to_ascii_uppercase();
     let (prefix, number) = text.split_at(text.iter().position(u8::is_ascii_digit)?);
     let digits = match number {
@@ -53,17 +61,18 @@ pub fn archive_of(accession: &str) -> Option<Archive> {
         {
             number.len() - 1
         }
-        _ => return is_uniprot(&text).then_some(Archive::SwissProt),
+        _ => return is_uniprot(&text).then_some((Archive::SwissProt, Some(Molecule::Protein))),
     };
     let digit_count = 1u32.checked_shl(digits.try_into().ok()?)?;
     let first = RULES.partition_point(|rule| rule.prefix.len() < prefix.len());
     let agrees = |(&wanted, &byte): (&u8, &u8)| wanted == b'?' || wanted == byte;
-    RULES[first..]
+    let rule = RULES[first..]
         .iter()
         .take_while(|rule| rule.prefix.len() == prefix.len())
         .filter(|rule| rule.digit_counts & digit_count != 0)
-        .find(|rule| rule.prefix.iter().zip(prefix).all(agrees))?
-        .archive
+        .find(|rule| rule.prefix.iter().zip(prefix).all(agrees))?;
+    let marked = number.contains(&b'P').then_some(Molecule::Protein);
+    Some((rule.archive?, marked.or(rule.molecule)))
 }
 
 fn is_uniprot(text: &[u8]) -> bool {

@@ -166,6 +166,14 @@ impl SeqId {
         }
     }
 
+    /// The number of a sequencing trace, whose id is `gnl|ti|number`.
+    pub(crate) fn trace(&self) -> Option<u64> {
+        match self {
+            Self::General { database, tag } if database == "ti" => tag.parse().ok(),
+            _ => None,
+        }
+    }
+
     /// Several ids of one sequence in FASTA form: `gi|4504349|ref|NP_000509.1|`.
     pub fn join(ids: &[Self]) -> String {
         let forms: Vec<_> = ids.iter().map(Self::to_string).collect();

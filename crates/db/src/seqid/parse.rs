@@ -2,10 +2,32 @@
 
 use super::guide::{archive_of, fits};
 use super::{Archive, SeqId};
+use karlin_core::Molecule;
 
 const OTHER_TAGS: [&str; 9] = ["lcl", "gi", "bbs", "bbm", "gim", "gnl", "pat", "pgp", "pdb"];
 
+/// The databases whose `database:tag` is read as a `gnl` id.
+const WELL_KNOWN_DATABASES: &str = "ATGC BCMHGSC BERKELEY CELERA GSDB HOOD LANLCHGS LRG MIPS \
+    NCBI_EXT_ACC NCBI_GENOMES NCBI_MITO PGEC PID SGD SHGC SRA TIGR UOKNOR UWGC WASHU WIBR WUGSC";
+
 impl SeqId {
+    /// As [`parse`](Self::parse), but a bare word that only looks like an accession of PRF, or of
+    /// the other molecule, stays a local id.
+    pub fn parse_for(word: &str, molecule: Molecule) -> Vec<Self> {
+        let ids = Self::parse(word);
+        let doubtful = match &ids[..] {
+            [Self::Archived { accession, .. }] if !word.contains('|') => {
+                archive_of(accession).is_none_or(|(_, own)| own.is_some_and(|own| own != molecule))
+            }
+            _ => false,
+        };
+        if doubtful {
+            vec![Self::Local(word.into())]
+        } else {
+            ids
+        }
+    }
+
     /// The ids in the first word of a FASTA title, as `-parse_seqids` reads it. A word that
     /// follows none of NCBI's conventions is one local id, so the list is never empty.
     pub fn parse(word: &str) -> Vec<Self> {
@@ -118,9 +140,16 @@ fn archived(archive: Archive, accession: &str, name: &str) -> Option<SeqId> {
 }
 
 fn bare(word: &str) -> Option<SeqId> {
+    if let Some((database, tag)) = word.split_once(':')
+        && WELL_KNOWN_DATABASES
+            .split(' ')
+            .any(|known| known.eq_ignore_ascii_case(database))
+    {
+        return Some(general(database, tag));
+    }
     if let Some((accession, version)) = word.split_once('.') {
         number::<u32>(version)?;
-        return archived(archive_of(accession)?, word, "");
+        return archived(archive_of(accession)?.0, word, "");
     }
     if is_pdb(word.as_bytes()) {
         return pdb(word.strip_suffix('|').unwrap_or(word), "");
@@ -130,7 +159,7 @@ fn bare(word: &str) -> Option<SeqId> {
     if prf_shapes.iter().any(|shape| fits(stem, shape)) {
         return archived(Archive::Prf, "", word);
     }
-    archived(archive_of(word)?, word, "")
+    archived(archive_of(word)?.0, word, "")
 }
 
 fn is_pdb(word: &[u8]) -> bool {

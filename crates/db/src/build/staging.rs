@@ -1,0 +1,255 @@
+//! Replacing a database's files all at once.
+//!
+//! A build writes into a hidden folder beside the database. It commits by renaming one marker
+//! into place, and then moves its files out. Readers that find the marker look in the folder
+//! first, so they see the old database or the new one whenever the build is killed. The next
+//! build finishes the move.
+
+use crate::Alias;
+use crate::checksums::Summer;
+use crate::stem::{KINDS, SWITCH, Stem, Switch, is_numbered};
+use karlin_core::{Error, Molecule, Result};
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+const LOCK: &str = "lock";
+const BUFFER: usize = 256 * 1024;
+
+fn file_name(path: &Path) -> String {
+    path.file_name()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .into()
+}
+
+fn ignore_absence(outcome: io::Result<()>) -> io::Result<()> {
+    outcome.or_else(|error| match error.kind() {
+        io::ErrorKind::NotFound => Ok(()),
+        _ => Err(error),
+    })
+}
+
+/// A file in the staging folder, summed while it is written.
+pub struct StagedFile {
+    file: File,
+    buffer: Vec<u8>,
+    summer: Summer,
+}
+
+impl StagedFile {
+    pub fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
+        for piece in bytes.chunks(BUFFER) {
+            self.buffer.extend_from_slice(piece);
+            if self.buffer.len() >= BUFFER {
+                self.flush()?;
+            }
+        }
+        Ok(())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.summer.update(&self.buffer);
+        self.file.write_all(&self.buffer)?;
+        self.buffer.clear();
+        Ok(())
+    }
+
+    pub fn finish(mut self) -> io::Result<Summer> {
+        self.flush()?;
+        self.file.sync_data()?;
+        Ok(self.summer)
+    }
+}
+
+pub struct Staging {
+    target: Stem,
+    pub folder: PathBuf,
+    /// Held for the whole build, so that builds of one database take turns.
+    _lock: File,
+    committed: bool,
+}
+
+impl Staging {
+    pub fn begin(path: &Path, molecule: Molecule) -> Result<Self> {
+        let target = Stem::plain(path.into(), molecule);
+        let folder = path.with_file_name(format!(".{}", file_name(&target.file("build"))));
+        let lock = lock(&folder).map_err(|error| cannot_write(path, &error))?;
+        let mut staging = Self {
+            target,
+            folder,
+            _lock: lock,
+            // Until an earlier build's switch is finished, the folder is part of the database.
+            committed: true,
+        };
+        if let Some(switch) = Switch::read(&staging.target.file(SWITCH))? {
+            staging
+                .complete(&switch)
+                .map_err(|error| staging.failure(&error))?;
+        }
+        staging.committed = false;
+        let clear = |name: &String| fs::remove_file(staging.folder.join(name));
+        let cleared = staging
+            .staged()
+            .and_then(|names| names.iter().try_for_each(clear));
+        cleared.map_err(|error| staging.failure(&error))?;
+        Ok(staging)
+    }
+
+    pub fn failure(&self, error: &io::Error) -> Error {
+        cannot_write(&self.target.path, error)
+    }
+
+    pub fn create(&self, name: &str) -> io::Result<StagedFile> {
+        Ok(StagedFile {
+            file: File::create(self.folder.join(name))?,
+            buffer: Vec::new(),
+            summer: Summer::default(),
+        })
+    }
+
+    pub fn write(&self, name: &str, bytes: &[u8]) -> io::Result<Summer> {
+        let mut file = self.create(name)?;
+        file.write(bytes)?;
+        file.finish()
+    }
+
+    pub fn rename(&self, from: &str, to: &str) -> io::Result<()> {
+        fs::rename(self.folder.join(from), self.folder.join(to))
+    }
+
+    fn staged(&self) -> io::Result<Vec<String>> {
+        let names = self
+            .folder
+            .read_dir()?
+            .map(|entry| Ok(file_name(&entry?.path())));
+        let mut names: Vec<_> = names.collect::<io::Result<_>>()?;
+        names.retain(|name| name != LOCK);
+        Ok(names)
+    }
+
+    /// The files of the database that is being replaced. Of what its alias lists, only its own
+    /// numbered volumes belong to it.
+    pub fn old_files(&self) -> Vec<PathBuf> {
+        let Stem { path, molecule, .. } = &self.target;
+        if !["al", "in"]
+            .iter()
+            .any(|kind| self.target.file(kind).exists())
+        {
+            return Vec::new();
+        }
+        let text = fs::read(self.target.file("al")).unwrap_or_default();
+        let members = Alias::parse(&String::from_utf8_lossy(&text))
+            .unwrap_or_default()
+            .members;
+        let volumes = members.iter().map(|member| path.with_file_name(member));
+        let own =
+            volumes.filter(|volume| is_numbered(volume) && volume.with_extension("") == *path);
+        let stems = own
+            .chain([path.clone()])
+            .map(|path| Stem::plain(path, *molecule));
+        let files = stems.flat_map(|stem| KINDS.map(|kind| stem.file(kind)));
+        files
+            .filter(|file| file.is_symlink() || file.is_file())
+            .collect()
+    }
+
+    /// Puts the staged files in place of the old database, unless that would harm an input.
+    pub fn commit(mut self, inputs: &[PathBuf]) -> Result<()> {
+        let staged = self.staged().map_err(|error| self.failure(&error))?;
+        let old = self.old_files();
+        let switch = Switch {
+            folder: file_name(&self.folder),
+            obsolete: old
+                .iter()
+                .map(|file| file_name(file))
+                .filter(|name| !staged.contains(name))
+                .collect(),
+            staged,
+        };
+        let identity = |path: &Path| fs::metadata(path).ok().map(|file| (file.dev(), file.ino()));
+        let inputs: Vec<_> = inputs.iter().filter_map(|input| identity(input)).collect();
+        for name in switch.staged.iter().chain(&switch.obsolete) {
+            let path = self.folder.with_file_name(name);
+            let fault = match identity(&path) {
+                Some(file) if inputs.contains(&file) => "is also an input",
+                Some(_) if path.is_dir() => "is a folder",
+                _ => continue,
+            };
+            return Err(Error::input(format!(
+                "{} {fault}: choose another -out",
+                path.display()
+            )));
+        }
+        self.switch(&switch).map_err(|error| self.failure(&error))
+    }
+
+    fn switch(&mut self, switch: &Switch) -> io::Result<()> {
+        self.write(SWITCH, switch.to_string().as_bytes())?;
+        sync_folder(&self.folder);
+        fs::rename(self.folder.join(SWITCH), self.target.file(SWITCH))?;
+        self.committed = true;
+        self.complete(switch)?;
+        self.committed = false;
+        Ok(())
+    }
+
+    /// Carries out a committed switch, from wherever it was interrupted.
+    fn complete(&self, switch: &Switch) -> io::Result<()> {
+        let home = self.folder.with_file_name(".");
+        sync_folder(&home);
+        for name in &switch.staged {
+            ignore_absence(fs::rename(self.folder.join(name), home.join(name)))?;
+        }
+        for name in &switch.obsolete {
+            ignore_absence(fs::remove_file(home.join(name)))?;
+        }
+        sync_folder(&home);
+        fs::remove_file(self.target.file(SWITCH))
+    }
+}
+
+impl Drop for Staging {
+    fn drop(&mut self) {
+        // The lock goes last: once it is gone, the next build may use the folder.
+        if !self.committed {
+            for name in self
+                .staged()
+                .unwrap_or_default()
+                .iter()
+                .chain([&LOCK.into()])
+            {
+                let _ = fs::remove_file(self.folder.join(name));
+            }
+            let _ = fs::remove_dir(&self.folder);
+        }
+    }
+}
+
+/// Some file systems cannot do this, and order their renames without it.
+fn sync_folder(folder: &Path) {
+    let _ = File::open(folder).and_then(|folder| folder.sync_all());
+}
+
+fn lock(folder: &Path) -> io::Result<File> {
+    let path = folder.join(LOCK);
+    loop {
+        fs::create_dir_all(folder)?;
+        let file = match File::create(&path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound && !folder.exists() => continue,
+            file => file?,
+        };
+        // Where the file system has no locks, a build goes ahead without one.
+        let _ = file.lock();
+        // The build that held the lock has removed it, unless it was killed.
+        let held = file.metadata()?.ino();
+        if fs::metadata(&path).is_ok_and(|present| present.ino() == held) {
+            return Ok(file);
+        }
+    }
+}
+
+fn cannot_write(path: &Path, error: &io::Error) -> Error {
+    Error::output(format!("cannot write database {}: {error}", path.display()))
+}

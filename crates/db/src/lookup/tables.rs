@@ -1,0 +1,139 @@
+//! The tables that the volumes of a version 5 database share: names to OIDs, and taxids.
+
+use crate::Database;
+use crate::cursor::Cursor;
+use crate::file::DataFile;
+use crate::lmdb::{LONGEST_KEY, Lmdb, Table};
+use crate::stem::{Stem, is_numbered};
+use crate::volume::Volume;
+use karlin_core::{Error, Result};
+use std::ops::Range;
+use std::path::PathBuf;
+
+pub const NAME_TABLE: &str = "acc2oid";
+pub const COUNT_TABLE: &str = "volinfo";
+pub const VOLUME_TABLE: &str = "volname";
+pub const TAXID_TABLE: &str = "taxid2offset";
+
+/// A name as the table files it; longer ones are told apart by their deflines.
+pub fn table_key(name: &str) -> &[u8] {
+    &name.as_bytes()[..name.len().min(LONGEST_KEY)]
+}
+
+/// Where the shared files of a volume are. The index names them, but a database that was renamed
+/// or copied must find its own, so the volume's present name comes first.
+pub fn shared_path(volume: &Volume) -> PathBuf {
+    let (path, built_as) = (&volume.stem.path, PathBuf::from(&volume.head.id_table));
+    if is_numbered(path) && built_as.file_stem() != path.file_name() {
+        path.with_extension("")
+    } else {
+        path.clone()
+    }
+}
+
+pub struct SharedTables {
+    stem: Stem,
+    names: Lmdb,
+    name_table: Option<Table>,
+    /// For each open volume: its OIDs in these tables, and its first OID in the database.
+    spans: Vec<(Range<u32>, u32)>,
+}
+
+impl SharedTables {
+    /// `None` if the tables are missing, which matters only to a look-up.
+    pub fn open(database: &Database, volumes: &[usize]) -> Result<Option<Self>> {
+        let first = &database.volumes[volumes[0]];
+        let mut stem = Stem::new(shared_path(first), database.molecule())?;
+        stem.checksums = first.stem.checksums.clone();
+        if stem.size("db")?.is_none() {
+            return Ok(None);
+        }
+        let names = Lmdb::new(stem.open("db")?)?;
+        let counts = names.table(COUNT_TABLE)?.ok_or_else(|| names.malformed())?;
+        let mut ends = vec![0u32];
+        for (_, count) in names.entries(counts)? {
+            let end = Cursor(count)
+                .little_u32()
+                .and_then(|n| n.checked_add(*ends.last()?));
+            ends.push(end.ok_or_else(|| names.malformed())?);
+        }
+        let mut spans = Vec::new();
+        for &at in volumes {
+            let Volume {
+                head, stem: own, ..
+            } = &database.volumes[at];
+            match ends.get(head.number as usize..) {
+                Some(&[start, end, ..]) if end - start == head.count => {
+                    spans.push((start..end, database.oids_of(at).start));
+                }
+                _ => {
+                    return Err(Error::database(format!(
+                        "volume {} does not match {}: they come from different builds",
+                        own.path.display(),
+                        stem.file("db").display()
+                    )));
+                }
+            }
+        }
+        spans.sort_by_key(|span| span.0.start);
+        Ok(Some(Self {
+            stem,
+            name_table: names.table(NAME_TABLE)?,
+            names,
+            spans,
+        }))
+    }
+
+    /// An OID of these tables as the database numbers it, if its volume is open.
+    fn in_database(&self, oid: u32) -> Option<u32> {
+        let (range, start) = self
+            .spans
+            .get(self.spans.partition_point(|s| s.0.end <= oid))?;
+        range.contains(&oid).then(|| start + (oid - range.start))
+    }
+
+    pub fn has_names(&self) -> bool {
+        self.name_table.is_some()
+    }
+
+    pub fn find(&self, name: &str) -> Result<Vec<u32>> {
+        let Some(table) = self.name_table else {
+            return Ok(Vec::new());
+        };
+        let mut oids = Vec::new();
+        for value in self.names.values(table, table_key(name))? {
+            let oid = Cursor(value)
+                .little_u32()
+                .ok_or_else(|| self.names.malformed())?;
+            oids.extend(self.in_database(oid));
+        }
+        Ok(oids)
+    }
+
+    /// Calls `visit` with each taxid that `wanted` accepts, and each OID that it labels.
+    pub fn each_taxid(
+        &self,
+        wanted: &dyn Fn(u32) -> bool,
+        visit: &mut dyn FnMut(u32, u32),
+    ) -> Result<()> {
+        let (offsets, lists) = (Lmdb::new(self.stem.open("tf")?)?, self.stem.open("to")?);
+        let table = offsets
+            .table(TAXID_TABLE)?
+            .ok_or_else(|| offsets.malformed())?;
+        for (key, value) in offsets.entries(table)? {
+            let row = Cursor(key).little_u32().zip(Cursor(value).little_u64());
+            let (taxid, offset) = row.ok_or_else(|| offsets.malformed())?;
+            if wanted(taxid) {
+                let oids = counted_words(&lists, offset as usize)?.iter();
+                let oids = oids.filter_map(|&oid| self.in_database(u32::from_le_bytes(oid)));
+                oids.for_each(|oid| visit(taxid, oid));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn counted_words(file: &DataFile, at: usize) -> Result<&[[u8; 4]]> {
+    let count = u32::from_le_bytes(file.array(at)?) as usize;
+    Ok(file.get(at + 4..at + 4 + 4 * count)?.as_chunks().0)
+}

@@ -1,0 +1,252 @@
+//! From trees of aliases to one database: its volumes in order, its filters and its totals.
+
+use super::tree::{Node, faulty_alias, read_oid_mask};
+use crate::filter::{Filter, Listed, Route};
+use crate::lists::{read_ids, read_numbers};
+use crate::lookup::tables::SharedTables;
+use crate::oid_set::OidSet;
+use crate::volume::Volume;
+use crate::{Alias, Database, IdList, Part, Totals};
+use karlin_core::{Molecule, Result};
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+/// `roots` holds each name in `-db`, and what it stands for.
+pub fn assemble(molecule: Molecule, roots: &[(String, Node)]) -> Result<Database> {
+    let tops: Vec<_> = roots.iter().map(|root| &root.1).collect();
+    let nodes: Vec<_> = tops.iter().flat_map(|top| top.all()).collect();
+    // OIDs break ties between hits, so volumes take BLAST+'s order: by name, then by folder.
+    let stems = nodes
+        .iter()
+        .filter(|node| node.alias.is_none())
+        .map(|node| &node.stem);
+    let stems: BTreeMap<_, _> = stems
+        .map(|stem| ((stem.name(), stem.path.as_os_str()), stem))
+        .collect();
+    let volumes = stems.values().map(|&stem| Volume::open(stem.clone()));
+    let volumes: Vec<_> = volumes.collect::<Result<_>>()?;
+    let places = Places(
+        stems
+            .values()
+            .zip(0..)
+            .map(|(stem, at)| (&*stem.path, at))
+            .collect(),
+    );
+
+    let title = places.title(&tops, &volumes);
+    let mut database = Database::from_volumes(molecule, title, volumes)?;
+    for group in database
+        .table_groups()
+        .values()
+        .filter(|group| group.len() > 1)
+    {
+        SharedTables::open(&database, group)?;
+    }
+    let (mut routes, mut lists) = (Vec::new(), HashMap::new());
+    for (name, top) in roots {
+        let mut own = Vec::new();
+        let mut walk = Walk {
+            database: &database,
+            places: &places,
+            lists: &mut lists,
+            routes: &mut own,
+        };
+        walk.descend(top, &Route::default())?;
+        let totals = places.totals(&[top], &own, &database)?;
+        let dates = own
+            .iter()
+            .map(|(volume, _)| &*database.volumes[*volume].head.date);
+        let part = Part {
+            name: name.clone(),
+            title: places.title(&[top], &database.volumes),
+            date: crate::date::latest(dates).into(),
+            sequences: totals.sequences,
+            letters: totals.letters,
+        };
+        database.parts.push(part);
+        routes.append(&mut own);
+    }
+    database.totals = places.totals(&tops, &routes, &database)?;
+    let stated = |value| places.sum(&tops, value, &|_| 0);
+    database.stated_for_statistics = Totals {
+        sequences: stated(|alias| alias.sequences_for_statistics),
+        letters: stated(|alias| alias.letters_for_statistics),
+        longest: 0,
+    };
+    if routes.iter().any(|(_, route)| !route.0.is_empty()) {
+        database.selection.included = Some(admitted(&routes, &database));
+        database.selection.routes = vec![Vec::new(); database.volumes.len()];
+        for (volume, route) in routes {
+            database.selection.routes[volume].push(route);
+        }
+    }
+    let aliases = nodes.iter().filter(|node| node.alias.is_some());
+    database.sources = aliases.map(|node| node.stem.file("al")).collect();
+    for node in &nodes {
+        let files = node.alias.iter().flat_map(Alias::list_files);
+        database
+            .lists
+            .extend(files.map(|(_, file)| node.stem.path.with_file_name(file)));
+    }
+    database.members = tops.iter().flat_map(|top| members(top)).collect();
+    Ok(database)
+}
+
+fn members(top: &Node) -> Vec<PathBuf> {
+    let path = |node: &Node| match node.alias {
+        Some(_) => node.stem.file("al"),
+        None => node.stem.path.clone(),
+    };
+    match top.alias {
+        Some(_) => top.children.iter().map(path).collect(),
+        None => vec![path(top)],
+    }
+}
+
+fn admitted(routes: &[(usize, Route)], database: &Database) -> OidSet {
+    let mut included = OidSet::default();
+    for (volume, route) in routes {
+        let oids = database.oids_of(*volume);
+        included.extend(oids.clone().filter(|&oid| route.admits(oid, oids.start)));
+    }
+    included
+}
+
+/// The number of each volume, by its path.
+struct Places<'a>(HashMap<&'a Path, usize>);
+
+impl Places<'_> {
+    fn of(&self, node: &Node) -> usize {
+        self.0[&*node.stem.path]
+    }
+
+    /// What the highest aliases state, and what the volumes below no such alias give. Aliases
+    /// come before volumes.
+    fn gather<T>(
+        &self,
+        nodes: &[&Node],
+        stated: fn(&Alias) -> Option<T>,
+        of_volume: &dyn Fn(usize) -> T,
+    ) -> Vec<T> {
+        let mut values = Vec::new();
+        for node in nodes {
+            match node.alias.as_ref().map(stated) {
+                Some(Some(value)) => values.push(value),
+                Some(None) => {
+                    let children: Vec<_> = node.children.iter().collect();
+                    values.extend(self.gather(&children, stated, of_volume));
+                }
+                None => {}
+            }
+        }
+        let volumes = nodes.iter().filter(|node| node.alias.is_none());
+        values.extend(volumes.map(|node| of_volume(self.of(node))));
+        values
+    }
+
+    fn sum(
+        &self,
+        nodes: &[&Node],
+        stated: fn(&Alias) -> Option<u64>,
+        of_volume: &dyn Fn(usize) -> u64,
+    ) -> u64 {
+        self.gather(nodes, stated, of_volume)
+            .into_iter()
+            .fold(0, u64::saturating_add)
+    }
+
+    fn title(&self, nodes: &[&Node], volumes: &[Volume]) -> String {
+        let of_volume = |at: usize| volumes[at].head.title.clone();
+        let mut titles = self.gather(nodes, |alias| alias.title.clone(), &of_volume);
+        titles.retain(|title| !title.is_empty());
+        titles.join("; ")
+    }
+
+    /// The totals on which BLAST+ bases its E-values. It counts sequences only below a list
+    /// whose alias states no totals, so a range of OIDs alone leaves them those of the volumes.
+    fn totals(
+        &self,
+        nodes: &[&Node],
+        routes: &[(usize, Route)],
+        database: &Database,
+    ) -> Result<Totals> {
+        if nodes.iter().any(|node| needs_counting(node)) {
+            return database.estimate_totals(admitted(routes, database).iter());
+        }
+        let head = |at: usize| &database.volumes[at].head;
+        Ok(Totals {
+            sequences: self.sum(nodes, |alias| alias.sequences, &|at| head(at).count.into()),
+            letters: self.sum(nodes, |alias| alias.letters, &|at| head(at).letters),
+            longest: database.longest(),
+        })
+    }
+}
+
+fn needs_counting(node: &Node) -> bool {
+    node.alias.as_ref().is_some_and(|alias| {
+        (alias.sequences.is_none() || alias.letters.is_none())
+            && (alias.list_files().next().is_some() || node.children.iter().any(needs_counting))
+    })
+}
+
+/// Collects the routes from a node down to its volumes.
+struct Walk<'a> {
+    database: &'a Database,
+    places: &'a Places<'a>,
+    /// Many aliases may share a list, which is read and looked up once.
+    lists: &'a mut HashMap<(&'static str, PathBuf), Arc<Listed>>,
+    routes: &'a mut Vec<(usize, Route)>,
+}
+
+impl Walk<'_> {
+    fn descend(&mut self, node: &Node, above: &Route) -> Result<()> {
+        let mut route = above.clone();
+        let Some(alias) = &node.alias else {
+            self.routes.push((self.places.of(node), route));
+            return Ok(());
+        };
+        let clipped = |number: u64| u32::try_from(number).unwrap_or(u32::MAX);
+        if alias.first_oid.or(alias.last_oid).is_some() {
+            let start = alias
+                .first_oid
+                .map_or(0, |first| clipped(first.saturating_sub(1)));
+            let end = alias.last_oid.map_or(u32::MAX, clipped);
+            route.0.push(Arc::new(Filter::Range(start..end)));
+        }
+        if let Some(bit @ 1..) = alias.membership_bit {
+            route.0.push(Arc::new(Filter::Membership(clipped(bit))));
+        }
+        for (key, file) in alias.list_files() {
+            let filter = self.filter(node, key, file);
+            let filter = filter.map_err(|error| faulty_alias(&node.stem, &error.message))?;
+            route.0.push(Arc::new(filter));
+        }
+        node.children
+            .iter()
+            .try_for_each(|child| self.descend(child, &route))
+    }
+
+    fn filter(&mut self, node: &Node, key: &'static str, file: &str) -> Result<Filter> {
+        let mut path = node.stem.path.with_file_name(file);
+        if key == "OIDLIST" {
+            // A mask may lie with its volume instead.
+            if !path.exists() {
+                path = node.children[0].stem.path.with_file_name(file);
+            }
+            return read_oid_mask(&path).map(Filter::Mask);
+        }
+        let place = (key, path);
+        if !self.lists.contains_key(&place) {
+            let list = match key {
+                "GILIST" => IdList::Gis(read_numbers(&place.1, "GI")?),
+                "TILIST" => IdList::Traces(read_numbers(&place.1, "trace number")?),
+                "TAXIDLIST" => IdList::Taxids(read_numbers(&place.1, "taxid")?),
+                _ => IdList::Ids(read_ids(&place.1)?),
+            };
+            self.lists
+                .insert(place.clone(), Arc::new(Listed::new(&list, self.database)?));
+        }
+        Ok(Filter::List(Arc::clone(&self.lists[&place])))
+    }
+}

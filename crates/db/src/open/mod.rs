@@ -1,0 +1,193 @@
+//! Opening a database by its names.
+
+mod assemble;
+mod tree;
+
+use crate::alias::split_names;
+use crate::stem::{KINDS, Stem, extension};
+use crate::{Alias, Database, SearchPath};
+use assemble::assemble;
+use karlin_core::input::Reader;
+use karlin_core::{Error, Molecule, Result};
+use std::path::{Path, PathBuf};
+use tree::{Node, Resolver, in_real_folder};
+
+/// How often to start again when a build replaces the database while it is being opened.
+const ATTEMPTS: usize = 8;
+
+/// The trees of some names, or the first name that is no database.
+type Found = std::result::Result<Vec<(String, Node)>, String>;
+
+fn resolve(names: &str, molecule: Molecule, search_path: &SearchPath) -> Result<Found> {
+    let mut resolver = Resolver::new(molecule, search_path);
+    // Spaces separate names, unless they are part of a path that exists.
+    if let Some(node) = resolver.find(names)? {
+        return Ok(Ok(vec![(names.into(), node)]));
+    }
+    let mut roots = Vec::<(String, Node)>::new();
+    for name in split_names(names) {
+        match resolver.find(&name)? {
+            Some(node) if roots.iter().any(|root| root.1.stem.path == node.stem.path) => {}
+            Some(node) => roots.push((name, node)),
+            None => return Ok(Err(name)),
+        }
+    }
+    Ok(if roots.is_empty() {
+        Err(names.into())
+    } else {
+        Ok(roots)
+    })
+}
+
+pub fn molecule_name(molecule: Molecule) -> &'static str {
+    match molecule {
+        Molecule::Protein => "protein",
+        Molecule::Dna => "nucleotide",
+    }
+}
+
+fn not_found(name: &str, molecule: Option<Molecule>, search_path: &SearchPath) -> Error {
+    let has = |name: &str, molecule| matches!(resolve(name, molecule, search_path), Ok(Ok(_)));
+    let mut molecules = [Molecule::Protein, Molecule::Dna].into_iter();
+    let wanted = molecule.map_or(String::new(), |molecule| {
+        format!("{} ", molecule_name(molecule))
+    });
+    if let Some(other) = molecules.clone().find(|&other| has(name, other)) {
+        let other = molecule_name(other);
+        return Error::database(format!("{name} is a {other} database, not a {wanted}one"));
+    }
+    if let Some((stem, ending)) = name.rsplit_once('.')
+        && molecules.any(|m| KINDS.iter().any(|kind| extension(m, kind) == ending) && has(stem, m))
+    {
+        return Error::database(format!("no database is named {name}; leave out .{ending}"));
+    }
+    let places = search_path.candidates(name.as_ref()).skip(1);
+    let places: String = places
+        .map(|path| format!(" or {}", path.display()))
+        .collect();
+    Error::database(format!(
+        "no {wanted}database is named {name}{places}; build one with makeblastdb, or set BLASTDB"
+    ))
+}
+
+impl SearchPath {
+    /// Whether there is a database of this one name, sound or not.
+    pub fn has_database(&self, name: &str, molecule: Molecule) -> bool {
+        !matches!(Resolver::new(molecule, self).find(name), Ok(None))
+    }
+}
+
+impl Database {
+    /// Opens the databases in `names`, which spaces separate; or, where there is no such
+    /// database, the FASTA file of that name.
+    pub fn open(names: &str, molecule: Molecule) -> Result<Self> {
+        let search_path = SearchPath::from_environment();
+        let name = match Self::try_open(names, molecule, &search_path)? {
+            Ok(database) => return Ok(database),
+            Err(name) => name,
+        };
+        let name_alone = [names, &name]
+            .into_iter()
+            .filter(|&n| n == names || split_names(names) == [n]);
+        let mut files = name_alone.filter_map(|name| search_path.find_file(name));
+        let is_database_file = |path: &Path| {
+            let ending = path.extension().unwrap_or_default();
+            KINDS
+                .iter()
+                .any(|kind| ending == &*extension(molecule, kind))
+        };
+        let Some(path) = files.find(|path| !path.is_dir() && !is_database_file(path)) else {
+            return Err(not_found(&name, Some(molecule), &search_path));
+        };
+        let mut database =
+            Self::from_records(molecule, names, Reader::open(&path, molecule)?, false)?;
+        database.sources = vec![path];
+        Ok(database)
+    }
+
+    /// Opens databases that were built, and no FASTA file. Without a molecule, protein is tried
+    /// first.
+    pub fn open_built(names: &str, molecule: impl Into<Option<Molecule>>) -> Result<Self> {
+        let (wanted, search_path) = (molecule.into(), SearchPath::from_environment());
+        let mut missing = Vec::new();
+        for molecule in [Molecule::Protein, Molecule::Dna] {
+            if wanted.is_none_or(|wanted| wanted == molecule) {
+                match Self::try_open(names, molecule, &search_path)? {
+                    Ok(database) => return Ok(database),
+                    Err(name) => missing.push(name),
+                }
+            }
+        }
+        // Of two names that are missing, the later one was missed with the right molecule.
+        let name = split_names(names)
+            .into_iter()
+            .rfind(|name| missing.contains(name));
+        Err(not_found(
+            &name.unwrap_or(names.into()),
+            wanted,
+            &search_path,
+        ))
+    }
+
+    fn try_open(
+        names: &str,
+        molecule: Molecule,
+        search_path: &SearchPath,
+    ) -> Result<std::result::Result<Self, String>> {
+        for _ in 0..ATTEMPTS {
+            let roots = match resolve(names, molecule, search_path)? {
+                Ok(roots) => roots,
+                Err(name) => return Ok(Err(name)),
+            };
+            let database = assemble(molecule, &roots);
+            if roots
+                .iter()
+                .flat_map(|root| root.1.all())
+                .all(Node::is_current)
+            {
+                return database.map(Ok);
+            }
+        }
+        Err(Error::database(format!(
+            "database {names} keeps being rebuilt"
+        )))
+    }
+
+    /// Opens what an alias would stand for if it were saved under the name `path`.
+    pub fn open_alias(path: &Path, alias: &Alias, molecule: Molecule) -> Result<Self> {
+        let no_folder = || Error::output(format!("the folder of {} is missing", path.display()));
+        let stem = Stem::new(in_real_folder(path).ok_or_else(no_folder)?, molecule)?;
+        let search_path = SearchPath::from_environment();
+        let node = Resolver::new(molecule, &search_path).expand(stem, alias.clone(), 0)?;
+        assemble(molecule, &[(path.display().to_string(), node)])
+    }
+}
+
+/// The names of the databases in a folder, sorted, each with its molecule.
+pub fn databases_in(folder: &Path, recursive: bool) -> Result<Vec<(PathBuf, Molecule)>> {
+    let (mut found, mut waiting) = (Vec::new(), vec![folder.to_owned()]);
+    let mut visited = std::collections::HashSet::new();
+    while let Some(folder) = waiting.pop() {
+        let failed = |error| Error::input(format!("cannot list {}: {error}", folder.display()));
+        // Links may lead in a circle.
+        if !visited.insert(folder.canonicalize().map_err(failed)?) {
+            continue;
+        }
+        for entry in folder.read_dir().map_err(failed)? {
+            let path = entry.map_err(failed)?.path();
+            let molecule = match path.extension().and_then(|ending| ending.to_str()) {
+                Some("pin" | "pal") => Molecule::Protein,
+                Some("nin" | "nal") => Molecule::Dna,
+                Some("pbuild" | "nbuild") => continue,
+                _ => {
+                    waiting.extend((recursive && path.is_dir()).then_some(path));
+                    continue;
+                }
+            };
+            found.push((path.with_extension(""), molecule));
+        }
+    }
+    found.sort_by_key(|(path, molecule)| (path.clone().into_os_string(), *molecule as u8));
+    found.dedup();
+    Ok(found)
+}

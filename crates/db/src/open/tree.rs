@@ -1,0 +1,162 @@
+//! From a name to the tree of aliases and volumes that it stands for.
+
+use crate::file::unreadable;
+use crate::stem::Stem;
+use crate::{Alias, SearchPath};
+use karlin_core::{Error, Molecule, Result};
+use std::fs;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+/// NCBI's own aliases nest three deep.
+const MAX_NESTING: usize = 64;
+/// A bound on the work that aliases which list each other many times can cause.
+const MAX_NODES: usize = 100_000;
+
+pub struct Node {
+    pub stem: Stem,
+    /// `None` for a volume.
+    pub alias: Option<Alias>,
+    pub children: Vec<Node>,
+    /// Tells its file from one that a later build put in its place.
+    inode: u64,
+}
+
+impl Node {
+    fn kind(&self) -> &'static str {
+        if self.alias.is_some() { "al" } else { "in" }
+    }
+
+    /// This node and all below it.
+    pub fn all(&self) -> Vec<&Self> {
+        [self]
+            .into_iter()
+            .chain(self.children.iter().flat_map(Self::all))
+            .collect()
+    }
+
+    /// Whether no build has replaced it since it was found.
+    pub fn is_current(&self) -> bool {
+        let stem = Stem::new(self.stem.path.clone(), self.stem.molecule);
+        stem.and_then(|stem| inode(&stem, self.kind())) == Ok(Some(self.inode))
+    }
+}
+
+fn inode(stem: &Stem, kind: &str) -> Result<Option<u64>> {
+    stem.find(kind, |path| Ok(fs::metadata(path)?.ino()))
+}
+
+pub struct Resolver<'a> {
+    molecule: Molecule,
+    search_path: &'a SearchPath,
+    /// The aliases that are being expanded, outermost first.
+    above: Vec<PathBuf>,
+    nodes: usize,
+}
+
+impl<'a> Resolver<'a> {
+    pub fn new(molecule: Molecule, search_path: &'a SearchPath) -> Self {
+        Self {
+            molecule,
+            search_path,
+            above: Vec::new(),
+            nodes: 0,
+        }
+    }
+
+    /// The database of this name on the search path.
+    pub fn find(&mut self, name: &str) -> Result<Option<Node>> {
+        let search_path = self.search_path;
+        self.first_of(search_path.candidates(name.as_ref()))
+    }
+
+    fn first_of(&mut self, paths: impl Iterator<Item = PathBuf>) -> Result<Option<Node>> {
+        for path in paths {
+            if let Some(node) = self.at(&path)? {
+                return Ok(Some(node));
+            }
+        }
+        Ok(None)
+    }
+
+    fn at(&mut self, path: &Path) -> Result<Option<Node>> {
+        let Some(path) = in_real_folder(path) else {
+            return Ok(None);
+        };
+        let stem = Stem::new(path, self.molecule)?;
+        // An alias that lists its own name means the volume of that name.
+        if self.above.last() != Some(&stem.path)
+            && let Some(inode) = inode(&stem, "al")?
+        {
+            let bytes = stem.bytes("al")?;
+            let alias = Alias::parse(&String::from_utf8_lossy(&bytes));
+            let alias = alias.map_err(|cause| faulty_alias(&stem, &cause))?;
+            return self.expand(stem, alias, inode).map(Some);
+        }
+        Ok(inode(&stem, "in")?.map(|inode| Node {
+            stem,
+            alias: None,
+            children: Vec::new(),
+            inode,
+        }))
+    }
+
+    /// The tree of an alias that lies, or is about to lie, at `stem`.
+    pub fn expand(&mut self, stem: Stem, alias: Alias, inode: u64) -> Result<Node> {
+        self.nodes += alias.members.len();
+        let fault = if self.above.contains(&stem.path) {
+            Some("it includes itself, through other aliases".into())
+        } else if self.above.len() >= MAX_NESTING {
+            Some(format!(
+                "aliases nest deeper than the limit of {MAX_NESTING}"
+            ))
+        } else {
+            (self.nodes > MAX_NODES).then(|| format!("over the limit of {MAX_NODES} members"))
+        };
+        if let Some(fault) = fault {
+            return Err(faulty_alias(&stem, &fault));
+        }
+        self.above.push(stem.path.clone());
+        let (mut children, search_path) = (Vec::<Node>::new(), self.search_path);
+        let mut seen = std::collections::HashSet::new();
+        for member in &alias.members {
+            let beside = stem.path.with_file_name(member);
+            let places = [beside]
+                .into_iter()
+                .chain(search_path.candidates(member.as_ref()));
+            let missing = || faulty_alias(&stem, &format!("its member {member} is missing"));
+            let child = self.first_of(places)?.ok_or_else(missing)?;
+            if seen.insert(child.stem.path.clone()) {
+                children.push(child);
+            }
+        }
+        self.above.pop();
+        Ok(Node {
+            stem,
+            alias: Some(alias),
+            children,
+            inode,
+        })
+    }
+}
+
+/// The path with its folder made absolute and free of links, so that one volume has one name.
+pub fn in_real_folder(path: &Path) -> Option<PathBuf> {
+    let folder = Path::new(".").join(path.parent()?);
+    Some(fs::canonicalize(folder).ok()?.join(path.file_name()?))
+}
+
+pub fn faulty_alias(stem: &Stem, cause: &str) -> Error {
+    Error::database(format!("alias {}: {cause}", stem.file("al").display()))
+}
+
+/// Reads an OID mask: the last OID, then a bit for each.
+pub fn read_oid_mask(path: &Path) -> Result<Vec<u8>> {
+    let bytes = fs::read(path).map_err(|error| unreadable(path, &error))?;
+    match bytes.split_first_chunk() {
+        Some((&last, bits)) if bits.len() > u32::from_be_bytes(last) as usize / 8 => {
+            Ok(bits.into())
+        }
+        _ => Err(crate::file::damaged(path, "it is cut short")),
+    }
+}

@@ -1,8 +1,14 @@
 //! One module for each command, or family of commands.
 
+mod aliastool;
+mod blastdbcmd;
+mod check;
 mod formatter;
 mod link;
+mod log;
+mod makeblastdb;
 mod mask;
+pub mod restrict;
 mod search;
 
 use crate::Command;
@@ -17,7 +23,10 @@ pub const ALL: &[Command] = &[
     search::TBLASTX,
     formatter::COMMAND,
     // Databases.
-
+    makeblastdb::COMMAND,
+    blastdbcmd::COMMAND,
+    aliastool::COMMAND,
+    check::COMMAND,
     // Maskers.
     mask::DUSTMASKER,
     mask::SEGMASKER,

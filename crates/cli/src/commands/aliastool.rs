@@ -1,0 +1,300 @@
+//! `blastdb_aliastool`: alias files, and the binary forms of lists.
+
+use super::blastdbcmd::print;
+use super::log::Log;
+use super::makeblastdb::DbType;
+use crate::command::{Refusal, Run};
+use crate::{Call, Command};
+use karlin_core::{Error, Molecule, Result};
+use karlin_db::lists::{BinaryIdList, binary_gi_list, each_line, read_ids, read_numbers};
+use karlin_db::{Alias, Database, SearchPath, extension, molecule_name, split_names};
+use std::path::{Path, PathBuf};
+
+pub const COMMAND: Command = Command::new::<Flags>(
+    "blastdb_aliastool",
+    "Join or narrow databases under a new name",
+)
+.blast_title("Application to create BLAST database aliases, version")
+.examples(&[
+    "-dblist 'plasmids chromosomes' -dbtype nucl -title Genomes -out genomes",
+    "-db proteins -seqidlist kinases.txt -out kinases",
+])
+.refusing(&[
+    Refusal {
+        flags: &["vdblist*"],
+        advice: "export the runs as FASTA, and build a database with makeblastdb",
+    },
+    Refusal {
+        flags: &["oid_masks"],
+        advice: "list the sequences to keep, and give -seqidlist",
+    },
+]);
+
+#[derive(clap::Args)]
+#[command(rename_all = "snake_case")]
+#[command(group = clap::ArgGroup::new("job").required(true))]
+struct Flags {
+    /// The databases to join, separated by spaces
+    #[arg(long, value_name = "NAMES", group = "job", requires = "out")]
+    dblist: Option<String>,
+    /// A file with one of them on each line
+    #[arg(long, value_name = "FILE", group = "job", requires = "out")]
+    dblist_file: Option<PathBuf>,
+    /// Join this many volumes, whose names are that of -out with .00, .01 and so on
+    #[arg(long, value_name = "N", group = "job", requires = "out")]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..100_000))]
+    num_volumes: Option<u32>,
+    /// The database to narrow with a list
+    #[arg(long, value_name = "NAME", group = "job", requires_all = ["out", "list"])]
+    db: Option<String>,
+    /// Keep the sequences whose GIs are in this file
+    #[arg(long, value_name = "FILE", group = "list", requires = "out")]
+    gilist: Option<PathBuf>,
+    /// Keep the sequences whose ids are in this file
+    #[arg(long, value_name = "FILE", group = "list", requires = "out")]
+    seqidlist: Option<PathBuf>,
+    /// Keep the sequences whose exact taxids are in this file
+    #[arg(long, value_name = "FILE", group = "list", requires = "out")]
+    taxidlist: Option<PathBuf>,
+    /// What the databases hold
+    #[arg(long, value_name = "TYPE", default_value = "prot")]
+    dbtype: DbType,
+    /// The title that reports show
+    #[arg(long, value_name = "TEXT", requires = "out")]
+    title: Option<String>,
+    /// The alias's name, with its folder
+    #[arg(long, value_name = "NAME")]
+    #[arg(conflicts_with_all = ["gi_file_in", "seqid_file_in", "seqid_file_info"])]
+    out: Option<PathBuf>,
+
+    /// A text file of GIs to turn into a binary list
+    #[arg(long, value_name = "FILE", group = "job", help_heading = "Lists")]
+    gi_file_in: Option<PathBuf>,
+    /// Where that list goes. By default, the input's name with .bgl
+    #[arg(
+        long,
+        value_name = "FILE",
+        requires = "gi_file_in",
+        help_heading = "Lists"
+    )]
+    gi_file_out: Option<PathBuf>,
+    /// A text file of ids to turn into a binary list
+    #[arg(long, value_name = "FILE", group = "job", help_heading = "Lists")]
+    seqid_file_in: Option<PathBuf>,
+    /// Where that list goes. By default, the input's name with .bsl added
+    #[arg(
+        long,
+        value_name = "FILE",
+        requires = "seqid_file_in",
+        help_heading = "Lists"
+    )]
+    seqid_file_out: Option<PathBuf>,
+    /// That list's title. By default, the input's name
+    #[arg(
+        long,
+        value_name = "TEXT",
+        requires = "seqid_file_in",
+        help_heading = "Lists"
+    )]
+    seqid_title: Option<String>,
+    /// Keep in that list only the ids that this database has
+    #[arg(
+        long,
+        value_name = "NAME",
+        requires = "seqid_file_in",
+        help_heading = "Lists"
+    )]
+    seqid_db: Option<String>,
+    /// What that database holds
+    #[arg(
+        long,
+        value_name = "TYPE",
+        requires = "seqid_db",
+        help_heading = "Lists"
+    )]
+    seqid_dbtype: Option<DbType>,
+    /// Describe a binary list of ids
+    #[arg(long, value_name = "FILE", group = "job", help_heading = "Lists")]
+    seqid_file_info: Option<PathBuf>,
+
+    /// Add the log to this file, in place of standard output
+    #[arg(long, value_name = "FILE")]
+    logfile: Option<PathBuf>,
+}
+
+impl Run for Flags {
+    fn run(self, _: &Call) -> Result<()> {
+        if let Some(input) = &self.seqid_file_in {
+            return self.convert_ids(input);
+        }
+        if let Some(path) = &self.seqid_file_info {
+            return print("-".as_ref(), &[], describe(path)?.as_bytes());
+        }
+        let inputs = [
+            &self.gi_file_in,
+            &self.gilist,
+            &self.seqidlist,
+            &self.taxidlist,
+            &self.dblist_file,
+        ];
+        let inputs: Vec<_> = inputs.into_iter().flatten().cloned().collect();
+        let mut log = Log::open(self.logfile.as_deref(), &inputs)?;
+        let line = match (&self.gi_file_in, &self.out) {
+            (Some(input), _) => self.convert_gis(input)?,
+            (None, out) => self.write_alias(out.as_deref().unwrap_or("".as_ref()), &inputs)?,
+        };
+        log.write(&format!("{line}\n"))
+    }
+}
+
+impl Flags {
+    fn convert_gis(&self, input: &Path) -> Result<String> {
+        let gis = read_numbers(input, "GI")?;
+        let output = self
+            .gi_file_out
+            .clone()
+            .unwrap_or_else(|| input.with_extension("bgl"));
+        let (count, from, to) = (gis.len(), input.display(), output.display());
+        print(&output, &[input.into()], &binary_gi_list(gis))?;
+        Ok(format!(
+            "Converted {count} GIs from {from} to binary format in {to}"
+        ))
+    }
+
+    fn convert_ids(&self, input: &Path) -> Result<()> {
+        let open =
+            |name: &String| Database::open_built(name, self.seqid_dbtype.map(Molecule::from));
+        let database = self.seqid_db.as_ref().map(open).transpose()?;
+        database.iter().try_for_each(Database::require_ids)?;
+        let name = input.file_name().unwrap_or_default().to_string_lossy();
+        let title = self.seqid_title.clone().unwrap_or_else(|| name.into());
+        let list = BinaryIdList::new(title, &read_ids(input)?, database.as_ref())?;
+        if list.ids.is_empty() {
+            return Err(Error::input(format!(
+                "{} has no id to keep",
+                input.display()
+            )));
+        }
+        let output = self
+            .seqid_file_out
+            .clone()
+            .unwrap_or_else(|| input.with_added_extension("bsl"));
+        let inputs: Vec<_> = database
+            .iter()
+            .flat_map(Database::files)
+            .chain([input.into()])
+            .collect();
+        print(&output, &inputs, &list.to_bytes())
+    }
+
+    fn members(&self, out: &Path) -> Result<Vec<String>> {
+        let mut members = Vec::new();
+        if let Some(names) = self.db.as_ref().or(self.dblist.as_ref()) {
+            let is_one = SearchPath::from_environment().has_database(names, self.dbtype.into());
+            members = if is_one {
+                vec![names.clone()]
+            } else {
+                split_names(names)
+            };
+        } else if let Some(path) = &self.dblist_file {
+            each_line(path, |line| {
+                members.push(line.trim_matches('"').into());
+                Ok(())
+            })?;
+        } else if let Some(count) = self.num_volumes {
+            let digits = if count > 100 {
+                count.to_string().len()
+            } else {
+                2
+            };
+            members.extend((0..count).map(|n| format!("{}.{n:0digits$}", out.display())));
+        }
+        if members.is_empty() {
+            return Err(Error::input("no database is named to make an alias of"));
+        }
+        Ok(members)
+    }
+
+    fn write_alias(&self, out: &Path, inputs: &[PathBuf]) -> Result<String> {
+        let molecule = Molecule::from(self.dbtype);
+        let members = self.members(out)?;
+        // Readers look beside the alias first, so what lies in the user's folder is named from there.
+        let folder = Path::new(".").join(out.parent().unwrap_or(out));
+        let member = |name: &String| match SearchPath::default().has_database(name, molecule) {
+            true => seen_from(&folder, name.as_ref()),
+            false => name.clone(),
+        };
+        let file = |path: &Option<PathBuf>| path.as_ref().map(|path| seen_from(&folder, path));
+        let list = [&self.gilist, &self.seqidlist, &self.taxidlist]
+            .into_iter()
+            .flatten()
+            .next();
+        let limited = self.db.as_ref().zip(list).map(|(name, list)| {
+            format!(
+                "{} limited by {}",
+                name.rsplit('/').next().unwrap_or(name),
+                list.display()
+            )
+        });
+        let mut alias = Alias {
+            title: self.title.clone().or(limited),
+            members: members.iter().map(member).collect(),
+            gi_list: file(&self.gilist),
+            id_list: file(&self.seqidlist),
+            taxid_list: file(&self.taxidlist),
+            ..Alias::default()
+        };
+        let database = Database::open_alias(out, &alias, molecule)?;
+        if self.gilist.is_some() || self.seqidlist.is_some() {
+            database.require_ids()?;
+        }
+        let totals = database.exact_totals()?;
+        if let Some(list) = list.filter(|_| totals.sequences == 0) {
+            let (names, list) = (members.join(" "), list.display());
+            return Err(Error::input(format!(
+                "no sequence of {names} is listed in {list}"
+            )));
+        }
+        (alias.sequences, alias.letters) = (Some(totals.sequences), Some(totals.letters));
+        let path = out.with_added_extension(extension(molecule, "al"));
+        print(&path, inputs, alias.to_string().as_bytes())?;
+        Ok(format!(
+            "Created {} BLAST (alias) database {} with {} sequences",
+            molecule_name(molecule),
+            out.display(),
+            totals.sequences
+        ))
+    }
+}
+
+/// A path as it must be written to lead to the same file from another folder.
+fn seen_from(folder: &Path, path: &Path) -> String {
+    let real = |folder: &Path| Path::new(".").join(folder).canonicalize().ok();
+    let home = path.parent().and_then(real).filter(|_| path.is_relative());
+    let (Some(from), Some(home)) = (real(folder), home) else {
+        return path.display().to_string();
+    };
+    let shared = from.iter().zip(&home).take_while(|(a, b)| a == b).count();
+    let up = from.iter().skip(shared).map(|_| "..".as_ref());
+    let way: PathBuf = up
+        .chain(home.iter().skip(shared))
+        .chain(path.file_name())
+        .collect();
+    way.display().to_string()
+}
+
+fn describe(path: &Path) -> Result<String> {
+    let not_binary = || Error::input(format!("{} is not a binary list of ids", path.display()));
+    let list = BinaryIdList::read(path)?.ok_or_else(not_binary)?;
+    let (count, title, date) = (list.ids.len(), list.title, list.date);
+    let mut text = format!("Num of Ids: {count}\nTitle: {title}\nCreate Date: {date}\n");
+    if let Some(origin) = list.origin {
+        text += &format!(
+            "DB Info: \n\tTotal Vol Length: {}\n\tDB Create Date: {}\n\tDB Vols: \n\t\t{}",
+            origin.letters,
+            origin.date,
+            origin.volumes.replace(' ', "\n\t\t")
+        );
+    }
+    Ok(text + "\n")
+}

@@ -1,9 +1,11 @@
 //! Everything that a search needs to know of its scoring scheme.
 
-use crate::tables::{self, Gapped};
+use crate::is_builtin;
+use crate::simulate::Model;
+use crate::tables::{self, DnaEntry, Gapped};
 use crate::{Frequencies, Gumbel, MeanLength, ScoreDistribution, SearchSpace, Series, Spouge};
 use karlin_core::scoring::{GapCosts, Matrix};
-use karlin_core::{Error, Molecule, Result};
+use karlin_core::{Molecule, Result, simd};
 
 /// The statistics of a matrix with its gap costs.
 #[derive(Clone, Debug)]
@@ -31,11 +33,59 @@ pub fn reward_and_penalty(matrix: &Matrix) -> Option<(i32, i32)> {
 
 impl Scheme {
     /// `gaps` is None for a search without gaps. In DNA, 0/0 stands for the linear costs of
-    /// greedy extension.
+    /// greedy extension. A scheme that NCBI's tables lack is simulated, with a fixed seed.
     pub fn new(molecule: Molecule, matrix: &Matrix, gaps: Option<GapCosts>) -> Result<Self> {
+        const SEED: u64 = 1;
+        if let Some(scheme) = Self::tabulated(molecule, matrix, gaps)? {
+            return Ok(scheme);
+        }
+        let scheme = Self::without_gaps(molecule, matrix)?;
+        let model = Model::new(simd::chosen()?, molecule, matrix, gaps, scheme.background)?;
+        model.check_phase(SEED)?;
+        let gapped = Some(model.constants(&model.by_importance(SEED, None)?));
+        Ok(Self { gapped, ..scheme })
+    }
+
+    /// The scheme, if it needs no simulation.
+    pub fn tabulated(
+        molecule: Molecule,
+        matrix: &Matrix,
+        gaps: Option<GapCosts>,
+    ) -> Result<Option<Self>> {
+        let scheme = Self::without_gaps(molecule, matrix)?;
+        let name = || is_builtin(matrix).then_some(matrix.name.as_str());
+        Ok(match (molecule, gaps) {
+            (Molecule::Protein, None) => {
+                let ungapped_length = name().and_then(tables::protein_ungapped_length);
+                Some(Self {
+                    ungapped_length,
+                    ..scheme
+                })
+            }
+            (Molecule::Protein, Some(gaps)) => {
+                let gapped = name().and_then(|name| tables::protein(name, gaps));
+                gapped.is_some().then_some(Self { gapped, ..scheme })
+            }
+            (Molecule::Dna, None) => Some(scheme),
+            (Molecule::Dna, Some(gaps)) => reward_and_penalty(matrix)
+                .and_then(|(reward, penalty)| tables::dna(reward, penalty, gaps))
+                .map(
+                    |DnaEntry {
+                         gapped,
+                         even_scores,
+                     }| Self {
+                        gapped,
+                        even_scores,
+                        ..scheme
+                    },
+                ),
+        })
+    }
+
+    fn without_gaps(molecule: Molecule, matrix: &Matrix) -> Result<Self> {
         let background = Frequencies::standard(molecule);
         let scores = ScoreDistribution::of_matrix(matrix, &background, &background);
-        let mut scheme = Self {
+        Ok(Self {
             molecule,
             matrix: matrix.clone(),
             background,
@@ -43,23 +93,7 @@ impl Scheme {
             gapped: None,
             ungapped_length: None,
             even_scores: false,
-        };
-        let unknown = || Error::input("NCBI's tables have no constants for this scoring scheme");
-        match (molecule, gaps) {
-            (Molecule::Protein, None) => {
-                scheme.ungapped_length = tables::protein_ungapped_length(&matrix.name);
-            }
-            (Molecule::Protein, Some(gaps)) => {
-                scheme.gapped = Some(tables::protein(&matrix.name, gaps).ok_or_else(unknown)?);
-            }
-            (Molecule::Dna, None) => {}
-            (Molecule::Dna, Some(gaps)) => {
-                let (reward, penalty) = reward_and_penalty(matrix).ok_or_else(unknown)?;
-                let entry = tables::dna(reward, penalty, gaps).ok_or_else(unknown)?;
-                (scheme.gapped, scheme.even_scores) = (entry.gapped, entry.even_scores);
-            }
-        }
-        Ok(scheme)
+        })
     }
 
     pub fn background(&self) -> &Frequencies {

@@ -100,6 +100,17 @@ impl ScoreDistribution {
         2.0 * self.mean() * self.mean() / self.variance()
     }
 
+    /// How the mean and the variance of a chance alignment's length grow with its score: a and α.
+    pub fn length_slopes(&self, lambda: f64) -> [f64; 2] {
+        let step = f64::from(self.step);
+        let moment = |power: fn(f64) -> f64| -> f64 {
+            let term = |(steps, chance): (f64, f64)| power(steps * step) * chance;
+            self.tilted(lambda * step).map(term).sum()
+        };
+        let (mean, square) = (moment(|score| score), moment(|score| score * score));
+        [1.0 / mean, (square - mean * mean) / (mean * mean * mean)]
+    }
+
     fn high(&self) -> i32 {
         self.low + self.chances.len() as i32 - 1
     }

@@ -1,20 +1,44 @@
 //! The published and independently computed values that this crate must reproduce.
 
 mod formulas;
+mod matrices;
+mod seeds;
+mod simulations;
 
+use crate::Frequencies;
+use crate::simulate::Model;
+use karlin_core::Molecule;
 use karlin_core::scoring::{GapCosts, Matrix};
+use karlin_core::simd::Level;
 
-fn builtin(name: &str) -> Matrix {
+pub fn builtin(name: &str) -> Matrix {
     Matrix::builtin(name).unwrap()
 }
 
-fn costs(open: i32, extend: i32) -> GapCosts {
+pub fn costs(open: i32, extend: i32) -> GapCosts {
     GapCosts { open, extend }
+}
+
+/// A protein model for a built-in matrix, else one of DNA.
+pub fn model(matrix: Matrix, gaps: GapCosts) -> Model {
+    let molecule = if crate::is_builtin(&matrix) {
+        Molecule::Protein
+    } else {
+        Molecule::Dna
+    };
+    Model::new(
+        Level::new(),
+        molecule,
+        &matrix,
+        Some(gaps),
+        Frequencies::standard(molecule),
+    )
+    .unwrap()
 }
 
 /// Equal to within one unit of the last digit written.
 #[track_caller]
-fn assert_digits(found: f64, expected: &str) {
+pub fn assert_digits(found: f64, expected: &str) {
     let (digits, exponent) = expected.split_once('e').unwrap_or((expected, "0"));
     let decimals = digits
         .split_once('.')
@@ -24,7 +48,7 @@ fn assert_digits(found: f64, expected: &str) {
 }
 
 #[track_caller]
-fn assert_within(found: f64, expected: f64, tolerance: f64) {
+pub fn assert_within(found: f64, expected: f64, tolerance: f64) {
     assert!(
         (found - expected).abs() <= tolerance,
         "{found} is not {expected} ± {tolerance}"

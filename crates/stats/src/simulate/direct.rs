@@ -1,0 +1,170 @@
+//! Simulations that align whole random pairs.
+
+use super::{Estimate, Model};
+use crate::random::{Letters, Random};
+use karlin_core::{Error, Result};
+use rayon::prelude::*;
+
+/// A simulation of more cells than this would take many minutes.
+const MOST_CELLS: f64 = 1e12;
+
+/// A Gumbel law that was fitted to the best local scores of pairs of two given lengths, and
+/// holds for those only.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Shuffled {
+    pub lambda: Estimate,
+    pub k: Estimate,
+    /// The scores themselves.
+    pub scores: Vec<f64>,
+    cells: f64,
+}
+
+impl Shuffled {
+    /// The expected number of hits that score this much between one such pair.
+    pub fn evalue(&self, score: f64) -> Estimate {
+        let nats = libm::log(self.k.value * self.cells) - self.lambda.value * score;
+        let value = libm::exp(nats);
+        Estimate {
+            value,
+            error: value * log_error(nats, self.scores.len()),
+        }
+    }
+}
+
+/// The standard error of a fitted ln E, from the information matrix of Gumbel's law.
+fn log_error(log_evalue: f64, pairs: usize) -> f64 {
+    ((1.109 - 0.514 * log_evalue + 0.608 * log_evalue * log_evalue) / pairs as f64).sqrt()
+}
+
+impl Model {
+    fn score(&self, local: bool, x: &[u8], y: &[u8]) -> f64 {
+        let (o, e) = (self.gaps.open, self.gaps.extend);
+        let edge = |k: usize| {
+            if local || k == 0 {
+                0
+            } else {
+                -o - e * k as i32
+            }
+        };
+        let mut row: Vec<(i32, i32)> = (1..=y.len()).map(|j| (edge(j), i32::MIN / 2)).collect();
+        let (mut top, floor) = (0, if local { 0 } else { i32::MIN });
+        for (i, &a) in x.iter().enumerate() {
+            let (mut d, mut ac) = (edge(i), edge(i + 1) - o - e);
+            let r = &self.matrix.rows[a as usize];
+            for ((v, dn), &b) in row.iter_mut().zip(y) {
+                *dn = (*v - o).max(*dn) - e;
+                let na = (d + r[b as usize & 31] as i32).max(*dn).max(floor);
+                d = *v;
+                *v = na.max(ac);
+                top = top.max(na);
+                ac = (na - o).max(ac) - e;
+            }
+        }
+        f64::from(if local { top } else { row[y.len() - 1].0 }) / self.fineness
+    }
+
+    /// The best local score of two sequences.
+    pub fn local_score(&self, x: &[u8], y: &[u8]) -> f64 {
+        self.score(true, x, y)
+    }
+
+    /// What a global alignment of random sequences gains per letter.
+    pub(crate) fn global_slope(&self, seed: u64) -> Result<Estimate> {
+        const PAIRS: u64 = 30;
+        const HALF: usize = 1000;
+        let letters = Letters::new(&self.background);
+        let slope = |index: u64| {
+            let mut random = Random::new(seed, index);
+            let [x, y] = [(); 2].map(|()| letters.sequence(&mut random, 2 * HALF));
+            (self.score(false, &x, &y) - self.score(false, &x[..HALF], &y[..HALF])) / HALF as f64
+        };
+        let slopes: Vec<f64> = (0..PAIRS).into_par_iter().map(slope).collect();
+        Ok(Estimate::mean(slopes.into_iter()))
+    }
+
+    /// Fits the law of random pairs of these lengths.
+    pub fn by_random_pairs(
+        &self,
+        seed: u64,
+        pairs: usize,
+        lengths: [usize; 2],
+    ) -> Result<Shuffled> {
+        let letters = Letters::new(&self.background);
+        self.fit_scores(seed, pairs, lengths, |random| {
+            lengths.map(|length| letters.sequence(random, length))
+        })
+    }
+
+    /// Fits the law of two sequences whose letters are shuffled.
+    pub fn by_shuffling(&self, seed: u64, pairs: usize, sequences: [&[u8]; 2]) -> Result<Shuffled> {
+        let shuffle = |random: &mut Random, sequence: &[u8]| {
+            let mut letters = sequence.to_vec();
+            random.shuffle(&mut letters);
+            letters
+        };
+        let draw = |random: &mut Random| sequences.map(|sequence| shuffle(random, sequence));
+        self.fit_scores(seed, pairs, sequences.map(<[u8]>::len), draw)
+    }
+
+    fn fit_scores(
+        &self,
+        seed: u64,
+        pairs: usize,
+        lengths: [usize; 2],
+        draw: impl Fn(&mut Random) -> [Vec<u8>; 2] + Sync,
+    ) -> Result<Shuffled> {
+        let cells = lengths[0] as f64 * lengths[1] as f64;
+        if cells * pairs as f64 > MOST_CELLS {
+            let [m, n] = lengths;
+            return Err(Error::input(format!(
+                "{pairs} pairs of {m} by {n} letters are over the limit of {MOST_CELLS:e} cells: take fewer or shorter ones"
+            )));
+        }
+        let score = |index: usize| {
+            let [x, y] = draw(&mut Random::new(seed, index as u64));
+            self.local_score(&x, &y)
+        };
+        let scores: Vec<f64> = (0..pairs).into_par_iter().map(score).collect();
+        let lowest = scores.iter().copied().fold(f64::INFINITY, f64::min);
+        let excess = Estimate::mean(scores.iter().map(|score| score - lowest)).value;
+        if excess <= 0.0 {
+            return Err(Error::input(
+                "every random pair has the same score, so no law can be fitted: the sequences are too short or too plain",
+            ));
+        }
+        let weighted_sums = |lambda: f64| {
+            scores.iter().fold((0.0, 0.0), |(weights, moments), score| {
+                let weight = libm::exp(-lambda * (score - lowest));
+                (weights + weight, moments + weight * (score - lowest))
+            })
+        };
+        // The likelihood peaks where 1/λ is the mean score less the weighted mean.
+        let (mut low, mut high) = (0.0, excess);
+        for _ in 0..40 {
+            let scale = f64::midpoint(low, high);
+            let (weights, moments) = weighted_sums(1.0 / scale);
+            *if scale < excess - moments / weights {
+                &mut low
+            } else {
+                &mut high
+            } = scale;
+        }
+        let (lambda, count) = (1.0 / high, pairs as f64);
+        // A whole score stands for the step above it.
+        let shift = lowest + f64::from(self.step()) / self.fineness / 2.0;
+        let log_hits = libm::log(count / weighted_sums(lambda).0) + lambda * shift;
+        let k = libm::exp(log_hits) / cells;
+        Ok(Shuffled {
+            lambda: Estimate {
+                value: lambda,
+                error: 0.78 * lambda / count.sqrt(),
+            },
+            k: Estimate {
+                value: k,
+                error: k * log_error(log_hits, pairs),
+            },
+            scores,
+            cells,
+        })
+    }
+}

@@ -2,6 +2,7 @@
 //!
 //! This crate is the command line. [`run`] is the whole program.
 
+mod answer;
 mod arguments;
 mod call;
 mod command;

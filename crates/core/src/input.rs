@@ -1,5 +1,6 @@
 //! The one way in for files that users bring: text of any common kind, and sequences in it.
 
+mod alignments;
 mod fasta;
 mod foreign;
 mod lines;
@@ -9,6 +10,7 @@ mod reader;
 mod tests;
 mod text;
 
+pub use alignments::{AlignedRow, read_alignments};
 pub use lines::{Line, Lines};
 pub use reader::{Reader, Source};
 pub use text::{display_name, open_text};

@@ -5,7 +5,6 @@ use crate::findings::{SUBJECTS_PER_TASK, read_in_frame};
 use crate::name::Name;
 use crate::{Alignment, Layout, Origin, Subject};
 use karlin_core::alphabet::{CODES, protein};
-use karlin_core::scoring::Matrix;
 use karlin_core::translate::GeneticCode;
 use karlin_core::{Frame, Molecule, Result};
 use karlin_db::Defline;
@@ -28,7 +27,9 @@ pub struct Positives([u32; CODES]);
 impl Positives {
     pub fn new(options: &Options) -> Self {
         let mut rows: [u32; CODES] = std::array::from_fn(|code| 1 << code);
-        if let Some(matrix) = Matrix::builtin(&options.matrix) {
+        if options.program().aligned_molecule() == Molecule::Protein
+            && let Ok(matrix) = options.scoring_matrix()
+        {
             // BLAST+ reports know no scores for J and O, and take U for C.
             let known = Molecule::Protein.encode("ARNDCQEGHILKMFPSTWYVBZX");
             for &a in &known {

@@ -18,12 +18,14 @@ mod pipeline;
 mod plan;
 mod pool;
 mod protein;
+mod sensitivity;
 mod stages;
 mod task;
 
 pub use hits::{Hit, Hsp, QueryResult, QueryStatistics, Rescoring, Span};
-pub use options::{BestHit, Composition, Options, Strand, Template, TemplateKind};
+pub use options::{BestHit, Composition, MatrixFile, Options, Strand, Template, TemplateKind};
 pub use pipeline::Search;
 pub use plan::Plan;
+pub use sensitivity::ChosenSeeds;
 pub use stages::Stages;
 pub use task::{Program, Task};

@@ -1,6 +1,9 @@
 //! What a search is asked to do, before it is checked.
 
 mod check;
+mod matrix;
+
+pub use matrix::MatrixFile;
 
 use crate::{Program, Span, Task};
 use karlin_core::mask::{Dust, Seg};
@@ -12,8 +15,9 @@ use std::ops::Range;
 pub struct Options {
     pub task: Task,
 
-    /// A built-in matrix's name. `blastn` scores by `reward` and `penalty` instead.
+    /// A built-in matrix's name, or the file's. `blastn` scores by `reward` and `penalty` instead.
     pub matrix: String,
+    pub matrix_file: Option<MatrixFile>,
     pub reward: i32,
     pub penalty: i32,
     /// In `blastn`, 0 and 0 stand for the linear costs of greedy extension.
@@ -214,7 +218,7 @@ impl Options {
     /// Chooses a matrix, with the gap costs and the word threshold that suit it.
     pub fn set_matrix(&mut self, name: &str) {
         let follows_matrix = self.threshold == self.usual_threshold();
-        self.matrix = name.to_uppercase();
+        (self.matrix, self.matrix_file) = (name.to_uppercase(), None);
         if let Some(gaps) = karlin_stats::default_gaps(&self.matrix) {
             (self.gap_open, self.gap_extend) = (gaps.open, gaps.extend);
         }
@@ -233,6 +237,7 @@ impl Options {
             6 => 21.0,
             _ => 20.25,
         };
+        self.fit_threshold_to_file();
     }
 
     /// The threshold of short words, which is higher where frames multiply the chance hits.
@@ -292,6 +297,7 @@ impl Options {
         Self {
             task,
             matrix: "BLOSUM62".into(),
+            matrix_file: None,
             reward: 0,
             penalty: 0,
             gap_open: 11,

@@ -23,12 +23,13 @@ impl Plan {
     pub fn new(options: Options) -> Result<Self> {
         options.check()?;
         let program = options.program();
-        let matrix = match program {
-            Program::Blastn => Matrix::dna(options.reward, options.penalty),
-            _ => Matrix::builtin(&options.matrix).ok_or_else(|| {
-                Error::input(format!("-matrix: there is no matrix '{}'", options.matrix))
-            })?,
-        };
+        let matrix = options.scoring_matrix()?;
+        if program == Program::Blastn && karlin_stats::reward_and_penalty(&matrix).is_none() {
+            return Err(Error::input(format!(
+                "-matrix: blastn has one score for all matches and one for all mismatches, and {} has more",
+                matrix.name
+            )));
+        }
         let gaps = GapCosts {
             open: options.gap_open,
             extend: options.gap_extend,

@@ -38,3 +38,28 @@ impl Gumbel {
 pub fn pvalue(evalue: f64) -> f64 {
     -libm::expm1(-evalue)
 }
+
+/// The chance of exactly this many hits, when `evalue` are expected: Poisson's law.
+pub fn chance_of_exactly(hits: u32, evalue: f64) -> f64 {
+    let count = f64::from(hits);
+    let power = if hits == 0 {
+        0.0
+    } else {
+        count * libm::log(evalue)
+    };
+    libm::exp(power - evalue - libm::lgamma(count + 1.0))
+}
+
+/// The chance of this many hits or more.
+pub fn chance_of_at_least(hits: u32, evalue: f64) -> f64 {
+    let term = |hits: u32| chance_of_exactly(hits, evalue);
+    if f64::from(hits) <= evalue {
+        return 1.0 - (0..hits).map(term).sum::<f64>();
+    }
+    // Summing the tail itself keeps the digits of a small chance.
+    let negligible = 1e-18 * term(hits);
+    (hits..)
+        .map(term)
+        .take_while(|&chance| chance > negligible)
+        .fold(0.0, |sum, chance| sum + chance)
+}

@@ -19,7 +19,7 @@ mod ungapped;
 
 pub use edge::{Line, MeanLength, SearchSpace, Spouge};
 pub use frequencies::{Frequencies, count_codes, standard_codes};
-pub use gumbel::{Gumbel, pvalue};
+pub use gumbel::{Gumbel, chance_of_at_least, chance_of_exactly, pvalue};
 pub use log_odds::{PairFrequencies, count_clustered_pairs};
 pub use published::{PairTable, frequency_ratios, is_builtin, joint_probabilities};
 pub use scheme::{Scheme, reward_and_penalty};

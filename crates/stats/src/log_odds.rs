@@ -190,12 +190,12 @@ impl PairFrequencies {
 }
 
 /// Adds the pairs in the gap-free columns of an alignment to `counts`, as BLOSUM counts them
-/// (Henikoff and Henikoff 1992): rows that are `percent` identical or more, directly or through
+/// (Henikoff and Henikoff 1992): rows that are identical in a share of `level` or more, directly or through
 /// others, weigh as one, and are not paired with each other. A gap is None.
 pub fn count_clustered_pairs(
     molecule: Molecule,
     rows: &[Vec<Option<u8>>],
-    percent: f64,
+    level: f64,
     counts: &mut PairTable,
 ) {
     let width = rows.iter().map(Vec::len).min().unwrap_or(0);
@@ -206,7 +206,7 @@ pub fn count_clustered_pairs(
     let mut loose: Vec<Vec<u8>> = rows.iter().map(block_row).collect();
     let are_close = |a: &[u8], b: &[u8]| {
         let equal: u32 = a.iter().zip(b).map(|(a, b)| u32::from(a == b)).sum();
-        100.0 * f64::from(equal) >= percent * a.len() as f64
+        f64::from(equal) >= level * a.len() as f64 - 1e-9
     };
     // For each column, the weight of each letter in the clusters so far.
     let mut earlier = vec![[0.0; CODES]; columns.len()];

@@ -166,6 +166,17 @@ impl Scheme {
         length.search_space(&self.law(ungapped), query_length, letters, sequences)
     }
 
+    /// The least score that reaches `evalue` for a query of the background's composition.
+    pub fn cutoff(&self, evalue: f64, query_length: u64, letters: u64, sequences: u64) -> i32 {
+        if let Some(spouge) = self.spouge() {
+            let mean_length = (letters / sequences.max(1)).max(1);
+            return spouge.cutoff(evalue, query_length, mean_length, letters) + 1;
+        }
+        let space = self.search_space(&self.ideal, query_length, letters, sequences);
+        let least = self.law(&self.ideal).cutoff(evalue, space.cells as f64);
+        self.score_for_evalue(least.saturating_add(self.even_scores.into()))
+    }
+
     /// The score that an E-value is taken from: some DNA schemes round odd scores down.
     pub fn score_for_evalue(&self, score: i32) -> i32 {
         score & !i32::from(self.even_scores)

@@ -8,8 +8,11 @@ mod link;
 mod log;
 mod makeblastdb;
 mod mask;
+mod matrix;
 pub mod restrict;
 mod search;
+mod seeds;
+mod stats;
 
 use crate::Command;
 
@@ -31,7 +34,9 @@ pub const ALL: &[Command] = &[
     mask::DUSTMASKER,
     mask::SEGMASKER,
     // Tools for alignments and their statistics.
-
+    stats::COMMAND,
+    matrix::COMMAND,
+    seeds::COMMAND,
     // Setting up.
     link::COMMAND,
 ];

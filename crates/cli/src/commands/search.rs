@@ -95,7 +95,7 @@ fn takes(program: Program, flag: &str) -> bool {
         | "off_diagonal_range"
         | "use_index"
         | "index_name" => program == Blastn,
-        "matrix" | "threshold" | "seg" => program != Blastn,
+        "threshold" | "seg" => program != Blastn,
         "comp_based_stats" | "use_sw_tback" => matches!(program, Blastp | Blastx | Tblastn),
         "sum_stats" | "max_intron_length" => matches!(program, Blastx | Tblastn | Tblastx),
         "strand" => matches!(program, Blastn | Blastx | Tblastx),
@@ -122,6 +122,11 @@ struct Flags {
     reporting: Reporting,
     #[command(flatten)]
     settings: Settings,
+    /// Choose the cheapest -word_size and -threshold that miss no more than this share of the
+    /// alignments at the E-value cutoff
+    #[arg(long, value_name = "P", value_parser = values::chance, help_heading = "Seeds")]
+    #[arg(conflicts_with_all = ["word_size", "threshold"])]
+    miss_rate: Option<f64>,
 
     #[command(flatten, next_help_heading = "Running")]
     threads: Threads,
@@ -171,7 +176,12 @@ impl Flags {
             .for_each(|text| call.warn(text));
         let database =
             (self.subjects).open(&mut options, *parse_deflines, self.force_molecule, call)?;
-        let plan = Plan::new(options)?;
+        let mut plan = Plan::new(options)?;
+        if let Some(limit) = self.miss_rate {
+            let seeds;
+            (plan, seeds) = plan.with_miss_rate(limit, &database)?;
+            crate::call::tell("Note", call.name, format_args!("-miss_rate chose {seeds}"));
+        }
         let search = Search::new(&plan, &database)?;
 
         let mut origin = Origin::new(&plan, target, &database)?;

@@ -1,12 +1,14 @@
 //! Groups of flags that several commands share.
 
 mod reporting;
+mod scheme;
 mod scoring;
 mod settings;
 mod subjects;
 pub mod values;
 
 pub use reporting::Reporting;
+pub use scheme::{Chosen, SchemeFlags, count_background};
 pub use scoring::Scoring;
 pub use settings::Settings;
 pub use subjects::Subjects;

@@ -1,13 +1,15 @@
 //! The flags of a scoring scheme.
 
-use karlin_search::Options;
+use karlin_core::{Error, Result};
+use karlin_search::{MatrixFile, Options, Program};
 
 #[derive(clap::Args, Clone, Debug)]
 #[command(rename_all = "snake_case", next_help_heading = "Scoring")]
 pub struct Scoring {
     /// The substitution matrix: BLOSUM45, BLOSUM50, BLOSUM62 (the usual one), BLOSUM80,
-    /// BLOSUM90, PAM30, PAM70, PAM250 or IDENTITY. It brings its own default gap costs
-    #[arg(long, value_name = "NAME")]
+    /// BLOSUM90, PAM30, PAM70, PAM250, IDENTITY, or a file, as DNA needs. It brings its own
+    /// default gap costs
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["reward", "penalty"])]
     pub matrix: Option<String>,
     /// The score of two equal bases
     #[arg(long, value_name = "N")]
@@ -25,13 +27,39 @@ pub struct Scoring {
 
 impl Scoring {
     /// Changes a task's defaults by the flags that were given.
-    pub fn apply(&self, options: &mut Options) {
-        if let Some(name) = &self.matrix {
-            options.set_matrix(name);
+    pub fn apply(&self, options: &mut Options) -> Result<()> {
+        self.apply_with(self.matrix_file()?, options)
+    }
+
+    pub fn scores_bases(&self) -> bool {
+        self.reward.is_some() || self.penalty.is_some()
+    }
+
+    pub fn matrix_file(&self) -> Result<Option<MatrixFile>> {
+        self.matrix.as_deref().map_or(Ok(None), MatrixFile::find)
+    }
+
+    /// [`Self::apply`] with the file read already, as a pipe can be read only once.
+    pub fn apply_with(&self, file: Option<MatrixFile>, options: &mut Options) -> Result<()> {
+        match (file, &self.matrix, options.program() == Program::Blastn) {
+            (Some(file), ..) => options.set_matrix_file(file)?,
+            (None, Some(name), false) => options.set_matrix(name),
+            (None, Some(name), true) => {
+                return Err(Error::input(format!(
+                    "-matrix: {name} scores proteins; for DNA give a file, or -reward and -penalty"
+                )));
+            }
+            (None, None, false) if self.scores_bases() => {
+                return Err(Error::input(
+                    "-reward and -penalty score DNA; for proteins give -matrix",
+                ));
+            }
+            (None, None, _) => {}
         }
         options.reward = self.reward.unwrap_or(options.reward);
         options.penalty = self.penalty.unwrap_or(options.penalty);
         options.gap_open = self.gapopen.unwrap_or(options.gap_open);
         options.gap_extend = self.gapextend.unwrap_or(options.gap_extend);
+        Ok(())
     }
 }

@@ -3,3 +3,4 @@
 mod frame;
 mod mask;
 mod sandbox;
+mod statistics;

@@ -193,7 +193,7 @@ impl Pairs {
     /// has too many states for that.
     pub fn miss_at_length(&self, rule: &SeedRule, length: usize, seed: u64) -> Estimate {
         match exact::miss(self, rule, length) {
-            Some(value) => Estimate { value, error: 0.0 },
+            Some(value) => Estimate::exact(value),
             None => walks::miss_at_length(self, rule, length, seed),
         }
     }

@@ -2,6 +2,8 @@
 
 use super::{Estimate, Model};
 use crate::random::{Letters, Random};
+use karlin_align::optimal::{Aligner, Mode, Problem};
+use karlin_core::scoring::Profile;
 use karlin_core::{Error, Result};
 use rayon::prelude::*;
 
@@ -37,48 +39,49 @@ fn log_error(log_evalue: f64, pairs: usize) -> f64 {
 }
 
 impl Model {
-    fn score(&self, local: bool, x: &[u8], y: &[u8]) -> f64 {
-        let (o, e) = (self.gaps.open, self.gaps.extend);
-        let edge = |k: usize| {
-            if local || k == 0 {
-                0
-            } else {
-                -o - e * k as i32
-            }
+    fn score(&self, aligner: &mut Aligner, mode: Mode, x: &[u8], y: &[u8]) -> Result<f64> {
+        let profile = Profile::of_sequence(x, &self.matrix);
+        let problem = Problem {
+            profile,
+            subject: y,
+            mode,
+            gaps: self.gaps,
         };
-        let mut row: Vec<(i32, i32)> = (1..=y.len()).map(|j| (edge(j), i32::MIN / 2)).collect();
-        let (mut top, floor) = (0, if local { 0 } else { i32::MIN });
-        for (i, &a) in x.iter().enumerate() {
-            let (mut d, mut ac) = (edge(i), edge(i + 1) - o - e);
-            let r = &self.matrix.rows[a as usize];
-            for ((v, dn), &b) in row.iter_mut().zip(y) {
-                *dn = (*v - o).max(*dn) - e;
-                let na = (d + r[b as usize & 31] as i32).max(*dn).max(floor);
-                d = *v;
-                *v = na.max(ac);
-                top = top.max(na);
-                ac = (na - o).max(ac) - e;
-            }
-        }
-        f64::from(if local { top } else { row[y.len() - 1].0 }) / self.fineness
+        Ok(f64::from(aligner.score(&problem)?) / self.fineness)
+    }
+
+    /// What `measure` gives for each of `count` streams of random numbers.
+    fn sample(
+        &self,
+        seed: u64,
+        count: usize,
+        measure: impl Fn(&mut Aligner, &mut Random) -> Result<f64> + Sync,
+    ) -> Result<Vec<f64>> {
+        let one = |aligner: &mut Aligner, index: usize| {
+            measure(aligner, &mut Random::new(seed, index as u64))
+        };
+        (0..count)
+            .into_par_iter()
+            .map_init(|| Aligner::new(self.level), one)
+            .collect()
     }
 
     /// The best local score of two sequences.
-    pub fn local_score(&self, x: &[u8], y: &[u8]) -> f64 {
-        self.score(true, x, y)
+    pub fn local_score(&self, x: &[u8], y: &[u8]) -> Result<f64> {
+        self.score(&mut Aligner::new(self.level), Mode::Local, x, y)
     }
 
     /// What a global alignment of random sequences gains per letter.
     pub(crate) fn global_slope(&self, seed: u64) -> Result<Estimate> {
-        const PAIRS: u64 = 30;
+        const PAIRS: usize = 30;
         const HALF: usize = 1000;
         let letters = Letters::new(&self.background);
-        let slope = |index: u64| {
-            let mut random = Random::new(seed, index);
-            let [x, y] = [(); 2].map(|()| letters.sequence(&mut random, 2 * HALF));
-            (self.score(false, &x, &y) - self.score(false, &x[..HALF], &y[..HALF])) / HALF as f64
-        };
-        let slopes: Vec<f64> = (0..PAIRS).into_par_iter().map(slope).collect();
+        let slopes = self.sample(seed, PAIRS, |aligner, random| {
+            let [x, y] = [(); 2].map(|()| letters.sequence(random, 2 * HALF));
+            let whole = self.score(aligner, Mode::Global, &x, &y)?;
+            let half = self.score(aligner, Mode::Global, &x[..HALF], &y[..HALF])?;
+            Ok((whole - half) / HALF as f64)
+        })?;
         Ok(Estimate::mean(slopes.into_iter()))
     }
 
@@ -120,11 +123,10 @@ impl Model {
                 "{pairs} pairs of {m} by {n} letters are over the limit of {MOST_CELLS:e} cells: take fewer or shorter ones"
             )));
         }
-        let score = |index: usize| {
-            let [x, y] = draw(&mut Random::new(seed, index as u64));
-            self.local_score(&x, &y)
-        };
-        let scores: Vec<f64> = (0..pairs).into_par_iter().map(score).collect();
+        let scores = self.sample(seed, pairs, |aligner, random| {
+            let [x, y] = draw(random);
+            self.score(aligner, Mode::Local, &x, &y)
+        })?;
         let lowest = scores.iter().copied().fold(f64::INFINITY, f64::min);
         let excess = Estimate::mean(scores.iter().map(|score| score - lowest)).value;
         if excess <= 0.0 {

@@ -22,7 +22,11 @@ impl Estimate {
         }
     }
 
-    pub(crate) fn times(self, factor: f64) -> Self {
+    pub fn exact(value: f64) -> Self {
+        Self { value, error: 0.0 }
+    }
+
+    pub fn times(self, factor: f64) -> Self {
         Self {
             value: self.value * factor,
             error: self.error * factor.abs(),

@@ -19,8 +19,8 @@ use islands::{Island, JOB_AREA};
 use karlin_core::scoring::{GapCosts, Matrix};
 use karlin_core::{Error, Molecule, Result};
 
-/// No gap is worth this much to random sequences, and sums of such costs cannot overflow.
-const DEAREST_GAP: i32 = 100_000;
+/// No gap is worth this much to random sequences. A dearer one changes nothing, but might overflow.
+const DEAREST_GAP_NATS: f64 = 60.0;
 
 /// Islands count from this many nats; lower ones would bias λ upwards.
 const LEAST_NATS: f64 = 8.0;
@@ -35,6 +35,7 @@ pub struct Model {
     /// Scores and costs are `fineness` times the user's, which makes them whole numbers.
     matrix: Matrix,
     gaps: GapCosts,
+    is_solvable: bool,
     fineness: f64,
     scores: ScoreDistribution,
     ungapped_lambda: f64,
@@ -77,8 +78,8 @@ impl Model {
         background: Frequencies,
     ) -> Result<Self> {
         let GapCosts { open, extend } = gaps.unwrap_or(GapCosts {
-            open: DEAREST_GAP,
-            extend: DEAREST_GAP,
+            open: i32::MAX,
+            extend: i32::MAX,
         });
         let mut matrix = matrix.clone();
         let (fineness, gaps) = match reward_and_penalty(&matrix) {
@@ -102,19 +103,30 @@ impl Model {
             _ => (
                 1.0,
                 GapCosts {
-                    open: open.min(DEAREST_GAP),
-                    extend: extend.min(DEAREST_GAP),
+                    open: open,
+                    extend: extend,
                 },
             ),
         };
         let scores = ScoreDistribution::of_matrix(&matrix, &background, &background);
         let ungapped_lambda = scores.lambda()?;
+        let dearest =
+            (DEAREST_GAP_NATS / ungapped_lambda).min(1e5) as i32 / scores.step() * scores.step();
+        let halves_mismatch =
+            |(_, penalty): (i32, i32)| gaps.open == 0 && gaps.extend.saturating_mul(2) == -penalty;
+        let is_solvable =
+            molecule == Molecule::Dna && reward_and_penalty(&matrix).is_some_and(halves_mismatch);
+        let capped = GapCosts {
+            open: gaps.open.min(dearest),
+            extend: gaps.extend.min(dearest),
+        };
         Ok(Self {
             level,
             molecule,
             background,
             matrix,
-            gaps,
+            gaps: capped,
+            is_solvable,
             fineness,
             scores,
             ungapped_lambda,
@@ -123,10 +135,7 @@ impl Model {
 
     /// The step between the scores that alignments can have.
     fn step(&self) -> i32 {
-        match self.gaps.open {
-            DEAREST_GAP => self.scores.step(),
-            open => gcd(self.scores.step(), gcd(open, self.gaps.extend)),
-        }
+        gcd(self.scores.step(), gcd(self.gaps.open, self.gaps.extend))
     }
 
     /// The step between the peaks of islands. In DNA they bunch on multiples of the match score.
@@ -182,8 +191,16 @@ impl Model {
     /// λ by importance sampling, in `repeats` repeats or as many as an error of 0.2% takes.
     /// The rest comes from islands, which are far steadier once λ is known.
     pub fn by_importance(&self, seed: u64, repeats: Option<usize>) -> Result<Fit> {
+        self.islands_for(seed, importance::lambda(self, seed, repeats)?)
+    }
+
+    /// The rest of the constants, from islands, for a λ that is known exactly.
+    pub fn with_lambda(&self, seed: u64, lambda: f64) -> Result<Fit> {
+        self.islands_for(seed, Estimate::exact(lambda / self.fineness))
+    }
+
+    fn islands_for(&self, seed: u64, lambda: Estimate) -> Result<Fit> {
         const JOBS: usize = 4;
-        let lambda = importance::lambda(self, seed, repeats)?;
         let least = self.least_peak(lambda.value);
         self.fit(
             lambda,
@@ -259,11 +276,7 @@ impl Model {
     /// λ in closed form (Bundschuh 2002), where a gap of one letter costs half a mismatch, and
     /// opening one nothing. None for any other scheme.
     pub fn solvable_lambda(&self) -> Option<Result<f64>> {
-        let (reward, penalty) =
-            reward_and_penalty(&self.matrix).filter(|_| self.molecule == Molecule::Dna)?;
-        if self.gaps.open != 0 || 2 * self.gaps.extend != -penalty {
-            return None;
-        }
+        let (reward, penalty) = reward_and_penalty(&self.matrix).filter(|_| self.is_solvable)?;
         let mismatch = f64::from(-penalty) / f64::from(reward);
         let root = self
             .background

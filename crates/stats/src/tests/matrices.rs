@@ -54,7 +54,7 @@ fn clusters_weigh_as_one_row_and_gapped_columns_are_left_out() {
     };
     let rows = ["AAACG", "AAAC-", "AACCG", "CACCT"].map(row);
     let mut counts = [[0.0; CODES]; CODES];
-    count_clustered_pairs(Dna, &rows, 80.0, &mut counts);
+    count_clustered_pairs(Dna, &rows, 0.8, &mut counts);
     assert_eq!(
         [&counts[0][..3], &counts[1][..3]],
         [[8.0, 4.0, 0.0], [4.0, 8.0, 0.0]]
@@ -76,7 +76,7 @@ fn clusters_weigh_as_one_row_and_gapped_columns_are_left_out() {
 
     // At 75% each row is close to the next, so all are one cluster.
     counts = [[0.0; CODES]; CODES];
-    count_clustered_pairs(Dna, &rows, 75.0, &mut counts);
+    count_clustered_pairs(Dna, &rows, 0.75, &mut counts);
     assert!(PairFrequencies::from_counts(Dna, &counts).is_err());
 }
 

@@ -186,7 +186,7 @@ impl Common {
     fn mask(&self, masker: &Masker, call: &Call) -> Result<()> {
         let molecule = masker.molecule;
         if self.infmt == InputFormat::Blastdb {
-            let database = Database::open(&self.input.to_string_lossy(), molecule)?;
+            let database = Database::open_built(&self.input.to_string_lossy(), molecule)?;
             let stored = |oid| {
                 let defline = database
                     .deflines(oid)?
@@ -196,8 +196,7 @@ impl Common {
                 let residues = database.residues(oid, 0..database.length(oid)?)?;
                 Ok(self.named(defline, SeqId::ordinal(oid), residues))
             };
-            let oids = (0..database.oid_count()).filter(|&oid| database.includes(oid));
-            return self.write(masker, oids.map(stored), &[]);
+            return self.write(masker, database.oids().map(stored), &database.files());
         }
         let reader = Source::open(&self.input)?.read(molecule, self.force_molecule)?;
         reader

@@ -73,3 +73,38 @@ fn faults_are_named() {
     sandbox.fails("dustmasker -in dna.fa -out ./dna.fa", 1, "also an input");
     assert_eq!(sandbox.read("dna.fa"), DNA);
 }
+
+#[test]
+fn makeblastdb_stores_the_masks() {
+    let sandbox = sandbox();
+    for (form, ids) in [
+        ("bin", ""),
+        ("text", ""),
+        ("bin", "-parse_seqids"),
+        ("text", "-parse_seqids"),
+    ] {
+        sandbox.output(&format!(
+            "dustmasker -in dna.fa {ids} -outfmt maskinfo_asn1_{form} -out masks"
+        ));
+        sandbox.output(&format!(
+            "makeblastdb -in dna.fa {ids} -dbtype nucl -mask_data masks -out db"
+        ));
+        let dump = sandbox.output("blastdbcmd -db db -entry all -outfmt %s -mask_sequence_with 11");
+        assert!(
+            dump.ends_with("\nACGTAGCTAGCTAG\nACGccccccccccGT\n"),
+            "{form} {ids}: {dump}"
+        );
+    }
+}
+
+#[test]
+fn a_database_is_masked_like_its_fasta_file_and_never_overwritten() {
+    let sandbox = sandbox();
+    sandbox.output("makeblastdb -in dna.fa -dbtype nucl -out db");
+    let command = "dustmasker -infmt blastdb -in db";
+    assert_eq!(
+        sandbox.output(command),
+        sandbox.output("dustmasker -in dna.fa")
+    );
+    sandbox.fails(&format!("{command} -out db.nsq"), 1, "also an input");
+}

@@ -3,9 +3,11 @@
 pub mod greedy;
 mod lanes;
 pub mod optimal;
+pub mod pair_hmm;
 mod path;
 #[cfg(test)]
 mod samples;
+mod scale;
 mod streams;
 pub mod xdrop;
 

@@ -15,6 +15,7 @@ mod sums;
 mod tables;
 #[cfg(test)]
 mod tests;
+pub mod training;
 mod ungapped;
 
 pub use edge::{Line, MeanLength, SearchSpace, Spouge};

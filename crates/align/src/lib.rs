@@ -1,6 +1,7 @@
 //! Dynamic programming: a plain reference and a vector kernel for each recurrence.
 
 pub mod greedy;
+pub mod hybrid;
 mod lanes;
 pub mod optimal;
 pub mod pair_hmm;

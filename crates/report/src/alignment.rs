@@ -55,7 +55,7 @@ impl Pair<'_> {
 
     /// The identities as a share of all columns.
     pub fn identity(&self) -> f64 {
-        self.identities() as f64 / self.length() as f64
+        self.identities() as f64 / self.length().max(1) as f64
     }
 
     pub fn positives(&self, positives: &Positives) -> usize {

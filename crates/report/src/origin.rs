@@ -4,7 +4,7 @@ use crate::name::Name;
 use karlin_core::Result;
 use karlin_db::Database;
 use karlin_search::{Options, Plan};
-use karlin_stats::Line;
+use karlin_stats::{Line, Spouge};
 use serde::{Deserialize, Serialize};
 
 /// What was searched, as the user named it.
@@ -47,7 +47,16 @@ pub struct Slopes {
 
 impl Origin {
     pub fn new(plan: &Plan, target: Target, database: &Database) -> Result<Self> {
-        let options = plan.options();
+        Self::of_options(plan.options(), plan.spouge(), target, database)
+    }
+
+    /// For alignments that come from no search, and whose scheme may have no statistics.
+    pub fn of_options(
+        options: &Options,
+        spouge: Option<&Spouge>,
+        target: Target,
+        database: &Database,
+    ) -> Result<Self> {
         let parts = match &target {
             Target::Database(_) => vec![Part {
                 title: database.title().into(),
@@ -72,7 +81,7 @@ impl Origin {
             parts,
             mask: None,
             subject_ids: Vec::new(),
-            slopes: plan.spouge().map(|fit| Slopes {
+            slopes: spouge.map(|fit| Slopes {
                 ungapped: [fit.mean, fit.variance].map(without_gaps),
                 gapped: [fit.mean, fit.variance, fit.covariance].map(|line| line.slope),
             }),

@@ -5,6 +5,7 @@ mod data;
 mod edge;
 mod frequencies;
 mod gumbel;
+pub mod hybrid;
 mod log_odds;
 mod published;
 pub mod random;

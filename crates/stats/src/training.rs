@@ -27,6 +27,9 @@ pub struct Example {
 }
 
 impl Example {
+    /// The letters on either side of an alignment that an example takes in.
+    pub const REACH: usize = FLANK + LEEWAY;
+
     /// `path` begins at `start`.
     pub fn around(query: &[u8], subject: &[u8], start: (usize, usize), path: &Path) -> Self {
         let before = FLANK.min(start.0).min(start.1);

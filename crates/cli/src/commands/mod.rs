@@ -1,6 +1,7 @@
 //! One module for each command, or family of commands.
 
 mod aliastool;
+mod align;
 mod blastdbcmd;
 mod check;
 mod formatter;
@@ -13,6 +14,7 @@ pub mod restrict;
 mod search;
 mod seeds;
 mod stats;
+mod train;
 
 use crate::Command;
 
@@ -37,6 +39,8 @@ pub const ALL: &[Command] = &[
     stats::COMMAND,
     matrix::COMMAND,
     seeds::COMMAND,
+    align::COMMAND,
+    train::COMMAND,
     // Setting up.
     link::COMMAND,
 ];

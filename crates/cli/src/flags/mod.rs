@@ -1,5 +1,6 @@
 //! Groups of flags that several commands share.
 
+mod file_pair;
 mod reporting;
 mod scheme;
 mod scoring;
@@ -7,6 +8,7 @@ mod settings;
 mod subjects;
 pub mod values;
 
+pub use file_pair::open_pair;
 pub use reporting::Reporting;
 pub use scheme::{Chosen, SchemeFlags, count_background};
 pub use scoring::Scoring;

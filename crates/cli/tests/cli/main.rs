@@ -1,5 +1,6 @@
 //! Tests that run the program. They share one binary, which saves linking it many times.
 
+mod align;
 mod frame;
 mod mask;
 mod sandbox;

@@ -36,7 +36,7 @@ impl<'a> Cells<'a> {
         let identities = || *self.identities.get_or_init(|| pair.identities());
         let positives = || pair.positives(&view.context.positives);
         let rows = || self.rows.get_or_init(|| pair.rows(self.subject_length));
-        let percent = |part: usize| part as f64 / pair.length() as f64 * 100.0;
+        let percent = |part: usize| part as f64 / pair.length().max(1) as f64 * 100.0;
         let frame = |frame: Frame| match view.options().program() {
             Program::Blastp => 1,
             _ => frame.number(),

@@ -57,6 +57,21 @@ impl Table {
         }
     }
 
+    /// Whether any column shows more of an alignment than its score.
+    pub fn needs_path(&self) -> bool {
+        use field::{AlignmentField::*, SubjectField};
+        self.columns.iter().any(|column| match column.2 {
+            Field::Alignment(field) => !matches!(field, Score | Bits | Evalue),
+            Field::Subject(field) => matches!(
+                field,
+                SubjectField::QueryCoverage
+                    | SubjectField::UniqueQueryCoverage
+                    | SubjectField::Coverage
+            ),
+            Field::Query(_) | Field::QueryLength => false,
+        })
+    }
+
     fn take(&mut self, word: &str) -> Result<()> {
         if let Some(delimiter) = word.strip_prefix("delim=") {
             if !delimiter.is_empty() {

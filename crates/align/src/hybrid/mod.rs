@@ -1,0 +1,124 @@
+//! Hybrid alignment (Yu and Hwa 2001): the paths that end in a cell are summed, and the best
+//! cell counts. Where the model conserves weight, chance scores have λ = 1.
+
+#[cfg(test)]
+mod tests;
+
+use crate::pair_hmm::PairHmm;
+use crate::scale::{Scale, flushed};
+use karlin_core::alphabet::CODES;
+
+/// The chances of the steps out of one query position. A deletion leaves out query
+/// positions, and an insertion adds subject letters.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Steps {
+    pub pair_to_pair: f64,
+    pub pair_to_insertion: f64,
+    pub pair_to_deletion: f64,
+    pub insertion_to_pair: f64,
+    pub insertion_to_insertion: f64,
+    pub deletion_to_pair: f64,
+    pub deletion_to_deletion: f64,
+}
+
+impl Steps {
+    /// The same for both kinds of gap.
+    pub fn affine(open: f64, extend: f64) -> Self {
+        Self {
+            pair_to_pair: 1.0 - 2.0 * open,
+            pair_to_insertion: open,
+            pair_to_deletion: open,
+            insertion_to_pair: 1.0 - extend,
+            insertion_to_insertion: extend,
+            deletion_to_pair: 1.0 - extend,
+            deletion_to_deletion: extend,
+        }
+    }
+}
+
+/// One query position.
+#[derive(Clone, Debug)]
+pub struct Node {
+    /// How much likelier each subject code is here than by chance.
+    pub odds: [f64; CODES],
+    pub steps: Steps,
+}
+
+#[derive(Clone, Debug)]
+pub struct Model {
+    /// The steps before the first position.
+    start: Steps,
+    nodes: Vec<Node>,
+}
+
+/// The best cell: its score in nats, and the letters of each sequence up to it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Peak {
+    pub score: f64,
+    pub query_end: usize,
+    pub subject_end: usize,
+}
+
+impl Model {
+    pub fn of_sequence(hmm: &PairHmm, query: &[u8]) -> Self {
+        let steps = Steps::affine(hmm.open, hmm.extend);
+        let node = |&letter: &u8| Node {
+            odds: hmm.odds[usize::from(letter) % CODES],
+            steps,
+        };
+        Self {
+            start: steps,
+            nodes: query.iter().map(node).collect(),
+        }
+    }
+
+    pub fn peak(&self, subject: &[u8]) -> Peak {
+        // For each column, the weight that goes on to a pair, and into a deletion.
+        let onward = |steps: &Steps, pair: f64, deletion: f64, insertion: f64| {
+            let gaps = steps.deletion_to_pair * deletion + steps.insertion_to_pair * insertion;
+            let deleting = steps.pair_to_deletion * pair + steps.deletion_to_deletion * deletion;
+            [steps.pair_to_pair * pair + gaps, deleting]
+        };
+        let mut cells = vec![onward(&self.start, 1.0, 0.0, 0.0); subject.len()];
+        let mut above = &self.start;
+        let mut scale = Scale::default();
+        let mut peak = Peak::default();
+        // The peak's cell on the present scale.
+        let mut to_beat = 1.0;
+        for (row, Node { odds, steps }) in self.nodes.iter().enumerate() {
+            let mut diagonal = above.pair_to_pair * scale.one;
+            let mut insertion = steps.pair_to_insertion * scale.one;
+            let (mut largest, mut largest_column) = (0.0, 0);
+            for (column, (cell, &letter)) in cells.iter_mut().zip(subject).enumerate() {
+                let pair = scale.one + odds[usize::from(letter) % CODES] * diagonal;
+                diagonal = cell[0];
+                *cell = onward(steps, pair, cell[1], insertion);
+                insertion =
+                    steps.pair_to_insertion * pair + steps.insertion_to_insertion * insertion;
+                if scale.one == 0.0 {
+                    (cell[1], insertion) = (flushed(cell[1]), flushed(insertion));
+                }
+                if pair > largest {
+                    (largest, largest_column) = (pair, column);
+                }
+            }
+            if largest > to_beat {
+                to_beat = largest;
+                peak = Peak {
+                    score: libm::log(largest) + scale.offset,
+                    query_end: row + 1,
+                    subject_end: largest_column + 1,
+                };
+            }
+            if let Some(factor) = scale.follow(largest) {
+                cells
+                    .as_flattened_mut()
+                    .iter_mut()
+                    .for_each(|weight| *weight *= factor);
+                to_beat = libm::exp(peak.score - scale.offset);
+            }
+            above = steps;
+        }
+        peak
+    }
+}

@@ -1,261 +1,319 @@
 //! Finds the promising hits of many queries, as a join on words.
 //!
-//! Both sides are sorted by word. For one subject word, 32 of the query positions that hit it
-//! make a *tile*: the vector of their scores for each column of the window and each subject
-//! letter. One load and one saturating add then score a column of 32 hits.
+//! Both sides are sorted by word. The windows round a word's places in the subjects are
+//! transposed into columns. For each query position that hits the word, one shuffle and one
+//! saturating add then score a column of as many hits as a vector has bytes.
 
-use super::rule::{BORDER, LEAD, Rule, WINDOW, WordHit, biased, is_checked, narrow};
-use super::words::{ByWord, Neighbourhood, WORDS, words_at};
-use fearless_simd::{Level, Simd, dispatch, i8x32, prelude::*, u8x16, u8x32};
-use karlin_core::Molecule::Protein;
-use karlin_core::alphabet::CODES;
+use super::classes::{ClassRow, Classes};
+use super::rule::{LEAD, Rule, WINDOW, WordHit, biased, is_checked};
+use super::words::{ByWord, Neighbourhood, WORDS, number_words, word_letters};
+use fearless_simd::{Level, Simd, dispatch, i8x16, prelude::*, u8x16, u8x32};
+use karlin_core::simd::prefetch;
 use std::ops::Range;
 
-/// The same on every instruction set: a wider tile would not fit the first-level cache.
-const LANES: usize = 32;
+/// The vectors of subjects that share one look-up of a query's row.
+const DEPTH: usize = 4;
+const MOST_LANES: usize = 64 * DEPTH;
 
-/// Subject letters in the order of a tile's rows. Common letters share cache lines.
-const ROWS: &[u8; 28] = b"LAGVESIKRDTPNQFYMHCW*X-BZUOJ";
+/// A byte holds the classes of two letters this far apart, so a window is this many bytes.
+const HALF: usize = WINDOW / 2;
 
-/// A subject letter is held as its row's offset in this unit, which an address can scale by.
-const UNIT: usize = 8;
-const COLUMN_BYTES: usize = ROWS.len() * LANES;
-
-/// The spare bytes keep any `u8` offset in bounds, so the kernel needs no checks.
-#[repr(align(64))]
-struct Tile([i8; WINDOW * COLUMN_BYTES + 256 * UNIT]);
-
-type Window = [u8; WINDOW];
-
-pub(super) struct Join {
-    /// The query positions at which each word starts.
-    positions: ByWord,
-    /// The query words that each subject word hits.
-    neighbours: ByWord,
-    /// For each row of a tile, its letter's scores against every query letter.
-    scores: [[u8; CODES]; ROWS.len()],
-    /// For each subject letter, its row's offset.
-    offsets: [u8; CODES],
+/// Subject positions, ready to be joined.
+#[derive(Default)]
+pub(super) struct Subjects {
+    /// The block's position of the first window.
+    origin: usize,
+    packed: Vec<u8>,
+    words: Vec<u16>,
+    /// Counted from the first position.
+    sorted: ByWord,
 }
 
-/// A thread's memory for joins.
-pub(super) struct Scratch {
-    tile: Box<Tile>,
-    lanes: Vec<u32>,
-    windows: Vec<Window>,
-}
-
-impl Default for Scratch {
-    fn default() -> Self {
-        Self {
-            tile: Box::new(Tile([BORDER; _])),
-            lanes: Vec::new(),
-            windows: Vec::new(),
-        }
+impl Subjects {
+    pub fn load(&mut self, level: Level, rule: &Rule, letters: &[u8], positions: Range<usize>) {
+        self.origin = positions.start;
+        // A window is read as 32 bytes.
+        self.packed.resize(positions.len() + 32, 0);
+        dispatch!(level, simd => {
+            pack(simd, &rule.classes, &letters[positions.start - LEAD..], &mut self.packed);
+            number_words(&letters[positions.start..positions.end + 2], rule.indexed.size, &mut self.words);
+        });
+        self.sorted.fill(self.words.iter().copied().zip(0..));
     }
+}
+
+#[inline(always)]
+fn pack<S: Simd>(simd: S, classes: &Classes, letters: &[u8], packed: &mut [u8]) {
+    let table = u8x32::from_slice(simd, &classes.of_letter);
+    let last = packed.len() - 32;
+    for start in (0..last).step_by(32).chain([last]) {
+        let low = table.swizzle_dyn(u8x32::from_slice(simd, &letters[start..][..32]));
+        let high = table.swizzle_dyn(u8x32::from_slice(simd, &letters[start + HALF..][..32]));
+        (low | high << 4).store_slice(&mut packed[start..][..32]);
+    }
+}
+
+/// The query positions of one page, under the subject words that they hit.
+pub(super) struct Join {
+    /// The positions of each query word. A position-specific profile has no words to share
+    /// neighbourhoods by, and leaves this out.
+    positions: Option<ByWord>,
+    /// For each subject word, the query words or positions that it hits.
+    neighbours: ByWord,
+}
+
+/// The classes in each column of some windows, a window to a lane.
+#[repr(align(64))]
+struct Columns([[u8; MOST_LANES]; WINDOW]);
+
+/// A query position that hits the current word.
+#[derive(Clone, Copy)]
+struct Partner {
+    position: u32,
+    /// The highest score that is not promising.
+    below_bar: i8,
+    /// Its scores against the word's first two letters.
+    word: [i8; 2],
+}
+
+/// One word's part of a join.
+struct Meeting<'a> {
+    rule: &'a Rule<'a>,
+    subjects: &'a Subjects,
+    partners: &'a [Partner],
 }
 
 impl Join {
-    pub fn new(rule: &Rule, queries: Range<usize>) -> Self {
-        let mut join = Self {
-            positions: ByWord::default(),
-            neighbours: ByWord::default(),
-            scores: [[0; CODES]; _],
-            offsets: [0; CODES],
-        };
-        let words = words_at(rule.profile.letters, queries, rule.indexed.size);
-        join.positions
-            .fill(words.filter(|&(_, position)| rule.bars[position as usize] > 0));
-
-        let neighbourhood = Neighbourhood::new(rule.indexed, rule.profile.rows);
-        let mut pairs = Vec::new();
-        for word in (0..WORDS).filter(|&word| !join.positions.get(word).is_empty()) {
-            neighbourhood.of(word, |subject_word| {
-                pairs.push([subject_word as u16, word as u16])
-            });
-        }
-        join.neighbours.fill(
-            pairs
-                .iter()
-                .map(|&[subject, query]| (subject.into(), query.into())),
+    pub fn new(rule: &Rule, page: Range<usize>) -> Self {
+        let mut words = Vec::new();
+        number_words(
+            &rule.profile.letters[page.start..page.end + 2],
+            rule.indexed.size,
+            &mut words,
         );
+        let starts = words.iter().copied().zip(page.start as u32..);
+        let starts = starts.filter(|&(_, position)| rule.bars[position as usize] > 0);
 
-        for (row, letter) in Protein
-            .encode(ROWS)
-            .into_iter()
-            .map(usize::from)
-            .enumerate()
-        {
-            let score = |query: usize| narrow(rule.profile.rows[query][letter].into());
-            join.scores[row] = std::array::from_fn(|query| score(query).cast_unsigned());
-            join.offsets[letter] = (row * LANES / UNIT) as u8;
+        let mut pairs = Vec::new();
+        let neighbourhood = Neighbourhood::new(rule.indexed, rule.profile);
+        let mut add = |position: u32, key: u32| {
+            neighbourhood.at(position as usize, |word| pairs.push((word, key)));
+        };
+        let positions = if rule.profile.by_position {
+            starts.for_each(|(_, position)| add(position, position));
+            None
+        } else {
+            let mut positions = ByWord::default();
+            positions.fill(starts);
+            for word in 0..WORDS {
+                positions
+                    .get(word)
+                    .iter()
+                    .take(1)
+                    .for_each(|&first| add(first, word as u32));
+            }
+            Some(positions)
+        };
+        let mut neighbours = ByWord::default();
+        neighbours.fill(pairs.iter().copied());
+        Self {
+            positions,
+            neighbours,
         }
-        join
     }
 
-    /// Appends every promising hit on the subject positions in `sorted`, and a few more.
-    pub fn find(
-        &self,
-        level: Level,
-        rule: &Rule,
-        (letters, sorted): (&[u8], &ByWord),
-        scratch: &mut Scratch,
-        hits: &mut Vec<WordHit>,
-    ) {
+    /// Appends every promising hit on `subjects`, and a few more.
+    pub fn find(&self, level: Level, rule: &Rule, subjects: &Subjects, hits: &mut Vec<WordHit>) {
+        let mut columns = Box::new(Columns([[0; _]; _]));
+        let mut partners = Vec::new();
         for word in 0..WORDS {
-            let subjects = sorted.get(word);
-            if subjects.is_empty() {
+            let places = subjects.sorted.range(word);
+            if places.is_empty() {
                 continue;
             }
-            scratch.lanes.clear();
-            for &query_word in self.neighbours.get(word) {
-                scratch
-                    .lanes
-                    .extend_from_slice(self.positions.get(query_word as usize));
-            }
-            if !scratch.lanes.is_empty() {
-                dispatch!(level, simd => self.find_word(simd, rule, letters, subjects, scratch, hits));
+            self.list_partners(rule, word, &mut partners);
+            if !partners.is_empty() {
+                let meeting = Meeting {
+                    rule,
+                    subjects,
+                    partners: &partners,
+                };
+                dispatch!(level, simd => meeting.score(simd, places, &mut columns, hits));
             }
         }
     }
 
+    fn list_partners(&self, rule: &Rule, word: usize, partners: &mut Vec<Partner>) {
+        let [first, second, _] = word_letters(word, rule.indexed.size);
+        let partner = |&position: &u32| {
+            let score = |offset, letter| rule.class_score(position as usize + offset, letter);
+            Partner {
+                position,
+                below_bar: biased(rule.bars[position as usize] - 1),
+                word: [score(0, first), score(1, second)],
+            }
+        };
+        partners.clear();
+        for key in self.neighbours.get(word) {
+            let positions = self
+                .positions
+                .as_ref()
+                .map(|positions| positions.get(*key as usize));
+            partners.extend(
+                positions
+                    .unwrap_or(std::slice::from_ref(key))
+                    .iter()
+                    .map(partner),
+            );
+        }
+    }
+}
+
+impl Meeting<'_> {
     #[inline(always)]
-    fn find_word<S: Simd>(
+    fn score<S: Simd>(
         &self,
         simd: S,
-        rule: &Rule,
-        letters: &[u8],
-        subjects: &[u32],
-        scratch: &mut Scratch,
+        places: Range<usize>,
+        columns: &mut Columns,
         hits: &mut Vec<WordHit>,
     ) {
-        let Scratch {
-            tile,
-            lanes,
-            windows,
-        } = scratch;
-        let (windows, rows_used) = self.gather(simd, letters, subjects, windows);
-        for queries in lanes.chunks(LANES) {
-            self.fill_tile(simd, rule.profile.letters, queries, rows_used, tile);
-            let bar = |lane: usize| queries.get(lane).map(|&query| rule.bars[query as usize]);
-            let below_bar = i8x32::from_fn(simd, |lane| {
-                bar(lane).map_or(i8::MAX, |bar| biased(bar - 1))
-            });
-            for (index, two) in windows.as_chunks::<2>().0.iter().enumerate() {
-                let best = best_segments(simd, tile, two);
-                if best[0].max(best[1]).simd_gt(below_bar).any_true() {
-                    for (best, &subject) in best.iter().zip(&subjects[2 * index..]) {
-                        let mut passed = best.simd_gt(below_bar).to_bitmask();
-                        while passed != 0 {
-                            let query = queries[passed.trailing_zeros() as usize];
-                            hits.push(WordHit::new(query as usize, subject as usize));
-                            passed &= passed - 1;
-                        }
-                    }
-                }
+        let all = self.subjects.sorted.values();
+        for start in places.clone().step_by(DEPTH * S::i8s::LEN) {
+            let (places, upcoming) =
+                all[start..].split_at((places.end - start).min(DEPTH * S::i8s::LEN));
+            let upcoming = &upcoming[..upcoming.len().min(DEPTH * S::i8s::LEN)];
+            transpose(simd, &self.subjects.packed, places, columns);
+            match places.len().div_ceil(S::i8s::LEN) {
+                1 => self.score_columns::<S, 1>(simd, places, upcoming, columns, hits),
+                2 => self.score_columns::<S, 2>(simd, places, upcoming, columns, hits),
+                3 => self.score_columns::<S, 3>(simd, places, upcoming, columns, hits),
+                _ => self.score_columns::<S, DEPTH>(simd, places, upcoming, columns, hits),
             }
         }
     }
 
-    /// Copies the windows side by side as row offsets, an even number of them, and says how many
-    /// rows they reach.
     #[inline(always)]
-    fn gather<'w, S: Simd>(
+    fn score_columns<S: Simd, const VECTORS: usize>(
         &self,
         simd: S,
-        letters: &[u8],
-        subjects: &[u32],
-        windows: &'w mut Vec<Window>,
-    ) -> (&'w [Window], usize) {
-        let count = subjects.len().next_multiple_of(2);
-        windows.resize(windows.len().max(count), [0; WINDOW]);
-        let offsets = u8x32::from_slice(simd, &self.offsets);
-        let mut largest = u8x32::splat(simd, 0);
-        for (window, &subject) in windows.iter_mut().zip(subjects) {
-            let source = &letters[subject as usize - LEAD..][..WINDOW];
-            for start in [0, WINDOW - 32] {
-                let part = offsets.swizzle_dyn(u8x32::from_slice(simd, &source[start..][..32]));
-                part.store_slice(&mut window[start..][..32]);
-                largest = largest.max(part);
-            }
-        }
-        (
-            &windows[..count],
-            usize::from(largest.reduce_max()) * UNIT / LANES + 1,
-        )
-    }
-
-    #[inline(always)]
-    fn fill_tile<S: Simd>(
-        &self,
-        simd: S,
-        letters: &[u8],
-        queries: &[u32],
-        rows: usize,
-        tile: &mut Tile,
+        places: &[u32],
+        upcoming: &[u32],
+        columns: &Columns,
+        hits: &mut Vec<WordHit>,
     ) {
-        let columns = transposed_windows(simd, letters, queries);
-        for (row, scores) in self.scores[..rows].iter().enumerate() {
-            let scores = u8x32::from_slice(simd, scores);
-            let places = tile.0.as_chunks_mut::<COLUMN_BYTES>().0.iter_mut();
-            for (column, place) in columns.iter().zip(places) {
-                let vector = scores.swizzle_dyn(u8x32::from_slice(simd, column));
-                vector
-                    .cast_signed()
-                    .store_slice(&mut place[row * LANES..][..LANES]);
+        let (profile, rows) = (&self.rule.profile, &self.rule.class_rows);
+        // The next windows are fetched a few at a time, while these are scored.
+        let mut upcoming = upcoming.chunks(upcoming.len() / self.partners.len() + 1);
+        for partner in self.partners {
+            for &place in upcoming.next().unwrap_or_default() {
+                let window = &self.subjects.packed[place as usize..][..32];
+                prefetch(&window[0]);
+                prefetch(&window[31]);
             }
-        }
-    }
-}
-
-/// For each column of the window, the letter of each query. Spare lanes hold borders.
-#[inline(always)]
-fn transposed_windows<S: Simd>(simd: S, letters: &[u8], queries: &[u32]) -> [[u8; LANES]; WINDOW] {
-    let mut columns = [[0; LANES]; WINDOW];
-    for first_lane in (0..queries.len()).step_by(16) {
-        for first_column in (0..WINDOW).step_by(16) {
-            let mut square = [u8x16::splat(simd, 0); 16];
-            for (row, &query) in square.iter_mut().zip(&queries[first_lane..]) {
-                let start = query as usize - LEAD + first_column;
-                *row = u8x16::from_slice(simd, &letters[start..][..16]);
+            let first = partner.position as usize - LEAD;
+            let best: [_; VECTORS] = if profile.by_position {
+                let rows = &rows[first..][..WINDOW];
+                best_segments(simd, columns, partner, |column| &rows[column])
+            } else {
+                let (letters, rows) = (&profile.letters[first..][..WINDOW], &rows[..256]);
+                best_segments(simd, columns, partner, |column| {
+                    &rows[usize::from(letters[column])]
+                })
+            };
+            let below_bar = S::i8s::splat(simd, partner.below_bar);
+            let mut any = below_bar;
+            for best in best {
+                any = any.max(best);
             }
-            // Four perfect shuffles of the rows transpose a square of 16.
-            for _ in 0..4 {
-                let before = square;
-                for row in 0..8 {
-                    (square[2 * row], square[2 * row + 1]) =
-                        before[row].interleave(before[row + 8]);
-                }
-            }
-            for (row, column) in square.iter().zip(&mut columns[first_column..]) {
-                row.store_slice(&mut column[first_lane..][..16]);
-            }
-        }
-    }
-    columns
-}
-
-/// The window test of a tile against two subjects, whose chains of additions overlap in time.
-#[inline(always)]
-fn best_segments<S: Simd>(simd: S, tile: &Tile, windows: &[Window; 2]) -> [i8x32<S>; 2] {
-    let mut sums = [i8x32::splat(simd, biased(0)); 2];
-    let mut best = sums;
-    macro_rules! columns {
-        ($($first:literal)*) => {$(
-            for column in $first..$first + 4 {
-                for side in 0..2 {
-                    let start = column * COLUMN_BYTES + usize::from(windows[side][column]) * UNIT;
-                    let scores = i8x32::from_slice(simd, &tile.0[start..start + LANES]);
-                    sums[side] = sums[side].saturating_add(scores);
-                    if is_checked(column) {
-                        best[side] = best[side].max(sums[side]);
+            if any.simd_gt(below_bar).any_true() {
+                for (best, places) in best.into_iter().zip(places.chunks(S::i8s::LEN)) {
+                    let mut passed = best.simd_gt(below_bar).to_bitmask();
+                    while let Some(&place) = places.get(passed.trailing_zeros() as usize) {
+                        let subject = self.subjects.origin + place as usize;
+                        hits.push(WordHit::new(partner.position as usize, subject));
+                        passed &= passed - 1;
                     }
                 }
             }
-        )*};
+        }
     }
-    // The compiler unrolls loops of four, but not one over the whole window.
-    const _: () = assert!(WINDOW == 48);
-    columns!(0 4 8 12 16 20 24 28 32 36 40 44);
+}
+
+/// Fills a lane of the columns from each window. Other lanes keep what they had.
+#[inline(always)]
+fn transpose<S: Simd>(simd: S, packed: &[u8], places: &[u32], columns: &mut Columns) {
+    for (square, places) in places.chunks(16).enumerate() {
+        let mut rows = [[u8x16::splat(simd, 0); 16]; 2];
+        for row in 0..16 {
+            let window = &packed[places[row.min(places.len() - 1)] as usize..][..32];
+            rows[0][row] = u8x16::from_slice(simd, &window[..16]);
+            rows[1][row] = u8x16::from_slice(simd, &window[16..]);
+        }
+        for (column, bytes) in transposed(rows[0]).into_iter().enumerate() {
+            bytes.store_slice(&mut columns.0[column][16 * square..][..16]);
+        }
+        for (column, bytes) in transposed(rows[1])[..HALF - 16].iter().enumerate() {
+            bytes.store_slice(&mut columns.0[16 + column][16 * square..][..16]);
+        }
+    }
+    for start in (0..places.len()).step_by(S::u8s::LEN) {
+        for column in 0..HALF {
+            let both = S::u8s::from_slice(simd, &columns.0[column][start..][..S::u8s::LEN]);
+            (both & 15).store_slice(&mut columns.0[column][start..][..S::u8s::LEN]);
+            (both >> 4).store_slice(&mut columns.0[HALF + column][start..][..S::u8s::LEN]);
+        }
+    }
+}
+
+/// Four perfect shuffles of its rows transpose a square of 16.
+#[inline(always)]
+fn transposed<S: Simd>(square: [u8x16<S>; 16]) -> [u8x16<S>; 16] {
+    #[inline(always)]
+    fn shuffled<S: Simd>(rows: [u8x16<S>; 16]) -> [u8x16<S>; 16] {
+        let mut next = rows;
+        for row in 0..8 {
+            (next[2 * row], next[2 * row + 1]) = rows[row].interleave(rows[row + 8]);
+        }
+        next
+    }
+    shuffled(shuffled(shuffled(shuffled(square))))
+}
+
+/// The window test's score, for one query position against every lane.
+#[inline(always)]
+fn best_segments<'r, S: Simd, const VECTORS: usize>(
+    simd: S,
+    columns: &Columns,
+    partner: &Partner,
+    row: impl Fn(usize) -> &'r ClassRow,
+) -> [S::i8s; VECTORS] {
+    let mut sums = [S::i8s::splat(simd, biased(0)); VECTORS];
+    for column in 0..LEAD {
+        add_column(simd, &mut sums, row(column), &columns.0[column]);
+    }
+    for sum in &mut sums {
+        *sum = sum
+            .saturating_add(partner.word[0])
+            .saturating_add(partner.word[1]);
+    }
+    const _: () = assert!(is_checked(LEAD + 1) && is_checked(WINDOW - 1));
+    let mut best = sums;
+    for pair in 1..(WINDOW - LEAD) / 2 {
+        let column = LEAD + 2 * pair;
+        add_column(simd, &mut sums, row(column), &columns.0[column]);
+        add_column(simd, &mut sums, row(column + 1), &columns.0[column + 1]);
+        for (best, sum) in best.iter_mut().zip(sums) {
+            *best = best.max(sum);
+        }
+    }
     best
+}
+
+#[inline(always)]
+fn add_column<S: Simd>(simd: S, sums: &mut [S::i8s], row: &ClassRow, classes: &[u8; MOST_LANES]) {
+    let row = S::i8s::block_splat(i8x16::from_slice(simd, row));
+    for (sum, classes) in sums.iter_mut().zip(classes.chunks_exact(S::u8s::LEN)) {
+        *sum = sum.saturating_add(row.swizzle_dyn_within_blocks(S::u8s::from_slice(simd, classes)));
+    }
 }

@@ -2,6 +2,7 @@
 
 #[cfg(test)]
 mod automaton;
+mod classes;
 mod join;
 mod pieces;
 mod realign;

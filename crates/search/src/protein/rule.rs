@@ -2,19 +2,18 @@
 //!
 //! A *hit* is a word of the subject that scores at least the threshold against a word of the
 //! query, or equals it. A hit is *promising* if, in a window of 48 columns round it, a gap-free
-//! segment that runs up to or through it comes within a bit or so of the seed cutoff.
+//! segment that runs up to or through it comes within a bit or two of the seed cutoff, with the
+//! subject read in [`Classes`].
 
+use super::classes::{CLASSES, ClassRow, Classes};
 use crate::batch::Batch;
-use karlin_core::alphabet::protein::GAP;
+use karlin_core::alphabet::{CODES, protein::GAP};
 use karlin_core::scoring::Profile;
 use std::f64::consts::LN_2;
 
 /// The columns of the window, and those of them that come before the word.
 pub(super) const WINDOW: usize = 48;
 pub(super) const LEAD: usize = 22;
-
-/// The score of a border in 8 bits.
-pub(super) const BORDER: i8 = i8::MIN;
 
 /// Longer words are found through three of their letters.
 const LONGEST_INDEXED: usize = 3;
@@ -68,6 +67,9 @@ pub(super) struct Rule<'a> {
     /// For each position of the batch, the score that makes a hit there promising; 0 where no
     /// word may start.
     pub bars: Vec<u8>,
+    pub classes: Classes,
+    /// For each row of the profile; at least 256, so that any letter is in bounds.
+    pub class_rows: Vec<ClassRow>,
 }
 
 impl<'a> Rule<'a> {
@@ -78,10 +80,14 @@ impl<'a> Rule<'a> {
             threshold: options.threshold as i32,
         };
         let indexed = word.indexed();
+        let (profile, classes) = (batch.whole(), Classes::new(batch.plan));
+        let mut class_rows: Vec<_> = profile.rows.iter().map(|row| classes.scores(row)).collect();
+        class_rows.resize(class_rows.len().max(256), ClassRow::default());
+        let slack = SLACK_BITS * LN_2 / batch.plan.scheme.ideal.lambda;
         let mut bars = vec![0; batch.letters.len()];
         for context in &batch.contexts {
-            let slack = (SLACK_BITS * LN_2 / batch.plan.scheme.ideal.lambda).round() as i32;
-            let bar = (context.cutoffs.ungapped - slack).clamp(1, 255) as u8;
+            let bar = f64::from(context.cutoffs.ungapped) * (1.0 - classes.loss) - slack;
+            let bar = (bar.round() as u8).max(1);
             let bars = &mut bars[context.range.clone()];
             for range in context
                 .seedable
@@ -92,10 +98,12 @@ impl<'a> Rule<'a> {
             }
         }
         Self {
-            profile: batch.whole(),
+            profile,
             word,
             indexed,
             bars,
+            classes,
+            class_rows,
         }
     }
 
@@ -113,25 +121,31 @@ impl<'a> Rule<'a> {
             && self.word.hits(&self.profile, query, &letters[subject..])
     }
 
-    /// The window test, in the 8 bits of the kernels. These look at every second column only,
-    /// and let a segment's score leak over a border, so they may pass more than this.
+    #[inline]
+    pub fn class_score(&self, position: usize, letter: u8) -> i8 {
+        let class = self.classes.of_letter[usize::from(letter) % CODES];
+        self.class_rows[self.profile.key(position)][usize::from(class) % CLASSES]
+    }
+
+    /// The window test. Kernels let a segment's score leak over a border, so they pass more.
     pub fn is_promising(&self, query: usize, letters: &[u8], subject: usize) -> bool {
-        let (mut sum, mut best) = (0, 0);
+        let (mut sum, mut best) = (0_u8, 0);
         for (column, &letter) in letters[subject - LEAD..][..WINDOW].iter().enumerate() {
             let position = query - LEAD + column;
-            if letter == GAP || self.profile.letters[position] == GAP {
-                if column >= LEAD {
-                    break;
-                }
-                sum = 0;
-                continue;
+            let is_border = letter == GAP || self.profile.letters[position] == GAP;
+            if is_border && column >= LEAD {
+                break;
             }
-            sum = (sum + i32::from(narrow(self.profile.score(position, letter)))).clamp(0, 255);
+            sum = if is_border {
+                0
+            } else {
+                sum.saturating_add_signed(self.class_score(position, letter))
+            };
             if is_checked(column) {
                 best = best.max(sum);
             }
         }
-        best >= i32::from(self.bars[query])
+        best >= self.bars[query]
     }
 }
 
@@ -139,11 +153,6 @@ impl<'a> Rule<'a> {
 #[inline(always)]
 pub(super) const fn is_checked(column: usize) -> bool {
     column > LEAD && column % 2 == 1
-}
-
-#[inline]
-pub(super) fn narrow(score: i32) -> i8 {
-    score.clamp(i8::MIN.into(), i8::MAX.into()) as i8
 }
 
 /// A score from 0 to 255 as kernels hold it, so that saturation at -128 is the floor of zero.

@@ -1,11 +1,11 @@
 //! Shares out the search for protein seeds, and picks the quicker way to find them.
 
-use super::join::{self, Join};
+use super::join::{Join, Subjects};
 use super::pieces::{Locator, runs};
 use super::rule::{Rule, WordHit};
 use super::sweep::Sweep;
 use super::ungapped::Extension;
-use super::words::{ByWord, words_at};
+
 use crate::batch::Batch;
 use crate::block::Block;
 use crate::method::Seed;
@@ -20,10 +20,10 @@ const SWEEP_LETTERS: usize = 2500;
 
 /// The query letters of one finder, and the cells of one job. They bound its list of hits.
 const PAGE_LETTERS: usize = 1 << 20;
-const JOB_CELLS: usize = 1 << 39;
+const JOB_CELLS: usize = 1 << 40;
 
-/// Subject letters of one job. Fewer leave a tile too few windows; more fall out of the cache.
-const JOB_LETTERS: Range<usize> = 1 << 16..1 << 22;
+/// Subject letters of one job. Fewer leave lanes empty; more fall out of the cache.
+const JOB_LETTERS: Range<usize> = 1 << 16..1 << 21;
 
 pub(super) enum Finder {
     Sweep(Sweep),
@@ -32,8 +32,7 @@ pub(super) enum Finder {
 
 #[derive(Default)]
 struct Scratch {
-    sorted: ByWord,
-    join: join::Scratch,
+    sorted: Subjects,
     hits: Vec<WordHit>,
 }
 
@@ -73,7 +72,7 @@ impl<'a> Seeder<'a> {
     pub fn job_letters(&self) -> usize {
         match self.finder {
             Finder::Sweep(_) => 1 << 18,
-            Finder::Joins(_) => {
+            Finder::Joins(..) => {
                 (JOB_CELLS / self.batch.letters.len()).clamp(JOB_LETTERS.start, JOB_LETTERS.end)
             }
         }
@@ -104,7 +103,7 @@ impl<'a> Seeder<'a> {
         scratch: &mut Scratch,
         stages: &Stages,
     ) -> Vec<Seed> {
-        let Scratch { sorted, join, hits } = scratch;
+        let Scratch { sorted, hits } = scratch;
         let (rule, letters) = (&self.rule, &extension.block.letters[..]);
         let mut seeds = Vec::new();
         let mut start = Instant::now();
@@ -123,9 +122,10 @@ impl<'a> Seeder<'a> {
                 extend(hits);
             }
             Finder::Joins(pages) => {
-                sorted.fill(words_at(letters, subjects.clone(), rule.indexed.size));
+                let level = self.batch.plan.level;
+                sorted.load(level, rule, letters, subjects.clone());
                 for page in pages {
-                    page.find(self.batch.plan.level, rule, (letters, sorted), join, hits);
+                    page.find(level, rule, sorted, hits);
                     extend(hits);
                 }
             }

@@ -4,7 +4,7 @@
 //! bands that fit the vector registers, and each subject letter advances all of a band's
 //! diagonals. Only round the rare cells that reach the bar are words looked for.
 
-use super::rule::{BORDER, LEAD, Rule, WINDOW, WordHit, biased, narrow};
+use super::rule::{LEAD, Rule, WINDOW, WordHit, biased};
 use fearless_simd::{Level, Simd, dispatch, prelude::*};
 use karlin_core::alphabet::{CODES, protein::GAP};
 use std::ops::Range;
@@ -107,14 +107,13 @@ impl Sweep {
 
 impl Band {
     fn new(rule: &Rule, start: usize, depth: usize, lanes: usize, words: Range<usize>) -> Self {
-        let mut scores = vec![Line([BORDER; 64]); CODES * 2 * depth * lanes / 64];
+        let mut scores = vec![Line([i8::MIN; 64]); CODES * 2 * depth * lanes / 64];
         for index in 0..CODES * 2 * depth * lanes {
             let (vector, lane) = (index / lanes, index % lanes);
             let (letter, phase) = (vector / (2 * depth), vector % (2 * depth));
             let position = start + lane * depth + phase;
             if position < rule.bars.len() {
-                scores[index / 64].0[index % 64] =
-                    narrow(rule.profile.score(position, letter as u8));
+                scores[index / 64].0[index % 64] = rule.class_score(position, letter as u8);
             }
         }
         let bars = rule.bars[words.clone()].iter().filter(|&&bar| bar > 0);

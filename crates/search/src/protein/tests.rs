@@ -1,8 +1,9 @@
 use super::automaton::Automaton;
-use super::join::Join;
+
+use super::join::{Join, Subjects};
 use super::rule::{Rule, WordHit};
 use super::sweep::Sweep;
-use super::words::{ByWord, words_at};
+
 use crate::batch::Batch;
 use crate::block::Block;
 use crate::cutoffs::Totals;
@@ -75,18 +76,12 @@ fn finders_equal_the_automaton(seed: u64, queries: (usize, usize), change: impl 
     let expected = promising(all.clone());
     assert!(expected.len() > 100 && expected.len() < all.len());
 
-    let mut sorted = ByWord::default();
-    sorted.fill(words_at(letters, subjects.clone(), rule.indexed.size));
+    let mut sorted = Subjects::default();
     let join = Join::new(&rule, page.clone());
     for (name, level) in simd::available() {
         let (mut joined, mut swept) = (Vec::new(), Vec::new());
-        join.find(
-            level,
-            &rule,
-            (letters, &sorted),
-            &mut Default::default(),
-            &mut joined,
-        );
+        sorted.load(level, &rule, letters, subjects.clone());
+        join.find(level, &rule, &sorted, &mut joined);
         Sweep::new(level, &rule, page.clone()).find(&rule, letters, subjects.clone(), &mut swept);
         assert!(promising(joined) == expected, "the join on {name}");
         assert!(promising(swept) == expected, "the sweep on {name}");

@@ -1,8 +1,9 @@
 //! Words as numbers, values sorted under them, and their neighbourhoods.
 
 use super::rule::Word;
+use karlin_core::alphabet::CODES;
 use karlin_core::alphabet::protein::LETTERS;
-use karlin_core::scoring::Row;
+use karlin_core::scoring::{Profile, Row};
 use std::ops::Range;
 
 const LETTER_BITS: usize = 5;
@@ -10,20 +11,22 @@ const LETTER_BITS: usize = 5;
 /// Every indexed word's number is below this.
 pub(super) const WORDS: usize = 1 << (3 * LETTER_BITS);
 
-/// The number of the word that starts at each of `positions`, with that position.
-#[inline]
-pub(super) fn words_at(
-    letters: &[u8],
-    positions: Range<usize>,
-    size: usize,
-) -> impl Iterator<Item = (usize, u32)> + Clone {
+/// The number of the word that starts at each letter but the last two.
+#[inline(always)]
+pub(super) fn number_words(letters: &[u8], size: usize, words: &mut Vec<u16>) {
     let unused = (3 - size) * LETTER_BITS;
-    let triplets = letters[positions.start..positions.end + 2].array_windows();
-    let number = move |&[a, b, c]: &[u8; 3]| {
-        let [a, b, c] = [a, b, c].map(usize::from);
-        ((a << (2 * LETTER_BITS) | b << LETTER_BITS | c) >> unused) % WORDS
-    };
-    triplets.map(number).zip(positions.start as u32..)
+    let triplets = letters.iter().zip(&letters[1..]).zip(&letters[2..]);
+    words.resize(triplets.len(), 0);
+    for (word, ((&a, &b), &c)) in words.iter_mut().zip(triplets) {
+        let [a, b, c] = [u16::from(a), u16::from(b), u16::from(c)];
+        *word = (a << (2 * LETTER_BITS) | b << LETTER_BITS | c) >> unused;
+    }
+}
+
+/// The letters of a word, then borders.
+pub(super) fn word_letters(word: usize, size: usize) -> [u8; 3] {
+    let triplet = word << ((3 - size) * LETTER_BITS);
+    [2, 1, 0].map(|place| ((triplet >> (place * LETTER_BITS)) % CODES) as u8)
 }
 
 /// A list of values for each word.
@@ -35,12 +38,13 @@ pub(super) struct ByWord {
 
 impl ByWord {
     /// A counting sort, into the memory of the last one.
-    #[inline]
-    pub fn fill(&mut self, entries: impl Iterator<Item = (usize, u32)> + Clone) {
+    pub fn fill(&mut self, entries: impl Iterator<Item = (u16, u32)> + Clone) {
         self.ends.clear();
         self.ends.resize(WORDS, 0);
         let next = &mut self.ends[..WORDS];
-        entries.clone().for_each(|(word, _)| next[word] += 1);
+        for (word, _) in entries.clone() {
+            next[usize::from(word) % WORDS] += 1;
+        }
         let mut total = 0;
         for count in next.iter_mut() {
             total += std::mem::replace(count, total);
@@ -48,74 +52,97 @@ impl ByWord {
         if self.values.len() < total as usize {
             self.values = vec![0; total as usize + total as usize / 16];
         }
-        entries.for_each(|(word, value)| {
-            self.values[next[word] as usize] = value;
-            next[word] += 1;
-        });
+        let values = &mut self.values[..];
+        for (word, value) in entries {
+            let next = &mut next[usize::from(word) % WORDS];
+            values[*next as usize] = value;
+            *next += 1;
+        }
+    }
+
+    /// Where a word's list lies in [`Self::values`].
+    #[inline]
+    pub fn range(&self, word: usize) -> Range<usize> {
+        let start = word.checked_sub(1).map_or(0, |before| self.ends[before]);
+        start as usize..self.ends[word] as usize
+    }
+
+    #[inline]
+    pub fn values(&self) -> &[u32] {
+        &self.values[..self.ends[WORDS - 1] as usize]
     }
 
     #[inline]
     pub fn get(&self, word: usize) -> &[u32] {
-        let start = word.checked_sub(1).map_or(0, |before| self.ends[before]);
-        &self.values[start as usize..self.ends[word] as usize]
+        &self.values[self.range(word)]
     }
 }
 
-/// Lists the subject words that a query word hits.
-pub(super) struct Neighbourhood {
+/// A row's letters with their scores, best first.
+type Ranked = [(u8, i16); LETTERS.len() - 1];
+
+/// Lists the subject words that a query position hits.
+pub(super) struct Neighbourhood<'a> {
     word: Word,
-    /// For each query letter, the subject letters with their scores, best first.
-    ranked: Vec<Vec<(usize, i32)>>,
+    profile: Profile<'a>,
+    ranked: Vec<Ranked>,
 }
 
-impl Neighbourhood {
-    pub fn new(word: Word, matrix: &[Row]) -> Self {
+impl<'a> Neighbourhood<'a> {
+    pub fn new(word: Word, profile: Profile<'a>) -> Self {
         let rank = |row: &Row| {
-            let mut letters: Vec<_> = (1..LETTERS.len()).map(|b| (b, row[b].into())).collect();
-            letters.sort_by_key(|&(_, score): &(_, i32)| -score);
+            let mut letters: Ranked =
+                std::array::from_fn(|index| (index as u8 + 1, row[index + 1]));
+            letters.sort_unstable_by_key(|&(_, score)| std::cmp::Reverse(score));
             letters
         };
-        let ranked = matrix.iter().map(rank).collect();
-        Self { word, ranked }
-    }
-
-    pub fn of(&self, query_word: usize, mut found: impl FnMut(usize)) {
-        let mut met_itself = false;
-        let Word { size, threshold } = self.word;
-        self.complete(query_word, size, 0, threshold, &mut |word| {
-            met_itself |= word == query_word;
-            found(word);
-        });
-        if !met_itself {
-            found(query_word);
+        let ranked = profile.rows.iter().map(rank).collect();
+        Self {
+            word,
+            profile,
+            ranked,
         }
     }
 
-    /// Appends to `prefix` every `left` letters that score `needed` against the word's last ones.
+    pub fn at(&self, position: usize, mut found: impl FnMut(u16)) {
+        let Word { size, threshold } = self.word;
+        let letters = self.profile.letters[position..][..size].iter();
+        let own = letters.fold(0, |word, &letter| word << LETTER_BITS | u16::from(letter));
+        let mut met_own = false;
+        self.complete(position..position + size, 0, threshold, &mut |word| {
+            met_own |= word == own;
+            found(word);
+        });
+        if !met_own {
+            found(own);
+        }
+    }
+
+    /// Appends to `prefix` every run of letters that scores `needed` against `positions`.
     fn complete(
         &self,
-        query_word: usize,
-        left: usize,
-        prefix: usize,
+        mut positions: Range<usize>,
+        prefix: u16,
         needed: i32,
-        found: &mut impl FnMut(usize),
+        found: &mut impl FnMut(u16),
     ) {
-        let Some(after) = left.checked_sub(1) else {
+        let Some(position) = positions.next() else {
             return found(prefix);
         };
-        let ranked = |from_end: usize| {
-            &self.ranked[(query_word >> (from_end * LETTER_BITS)) % (1 << LETTER_BITS)]
-        };
-        let best_after: i32 = (0..after).map(|from_end| ranked(from_end)[0].1).sum();
-        for &(letter, score) in ranked(after) {
-            if score + best_after < needed {
+        let ranked = |position: usize| &self.ranked[self.profile.key(position)];
+        let best_after: i32 = positions
+            .clone()
+            .map(|later| i32::from(ranked(later)[0].1))
+            .sum();
+        for &(letter, score) in ranked(position) {
+            let needed = needed - i32::from(score);
+            if best_after < needed {
                 break;
             }
             self.complete(
-                query_word,
-                after,
-                prefix << LETTER_BITS | letter,
-                needed - score,
+                positions.clone(),
+                prefix << LETTER_BITS | u16::from(letter),
+                needed,
                 found,
             );
         }

@@ -58,7 +58,10 @@ const FEW: usize = 24;
 pub(crate) struct Cover {
     separation: Option<usize>,
     footprints: Vec<Footprint>,
-    cells: FxHashMap<(u32, usize, usize), Vec<usize>>,
+    /// The latest of each cell's entries.
+    cells: FxHashMap<(u32, u32, u32), u32>,
+    /// A footprint, and the entry before it in its cell.
+    entries: Vec<(u32, Option<u32>)>,
     /// The logarithm of the cell size of each grid in use.
     grids: Vec<u32>,
 }
@@ -69,6 +72,7 @@ impl Cover {
             separation,
             footprints: Vec::new(),
             cells: FxHashMap::default(),
+            entries: Vec::new(),
             grids: Vec::new(),
         }
     }
@@ -112,10 +116,9 @@ impl Cover {
         }
         for row in start.0 >> grid..=end.0 >> grid {
             for column in start.1 >> grid..=end.1 >> grid {
-                self.cells
-                    .entry((grid, row, column))
-                    .or_default()
-                    .push(index);
+                let latest = self.entries.len() as u32;
+                let before = self.cells.insert((grid, row as u32, column as u32), latest);
+                self.entries.push((index as u32, before));
             }
         }
     }
@@ -127,8 +130,17 @@ impl Cover {
         } else {
             0
         };
-        let cell = move |&grid: &u32| self.cells.get(&(grid, point.0 >> grid, point.1 >> grid));
-        let listed = self.grids.iter().filter_map(cell).flatten().copied();
+        let cell = move |&grid: &u32| {
+            let latest =
+                self.cells
+                    .get(&(grid, (point.0 >> grid) as u32, (point.1 >> grid) as u32));
+            std::iter::successors(latest.copied(), |&entry| self.entries[entry as usize].1)
+        };
+        let listed = self
+            .grids
+            .iter()
+            .flat_map(cell)
+            .map(|entry| self.entries[entry as usize].0 as usize);
         (0..unlisted).chain(listed).filter(move |&index| {
             let footprint = &self.footprints[index];
             !footprint.replaced && footprint.strands == strands

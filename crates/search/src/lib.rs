@@ -13,12 +13,14 @@ mod hits;
 mod link;
 mod method;
 mod options;
+mod pair;
 mod pass;
 mod pipeline;
 mod plan;
 mod pool;
 mod protein;
 mod sensitivity;
+mod shortlist;
 mod stages;
 mod task;
 

@@ -98,9 +98,29 @@ pub(crate) struct Pair<'a> {
     pub block: &'a Block<'a>,
     pub query: usize,
     pub subject: &'a Subject<'a>,
+    /// In the order of [`crate::extend::seed_order`]; never empty.
+    pub seeds: &'a [Seed],
+    /// The lowest and highest of the seeds' query positions minus their subject positions.
+    pub diagonals: (isize, isize),
 }
 
 impl<'a> Pair<'a> {
+    pub fn new(batch: &'a Batch<'a>, block: &'a Block<'a>, seeds: &'a [Seed]) -> Self {
+        let widen = |(low, high): (isize, isize), seed: &Seed| {
+            let diagonal = seed.query_start as isize - seed.subject_start as isize;
+            (low.min(diagonal), high.max(diagonal))
+        };
+        Self {
+            plan: batch.plan,
+            batch,
+            block,
+            query: batch.contexts[seeds[0].context as usize].query,
+            subject: &block.subjects[block.sections[seeds[0].section as usize].subject],
+            seeds,
+            diagonals: seeds.iter().fold((isize::MAX, isize::MIN), widen),
+        }
+    }
+
     pub fn context(&self, alignment: &Alignment) -> &'a Context {
         &self.batch.contexts[alignment.context]
     }
@@ -137,6 +157,17 @@ pub(crate) trait Method: Sync {
         sketches: Vec<Alignment>,
         worker: &mut Self::Worker,
     ) -> Vec<Alignment>;
+
+    /// Whether [`Self::ceilings`] is worth asking.
+    fn has_ceilings(&self) -> bool {
+        false
+    }
+
+    /// For pairs of one query, a score that none of their final alignments exceeds, where the
+    /// method can prove one quickly.
+    fn ceilings(&self, pairs: &[Pair], _worker: &mut Self::Worker) -> Vec<Option<i32>> {
+        vec![None; pairs.len()]
+    }
 
     /// How many units of a traced score make one of the matrix.
     fn scale(&self) -> i32 {

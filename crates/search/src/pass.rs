@@ -2,16 +2,17 @@
 
 use crate::batch::Batch;
 use crate::block::Block;
-use crate::evalue::{keep_promising, keep_significant};
-use crate::extend::{seed_order, sketch_all, trim_ungapped};
-use crate::method::{Alignment, Method, Pair, Seed};
+use crate::extend::seed_order;
+use crate::method::{Method, Pair, Seed};
+use crate::pair::{finish, preliminary};
 use crate::pool::{Pool, lock};
+use crate::shortlist::{Candidate, Shortlist};
 use crate::stages::{Stage, Stages};
-use crate::{Hit, Hsp, Span, filter};
-use karlin_align::Path;
-use karlin_core::{Molecule, Result};
+use crate::{Hit, filter};
+use karlin_core::Result;
 use karlin_db::Database;
 use rayon::prelude::*;
+use std::cmp::Reverse;
 use std::ops::Range;
 use std::sync::Mutex;
 use std::time::Instant;
@@ -19,14 +20,16 @@ use std::time::Instant;
 /// A subject this long is searched by all threads together, so that only one is in memory.
 const LONG_SUBJECT: usize = 1 << 24;
 
+/// About this many pairs of a batch may wait to be aligned.
+const MOST_WAITING: usize = 1 << 20;
+
 pub(crate) struct Pass<'a> {
     batch: &'a Batch<'a>,
     database: &'a Database,
     stages: &'a Stages,
     /// The first subject that no thread has taken.
     next: Mutex<u32>,
-    /// Each query's hits so far.
-    lists: Vec<Mutex<Vec<Hit>>>,
+    lists: Vec<Mutex<Shortlist>>,
     buffers: Pool<Vec<u8>>,
 }
 
@@ -66,7 +69,9 @@ impl<'a> Pass<'a> {
             search(long..long + 1)?;
             *lock(&self.next) += 1;
         }
-        let take = |list: &Mutex<Vec<Hit>>| std::mem::take(&mut *lock(list));
+        let settle = |query| self.settle(method, query, &workers);
+        (0..self.lists.len()).into_par_iter().try_for_each(settle)?;
+        let take = |list: &Mutex<Shortlist>| std::mem::take(&mut lock(list).hits);
         Ok(self.lists.iter().map(take).collect())
     }
 
@@ -101,14 +106,14 @@ impl<'a> Pass<'a> {
                 .add(Stage::Read, start, block.subjects.len(), letters.sum());
 
             let mut seeds = method.seeds(&block, self.stages);
-            let pairs = self.gather(&block, &mut seeds);
+            let mut pairs = self.gather(&block, &mut seeds);
+            if self.ranks_by_score() && method.has_ceilings() {
+                pairs = self.defer(method, &block, pairs, workers)?;
+            }
             let chunk = (pairs.len() / (16 * rayon::current_num_threads())).clamp(1, 256);
-            pairs.par_chunks(chunk).for_each(|pairs| {
-                workers.with(
-                    || method.worker(),
-                    |worker| self.align(method, &block, pairs, worker),
-                );
-            });
+            pairs
+                .par_chunks(chunk)
+                .for_each(|pairs| self.align(method, &block, pairs, workers));
             *buffer = block.letters;
             Ok(())
         })
@@ -138,7 +143,107 @@ impl<'a> Pass<'a> {
         pairs
     }
 
+    /// Whether some subjects may go unreported, and their best scores alone decide which.
+    fn ranks_by_score(&self) -> bool {
+        let plan = self.batch.plan;
+        self.batch.totals.sequences > plan.options.max_subjects as u64
+            && !filter::subjects_compete(&plan.options)
+            && !plan.links()
+            && plan.spouge().is_none()
+    }
+
+    /// Drops the pairs whose score is proven too low for their query's list, and sets aside the
+    /// others that have such a bound. Returns those that have none.
+    fn defer<'s, M: Method>(
+        &self,
+        method: &M,
+        block: &Block,
+        mut pairs: Vec<&'s [Seed]>,
+        workers: &Pool<M::Worker>,
+    ) -> Result<Vec<&'s [Seed]>> {
+        let options = &self.batch.plan.options;
+        let room = (MOST_WAITING / self.lists.len())
+            .min(options.max_subjects.saturating_mul(32))
+            .max(32);
+        let query = |seeds: &&[Seed]| self.batch.contexts[seeds[0].context as usize].query;
+        pairs.sort_by_key(query);
+        let of_query = |seeds: &[&'s [Seed]]| {
+            let (start, query) = (Instant::now(), query(&seeds[0]));
+            let pairs: Vec<_> = seeds
+                .iter()
+                .map(|seeds| Pair::new(self.batch, block, seeds))
+                .collect();
+            let ceilings =
+                workers.with(|| method.worker(), |worker| method.ceilings(&pairs, worker));
+            let mut list = lock(&self.lists[query]);
+            let (mut unbounded, waited) = (Vec::new(), list.waiting.len());
+            for ((pair, &seeds), ceiling) in pairs.iter().zip(seeds).zip(ceilings) {
+                match ceiling.map(|score| (score, pair.subject.oid)) {
+                    None => unbounded.push(seeds),
+                    Some(ceiling) if list.admits(ceiling, options) => {
+                        // It will be the only subject of its block.
+                        let first = block.sections.partition_point(|section| {
+                            block.subjects[section.subject].oid < ceiling.1
+                        }) as u32;
+                        let moved = |seed: &Seed| Seed {
+                            section: seed.section - first,
+                            ..*seed
+                        };
+                        let seeds = seeds.iter().map(moved).collect();
+                        list.waiting.push(Candidate { ceiling, seeds });
+                    }
+                    Some(_) => {}
+                }
+            }
+            let waiting = list.waiting.len();
+            drop(list);
+            self.stages.add(
+                Stage::Bound,
+                start,
+                pairs.len(),
+                unbounded.len() + waiting - waited,
+            );
+            if waiting > room {
+                self.settle(method, query, workers)?;
+            }
+            Ok(unbounded)
+        };
+        let groups = pairs.par_chunk_by(|one, other| query(one) == query(other));
+        Ok(groups.map(of_query).collect::<Result<Vec<_>>>()?.concat())
+    }
+
+    /// Aligns a query's waiting pairs, the highest bound first, until none can join its list.
+    fn settle<M: Method>(&self, method: &M, query: usize, workers: &Pool<M::Worker>) -> Result<()> {
+        let (plan, list) = (self.batch.plan, &self.lists[query]);
+        let mut waiting = std::mem::take(&mut lock(list).waiting);
+        waiting.sort_unstable_by_key(|candidate| Reverse(candidate.ceiling));
+        let admitted = |candidate: &&Candidate| lock(list).admits(candidate.ceiling, &plan.options);
+        waiting
+            .iter()
+            .take_while(admitted)
+            .par_bridge()
+            .try_for_each(|candidate| {
+                let oid = candidate.ceiling.1;
+                let block = Block::read(plan, self.database, oid..oid + 1, Vec::new())?;
+                self.align(method, &block, &[&candidate.seeds], workers);
+                Ok(())
+            })
+    }
+
     fn align<M: Method>(
+        &self,
+        method: &M,
+        block: &Block,
+        pairs: &[&[Seed]],
+        workers: &Pool<M::Worker>,
+    ) {
+        workers.with(
+            || method.worker(),
+            |worker| self.align_with(method, block, pairs, worker),
+        );
+    }
+
+    fn align_with<M: Method>(
         &self,
         method: &M,
         block: &Block,
@@ -146,9 +251,9 @@ impl<'a> Pass<'a> {
         worker: &mut M::Worker,
     ) {
         let start = Instant::now();
-        let promising = |seeds: &&[Seed]| {
-            let pair = self.pair(block, &seeds[0]);
-            let sketches = preliminary(method, &pair, seeds, worker);
+        let promising = |&seeds| {
+            let pair = Pair::new(self.batch, block, seeds);
+            let sketches = preliminary(method, &pair, worker);
             (!sketches.is_empty()).then_some((pair, sketches))
         };
         let sketched: Vec<_> = pairs.iter().filter_map(promising).collect();
@@ -160,106 +265,14 @@ impl<'a> Pass<'a> {
             let hsps = finish(method, &pair, sketches, worker);
             if !hsps.is_empty() {
                 left += 1;
-                self.keep(
-                    pair.query,
-                    Hit {
-                        oid: pair.subject.oid,
-                        hsps,
-                    },
-                );
+                let hit = Hit {
+                    oid: pair.subject.oid,
+                    hsps,
+                };
+                let length = self.batch.queries[pair.query].record.residues.len();
+                lock(&self.lists[pair.query]).add(hit, &pair.plan.options, length);
             }
         }
         self.stages.add(Stage::Trace, start, entered, left);
-    }
-
-    fn pair<'b>(&'b self, block: &'b Block, seed: &Seed) -> Pair<'b> {
-        Pair {
-            plan: self.batch.plan,
-            batch: self.batch,
-            block,
-            query: self.batch.contexts[seed.context as usize].query,
-            subject: &block.subjects[block.sections[seed.section as usize].subject],
-        }
-    }
-
-    /// Adds a hit to its list, and now and then drops those that can no longer be reported.
-    fn keep(&self, query: usize, hit: Hit) {
-        let options = &self.batch.plan.options;
-        let mut list = lock(&self.lists[query]);
-        list.push(hit);
-        if !filter::subjects_compete(options) && list.len() / 2 >= options.max_subjects {
-            let length = self.batch.queries[query].record.residues.len();
-            filter::across_subjects(options, length, &mut list);
-        }
-    }
-}
-
-/// The alignments of a pair that may be significant, not yet traced.
-fn preliminary<M: Method>(
-    method: &M,
-    pair: &Pair,
-    seeds: &[Seed],
-    worker: &mut M::Worker,
-) -> Vec<Alignment> {
-    let mut alignments = if pair.plan.options.gapped {
-        sketch_all(method, pair, seeds, worker)
-    } else {
-        let mut alignments: Vec<_> = seeds.iter().map(Alignment::from).collect();
-        alignments.sort_by_key(Alignment::rank);
-        alignments
-    };
-    keep_promising(pair, &mut alignments);
-    alignments
-}
-
-/// The alignments of a pair as they are reported.
-fn finish<M: Method>(
-    method: &M,
-    pair: &Pair,
-    mut alignments: Vec<Alignment>,
-    worker: &mut M::Worker,
-) -> Vec<Hsp> {
-    let options = &pair.plan.options;
-    if options.gapped {
-        alignments = method.trace(pair, alignments, worker);
-    } else if pair.plan.program.subject_molecule() == Molecule::Dna {
-        alignments.retain_mut(|alignment| trim_ungapped(pair, alignment));
-    } else {
-        for alignment in &mut alignments {
-            alignment.path = Path::ungapped(alignment.query.len());
-        }
-    }
-    alignments.sort_by_key(Alignment::rank);
-    keep_significant(pair, &mut alignments, method.scale());
-    let reported = |alignment| report(pair, alignment, method.scale());
-    let mut hsps = alignments.into_iter().map(reported).collect();
-    let length = pair.batch.queries[pair.query].record.residues.len();
-    filter::within_subject(options, length, &mut hsps);
-    hsps
-}
-
-/// Places an alignment on the whole sequences, and rounds its score.
-fn report(pair: &Pair, alignment: Alignment, scale: i32) -> Hsp {
-    let span = |(frame, shift): (_, usize), range: &Range<usize>| Span {
-        frame,
-        start: range.start + shift,
-        end: range.end + shift,
-    };
-    let context = pair.context(&alignment);
-    let query = pair.batch.queries[pair.query].window.place(context.frame);
-    let subject = pair
-        .subject
-        .window
-        .place(pair.block.sections[alignment.section].frame);
-    let score = (f64::from(alignment.score) / f64::from(scale)).round();
-    Hsp {
-        query: span(query, &alignment.query),
-        subject: span(subject, &alignment.subject),
-        path: alignment.path,
-        score: score as i32,
-        bits: context.cutoffs.law.bits(score),
-        evalue: alignment.evalue,
-        linked: alignment.linked,
-        rescoring: alignment.rescoring,
     }
 }

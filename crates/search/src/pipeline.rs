@@ -45,18 +45,23 @@ impl<'a> Search<'a> {
         mut sink: impl FnMut(QueryResult) -> Result<()>,
     ) -> Result<()> {
         let mut queries = queries.fuse();
+        let most_subjects = self.database.sequence_count() as usize;
+        let mut alignments_per_query = most_subjects.min(self.plan.options.max_subjects);
         loop {
             let start = Instant::now();
-            let records = self.next_batch(&mut queries)?;
+            let records = self.next_batch(&mut queries, alignments_per_query)?;
             if records.is_empty() {
                 return Ok(());
             }
+            let (count, mut total) = (records.len(), 0);
             for result in self.search(records, start)? {
                 let start = Instant::now();
                 let alignments = result.hits.iter().map(|hit| hit.hsps.len()).sum();
                 sink(result)?;
                 self.stages.add(Stage::Report, start, 1, alignments);
+                total += alignments;
             }
+            alignments_per_query = total / count;
         }
     }
 
@@ -64,12 +69,18 @@ impl<'a> Search<'a> {
         &self.stages
     }
 
+    /// A batch's alignments are all in memory at once, so their expected number limits it too.
     fn next_batch(
         &self,
         queries: &mut impl Iterator<Item = Result<Record>>,
+        alignments_per_query: usize,
     ) -> Result<Vec<Record>> {
+        const MOST_ALIGNMENTS: usize = 1 << 19;
         let (most_letters, most_queries) = match self.plan.program {
-            Program::Blastn => (8 << 20, 100_000),
+            Program::Blastn => (
+                8 << 20,
+                (MOST_ALIGNMENTS / alignments_per_query.max(5)).max(16),
+            ),
             _ => (1 << 19, 4_000),
         };
         let (mut records, mut letters) = (Vec::new(), 0);

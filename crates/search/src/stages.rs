@@ -11,6 +11,7 @@ pub(crate) enum Stage {
     Seed,
     Ungapped,
     Gather,
+    Bound,
     Gapped,
     Trace,
     Rank,
@@ -18,12 +19,13 @@ pub(crate) enum Stage {
 }
 
 /// Each stage's name, and what goes in and comes out, in the order of [`Stage`].
-const LABELS: [[&str; 3]; 9] = [
+const LABELS: [[&str; 3]; 10] = [
     ["prepare", "queries", "batches"],
     ["read", "subjects", "letters"],
     ["seed", "letters", "word hits"],
     ["ungapped", "word hits", "seeds"],
     ["gather", "seeds", "pairs"],
+    ["bound", "pairs", "pairs"],
     ["gapped", "pairs", "pairs"],
     ["traceback", "pairs", "pairs"],
     ["rank", "pairs", "pairs"],

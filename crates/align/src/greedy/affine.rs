@@ -3,7 +3,7 @@
 //! A diagonal is a query offset minus a subject offset; a front holds subject offsets.
 
 use super::rays::Pair;
-use super::{Half, MatchRun, Pruning, Scores, UNREACHED};
+use super::{Half, Pruning, Scores, UNREACHED};
 use crate::{Column, Path};
 
 #[derive(Clone, Copy)]
@@ -89,7 +89,7 @@ impl Fronts {
         self.begin(start);
         let (mut best, mut best_cost, mut last_live) = (start, 0, 0);
         // A sequence's end bars the diagonals on its side.
-        let (mut lowest, mut highest) = (i32::MIN, i32::MAX);
+        let (mut lowest, mut highest) = pair.corridor;
         let mut furthest = start.query + start.subject;
         for cost in 1.. {
             if cost > last_live + memory {
@@ -134,13 +134,7 @@ impl Fronts {
                 }
                 front.high = diagonal;
                 let length = pair.run(query, subject);
-                if length > best.longest.length {
-                    best.longest = MatchRun {
-                        query,
-                        subject,
-                        length,
-                    };
-                }
+                best.longest.consider(query, subject, length);
                 let (query, subject) = (query + length, subject + length);
                 cell.pair = subject;
                 self.cells.push(cell);

@@ -5,6 +5,7 @@
 //! Only A, C, G and T match. The pruning and the ties are those of BLAST+.
 
 mod affine;
+mod ceiling;
 mod linear;
 mod rays;
 #[cfg(test)]
@@ -13,13 +14,16 @@ mod tidy;
 
 use crate::Path;
 use crate::xdrop::{Direction, Extension};
+pub use ceiling::{Ceiling, Corridor};
+use fearless_simd::{Level, dispatch};
 use karlin_core::scoring::GapCosts;
 pub use rays::Letters;
 use rays::Rays;
+use std::ops::RangeInclusive;
 pub use tidy::tidy_gaps;
 
-/// Marks a diagonal that a front does not reach; it stays negative after one step.
-const UNREACHED: i32 = -2;
+/// Marks a diagonal that a front does not reach. It is far behind any real point.
+const UNREACHED: i32 = i32::MIN / 4;
 
 /// Match and mismatch scores, and gap costs.
 ///
@@ -42,12 +46,35 @@ impl Scores {
     }
 }
 
+/// What ends an extension.
+#[derive(Clone, Debug)]
+pub struct Limits {
+    /// How far the score may fall below its best.
+    pub xdrop: i32,
+    /// The diagonals, as query minus subject position, that it keeps to. The origin's is one.
+    pub diagonals: RangeInclusive<isize>,
+}
+
 /// A run of matches, by its distances from the origin.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 struct MatchRun {
     query: i32,
     subject: i32,
     length: i32,
+}
+
+impl MatchRun {
+    /// Becomes the given run if that is longer.
+    #[inline(always)]
+    fn consider(&mut self, query: i32, subject: i32, length: i32) {
+        if length > self.length {
+            *self = Self {
+                query,
+                subject,
+                length,
+            };
+        }
+    }
 }
 
 /// An extension in one direction. Its score is in scaled units.
@@ -87,14 +114,24 @@ impl Half {
 }
 
 /// Scratch memory for greedy extensions.
-#[derive(Default)]
 pub struct Greedy {
+    /// None takes the plain way.
+    level: Option<Level>,
     rays: Rays,
     linear: linear::Fronts,
     affine: affine::Fronts,
 }
 
 impl Greedy {
+    pub fn new(level: Level) -> Self {
+        Self {
+            level: Some(level),
+            rays: Rays::default(),
+            linear: linear::Fronts::default(),
+            affine: affine::Fronts::default(),
+        }
+    }
+
     /// Extends both ways from `origin`, a point between letters. Also returns the middle of the
     /// longest run of matches, which is a safer origin for [`Self::trace`].
     pub fn score(
@@ -102,10 +139,10 @@ impl Greedy {
         sequences: (&dyn Letters, &dyn Letters),
         origin: (usize, usize),
         scores: Scores,
-        xdrop: i32,
+        limits: &Limits,
     ) -> (Extension, (usize, usize)) {
         let [left, right] = [Direction::Left, Direction::Right]
-            .map(|direction| self.half(sequences, origin, direction, scores, xdrop, None));
+            .map(|direction| self.half(sequences, origin, direction, scores, limits, None));
         let (before, after) = (left.half_of_longest(), right.half_of_longest());
         let middle = if after.length > before.length {
             (
@@ -127,12 +164,19 @@ impl Greedy {
         sequences: (&dyn Letters, &dyn Letters),
         origin: (usize, usize),
         scores: Scores,
-        xdrop: i32,
+        limits: &Limits,
     ) -> (Extension, Path) {
         let [(left, mut path), (right, inwards)] =
             [Direction::Left, Direction::Right].map(|direction| {
                 let mut path = Path::default();
-                let half = self.half(sequences, origin, direction, scores, xdrop, Some(&mut path));
+                let half = self.half(
+                    sequences,
+                    origin,
+                    direction,
+                    scores,
+                    limits,
+                    Some(&mut path),
+                );
                 (half, path)
             });
         path.extend(inwards.runs().iter().rev().copied());
@@ -146,10 +190,12 @@ impl Greedy {
         origin: (usize, usize),
         direction: Direction,
         scores: Scores,
-        xdrop: i32,
+        limits: &Limits,
         path: Option<&mut Path>,
     ) -> Half {
-        let mut pair = self.rays.aim(sequences, origin, direction);
+        let mut pair = self
+            .rays
+            .aim(sequences, origin, direction, &limits.diagonals);
         let start = Half::of_matches(pair.long_run(0, 0), scores.reward * scores.scale());
         if start.query == pair.query_length || start.subject == pair.subject_length {
             if let Some(path) = path {
@@ -157,9 +203,12 @@ impl Greedy {
             }
             return start;
         }
-        let xdrop = xdrop.saturating_mul(scores.scale());
+        let xdrop = limits.xdrop.saturating_mul(scores.scale());
         if scores.is_linear() {
-            self.linear.extend(&mut pair, start, scores, xdrop, path)
+            let (fronts, wide) = (&mut self.linear, self.level.is_some());
+            dispatch!(self.level.unwrap_or(Level::baseline()), simd => {
+                fronts.extend(wide.then_some(simd), &mut pair, start, scores, xdrop, path)
+            })
         } else {
             self.affine.extend(&mut pair, start, scores, xdrop, path)
         }

@@ -1,6 +1,7 @@
 //! The letters ahead of an extension, copied as it advances so that it always reads forwards.
 
 use crate::xdrop::Direction;
+use std::ops::RangeInclusive;
 
 /// A DNA sequence in any storage.
 pub trait Letters {
@@ -21,7 +22,7 @@ impl Letters for &[u8] {
 }
 
 /// The letters compared at once.
-const WORD: usize = 8;
+pub const WORD: usize = 8;
 const FIRST_COPY: usize = 256;
 const LARGEST_COPY: usize = 1 << 14;
 /// What follows a ray's letters. A subject's ambiguous letters also become its end mark.
@@ -40,10 +41,20 @@ impl Rays {
         (query, subject): (&'a dyn Letters, &'a dyn Letters),
         origin: (usize, usize),
         direction: Direction,
+        diagonals: &RangeInclusive<isize>,
     ) -> Pair<'a> {
+        const FAR: isize = 1 << 29;
+        let from_origin = |diagonal: &isize| {
+            (diagonal - (origin.0 as isize - origin.1 as isize)).clamp(-FAR, FAR) as i32
+        };
+        let (below, above) = (from_origin(diagonals.start()), from_origin(diagonals.end()));
         let query = Ray::new(query, origin.0, direction, QUERY_END, &mut self.query);
         let subject = Ray::new(subject, origin.1, direction, SUBJECT_END, &mut self.subject);
         Pair {
+            corridor: match direction {
+                Direction::Left => (-above, -below),
+                Direction::Right => (below, above),
+            },
             query_length: query.length as i32,
             subject_length: subject.length as i32,
             query,
@@ -116,9 +127,15 @@ impl<'a> Ray<'a> {
 
     #[inline]
     fn word(&self, offset: i32) -> u64 {
-        let letters = self.codes[offset as usize..].first_chunk::<WORD>();
-        u64::from_le_bytes(*letters.expect("the ray was loaded this far"))
+        word(self.codes, offset).expect("the ray was loaded this far")
     }
+}
+
+#[inline(always)]
+fn word(codes: &[u8], offset: i32) -> Option<u64> {
+    let offset = offset as u32 as usize;
+    let letters = codes.get(offset..offset + WORD)?;
+    Some(u64::from_le_bytes(letters.try_into().ok()?))
 }
 
 /// Both rays of one extension.
@@ -127,16 +144,41 @@ pub struct Pair<'a> {
     subject: Ray<'a>,
     pub query_length: i32,
     pub subject_length: i32,
+    /// The lowest and highest diagonal allowed.
+    pub corridor: (i32, i32),
 }
 
 impl Pair<'_> {
-    /// Prepares [`Self::run`] for points on `diagonals` whose offsets sum to at most `progress`.
-    #[inline]
-    pub fn load(&mut self, progress: i32, diagonals: (i32, i32)) {
-        self.query
-            .load_to(((progress + diagonals.1) / 2).max(0) as usize);
-        self.subject
-            .load_to(((progress - diagonals.0) / 2).max(0) as usize);
+    /// Prepares the rays for points on `diagonals` whose offsets sum to at most `progress`, and
+    /// says whether all such points are more than a word from the ends.
+    #[inline(always)]
+    pub fn load(&mut self, progress: i32, diagonals: (i32, i32)) -> bool {
+        let query = ((progress + diagonals.1) / 2).max(0) as usize;
+        let subject = ((progress - diagonals.0) / 2).max(0) as usize;
+        self.query.load_to(query);
+        self.subject.load_to(subject);
+        query + WORD < self.query.length && subject + WORD < self.subject.length
+    }
+
+    /// Moves the live points of a front, which starts on `diagonal`, over their matches. Stops
+    /// at the first with `limit` matches or more, a word at most, and returns its index.
+    #[inline(always)]
+    pub fn follow_short_runs(&self, front: &mut [i32], diagonal: i32, limit: i32) -> usize {
+        let (query, subject) = (&self.query.codes[..], &self.subject.codes[..]);
+        let within_limit = u64::MAX >> (64 - 8 * limit);
+        for ((index, cell), diagonal) in front.iter_mut().enumerate().zip(diagonal..) {
+            // An unreached point lies outside the rays.
+            if let Some(one) = word(query, *cell + diagonal)
+                && let Some(other) = word(subject, *cell)
+            {
+                let difference = (one ^ other) & within_limit;
+                if difference == 0 {
+                    return index;
+                }
+                *cell += (difference.trailing_zeros() / 8) as i32;
+            }
+        }
+        front.len()
     }
 
     /// The number of matches from a point on.

@@ -1,6 +1,8 @@
 use super::*;
 use crate::Column;
 use karlin_core::Molecule::Dna;
+use karlin_core::scoring::Matrix;
+use karlin_core::simd;
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rand_xoshiro::rand_core::{RngCore, SeedableRng};
 
@@ -19,6 +21,11 @@ fn scheme((reward, penalty, open, extend): (i32, i32, i32, i32)) -> Scores {
         penalty,
         gaps,
     }
+}
+
+fn free(xdrop: i32) -> Limits {
+    let diagonals = -1 << 40..=1 << 40;
+    Limits { xdrop, diagonals }
 }
 
 /// A sequence, a copy with about one edit in `spacing` letters, and a point that they share.
@@ -97,30 +104,30 @@ fn rescore(path: &Path, query: &[u8], subject: &[u8], scores: Scores) -> i32 {
 
 #[test]
 fn without_pruning_the_score_is_that_of_the_whole_table() {
-    let mut greedy = Greedy::default();
+    let mut greedy = Greedy::new(Level::new());
     for seed in 0..100 {
         let scores = scheme(SCHEMES[seed % SCHEMES.len()]);
         let (mut query, mut subject, _) = relatives(seed as u64, 120, 10);
         // Unrelated tails keep the fronts off the ends, where they narrow.
         query.extend([0; 60]);
         subject.extend([1; 60]);
-        let (found, _) = greedy.score((&&query[..], &&subject[..]), (0, 0), scores, 1000);
+        let (found, _) = greedy.score((&&query[..], &&subject[..]), (0, 0), scores, &free(1000));
         assert_eq!(found.score, best_of_prefixes(&query, &subject, scores) / 2);
     }
 }
 
 #[test]
 fn a_path_spans_its_extension_and_has_its_score() {
-    let mut greedy = Greedy::default();
+    let mut greedy = Greedy::new(Level::new());
     for seed in 0..400 {
         let scores = scheme(SCHEMES[seed % SCHEMES.len()]);
         let length = if seed < 10 { 30_000 } else { seed };
         let (query, subject, origin) = relatives(seed as u64, length, 4 + seed as u64 % 37);
         let sequences: (&dyn Letters, &dyn Letters) = (&&query[..], &&subject[..]);
         let xdrop = [13, 54, 110][seed % 3];
-        let (found, middle) = greedy.score(sequences, origin, scores, xdrop);
+        let (found, middle) = greedy.score(sequences, origin, scores, &free(xdrop));
         assert!(found.query.start <= middle.0 && middle.0 <= found.query.end);
-        let (traced, path) = greedy.trace(sequences, origin, scores, xdrop);
+        let (traced, path) = greedy.trace(sequences, origin, scores, &free(xdrop));
         assert_eq!(traced, found);
         let (query, subject) = (&query[found.query], &subject[found.subject]);
         // Gaps on both sides of the origin merge into one, which saves an opening.
@@ -138,7 +145,8 @@ fn a_valley_deeper_than_the_drop_ends_the_extension() {
     let [query, subject] = ["A", "C"].map(|x| Dna.encode([flank, flank].join(&x.repeat(12))));
     let reach = |xdrop| {
         let sequences: (&dyn Letters, &dyn Letters) = (&&query[..], &&subject[..]);
-        let (found, _) = Greedy::default().score(sequences, (5, 5), scheme(SCHEMES[0]), xdrop);
+        let (found, _) =
+            Greedy::new(Level::new()).score(sequences, (5, 5), scheme(SCHEMES[0]), &free(xdrop));
         found.query
     };
     assert_eq!(reach(13), 0..flank.len());
@@ -160,4 +168,108 @@ fn opposite_gaps_around_one_pair_become_two_pairs() {
     }
     let tidy = tidy_gaps(&path, &Dna.encode("AAACGAAA"), &Dna.encode("AAAGTAAA"));
     assert_eq!(tidy, Path::ungapped(8));
+}
+
+#[test]
+fn every_level_equals_the_plain_fronts_and_keeps_to_the_corridor() {
+    let mut plain = Greedy {
+        level: None,
+        ..Greedy::new(Level::new())
+    };
+    for (name, level) in simd::available() {
+        let mut wide = Greedy::new(level);
+        for seed in 0..300 {
+            let scores = scheme(SCHEMES[seed % 3]);
+            let (query, subject, origin) = relatives(seed as u64, 5 * seed, 3 + seed as u64 % 29);
+            let sequences: (&dyn Letters, &dyn Letters) = (&&query[..], &&subject[..]);
+            let diagonal = origin.0 as isize - origin.1 as isize;
+            let limits = Limits {
+                xdrop: [13, 54][seed % 2],
+                diagonals: diagonal - seed as isize % 41..=diagonal + 1 + seed as isize % 37,
+            };
+            let expected = plain.score(sequences, origin, scores, &limits);
+            assert_eq!(
+                wide.score(sequences, origin, scores, &limits),
+                expected,
+                "{name}"
+            );
+            let (found, path) = wide.trace(sequences, origin, scores, &limits);
+            assert_eq!(found, expected.0);
+            assert_eq!(
+                path,
+                plain.trace(sequences, origin, scores, &limits).1,
+                "{name}"
+            );
+            for (on_query, on_subject, _) in path.pieces() {
+                let at = (
+                    found.query.start + on_query,
+                    found.subject.start + on_subject,
+                );
+                assert!(limits.diagonals.contains(&(at.0 as isize - at.1 as isize)));
+            }
+        }
+    }
+}
+
+/// The ceiling's plain twin: the best local alignment on the given diagonals.
+fn best_in_corridor(
+    query: &[u8],
+    subject: &[u8],
+    diagonals: RangeInclusive<isize>,
+    scores: Scores,
+) -> i32 {
+    let (matrix, (_, _, gap)) = (Matrix::dna(scores.reward, scores.penalty), doubled(scores));
+    let (mut above, mut best) = (vec![0; subject.len() + 1], 0);
+    for (i, &letter) in query.iter().enumerate() {
+        let mut row = vec![0; above.len()];
+        for j in (0..subject.len()).filter(|&j| diagonals.contains(&(i as isize - j as isize))) {
+            let pair = 2 * i32::from(matrix.rows[usize::from(letter)][usize::from(subject[j])]);
+            row[j + 1] = (above[j] + pair).max(above[j + 1].max(row[j]) - gap).max(0);
+            best = best.max(row[j + 1]);
+        }
+        above = row;
+    }
+    best / 2
+}
+
+#[test]
+fn a_ceiling_is_at_least_the_best_in_its_corridor_and_close_to_the_best_of_all() {
+    for seed in 0..6 {
+        let scores = scheme(SCHEMES[seed % 3]);
+        let (query, whole, _) = relatives(seed as u64, 30 + 101 * seed, 8 + 4 * seed as u64);
+        let part = |lane: usize| &whole[lane * 7 % (whole.len() / 2)..whole.len() - lane % 9];
+        let subjects: Vec<_> = (0..70).map(part).collect();
+        let corridor = |(lane, subject): (usize, _)| {
+            let middle = (lane * 7 % (whole.len() / 2)) as isize;
+            Corridor {
+                subject,
+                diagonals: middle - lane as isize % 23..=middle + lane as isize % 31,
+            }
+        };
+        let corridors: Vec<_> = (subjects
+            .iter()
+            .map(|subject| subject as &dyn Letters)
+            .enumerate()
+            .map(corridor))
+        .collect();
+        let best = |subject, diagonals| best_in_corridor(&query, subject, diagonals, scores);
+        let limits: Vec<_> = (subjects.iter().zip(&corridors))
+            .map(|(subject, corridor)| {
+                best(subject, corridor.diagonals.clone())
+                    ..=best(subject, free(0).diagonals) + 20 * scores.reward
+            })
+            .collect();
+        let matrix = Matrix::dna(scores.reward, scores.penalty);
+        for (name, level) in simd::available() {
+            let found = Ceiling::new(level, &matrix, scores)
+                .unwrap()
+                .scores(&query, &corridors);
+            for (found, limits) in found.iter().zip(&limits) {
+                assert!(
+                    limits.contains(found),
+                    "{name}, seed {seed}: {found} is not in {limits:?}"
+                );
+            }
+        }
+    }
 }

@@ -1,6 +1,7 @@
 //! Where gapped extensions start. An X-drop extension depends on that, so these are BLAST+'s rules.
 
 use crate::method::Alignment;
+use std::ops::{Deref, Range};
 
 /// The pair of letters that a seed is extended from by dynamic programming: a little way into its
 /// word, if the seed reaches well past that.
@@ -32,10 +33,10 @@ const SAFE_RUN: usize = 11;
 const AMPLE_RUN: usize = 16;
 
 /// The anchor of a sketch's traceback. `subject(range)` gives the subject's letters.
-pub(super) fn in_long_run(
+pub(super) fn in_long_run<L: Deref<Target = [u8]>>(
     sketch: &Alignment,
     query: &[u8],
-    subject: impl Fn(std::ops::Range<usize>) -> Vec<u8>,
+    subject: impl Fn(Range<usize>) -> L,
 ) -> (usize, usize) {
     let (on_query, on_subject) = sketch.anchor;
     let room_after = |(query, subject): (usize, usize)| {
@@ -60,7 +61,7 @@ pub(super) fn in_long_run(
     );
     let letters = subject(start.1..start.1 + room_after(start));
     let (mut run, mut longest, mut best) = (0, 0, sketch.anchor);
-    for (offset, pair) in query[start.0..].iter().zip(&letters).enumerate() {
+    for (offset, pair) in query[start.0..].iter().zip(&*letters).enumerate() {
         run = if equal(&pair) { run + 1 } else { 0 };
         if run > longest {
             let middle = offset + 1 - run / 2;

@@ -2,6 +2,7 @@
 //!
 //! A word holds two bits for each base, the earliest base in the highest bits.
 
+use super::memory::{Table, prefetch};
 use crate::batch::Batch;
 use karlin_core::alphabet::dna::GAP;
 use rayon::prelude::*;
@@ -39,6 +40,11 @@ impl Bases<'_> {
         self.word_at(position.wrapping_sub(SPAN)) >> (64 - 2 * SPAN)
     }
 
+    #[inline(always)]
+    pub fn prefetch(self, position: usize) {
+        prefetch(self.0, position / 4);
+    }
+
     #[inline]
     pub fn base(self, position: usize) -> u8 {
         self.0[position / 4] >> (6 - position % 4 * 2) & 3
@@ -67,8 +73,8 @@ pub(super) fn clear_at_end(word: u64) -> usize {
 ///
 /// The low bit says that no word may hold the letter, and the high bit that it is ambiguous.
 pub(super) struct PackedBatch {
-    bases: Vec<u8>,
-    marks: Vec<u8>,
+    bases: Table<u8>,
+    marks: Table<u8>,
 }
 
 impl PackedBatch {
@@ -86,6 +92,10 @@ impl PackedBatch {
         Self { bases, marks }
     }
 
+    pub fn has_ambiguous_letters(&self) -> bool {
+        self.marks.iter().fold(0, |all, marks| all | marks) & !(LOW_BITS as u8) != 0
+    }
+
     pub fn bases(&self) -> Bases<'_> {
         Bases(&self.bases)
     }
@@ -96,9 +106,9 @@ impl PackedBatch {
 }
 
 /// Packs two bits for each code; the last few codes, which are padding, are left out.
-fn pack(codes: &[u8], bits: impl Fn(u8) -> u8 + Sync) -> Vec<u8> {
+fn pack(codes: &[u8], bits: impl Fn(u8) -> u8 + Sync) -> Table<u8> {
     const CHUNK: usize = 1 << 16;
-    let mut packed = vec![0; codes.len().div_ceil(4)];
+    let mut packed = Table::zeroed(codes.len().div_ceil(4));
     let chunks = (packed.par_chunks_mut(CHUNK)).zip(codes.par_chunks(4 * CHUNK));
     chunks.for_each(|(packed, codes)| {
         let spread: Vec<u8> = codes.iter().map(|&code| bits(code)).collect();

@@ -1,113 +1,134 @@
 //! The positions of a batch, listed by key, and the look-up of a subject's keys in them.
 //!
-//! A large table is a cache miss at each access. So each step runs over a whole chunk of keys
-//! without a branch on what it loads, and the processor overlaps the misses.
+//! A large table is a cache miss at each access. So each step runs over a whole chunk of keys,
+//! and the misses overlap.
 
 use super::bases::PackedBatch;
 use super::keys::Keys;
+use super::memory::{LOOKAHEAD, Table, prefetch};
 use std::ops::Range;
 
 /// The positions whose keys are handled together.
 pub(super) const CHUNK: usize = 1 << 10;
 /// The entries of a bucket that are copied without looking at its size.
-const BLIND_COPY: usize = 4;
+const BLIND_COPY: usize = 8;
 /// Hits are handed on once there are about this many.
 const HIT_ROOM: usize = 4 * CHUNK;
 
 pub(super) struct Index {
     /// A bit for each key that the batch has.
-    present: Vec<u64>,
+    present: Table<u64>,
     /// The low bits of a key that do not choose its bucket.
     folded: usize,
     /// Where each bucket starts in `positions`, and where the last one ends.
-    starts: Vec<u32>,
-    positions: Vec<u32>,
+    starts: Table<u32>,
+    positions: Table<u32>,
 }
 
 /// Scratch memory for [`Index::look_up`].
-#[derive(Default)]
 pub(super) struct Lists {
-    /// Keys that are present, and their ordinals.
+    is_present: Vec<u8>,
+    /// The buckets of the keys that are present, and the ordinals of those keys.
     found: Vec<(u32, u32)>,
     buckets: Vec<(u32, u32)>,
     positions: Vec<u32>,
     ordinals: Vec<u32>,
 }
 
+impl Default for Lists {
+    /// With room for two keys at each position of a chunk.
+    fn default() -> Self {
+        let keys = 2 * CHUNK + LOOKAHEAD;
+        Self {
+            is_present: vec![0; keys],
+            found: vec![(0, 0); keys],
+            buckets: vec![(0, 0); keys],
+            positions: vec![0; HIT_ROOM + BLIND_COPY],
+            ordinals: vec![0; HIT_ROOM + BLIND_COPY],
+        }
+    }
+}
+
 impl Index {
     /// Lists the positions in `range` where a word may hold a key.
     pub fn new(batch: &PackedBatch, range: Range<usize>, keys: &Keys) -> Self {
         let entries = (range.len() / keys.query_step) << keys.doubling();
-        // A few more buckets than entries keep out the other keys of a bucket; with long steps,
-        // look-ups are too few to repay that.
-        let spare_bits = if keys.period() == 1 { 3 } else { 0 };
+        // Spare buckets keep apart most keys that would share one.
+        let spare_bits = if keys.period() == 1 { 3 } else { 1 };
         let bucket_bits = (entries.max(1 << 14).ilog2() as usize + spare_bits).min(keys.bits);
         let folded = keys.bits - bucket_bits;
-        let mut present = vec![0; (1usize << keys.bits).div_ceil(64)];
-        let mut starts = vec![0u32; (1 << bucket_bits) + 1];
+        let mut index = Self {
+            present: Table::zeroed((1usize << keys.bits).div_ceil(64)),
+            folded,
+            starts: Table::zeroed((1 << bucket_bits) + 1),
+            positions: Table::zeroed(entries + (1 << keys.doubling()) + BLIND_COPY),
+        };
+        let (present, starts) = (&mut index.present[..], &mut index.starts[..]);
         for_each_chunk(batch, range.clone(), keys, |entries| {
-            for &(key, _) in &*entries {
+            for (at, &(key, _)) in entries.iter().enumerate() {
+                let coming = entries
+                    .get(at + LOOKAHEAD)
+                    .map_or(0, |entry| entry.0 as usize);
+                prefetch(present, coming / 64);
+                prefetch(starts, coming >> folded);
                 present[key as usize / 64] |= 1 << (key % 64);
                 starts[key as usize >> folded] += 1;
             }
         });
         let mut total = 0;
-        for start in &mut starts {
+        for start in starts.iter_mut() {
             total += *start;
             *start = total;
         }
-        let mut positions = vec![0; total as usize + BLIND_COPY];
+        let positions = &mut index.positions[..];
         for_each_chunk(batch, range, keys, |entries| {
-            for (key, _) in entries.iter_mut() {
-                let start = &mut starts[*key as usize >> folded];
+            for at in 0..entries.len() {
+                let coming = entries
+                    .get(at + LOOKAHEAD)
+                    .map_or(0, |entry| entry.0 as usize);
+                prefetch(starts, coming >> folded);
+                let start = &mut starts[entries[at].0 as usize >> folded];
                 *start -= 1;
-                *key = *start;
+                entries[at].0 = *start;
+                prefetch(positions, *start as usize);
             }
             for &(place, position) in &*entries {
                 positions[place as usize] = position;
             }
         });
-        Self {
-            present,
-            folded,
-            starts,
-            positions,
-        }
+        index
     }
 
     /// Hands `sink` the batch's positions that may have one of `keys`, each with the ordinal of
     /// that key, in the order of the keys.
     #[inline(always)]
     pub fn look_up(&self, keys: &[u32], lists: &mut Lists, mut sink: impl FnMut(&[u32], &[u32])) {
-        let Lists {
-            found,
-            buckets,
-            positions,
-            ordinals,
-        } = lists;
-        if found.len() < keys.len() {
-            found.resize(keys.len(), (0, 0));
+        let (present, starts, listed) = (&self.present[..], &self.starts[..], &self.positions[..]);
+        let (is_present, found) = (&mut lists.is_present[..keys.len()], &mut lists.found[..]);
+        for (&key, is_present) in keys.iter().zip(is_present.iter_mut()) {
+            *is_present = (present[key as usize / 64] >> (key % 64)) as u8 & 1;
         }
         let mut count = 0;
-        for (&key, ordinal) in keys.iter().zip(0..) {
-            found[count] = (key, ordinal);
-            count += (self.present[key as usize / 64] >> (key % 64)) as usize & 1;
+        for ((&key, &is_present), ordinal) in keys.iter().zip(&*is_present).zip(0..) {
+            found[count] = (key >> self.folded, ordinal);
+            count += usize::from(is_present);
         }
-        buckets.clear();
-        buckets.extend(found[..count].iter().map(|&(key, _)| {
-            let bucket = key as usize >> self.folded;
-            (self.starts[bucket], self.starts[bucket + 1])
-        }));
+        let buckets = &mut lists.buckets[..];
+        for (at, bucket) in buckets[..count].iter_mut().enumerate() {
+            prefetch(starts, found[at + LOOKAHEAD].0 as usize);
+            let bounds = &starts[found[at].0 as usize..][..2];
+            *bucket = (bounds[0], bounds[1]);
+        }
 
-        positions.resize(HIT_ROOM + BLIND_COPY, 0);
-        ordinals.resize(HIT_ROOM + BLIND_COPY, 0);
+        let (positions, ordinals) = (&mut lists.positions[..], &mut lists.ordinals[..]);
         let mut hits = 0;
-        for (&(start, end), &(_, ordinal)) in buckets.iter().zip(&found[..count]) {
-            let (mut start, end) = (start as usize, end as usize);
+        for (at, &(_, ordinal)) in found[..count].iter().enumerate() {
+            prefetch(listed, buckets[at + LOOKAHEAD].0 as usize);
+            let (mut start, end) = (buckets[at].0 as usize, buckets[at].1 as usize);
             loop {
-                positions[hits..][..BLIND_COPY]
-                    .copy_from_slice(&self.positions[start..][..BLIND_COPY]);
-                ordinals[hits..][..BLIND_COPY].fill(ordinal);
+                positions[hits..hits + BLIND_COPY]
+                    .copy_from_slice(&listed[start..start + BLIND_COPY]);
+                ordinals[hits..hits + BLIND_COPY].fill(ordinal);
                 hits += (end - start).min(BLIND_COPY);
                 start += BLIND_COPY;
                 if hits >= HIT_ROOM {
@@ -130,7 +151,7 @@ fn for_each_chunk(
     keys: &Keys,
     mut work: impl FnMut(&mut [(u32, u32)]),
 ) {
-    let step = keys.query_step;
+    let (step, marks) = (keys.query_step, batch.marks());
     let (mut chunk_keys, mut entries) = (Vec::new(), vec![(0, 0); CHUNK << keys.doubling()]);
     for first in (range.start.next_multiple_of(step)..range.end).step_by(CHUNK * step) {
         let positions = first..range.end.min(first + CHUNK * step);
@@ -139,7 +160,7 @@ fn for_each_chunk(
         for (ordinal, &key) in chunk_keys.iter().enumerate() {
             let position = first + (ordinal >> keys.doubling()) * step;
             entries[count] = (key, position as u32);
-            count += usize::from(batch.marks().word_at(position) >> (64 - 2 * keys.span) == 0);
+            count += usize::from(marks.word_at(position) >> (64 - 2 * keys.span) == 0);
         }
         work(&mut entries[..count]);
     }

@@ -64,7 +64,7 @@ impl Keys {
         const RANDOM_HIT: f64 = 16.0;
         let keys = (1u64 << self.bits) as f64;
         let entries = query_letters / self.query_step as f64;
-        let look_up = 1.0 + self.bits.saturating_sub(22) as f64 / 3.0;
+        let look_up = 1.0 + (self.bits.saturating_sub(20) as f64).powi(2) / 12.0;
         let look_ups = database_letters / self.subject_step as f64;
         keys / 16.0 + entries * ENTRY + look_ups * (look_up + entries / keys * RANDOM_HIT)
     }
@@ -87,7 +87,11 @@ impl Keys {
         match &self.templates[..] {
             [] => {
                 let key = |position| (bases.word_at(position) >> (64 - self.bits)) as u32;
-                return keys.extend(positions.step_by(step).map(key));
+                keys.resize(positions.len().div_ceil(step), 0);
+                for (index, slot) in keys.iter_mut().enumerate() {
+                    *slot = key(positions.start + index * step);
+                }
+                return;
             }
             [only] => keys.extend(quads.flat_map(|quad| four_keys(only, bases, quad))),
             [first, second, ..] => keys.extend(quads.flat_map(|quad| {

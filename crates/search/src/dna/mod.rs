@@ -2,8 +2,10 @@
 
 mod anchor;
 mod bases;
+mod corridor;
 mod index;
 mod keys;
+mod memory;
 mod rescore;
 mod rule;
 mod seeder;
@@ -16,26 +18,30 @@ mod word;
 
 use crate::batch::Batch;
 use crate::block::Block;
-use crate::extend::{drop_common_ends, drop_covered, trace_each};
+use crate::extend::{drop_common_ends, drop_covered, extend_each};
 use crate::method::{Alignment, Method, Pair, Seed};
 use crate::stages::Stages;
 use crate::{Plan, Task};
-use karlin_align::greedy::{Greedy, Letters, Scores, tidy_gaps};
+use karlin_align::greedy::{Ceiling, Greedy, Letters, Limits, Scores, tidy_gaps};
 use karlin_align::xdrop::{Extender, Extension};
 use karlin_align::{Column, Path};
 
 use seeder::Seeder;
+use std::ops::Range;
 use subject::SubjectLetters;
 
 pub(crate) struct DnaMethod<'a> {
     plan: &'a Plan,
     seeder: Seeder<'a>,
     scores: Scores,
+    queries: usize,
 }
 
 pub(crate) struct Worker {
     greedy: Greedy,
     extender: Extender,
+    ceiling: Option<Ceiling>,
+    window: Vec<u8>,
 }
 
 impl<'a> DnaMethod<'a> {
@@ -44,6 +50,7 @@ impl<'a> DnaMethod<'a> {
         Self {
             plan,
             seeder: Seeder::new(batch),
+            queries: batch.queries.len(),
             scores: Scores {
                 reward: plan.options.reward,
                 penalty: plan.options.penalty,
@@ -56,62 +63,74 @@ impl<'a> DnaMethod<'a> {
         self.plan.options.subject_hard_mask.is_some()
     }
 
+    /// The kernel that bounds a pair's score, if its alignments keep to a corridor.
+    fn ceiling(&self) -> Option<Ceiling> {
+        let bounded = self.plan.options.gapped && self.plan.options.greedy;
+        Ceiling::new(self.plan.level, &self.plan.matrix, self.scores).filter(|_| bounded)
+    }
+
+    fn limits(&self, pair: &Pair, xdrop: i32) -> Limits {
+        let diagonals = corridor::diagonals(pair, self.scores);
+        Limits { xdrop, diagonals }
+    }
+
     fn sides<'p>(&self, pair: &Pair<'p>, alignment: &Alignment) -> (&'p [u8], SubjectLetters<'p>) {
         let query = pair.batch.profile(alignment.context).letters;
         let subject = SubjectLetters::new(pair.block, alignment.section, self.hard_masks());
         (query, subject)
     }
 
-    /// Replaces a sketch by its traced alignment, and says whether to keep it. The pair has
-    /// `sketches` in all.
-    fn trace_one(
-        &self,
-        pair: &Pair,
-        alignment: &mut Alignment,
-        sketches: usize,
-        worker: &mut Worker,
-    ) -> bool {
+    /// Replaces a sketch by its traced alignment.
+    fn trace_greedily(&self, pair: &Pair, alignment: &mut Alignment, greedy: &mut Greedy) {
         let (query, subject) = self.sides(pair, alignment);
         let anchor = anchor::in_long_run(alignment, query, |range| subject.read(range));
-        let xdrop = pair.context(alignment).cutoffs.xdrop_final;
-        if self.plan.options.greedy {
-            let (extension, path) =
-                (worker.greedy).trace((&query, &subject), anchor, self.scores, xdrop);
-            alignment.path = path;
-            place(alignment, extension, 0);
-            if alignment.path.runs().len() > 1 {
-                let subject = subject.read(alignment.subject.clone());
-                alignment.path =
-                    tidy_gaps(&alignment.path, &query[alignment.query.clone()], &subject);
-            }
-            return true;
-        }
+        let limits = self.limits(pair, pair.context(alignment).cutoffs.xdrop_final);
+        let (extension, path) = greedy.trace((&query, &subject), anchor, self.scores, &limits);
+        place(alignment, extension, 0);
+        alignment.path = match path.runs() {
+            [] | [_] => path,
+            _ => tidy_gaps(
+                &path,
+                &query[alignment.query.clone()],
+                &subject.read(alignment.subject.clone()),
+            ),
+        };
+    }
 
+    fn trace_by_rows(&self, pair: &Pair, alignment: &mut Alignment, worker: &mut Worker) {
+        /// A window this short is always unpacked on its own.
+        const SHORT_WINDOW: usize = 512;
+        let (query, subject) = self.sides(pair, alignment);
+        let xdrop = pair.context(alignment).cutoffs.xdrop_final;
         // Gaps cannot cost more than all the query's letters earn.
         let earned = query.len() * self.scores.reward as usize + xdrop as usize;
-        let reach = query.len() + earned / self.plan.gaps.extend.max(1) as usize + 1;
-        let window = anchor.1.saturating_sub(reach)..subject.length().min(anchor.1 + reach);
+        let drift = earned / self.plan.gaps.extend.max(1) as usize + 1;
+        let (on_query, on_subject) = alignment.anchor;
+        let end = subject
+            .length()
+            .min(on_subject + query.len() - on_query + drift);
+        let window = on_subject.saturating_sub(on_query + drift)..end;
         // The whole subject, once unpacked, serves every query of the batch.
-        let own = window
-            .len()
-            .saturating_mul(sketches * pair.batch.queries.len());
-        let copy;
-        let letters = if window.len() < 512 || own < subject.length() {
-            copy = subject.read(window.clone());
-            &copy
+        let letters = if window.len() < SHORT_WINDOW
+            || window.len().saturating_mul(self.queries * pair.seeds.len()) < subject.length()
+        {
+            worker.window.resize(window.len(), 0);
+            subject.copy(window.start, &mut worker.window);
+            &worker.window
         } else {
             &pair.sides(alignment).1[window.clone()]
         };
-        let anchor = (
-            anchor.0.min(query.len() - 1),
-            (anchor.1 - window.start).min(letters.len() - 1),
-        );
+        let read =
+            |range: Range<usize>| &letters[range.start - window.start..range.end - window.start];
+        let (on_query, on_subject) = anchor::in_long_run(alignment, query, read);
+        // The middle of a run of one may lie just past the end.
+        let back = usize::from(on_query == query.len() || on_subject == window.end);
+        let anchor = (on_query - back, on_subject - window.start - back);
         let profile = pair.batch.profile(alignment.context);
         let (extension, path) =
             (worker.extender).trace(profile, letters, anchor, self.plan.gaps, xdrop);
         alignment.path = path;
         place(alignment, extension, window.start);
-        self.is_identical_enough(pair, alignment)
     }
 
     /// Scores an alignment anew, trimmed to its best stretch and widened by any matches next to
@@ -183,17 +202,19 @@ impl Method for DnaMethod<'_> {
 
     fn worker(&self) -> Worker {
         Worker {
-            greedy: Greedy::default(),
+            greedy: Greedy::new(self.plan.level),
+            ceiling: self.ceiling(),
+            window: Vec::new(),
             extender: Extender::new(self.plan.level),
         }
     }
 
     fn block_size(&self) -> usize {
         if self.seeder.indexes_for_each_block() {
-            1 << 28
-        } else {
-            1 << 20
+            return 1 << 28;
         }
+        // Every query may have seeds in every subject.
+        ((1 << 30) / self.queries.max(1)).clamp(1 << 14, 1 << 22)
     }
 
     fn seeds(&self, block: &Block, stages: &Stages) -> Vec<Seed> {
@@ -208,7 +229,10 @@ impl Method for DnaMethod<'_> {
             let half = seed.query.len() / 2;
             let middle = (seed.query.start + half, seed.subject.start + half);
             let sequences: (&dyn Letters, &dyn Letters) = (&query, &subject.as_packed());
-            (extension, seed.anchor) = worker.greedy.score(sequences, middle, self.scores, xdrop);
+            (extension, seed.anchor) =
+                worker
+                    .greedy
+                    .score(sequences, middle, self.scores, &self.limits(pair, xdrop));
         } else {
             seed.anchor = anchor::inside_word(seed);
             let (gaps, xdrop) = (self.plan.gaps, xdrop.min(seed.score));
@@ -234,18 +258,38 @@ impl Method for DnaMethod<'_> {
     }
 
     fn trace(&self, pair: &Pair, sketches: Vec<Alignment>, worker: &mut Worker) -> Vec<Alignment> {
-        let count = sketches.len();
-        let trace = |alignment: &mut Alignment| self.trace_one(pair, alignment, count, worker);
-        let mut traced = trace_each(pair, sketches, self.separation(), trace);
+        let trace = |alignment: &mut Alignment, worker: &mut Worker| {
+            if self.plan.options.greedy {
+                self.trace_greedily(pair, alignment, &mut worker.greedy);
+                return true;
+            }
+            self.trace_by_rows(pair, alignment, worker);
+            self.is_identical_enough(pair, alignment)
+        };
+        let sketch = |index: usize| sketches[index].clone();
+        let mut traced = extend_each(self, pair, (sketches.len(), sketch), worker, trace);
         let mut remnants = rescore::cut_common_ends(&mut traced);
         // Greedy extension took every ambiguous letter for a mismatch.
         if self.plan.options.greedy {
             remnants.append(&mut traced);
         }
         remnants.retain_mut(|alignment| self.rescore(pair, alignment));
-        traced.append(&mut remnants);
-        drop_common_ends(&mut traced);
+        if !remnants.is_empty() {
+            traced.append(&mut remnants);
+            drop_common_ends(&mut traced);
+        }
         drop_covered(pair, traced, self.separation())
+    }
+
+    fn has_ceilings(&self) -> bool {
+        self.ceiling().is_some()
+    }
+
+    fn ceilings(&self, pairs: &[Pair], worker: &mut Worker) -> Vec<Option<i32>> {
+        match &mut worker.ceiling {
+            Some(kernel) => corridor::ceilings(pairs, self.scores, kernel, self.hard_masks()),
+            None => vec![None; pairs.len()],
+        }
     }
 
     fn separation(&self) -> Option<usize> {

@@ -12,6 +12,8 @@ use std::ops::Range;
 /// Words of this length are first extended by whole bytes, which must give most of the cutoff.
 const LONG_WORD: usize = 11;
 
+const SIGNPOST: usize = 256;
+
 /// A stretch of a subject, as the rule sees it.
 #[derive(Clone)]
 pub(super) struct Field<'a> {
@@ -59,6 +61,8 @@ pub(super) struct Rule<'a> {
     /// How many diagonals to either side it may lie.
     pub off_diagonals: usize,
     pub scorer: Scorer<'a>,
+    /// For every [`SIGNPOST`]th letter of the batch, the first context that ends after it.
+    signposts: Vec<u32>,
 }
 
 impl<'a> Rule<'a> {
@@ -66,11 +70,16 @@ impl<'a> Rule<'a> {
         let options = &batch.plan.options;
         let word = Word::new(options);
         let window = options.two_hit_window();
+        let mut signposts = Vec::new();
+        for (context, index) in batch.contexts.iter().zip(0..) {
+            signposts.resize(context.range.end.div_ceil(SIGNPOST), index);
+        }
         Self {
             batch,
             off_diagonals: (options.off_diagonal_range).min(window.saturating_sub(word.length)),
             word,
             window,
+            signposts,
             scorer: Scorer {
                 letters: &batch.letters,
                 matrix: &batch.plan.matrix,
@@ -104,7 +113,10 @@ impl<'a> Rule<'a> {
             return None;
         }
         let contexts = &self.batch.contexts;
-        let index = contexts.partition_point(|context| context.range.end <= hit.query);
+        let mut index = self.signposts[hit.query / SIGNPOST] as usize;
+        while contexts[index].range.end <= hit.query {
+            index += 1;
+        }
         let (range, cutoffs) = (&contexts[index].range, &contexts[index].cutoffs);
         let room = Room {
             left: (hit.query - range.start).min(hit.subject - field.bounds.start),

@@ -1,8 +1,9 @@
 //! Finds every seed between a batch and a block: look up, sieve, and apply the rule to the rest.
 
-use super::bases::{Bases, Grid, PackedBatch, Point, SPAN};
+use super::bases::{Bases, Grid, PackedBatch, Point, SPAN, clear_at_end, clear_at_start};
 use super::index::{CHUNK, Index, Lists};
 use super::keys::Keys;
+use super::memory::LOOKAHEAD;
 use super::rule::{Field, Rule, SeedEnds};
 use super::sieve::{FlankSieve, PartnerSieve};
 use crate::batch::Batch;
@@ -27,6 +28,8 @@ const SHORTEST_PIECE: usize = 1 << 18;
 pub(super) struct Seeder<'a> {
     batch: &'a Batch<'a>,
     packed: PackedBatch,
+    /// Whether the batch has any ambiguous letter.
+    ambiguous: bool,
     rule: Rule<'a>,
     keys: Keys,
     flanks: Option<FlankSieve>,
@@ -80,6 +83,7 @@ impl<'a> Seeder<'a> {
         let flanks = FlankSieve::new(&rule.word, scores, cutoff, xdrop);
         Self {
             batch,
+            ambiguous: packed.has_ambiguous_letters(),
             flanks: flanks.filter(|_| rule.off_diagonals == 0),
             partners: PartnerSieve::new(&rule.word, rule.window),
             indexes: resident.par_iter().map(index).collect(),
@@ -198,31 +202,41 @@ impl<'a> Seeder<'a> {
         hits: &mut Vec<Point>,
         flags: &mut Vec<bool>,
     ) {
-        let grid = field.grid;
-        if self.rule.word.is_exact() {
-            let (period, length) = (self.keys.period(), self.rule.word.length);
+        let (grid, period) = (field.grid, self.keys.period());
+        let sure = self.rule.word.length.min(SPAN);
+        if self.rule.word.is_exact() && period > 1 {
             keep(
                 hits,
+                flags,
+                [grid.query],
                 #[inline(always)]
                 |hit| {
-                    let before = grid
-                        .run_before(*hit)
-                        .min(hit.subject - field.seedable.start);
-                    let after = grid.run_at(*hit);
-                    *hit = hit.back(before);
-                    // A longer run before it holds an earlier hit.
-                    (before < period)
-                        & (before + after >= length.min(SPAN))
-                        & (hit.subject.wrapping_sub(starts.start) < starts.len())
+                    clear_at_end(grid.difference_before(*hit))
+                        + clear_at_start(grid.difference_at(*hit))
+                        >= sure
                 },
             );
+            self.keep_run_starts(field, starts, hits, flags);
         }
-        if let Some(flanks) = &self.flanks {
-            keep(
+        match &self.flanks {
+            Some(flanks) if self.ambiguous => keep(
                 hits,
+                flags,
+                [grid.query, grid.marks],
                 #[inline(always)]
-                |hit| flanks.passes(grid, *hit),
-            );
+                |hit| flanks.passes::<true>(grid, *hit),
+            ),
+            Some(flanks) => keep(
+                hits,
+                flags,
+                [grid.query],
+                #[inline(always)]
+                |hit| flanks.passes::<false>(grid, *hit),
+            ),
+            None => {}
+        }
+        if self.rule.word.is_exact() && period == 1 {
+            self.keep_run_starts(field, starts, hits, flags);
         }
         if let Some(partners) = &self.partners {
             flags.clear();
@@ -231,27 +245,70 @@ impl<'a> Seeder<'a> {
             for shift in 0..=2 * reach {
                 let (on_query, on_subject) =
                     (reach.saturating_sub(shift), shift.saturating_sub(reach));
-                let shifted = hits.iter().map(|hit| Point {
-                    query: hit.query.wrapping_sub(on_query),
-                    subject: hit.subject.wrapping_sub(on_subject),
-                });
-                partners.flag(grid, shifted, flags);
+                partners.flag(grid, hits, (on_query, on_subject), flags);
             }
-            let mut flags = flags.iter();
-            keep(hits, |_| flags.next() == Some(&true));
+            keep_flagged(hits, flags);
         }
+    }
+
+    /// Keeps the first hit of each run of matches that may hold a word, moved to the run's start.
+    #[inline(always)]
+    fn keep_run_starts(
+        &self,
+        field: &Field,
+        starts: &Range<usize>,
+        hits: &mut Vec<Point>,
+        flags: &mut Vec<bool>,
+    ) {
+        let (grid, period, sure) = (
+            field.grid,
+            self.keys.period(),
+            self.rule.word.length.min(SPAN),
+        );
+        keep(
+            hits,
+            flags,
+            [grid.marks],
+            #[inline(always)]
+            |hit| {
+                let before = grid
+                    .run_before(*hit)
+                    .min(hit.subject - field.seedable.start);
+                let after = grid.run_at(*hit);
+                *hit = hit.back(before);
+                let in_piece = hit.subject.wrapping_sub(starts.start) < starts.len();
+                (before < period) & (before + after >= sure) & in_piece
+            },
+        );
     }
 }
 
-/// `Vec::retain_mut` without a branch on the outcome, which no processor could predict.
+/// `Vec::retain_mut` without a branch on the outcome, which no processor could predict. The test
+/// reads the `tracks` of the batch.
 #[inline(always)]
-fn keep(hits: &mut Vec<Point>, mut passes: impl FnMut(&mut Point) -> bool) {
-    let mut kept = 0;
-    for index in 0..hits.len() {
-        let mut hit = hits[index];
-        let passed = passes(&mut hit);
-        hits[kept] = hit;
-        kept += usize::from(passed);
+fn keep<const N: usize>(
+    hits: &mut Vec<Point>,
+    flags: &mut Vec<bool>,
+    tracks: [Bases; N],
+    passes: impl Fn(&mut Point) -> bool,
+) {
+    flags.resize(hits.len(), false);
+    let points = &mut hits[..];
+    for (index, flag) in flags.iter_mut().enumerate() {
+        if let Some(coming) = points.get(index + LOOKAHEAD) {
+            tracks.iter().for_each(|track| track.prefetch(coming.query));
+        }
+        *flag = passes(&mut points[index]);
+    }
+    keep_flagged(hits, flags);
+}
+
+#[inline(always)]
+fn keep_flagged(hits: &mut Vec<Point>, flags: &[bool]) {
+    let (mut kept, points) = (0, &mut hits[..]);
+    for (index, &flag) in flags.iter().enumerate() {
+        points[kept] = points[index];
+        kept += usize::from(flag);
     }
     hits.truncate(kept);
 }

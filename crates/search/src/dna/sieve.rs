@@ -3,6 +3,7 @@
 //! Each passes every hit that the seed rule would keep, so neither changes the seeds.
 
 use super::bases::{Grid, LOW_BITS, Point, SPAN, nonzero};
+use super::memory::LOOKAHEAD;
 use super::word::Word;
 
 /// The bases that one table look-up scores, and the look-ups for each flank.
@@ -52,13 +53,24 @@ impl FlankSieve {
 
     /// Whether the flanks make up the score, or an extension may run on past them.
     #[inline(always)]
-    pub fn passes(&self, grid: Grid, start: Point) -> bool {
+    pub fn passes<const AMBIGUOUS: bool>(&self, grid: Grid, start: Point) -> bool {
         let end = start.ahead(self.word_length);
         let left = patterns(
             grid.difference_before(start),
-            grid.marks.word_before(start.query),
+            if AMBIGUOUS {
+                grid.marks.word_before(start.query)
+            } else {
+                0
+            },
         );
-        let right = patterns(grid.difference_at(end), grid.marks.word_at(end.query));
+        let right = patterns(
+            grid.difference_at(end),
+            if AMBIGUOUS {
+                grid.marks.word_at(end.query)
+            } else {
+                0
+            },
+        );
         let walk = |table: &[(i32, i32); 256], patterns: [u8; GROUPS]| {
             patterns.iter().fold((0, 0), |(best, sum), &pattern| {
                 let (peak, total) = table[usize::from(pattern)];
@@ -115,17 +127,24 @@ impl PartnerSieve {
         })
     }
 
-    /// Sets the flag of each hit that may have a partner on its diagonal; others keep theirs.
+    /// Sets the flag of each hit that may have a partner on the diagonal of the point `shift`
+    /// before it in query and subject; other hits keep theirs.
     #[inline(always)]
-    pub fn flag(&self, grid: Grid, hits: impl Iterator<Item = Point> + Clone, flags: &mut [bool]) {
-        const LANES: usize = 16;
+    pub fn flag(&self, grid: Grid, hits: &[Point], shift: (usize, usize), flags: &mut [bool]) {
+        const LANES: usize = 32;
         for &(backs, starts) in &self.word_pairs {
-            let mut hits = hits.clone();
-            for flags in flags.chunks_mut(LANES) {
-                let mut mismatches = [0; LANES];
-                for (word, hit) in mismatches.iter_mut().zip(&mut hits) {
-                    let first = nonzero(grid.difference_at(hit.back(backs[0])));
-                    *word = first | nonzero(grid.difference_at(hit.back(backs[1]))) << 1;
+            for (chunk, flags) in flags.chunks_mut(LANES).enumerate() {
+                let (hits, mut mismatches) = (&hits[chunk * LANES..], [0; LANES]);
+                for (index, (word, hit)) in mismatches.iter_mut().zip(hits).enumerate() {
+                    if let Some(coming) = hits.get(index + LOOKAHEAD) {
+                        grid.query.prefetch(coming.query.wrapping_sub(backs[1]));
+                    }
+                    let point = Point {
+                        query: hit.query.wrapping_sub(shift.0),
+                        subject: hit.subject.wrapping_sub(shift.1),
+                    };
+                    let first = nonzero(grid.difference_at(point.back(backs[0])));
+                    *word = first | nonzero(grid.difference_at(point.back(backs[1]))) << 1;
                 }
                 for shifts in &self.shifts {
                     let mut spoilt = [0; LANES];

@@ -326,3 +326,51 @@ fn an_alignment_across_a_seam_is_whole_and_reported_once() {
         }
     }
 }
+
+#[test]
+fn a_short_list_is_the_start_of_the_whole_list() {
+    let mut random = Random::new(5);
+    let gene = random.bases(700);
+    let relative = |number: usize| {
+        let part = &gene[random.below(200)..500 + random.below(200)];
+        let mut letters = random.mutated(part, 6 + number % 50);
+        letters.splice(100..100, random.bases(number % 40));
+        // Every subject comes twice, so that ties are broken too.
+        let letters = if number % 5 == 0 {
+            reverse_complement(&letters)
+        } else {
+            letters
+        };
+        [Record::new("", letters.clone()), Record::new("", letters)]
+    };
+    let database = database((0..150).flat_map(relative).collect());
+    let queries = [
+        Record::new("", gene.clone()),
+        Record::new("", gene[300..380].to_vec()),
+    ];
+    for min_identity in [0.0, 94.0] {
+        let mut options = Options::for_task(Task::Megablast);
+        options.min_identity = min_identity;
+        let whole = search(&options, &database, &queries, 1);
+        for count in [1, 7, 20] {
+            options.max_subjects = count;
+            for (short, whole) in search(&options, &database, &queries, 2).iter().zip(&whole) {
+                assert_eq!(short[..], whole[..count]);
+            }
+        }
+    }
+}
+
+#[test]
+fn threads_that_share_one_pair_give_the_same_alignments() {
+    let mut random = Random::new(6);
+    let repeat = random.bases(200);
+    let database = database(vec![random.mosaic(&repeat, 70)]);
+    let (options, queries) = (
+        Options::for_task(Task::Blastn),
+        [random.mosaic(&repeat, 60)],
+    );
+    let alone = search(&options, &database, &queries, 1);
+    assert!(alone[0][0].hsps.len() > 1000);
+    assert_eq!(search(&options, &database, &queries, 3), alone);
+}

@@ -1,0 +1,73 @@
+//! Tables that are read at random: kept in huge pages, and fetched ahead of their use.
+
+use bytemuck::Pod;
+use memmap2::MmapMut;
+use std::alloc::{Layout, handle_alloc_error};
+use std::ops::{Deref, DerefMut, Range};
+
+const HUGE_PAGE: usize = 2 << 20;
+/// How many items ahead a loop asks for what it will need.
+pub(super) const LOOKAHEAD: usize = 24;
+
+/// An array of numbers. With small pages, most look-ups would also miss the address cache.
+pub(super) enum Table<T> {
+    Small(Vec<T>),
+    Large(MmapMut, Range<usize>),
+}
+
+impl<T: Pod> Table<T> {
+    pub fn zeroed(length: usize) -> Self {
+        let size = length * size_of::<T>();
+        if size < HUGE_PAGE / 4 {
+            return Self::Small(vec![T::zeroed(); length]);
+        }
+        let Ok(map) = MmapMut::map_anon(size.next_multiple_of(HUGE_PAGE) + HUGE_PAGE) else {
+            handle_alloc_error(Layout::array::<T>(length).unwrap_or(Layout::new::<T>()));
+        };
+        // A system that declines is only slower.
+        #[cfg(target_os = "linux")]
+        let _ = map.advise(memmap2::Advice::HugePage);
+        let start = map.as_ptr().addr().wrapping_neg() % HUGE_PAGE;
+        Self::Large(map, start..start + size)
+    }
+}
+
+impl<T: Pod> Deref for Table<T> {
+    type Target = [T];
+
+    fn deref(&self) -> &[T] {
+        match self {
+            Self::Small(items) => items,
+            Self::Large(map, bytes) => bytemuck::cast_slice(&map[bytes.clone()]),
+        }
+    }
+}
+
+impl<T: Pod> DerefMut for Table<T> {
+    fn deref_mut(&mut self) -> &mut [T] {
+        match self {
+            Self::Small(items) => items,
+            Self::Large(map, bytes) => bytemuck::cast_slice_mut(&mut map[bytes.clone()]),
+        }
+    }
+}
+
+/// Starts to load an item into the cache. Any index will do.
+#[inline(always)]
+#[allow(unsafe_code)]
+pub(super) fn prefetch<T>(items: &[T], index: usize) {
+    let address = items.as_ptr().wrapping_add(index);
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 has SSE, and a prefetch neither faults nor changes anything.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(address.cast());
+    }
+    #[cfg(target_arch = "aarch64")]
+    // SAFETY: a prefetch neither faults nor changes anything.
+    unsafe {
+        std::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
+    }
+    #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+    let _ = address;
+}

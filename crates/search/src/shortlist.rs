@@ -1,0 +1,45 @@
+//! A query's hits so far, and the pairs that wait to learn whether they can still join the best.
+
+use crate::method::Seed;
+use crate::{Hit, Options, filter};
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+/// A subject's best score and its ordinal. Where E-values follow scores, the greater ranks first.
+pub(crate) type Standing = (i32, u32);
+
+/// A pair that has not been aligned.
+pub(crate) struct Candidate {
+    /// The best that it can come to.
+    pub ceiling: Standing,
+    pub seeds: Box<[Seed]>,
+}
+
+#[derive(Default)]
+pub(crate) struct Shortlist {
+    pub hits: Vec<Hit>,
+    /// The standings of the best `max_subjects` hits, the weakest on top.
+    leaders: BinaryHeap<Reverse<Standing>>,
+    pub waiting: Vec<Candidate>,
+}
+
+impl Shortlist {
+    /// Adds a hit, and now and then drops those that can no longer be reported.
+    pub fn add(&mut self, hit: Hit, options: &Options, query_length: usize) {
+        let best = hit.hsps.iter().map(|hsp| hsp.score).max();
+        self.leaders.push(Reverse((best.unwrap_or(0), hit.oid)));
+        if self.leaders.len() > options.max_subjects {
+            self.leaders.pop();
+        }
+        self.hits.push(hit);
+        if !filter::subjects_compete(options) && self.hits.len() / 2 >= options.max_subjects {
+            filter::across_subjects(options, query_length, &mut self.hits);
+        }
+    }
+
+    /// Whether a subject of this standing would be among the best so far.
+    pub fn admits(&self, standing: Standing, options: &Options) -> bool {
+        let beats = |&Reverse(weakest): &Reverse<Standing>| standing > weakest;
+        self.leaders.len() < options.max_subjects || self.leaders.peek().is_some_and(beats)
+    }
+}

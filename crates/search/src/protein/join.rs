@@ -6,8 +6,9 @@
 
 use super::classes::{ClassRow, Classes};
 use super::rule::{LEAD, Rule, WINDOW, WordHit, biased, is_checked};
-use super::words::{ByWord, Neighbourhood, WORDS, number_words, word_letters};
+use super::words::{ByWord, Neighbourhood, Sorted, WORDS, number_words};
 use fearless_simd::{Level, Simd, dispatch, i8x16, prelude::*, u8x16, u8x32};
+use karlin_core::alphabet::CODES;
 use karlin_core::simd::prefetch;
 use std::ops::Range;
 
@@ -18,19 +19,31 @@ const MOST_LANES: usize = 64 * DEPTH;
 /// A byte holds the classes of two letters this far apart, so a window is this many bytes.
 const HALF: usize = WINDOW / 2;
 
-/// Subject positions, ready to be joined.
+/// Below this many letters, a page's hits are few enough to list position by position.
+const SHORT_PAGE: usize = 1 << 17;
+
+/// The places of subject words, counted from the first, ready to be joined.
+///
+/// They are sorted in two rounds, each of which writes to few enough places to stay in the cache:
+/// here by their first letter, and by the rest when the join gets to that letter.
 #[derive(Default)]
 pub(super) struct Subjects {
-    /// The block's position of the first window.
+    /// The block's position of the first place.
     origin: usize,
     packed: Vec<u8>,
     words: Vec<u16>,
-    /// Counted from the first position.
-    sorted: ByWord,
+    /// Each place with the rest of its word, under its first letter.
+    by_letter: Sorted<CODES>,
 }
 
+const REST_BITS: usize = 10;
+const RESTS: usize = 1 << REST_BITS;
+
 impl Subjects {
+    pub const MOST: usize = 1 << (32 - REST_BITS);
+
     pub fn load(&mut self, level: Level, rule: &Rule, letters: &[u8], positions: Range<usize>) {
+        assert!(positions.len() <= Self::MOST);
         self.origin = positions.start;
         // A window is read as 32 bytes.
         self.packed.resize(positions.len() + 32, 0);
@@ -38,7 +51,11 @@ impl Subjects {
             pack(simd, &rule.classes, &letters[positions.start - LEAD..], &mut self.packed);
             number_words(&letters[positions.start..positions.end + 2], rule.indexed.size, &mut self.words);
         });
-        self.sorted.fill(self.words.iter().copied().zip(0..));
+        self.by_letter
+            .fill(self.words.iter().enumerate().map(|(place, &word)| {
+                let entry = place << REST_BITS | usize::from(word) % RESTS;
+                (word >> REST_BITS, entry as u32)
+            }));
     }
 }
 
@@ -55,8 +72,8 @@ fn pack<S: Simd>(simd: S, classes: &Classes, letters: &[u8], packed: &mut [u8]) 
 
 /// The query positions of one page, under the subject words that they hit.
 pub(super) struct Join {
-    /// The positions of each query word. A position-specific profile has no words to share
-    /// neighbourhoods by, and leaves this out.
+    /// The positions of each query word, so that a long page lists each neighbourhood once.
+    /// None for a short page, or one with scores by position.
     positions: Option<ByWord>,
     /// For each subject word, the query words or positions that it hits.
     neighbours: ByWord,
@@ -66,21 +83,14 @@ pub(super) struct Join {
 #[repr(align(64))]
 struct Columns([[u8; MOST_LANES]; WINDOW]);
 
-/// A query position that hits the current word.
-#[derive(Clone, Copy)]
-struct Partner {
-    position: u32,
-    /// The highest score that is not promising.
-    below_bar: i8,
-    /// Its scores against the word's first two letters.
-    word: [i8; 2],
-}
-
 /// One word's part of a join.
 struct Meeting<'a> {
     rule: &'a Rule<'a>,
     subjects: &'a Subjects,
-    partners: &'a [Partner],
+    /// The query positions that hit the word.
+    partners: &'a [u32],
+    /// The places of all words with its first letter.
+    places: &'a [u32],
 }
 
 impl Join {
@@ -99,7 +109,7 @@ impl Join {
         let mut add = |position: u32, key: u32| {
             neighbourhood.at(position as usize, |word| pairs.push((word, key)));
         };
-        let positions = if rule.profile.by_position {
+        let positions = if rule.profile.by_position || page.len() < SHORT_PAGE {
             starts.for_each(|(_, position)| add(position, position));
             None
         } else {
@@ -125,47 +135,34 @@ impl Join {
     /// Appends every promising hit on `subjects`, and a few more.
     pub fn find(&self, level: Level, rule: &Rule, subjects: &Subjects, hits: &mut Vec<WordHit>) {
         let mut columns = Box::new(Columns([[0; _]; _]));
-        let mut partners = Vec::new();
-        for word in 0..WORDS {
-            let places = subjects.sorted.range(word);
-            if places.is_empty() {
-                continue;
-            }
-            self.list_partners(rule, word, &mut partners);
-            if !partners.is_empty() {
-                let meeting = Meeting {
-                    rule,
-                    subjects,
-                    partners: &partners,
-                };
-                dispatch!(level, simd => meeting.score(simd, places, &mut columns, hits));
+        let (mut sorted, mut partners) = (Sorted::<RESTS>::default(), Vec::new());
+        for letter in 0..CODES {
+            let entries = subjects.by_letter.get(letter).iter();
+            sorted.fill(entries.map(|&entry| (entry as u16, entry >> REST_BITS)));
+            for rest in (0..RESTS).filter(|&rest| !sorted.range(rest).is_empty()) {
+                let partners = self.partners(letter << REST_BITS | rest, &mut partners);
+                if !partners.is_empty() {
+                    let meeting = Meeting {
+                        rule,
+                        subjects,
+                        partners,
+                        places: sorted.values(),
+                    };
+                    dispatch!(level, simd => meeting.score(simd, sorted.range(rest), &mut columns, hits));
+                }
             }
         }
     }
 
-    fn list_partners(&self, rule: &Rule, word: usize, partners: &mut Vec<Partner>) {
-        let [first, second, _] = word_letters(word, rule.indexed.size);
-        let partner = |&position: &u32| {
-            let score = |offset, letter| rule.class_score(position as usize + offset, letter);
-            Partner {
-                position,
-                below_bar: biased(rule.bars[position as usize] - 1),
-                word: [score(0, first), score(1, second)],
-            }
+    fn partners<'a>(&'a self, word: usize, list: &'a mut Vec<u32>) -> &'a [u32] {
+        let Some(positions) = &self.positions else {
+            return self.neighbours.get(word);
         };
-        partners.clear();
-        for key in self.neighbours.get(word) {
-            let positions = self
-                .positions
-                .as_ref()
-                .map(|positions| positions.get(*key as usize));
-            partners.extend(
-                positions
-                    .unwrap_or(std::slice::from_ref(key))
-                    .iter()
-                    .map(partner),
-            );
+        list.clear();
+        for &query_word in self.neighbours.get(word) {
+            list.extend_from_slice(positions.get(query_word as usize));
         }
+        list
     }
 }
 
@@ -178,7 +175,7 @@ impl Meeting<'_> {
         columns: &mut Columns,
         hits: &mut Vec<WordHit>,
     ) {
-        let all = self.subjects.sorted.values();
+        let all = self.places;
         for start in places.clone().step_by(DEPTH * S::i8s::LEN) {
             let (places, upcoming) =
                 all[start..].split_at((places.end - start).min(DEPTH * S::i8s::LEN));
@@ -205,23 +202,21 @@ impl Meeting<'_> {
         let (profile, rows) = (&self.rule.profile, &self.rule.class_rows);
         // The next windows are fetched a few at a time, while these are scored.
         let mut upcoming = upcoming.chunks(upcoming.len() / self.partners.len() + 1);
-        for partner in self.partners {
+        for &partner in self.partners {
             for &place in upcoming.next().unwrap_or_default() {
                 let window = &self.subjects.packed[place as usize..][..32];
                 prefetch(&window[0]);
                 prefetch(&window[31]);
             }
-            let first = partner.position as usize - LEAD;
+            let first = partner as usize - LEAD;
             let best: [_; VECTORS] = if profile.by_position {
                 let rows = &rows[first..][..WINDOW];
-                best_segments(simd, columns, partner, |column| &rows[column])
+                best_segments(simd, columns, |column| &rows[column])
             } else {
                 let (letters, rows) = (&profile.letters[first..][..WINDOW], &rows[..256]);
-                best_segments(simd, columns, partner, |column| {
-                    &rows[usize::from(letters[column])]
-                })
+                best_segments(simd, columns, |column| &rows[usize::from(letters[column])])
             };
-            let below_bar = S::i8s::splat(simd, partner.below_bar);
+            let below_bar = S::i8s::splat(simd, biased(self.rule.bars[partner as usize] - 1));
             let mut any = below_bar;
             for best in best {
                 any = any.max(best);
@@ -231,7 +226,7 @@ impl Meeting<'_> {
                     let mut passed = best.simd_gt(below_bar).to_bitmask();
                     while let Some(&place) = places.get(passed.trailing_zeros() as usize) {
                         let subject = self.subjects.origin + place as usize;
-                        hits.push(WordHit::new(partner.position as usize, subject));
+                        hits.push(WordHit::new(partner as usize, subject));
                         passed &= passed - 1;
                     }
                 }
@@ -285,17 +280,12 @@ fn transposed<S: Simd>(square: [u8x16<S>; 16]) -> [u8x16<S>; 16] {
 fn best_segments<'r, S: Simd, const VECTORS: usize>(
     simd: S,
     columns: &Columns,
-    partner: &Partner,
     row: impl Fn(usize) -> &'r ClassRow,
 ) -> [S::i8s; VECTORS] {
     let mut sums = [S::i8s::splat(simd, biased(0)); VECTORS];
-    for column in 0..LEAD {
-        add_column(simd, &mut sums, row(column), &columns.0[column]);
-    }
-    for sum in &mut sums {
-        *sum = sum
-            .saturating_add(partner.word[0])
-            .saturating_add(partner.word[1]);
+    for pair in 0..LEAD / 2 + 1 {
+        add_column(simd, &mut sums, row(2 * pair), &columns.0[2 * pair]);
+        add_column(simd, &mut sums, row(2 * pair + 1), &columns.0[2 * pair + 1]);
     }
     const _: () = assert!(is_checked(LEAD + 1) && is_checked(WINDOW - 1));
     let mut best = sums;

@@ -26,7 +26,9 @@ pub(super) fn runs(
         for start in sequence.clone().step_by(PIECE) {
             let end = sequence.end.min(start + PIECE);
             match runs.last_mut() {
-                Some(run) if run.len() < size => run.end = end,
+                Some(run) if run.len() < size && end - run.start < size + 2 * PIECE => {
+                    run.end = end
+                }
                 _ => runs.push(start..end),
             }
         }

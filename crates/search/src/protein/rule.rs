@@ -83,7 +83,9 @@ impl<'a> Rule<'a> {
         let (profile, classes) = (batch.whole(), Classes::new(batch.plan));
         let mut class_rows: Vec<_> = profile.rows.iter().map(|row| classes.scores(row)).collect();
         class_rows.resize(class_rows.len().max(256), ClassRow::default());
-        let slack = SLACK_BITS * LN_2 / batch.plan.scheme.ideal.lambda;
+        // Under the two-hit rule, one weak seed more or less moves the E-value of all that it links to.
+        let slack_bits = SLACK_BITS + if options.gapped { 0.0 } else { 0.5 };
+        let slack = slack_bits * LN_2 / batch.plan.scheme.ideal.lambda;
         let mut bars = vec![0; batch.letters.len()];
         for context in &batch.contexts {
             let bar = f64::from(context.cutoffs.ungapped) * (1.0 - classes.loss) - slack;

@@ -23,7 +23,7 @@ const PAGE_LETTERS: usize = 1 << 20;
 const JOB_CELLS: usize = 1 << 40;
 
 /// Subject letters of one job. Fewer leave lanes empty; more fall out of the cache.
-const JOB_LETTERS: Range<usize> = 1 << 16..1 << 21;
+const JOB_LETTERS: Range<usize> = 1 << 16..Subjects::MOST / 2;
 
 pub(super) enum Finder {
     Sweep(Sweep),

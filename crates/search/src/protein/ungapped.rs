@@ -5,6 +5,9 @@ use super::rule::{Rule, WordHit};
 use crate::batch::{Batch, Context};
 use crate::block::{Block, Section};
 use crate::method::Seed;
+use karlin_core::alphabet::CODES;
+use karlin_core::scoring::Row;
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 /// A gap-free alignment, by its positions in the batch.
@@ -41,7 +44,6 @@ impl Diagonal<'_> {
     /// `reach`, rightwards. Borders score low enough to stop both.
     #[inline]
     fn extend(&self, word: Range<usize>, reach: usize) -> (Segment, bool) {
-        let xdrop = self.context.cutoffs.xdrop_ungapped.min(i16::MAX.into());
         let (mut sum, mut best, mut end) = (0, 0, word.start);
         for position in word {
             sum += self.score(position);
@@ -49,30 +51,46 @@ impl Diagonal<'_> {
                 (best, end) = (sum, position + 1);
             }
         }
-        let (mut sum, mut best, mut start, mut position) = (0, 0, end, end);
-        while best - sum < xdrop {
-            position -= 1;
-            sum += self.score(position);
-            start = if sum > best { position } else { start };
-            best = best.max(sum);
+        let profile = &self.rule.profile;
+        if profile.by_position {
+            self.extend_from(end, reach, profile.rows, |row| row)
+        } else {
+            let rows = &profile.rows[..CODES];
+            self.extend_from(end, reach, profile.letters, |&letter| {
+                &rows[usize::from(letter) % CODES]
+            })
         }
-        let reached = start <= reach;
-        (sum, position) = (best, end);
-        while reached {
-            sum += self.score(position);
-            end = if sum > best { position + 1 } else { end };
-            best = best.max(sum);
-            if sum <= 0 || best - sum >= xdrop {
-                break;
-            }
-            position += 1;
-        }
-        let segment = Segment {
-            range: start..end,
-            score: best,
-            explored: position,
+    }
+
+    #[inline(always)]
+    fn extend_from<'r, Key>(
+        &self,
+        origin: usize,
+        reach: usize,
+        keys: &'r [Key],
+        row: impl Fn(&'r Key) -> &'r Row + Copy,
+    ) -> (Segment, bool) {
+        let xdrop = self.context.cutoffs.xdrop_ungapped.min(i16::MAX.into());
+        let (query, subject) = (
+            keys.split_at(origin),
+            self.letters.split_at(self.subject(origin)),
+        );
+        let leftwards = query.0.iter().rev().map(row).zip(subject.0.iter().rev());
+        let (before, score, _) = climb(leftwards, 0, xdrop, i32::MIN);
+        let reached = origin - before <= reach;
+        let (after, score, explored) = match reached {
+            true => climb(query.1.iter().map(row).zip(subject.1), score, xdrop, 0),
+            false => (0, score, 0),
         };
-        (segment, reached)
+        let (range, explored) = (origin - before..origin + after, origin + explored);
+        (
+            Segment {
+                range,
+                score,
+                explored,
+            },
+            reached,
+        )
     }
 
     /// The positions at which both sequences have a letter.
@@ -149,6 +167,27 @@ impl Diagonal<'_> {
         }
         position
     }
+}
+
+/// Adds up columns from `start` until the sum drops by `xdrop` or to `floor`. Returns the columns
+/// up to the best sum, that sum, and the column at which it stopped.
+#[inline(always)]
+fn climb<'r, 's>(
+    columns: impl Iterator<Item = (&'r Row, &'s u8)>,
+    start: i32,
+    xdrop: i32,
+    floor: i32,
+) -> (usize, i32, usize) {
+    let (mut sum, mut best, mut length) = (start, start, 0);
+    for (index, (row, &letter)) in columns.enumerate() {
+        sum += i32::from(row[usize::from(letter) % CODES]);
+        length = select_unpredictable(sum > best, index + 1, length);
+        best = best.max(sum);
+        if sum <= floor.max(best - xdrop) {
+            return (length, best, index);
+        }
+    }
+    (length, best, length)
 }
 
 #[inline]

@@ -1,7 +1,6 @@
 //! Words as numbers, values sorted under them, and their neighbourhoods.
 
 use super::rule::Word;
-use karlin_core::alphabet::CODES;
 use karlin_core::alphabet::protein::LETTERS;
 use karlin_core::scoring::{Profile, Row};
 use std::ops::Range;
@@ -23,27 +22,23 @@ pub(super) fn number_words(letters: &[u8], size: usize, words: &mut Vec<u16>) {
     }
 }
 
-/// The letters of a word, then borders.
-pub(super) fn word_letters(word: usize, size: usize) -> [u8; 3] {
-    let triplet = word << ((3 - size) * LETTER_BITS);
-    [2, 1, 0].map(|place| ((triplet >> (place * LETTER_BITS)) % CODES) as u8)
-}
-
-/// A list of values for each word.
+/// A list of values for each of `KEYS` keys.
 #[derive(Default)]
-pub(super) struct ByWord {
+pub(super) struct Sorted<const KEYS: usize> {
     ends: Vec<u32>,
     values: Vec<u32>,
 }
 
-impl ByWord {
-    /// A counting sort, into the memory of the last one.
+pub(super) type ByWord = Sorted<WORDS>;
+
+impl<const KEYS: usize> Sorted<KEYS> {
+    /// A counting sort, into the memory of the last one. Keys are taken modulo `KEYS`.
     pub fn fill(&mut self, entries: impl Iterator<Item = (u16, u32)> + Clone) {
         self.ends.clear();
-        self.ends.resize(WORDS, 0);
-        let next = &mut self.ends[..WORDS];
-        for (word, _) in entries.clone() {
-            next[usize::from(word) % WORDS] += 1;
+        self.ends.resize(KEYS, 0);
+        let next = &mut self.ends[..KEYS];
+        for (key, _) in entries.clone() {
+            next[usize::from(key) % KEYS] += 1;
         }
         let mut total = 0;
         for count in next.iter_mut() {
@@ -53,28 +48,28 @@ impl ByWord {
             self.values = vec![0; total as usize + total as usize / 16];
         }
         let values = &mut self.values[..];
-        for (word, value) in entries {
-            let next = &mut next[usize::from(word) % WORDS];
+        for (key, value) in entries {
+            let next = &mut next[usize::from(key) % KEYS];
             values[*next as usize] = value;
             *next += 1;
         }
     }
 
-    /// Where a word's list lies in [`Self::values`].
+    /// Where a key's list lies in [`Self::values`].
     #[inline]
-    pub fn range(&self, word: usize) -> Range<usize> {
-        let start = word.checked_sub(1).map_or(0, |before| self.ends[before]);
-        start as usize..self.ends[word] as usize
+    pub fn range(&self, key: usize) -> Range<usize> {
+        let start = key.checked_sub(1).map_or(0, |before| self.ends[before]);
+        start as usize..self.ends[key] as usize
     }
 
     #[inline]
     pub fn values(&self) -> &[u32] {
-        &self.values[..self.ends[WORDS - 1] as usize]
+        &self.values[..self.ends[KEYS - 1] as usize]
     }
 
     #[inline]
-    pub fn get(&self, word: usize) -> &[u32] {
-        &self.values[self.range(word)]
+    pub fn get(&self, key: usize) -> &[u32] {
+        &self.values[self.range(key)]
     }
 }
 

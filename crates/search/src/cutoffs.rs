@@ -41,6 +41,8 @@ pub(crate) struct Cutoffs {
     pub space: SearchSpace,
     /// The least score of a seed.
     pub ungapped: i32,
+    /// The same for a protein seed with only one word hit.
+    pub lone: i32,
     /// The least score of a gapped alignment.
     pub gapped: i32,
     pub xdrop_ungapped: i32,
@@ -97,6 +99,10 @@ impl Cutoffs {
         };
         let ungapped = ungapped.min(significant).max(1);
 
+        // Lone seeds are half of all, and the weakest of them hardly ever grow far enough.
+        let lone = ungapped
+            + ((significant - ungapped) / 2).min((2.0 * LN_2 / ungapped_law.lambda) as i32);
+
         let xdrop_ungapped = (options.xdrop_ungapped * LN_2 / ungapped_law.lambda).ceil() as i32;
         let xdrop = |bits: f64| (bits * LN_2 / law.lambda) as i32;
         Self {
@@ -104,6 +110,7 @@ impl Cutoffs {
             law,
             space,
             ungapped,
+            lone,
             gapped,
             xdrop_ungapped: if xdrop_ungapped > 0 {
                 xdrop_ungapped

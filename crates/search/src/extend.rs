@@ -25,6 +25,10 @@ pub(crate) fn sketch_all<M: Method>(
         };
         let seed = |index: usize| Alignment::from(&seeds[index]);
         let mut found = extend_each(method, pair, (seeds.len(), seed), worker, sketch);
+        // The best alignment never gives way.
+        if let Some(best) = found.iter_mut().min_by_key(|one| Reverse(one.score)) {
+            best.lone = false;
+        }
         drop_common_ends(&mut found);
         sketches.append(&mut found);
     }
@@ -32,7 +36,7 @@ pub(crate) fn sketch_all<M: Method>(
     sketches
 }
 
-/// By section, then best first.
+/// By section, then best first; lone ones last.
 pub(crate) fn seed_order(seed: &Seed) -> impl Ord + use<> {
     let place = (
         seed.subject_start,
@@ -40,7 +44,7 @@ pub(crate) fn seed_order(seed: &Seed) -> impl Ord + use<> {
         seed.context,
         seed.query_start,
     );
-    (seed.section, Reverse(seed.score), place)
+    (seed.section, seed.lone, Reverse(seed.score), place)
 }
 
 /// Goes through alignments, best first, and hands `keep` each that none of those kept
@@ -129,9 +133,23 @@ pub(crate) fn extend_each<M: Method>(
 /// Keeps the best of the alignments of a context that start at one pair of letters, and then of
 /// those that end at one.
 pub(crate) fn drop_common_ends(alignments: &mut Vec<Alignment>) {
-    alignments.sort_by_key(|one| (one.context, one.start(), Reverse((one.score, one.end()))));
+    alignments.sort_by_key(|one| {
+        (
+            one.context,
+            one.start(),
+            one.lone,
+            Reverse((one.score, one.end())),
+        )
+    });
     alignments.dedup_by_key(|one| (one.context, one.start()));
-    alignments.sort_by_key(|one| (one.context, one.end(), Reverse((one.score, one.start()))));
+    alignments.sort_by_key(|one| {
+        (
+            one.context,
+            one.end(),
+            one.lone,
+            Reverse((one.score, one.start())),
+        )
+    });
     alignments.dedup_by_key(|one| (one.context, one.end()));
 }
 

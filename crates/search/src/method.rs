@@ -20,6 +20,8 @@ pub(crate) struct Seed {
     pub score: i32,
     /// Where the word that found it starts in the query.
     pub word: u32,
+    /// Whether BLAST+ would pass it over, for want of a second hit.
+    pub lone: bool,
 }
 
 /// An alignment on its way through the stages. Positions count within context and section.
@@ -38,6 +40,9 @@ pub(crate) struct Alignment {
     pub evalue: f64,
     pub linked: u32,
     pub rescoring: Rescoring,
+    /// Grown from a lone seed. Where it competes with one that BLAST+ finds too, that one stays,
+    /// so that rows in repeats are the same.
+    pub lone: bool,
 }
 
 impl From<&Seed> for Alignment {
@@ -55,16 +60,18 @@ impl From<&Seed> for Alignment {
             evalue: 0.0,
             linked: 1,
             rescoring: Rescoring::None,
+            lone: seed.lone,
         }
     }
 }
 
 impl Alignment {
-    /// Best first, with BLAST+'s ties.
+    /// Best first, with BLAST+'s ties; lone ones last.
     pub fn rank(&self) -> impl Ord + use<> {
         let subject = (self.subject.start, Reverse(self.subject.end));
         let query = (self.query.start, Reverse(self.query.end));
         (
+            self.lone,
             Reverse(self.score),
             subject,
             query,

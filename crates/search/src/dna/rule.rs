@@ -142,6 +142,7 @@ impl<'a> Rule<'a> {
         let horizon = hit.subject.saturating_sub(2 * self.look_back() + SPAN);
         ends.set(hit.ahead(stretch.right), horizon);
         Some(Seed {
+            lone: false,
             section: field.section as u32,
             context: index as u32,
             query_start: (hit.query - stretch.left - range.start) as u32,

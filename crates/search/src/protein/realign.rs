@@ -336,9 +336,9 @@ fn keep_distinct(kept: &mut Vec<Alignment>, new: Alignment, same_matrix: bool) {
                     && (old.subject.start..=old.subject.end).contains(&ours.1)
             })
     };
-    let mut rivals = kept
-        .iter()
-        .filter(|old| old.section == new.section && old.score >= new.score);
+    let mut rivals = kept.iter().filter(|old| {
+        old.section == new.section && (old.lone, -old.score) <= (new.lone, -new.score)
+    });
     if !rivals.any(|old| {
         if same_matrix {
             shares_end(old)

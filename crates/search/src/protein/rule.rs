@@ -29,20 +29,14 @@ pub(super) struct Word {
 
 impl Word {
     /// Whether the words at these positions make a hit.
-    #[inline]
+    #[inline(always)]
     pub fn hits(&self, profile: &Profile, query: usize, subject: &[u8]) -> bool {
-        let letters = &subject[..self.size];
-        let scores = letters.iter().enumerate();
-        let score: i32 = scores
-            .map(|(k, &letter)| profile.score(query + k, letter))
-            .sum();
-        let equal = || {
-            letters
-                .iter()
-                .zip(&profile.letters[query..])
-                .all(|(a, b)| a == b)
-        };
-        score >= self.threshold || equal()
+        let (mut score, mut equal) = (0, true);
+        for (offset, &letter) in subject[..self.size].iter().enumerate() {
+            score += profile.score(query + offset, letter);
+            equal &= profile.letters[query + offset] == letter;
+        }
+        equal | (score >= self.threshold)
     }
 
     /// The words to index: these, or triplets that score a little more per letter, as the best

@@ -120,6 +120,21 @@ impl Diagonal<'_> {
         within.start.max(segment.start.saturating_sub(margin))..end.min(segment.end + margin)
     }
 
+    /// Whether two of the words that start here hit, and are near but do not overlap.
+    fn has_two_hits(&self, starts: Range<usize>) -> bool {
+        const NEAR: usize = 40;
+        let is_hit = |&start: &usize| {
+            self.rule
+                .is_indexed_hit(start, self.letters, self.subject(start))
+        };
+        let mut last = None;
+        starts.filter(is_hit).any(|start| {
+            let first = last.filter(|&last| start < last + NEAR).unwrap_or(start);
+            last = Some(first);
+            start >= first + self.rule.indexed.size
+        })
+    }
+
     /// Plays BLAST's two-hit rule over a segment, from the last place at which the rule had
     /// nothing to remember, but not from before `played`. Returns how far it got.
     fn two_hits(
@@ -244,8 +259,9 @@ impl Extension<'_> {
             if !is_unmasked(section, subject..subject + rule.indexed.size) {
                 continue;
             }
-            let mut keep = |segment: &Segment, word: usize| {
-                if segment.score >= context.cutoffs.ungapped {
+            let mut keep = |segment: &Segment, word: usize, lone: bool| {
+                let cutoffs = &context.cutoffs;
+                if segment.score >= if lone { cutoffs.lone } else { cutoffs.ungapped } {
                     seeds.push(Seed {
                         section: section_index as u32,
                         context: context_index as u32,
@@ -255,21 +271,23 @@ impl Extension<'_> {
                         length: segment.range.len() as u32,
                         score: segment.score,
                         word: (word - context.range.start) as u32,
+                        lone,
                     });
                 }
             };
             if window > 0 {
+                let keep = |segment: &Segment, word| keep(segment, word, false);
                 done = (
                     hit,
                     diagonal.two_hits(section, window, &segment.range, played, keep),
                 );
                 continue;
             }
-            let mut starts = diagonal.word_starts(section, rule.word.size, &segment.range);
+            let starts = diagonal.word_starts(section, rule.word.size, &segment.range);
             if rule.word.size == rule.indexed.size
-                || starts.any(|start| diagonal.is_hit(section, start))
+                || starts.clone().any(|start| diagonal.is_hit(section, start))
             {
-                keep(&segment, position);
+                keep(&segment, position, !diagonal.has_two_hits(starts));
             }
             done = (
                 hit,

@@ -51,11 +51,10 @@ impl Subjects {
             pack(simd, &rule.classes, &letters[positions.start - LEAD..], &mut self.packed);
             number_words(&letters[positions.start..positions.end + 2], rule.indexed.size, &mut self.words);
         });
-        self.by_letter
-            .fill(self.words.iter().enumerate().map(|(place, &word)| {
-                let entry = place << REST_BITS | usize::from(word) % RESTS;
-                (word >> REST_BITS, entry as u32)
-            }));
+        self.by_letter.fill(&self.words, |place, word| {
+            let entry = (place << REST_BITS) | (usize::from(word) % RESTS);
+            (word >> REST_BITS, entry as u32)
+        });
     }
 }
 
@@ -114,7 +113,7 @@ impl Join {
             None
         } else {
             let mut positions = ByWord::default();
-            positions.fill(starts);
+            positions.fill(&starts.collect::<Vec<_>>(), |_, start| start);
             for word in 0..WORDS {
                 positions
                     .get(word)
@@ -125,20 +124,20 @@ impl Join {
             Some(positions)
         };
         let mut neighbours = ByWord::default();
-        neighbours.fill(pairs.iter().copied());
+        neighbours.fill(&pairs, |_, pair| pair);
         Self {
             positions,
             neighbours,
         }
     }
 
-    /// Appends every promising hit on `subjects`, and a few more.
+    /// Appends every promising hit on `subjects`, and a few more whose windows cross a border.
     pub fn find(&self, level: Level, rule: &Rule, subjects: &Subjects, hits: &mut Vec<WordHit>) {
         let mut columns = Box::new(Columns([[0; _]; _]));
         let (mut sorted, mut partners) = (Sorted::<RESTS>::default(), Vec::new());
         for letter in 0..CODES {
-            let entries = subjects.by_letter.get(letter).iter();
-            sorted.fill(entries.map(|&entry| (entry as u16, entry >> REST_BITS)));
+            let entries = subjects.by_letter.get(letter);
+            sorted.fill(entries, |_, entry| (entry as u16, entry >> REST_BITS));
             for rest in (0..RESTS).filter(|&rest| !sorted.range(rest).is_empty()) {
                 let partners = self.partners(letter << REST_BITS | rest, &mut partners);
                 if !partners.is_empty() {

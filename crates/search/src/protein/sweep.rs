@@ -67,7 +67,7 @@ impl Sweep {
         Self { level, bands }
     }
 
-    /// Appends every promising hit on `subjects`, and a few more, some of them twice.
+    /// Appends every promising hit on `subjects`.
     pub fn find(
         &self,
         rule: &Rule,
@@ -95,6 +95,7 @@ impl Sweep {
                         let subject = (peak.subject() + query).wrapping_sub(peak.query());
                         if subjects.contains(&subject)
                             && rule.is_indexed_hit(query, letters, subject)
+                            && rule.is_promising(query, letters, subject)
                         {
                             hits.push(WordHit::new(query, subject));
                         }

@@ -1,7 +1,7 @@
 use super::automaton::Automaton;
 
 use super::join::{Join, Subjects};
-use super::rule::{Rule, WordHit};
+use super::rule::{LEAD, Rule, WINDOW, WordHit};
 use super::sweep::Sweep;
 
 use crate::batch::Batch;
@@ -9,6 +9,7 @@ use crate::block::Block;
 use crate::cutoffs::Totals;
 use crate::{Options, Plan, Task};
 use karlin_core::Molecule::Protein;
+use karlin_core::alphabet::protein::GAP;
 use karlin_core::{Record, simd};
 use karlin_db::Database;
 use rand_xoshiro::Xoshiro256PlusPlus;
@@ -83,8 +84,19 @@ fn finders_equal_the_automaton(seed: u64, queries: (usize, usize), change: impl 
         sorted.load(level, &rule, letters, subjects.clone());
         join.find(level, &rule, &sorted, &mut joined);
         Sweep::new(level, &rule, page.clone()).find(&rule, letters, subjects.clone(), &mut swept);
+        let is_inside =
+            |letters: &[u8], word: usize| !letters[word - LEAD..][..WINDOW].contains(&GAP);
+        for hit in joined
+            .iter()
+            .filter(|hit| expected.binary_search(hit).is_err())
+        {
+            assert!(!is_inside(&batch.letters, hit.query()) || !is_inside(letters, hit.subject()));
+        }
         assert!(promising(joined) == expected, "the join on {name}");
-        assert!(promising(swept) == expected, "the sweep on {name}");
+        assert!(
+            swept.len() == expected.len() && promising(swept) == expected,
+            "the sweep on {name}"
+        );
     }
 }
 

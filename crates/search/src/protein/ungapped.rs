@@ -1,7 +1,7 @@
 //! From promising hits to seeds: X-drop extension without gaps, and the two-hit rule.
 
 use super::pieces::{Locator, same_piece};
-use super::rule::{Rule, WordHit};
+use super::rule::{LEAD, Rule, WINDOW, WordHit};
 use crate::batch::{Batch, Context};
 use crate::block::{Block, Section};
 use crate::method::Seed;
@@ -205,6 +205,12 @@ fn climb<'r, 's>(
     (length, best, length)
 }
 
+/// Whether the whole window of a word lies within its sequence.
+#[inline]
+fn has_window(sequence: &Range<usize>, word: usize) -> bool {
+    sequence.start + LEAD <= word && word + WINDOW - LEAD <= sequence.end
+}
+
 #[inline]
 fn is_unmasked(section: &Section, word: Range<usize>) -> bool {
     let (start, end) = (
@@ -224,39 +230,42 @@ pub(super) struct Extension<'a> {
 }
 
 impl Extension<'_> {
-    /// Appends the seeds of `hits`, which are in order and hold every promising one.
+    /// Appends the seeds of `hits`, which are in order and come from one of the finders.
     pub fn seeds(&self, hits: &[WordHit], seeds: &mut Vec<Seed>) {
         let window = self.batch.plan.options.two_hit_window();
-        // The last hit that made a seed, and how far along its diagonal that leaves nothing to do.
-        let mut done = (WordHit::new(0, 0), 0);
+        let (rule, letters, size) = (self.rule, &self.block.letters[..], self.rule.indexed.size);
+        // The last hit that was extended, and on its diagonal the positions before which all
+        // seeds are made, and before which words lie in a segment that proved too weak.
+        let mut done = (WordHit::new(0, 0), 0, 0);
         for &hit in hits {
             let (position, subject) = (hit.query(), hit.subject());
             let context_index = self.contexts.index(position);
             let context = &self.batch.contexts[context_index];
-            let section = || &self.block.sections[self.sections.index(subject)];
+            let section_index = self.sections.index(subject);
+            let section = &self.block.sections[section_index];
             // What one piece found is never carried into another, which may be another job's.
             let follows = hit.diagonal() == done.0.diagonal()
                 && same_piece(&context.range, done.0.query(), position)
-                && same_piece(&section().range, done.0.subject(), subject);
-            let played = if follows { done.1 } else { 0 };
-            if position < played {
+                && same_piece(&section.range, done.0.subject(), subject);
+            let (played, failed) = if follows { (done.1, done.2) } else { (0, 0) };
+            if position < played.max(failed) || !is_unmasked(section, subject..subject + size) {
                 continue;
             }
-            let (rule, letters) = (self.rule, &self.block.letters[..]);
+            let is_inside =
+                has_window(&context.range, position) && has_window(&section.range, subject);
+            if !is_inside && !rule.is_promising(position, letters, subject) {
+                continue;
+            }
+            let shift = subject.wrapping_sub(position);
             let diagonal = Diagonal {
                 rule,
                 letters,
-                shift: subject.wrapping_sub(position),
+                shift,
                 context,
             };
-            let (segment, _) = diagonal.extend(position..position + rule.indexed.size, usize::MAX);
-            if segment.score < context.cutoffs.ungapped
-                || !rule.is_promising(position, letters, subject)
-            {
-                continue;
-            }
-            let (section_index, section) = (self.sections.index(subject), section());
-            if !is_unmasked(section, subject..subject + rule.indexed.size) {
+            let (segment, _) = diagonal.extend(position..position + size, usize::MAX);
+            if segment.score < context.cutoffs.ungapped {
+                done = (hit, played, (segment.range.end + 1).saturating_sub(size));
                 continue;
             }
             let mut keep = |segment: &Segment, word: usize, lone: bool| {
@@ -280,6 +289,7 @@ impl Extension<'_> {
                 done = (
                     hit,
                     diagonal.two_hits(section, window, &segment.range, played, keep),
+                    0,
                 );
                 continue;
             }
@@ -289,10 +299,7 @@ impl Extension<'_> {
             {
                 keep(&segment, position, !diagonal.has_two_hits(starts));
             }
-            done = (
-                hit,
-                (segment.explored + 1).saturating_sub(rule.indexed.size),
-            );
+            done = (hit, (segment.explored + 1).saturating_sub(size), 0);
         }
     }
 }

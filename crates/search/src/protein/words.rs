@@ -32,27 +32,57 @@ pub(super) struct Sorted<const KEYS: usize> {
 pub(super) type ByWord = Sorted<WORDS>;
 
 impl<const KEYS: usize> Sorted<KEYS> {
-    /// A counting sort, into the memory of the last one. Keys are taken modulo `KEYS`.
-    pub fn fill(&mut self, entries: impl Iterator<Item = (u16, u32)> + Clone) {
+    /// A counting sort, into the memory of the last one. `entry` gives an item's key, which is
+    /// taken modulo `KEYS`, and its value.
+    pub fn fill<T: Copy>(&mut self, items: &[T], entry: impl Fn(usize, T) -> (u16, u32)) {
+        // Loads go in groups ahead of the stores: many cloud processors keep a load waiting
+        // until the address of every earlier store is known.
+        const GROUP: usize = 8;
+        let (groups, rest) = items.as_chunks::<GROUP>();
+        let entry = |index: usize, item: T| {
+            let (key, value) = entry(index, item);
+            (usize::from(key) % KEYS, value)
+        };
+        let entries = |group: usize, items: [T; GROUP]| -> [_; GROUP] {
+            std::array::from_fn(|index| entry(group * GROUP + index, items[index]))
+        };
+        let last =
+            || (items.len() - rest.len()..items.len()).map(|index| entry(index, items[index]));
+
         self.ends.clear();
         self.ends.resize(KEYS, 0);
         let next = &mut self.ends[..KEYS];
-        for (key, _) in entries.clone() {
-            next[usize::from(key) % KEYS] += 1;
+        for (group, &items) in groups.iter().enumerate() {
+            for (key, _) in entries(group, items) {
+                next[key] += 1;
+            }
         }
+        last().for_each(|(key, _)| next[key] += 1);
         let mut total = 0;
         for count in next.iter_mut() {
             total += std::mem::replace(count, total);
         }
-        if self.values.len() < total as usize {
-            self.values = vec![0; total as usize + total as usize / 16];
+
+        if self.values.len() < items.len() {
+            self.values = vec![0; items.len() + items.len() / 16];
         }
         let values = &mut self.values[..];
-        for (key, value) in entries {
-            let next = &mut next[usize::from(key) % KEYS];
-            values[*next as usize] = value;
-            *next += 1;
+        let mut claim = |(key, value): (usize, u32)| {
+            next[key] += 1;
+            (next[key] as usize - 1, value)
+        };
+        for (group, &items) in groups.iter().enumerate() {
+            let mut entries = entries(group, items);
+            for entry in &mut entries {
+                *entry = claim(*entry);
+            }
+            for (slot, value) in entries {
+                values[slot] = value;
+            }
         }
+        last()
+            .map(claim)
+            .for_each(|(slot, value)| values[slot] = value);
     }
 
     /// Where a key's list lies in [`Self::values`].

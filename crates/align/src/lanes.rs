@@ -6,14 +6,35 @@ use karlin_core::scoring::Row;
 /// The bytes that a shuffle reaches.
 pub(crate) const BLOCK: usize = 16;
 
-/// Whether a level has a byte shuffle that gives 0 for an index with the top bit set.
-/// The others run the plain twins.
+/// Like `dispatch!`, but only for the levels whose byte shuffle gives 0 for an index with the top
+/// bit set. The others give `None`, and compile no kernel.
+macro_rules! with_shuffles {
+    ($level:expr, $simd:ident => $work:expr) => {
+        match $level {
+            #[cfg(target_arch = "x86_64")]
+            fearless_simd::Level::Avx512($simd) => with_shuffles!($simd => $work),
+            #[cfg(target_arch = "x86_64")]
+            fearless_simd::Level::Avx2($simd) => with_shuffles!($simd => $work),
+            #[cfg(target_arch = "x86_64")]
+            fearless_simd::Level::Sse4_2($simd) => with_shuffles!($simd => $work),
+            #[cfg(target_arch = "aarch64")]
+            fearless_simd::Level::Neon($simd) => with_shuffles!($simd => $work),
+            _ => None,
+        }
+    };
+    ($simd:ident => $work:expr) => {
+        Some(fearless_simd::Simd::vectorize(
+            $simd,
+            #[inline(always)]
+            || $work,
+        ))
+    };
+}
+pub(crate) use with_shuffles;
+
 #[inline(always)]
 pub(crate) fn has_shuffle(level: Level) -> bool {
-    #[cfg(target_arch = "x86_64")]
-    return level.as_sse4_2().is_some();
-    #[cfg(not(target_arch = "x86_64"))]
-    return cfg!(target_arch = "aarch64") && !level.is_fallback();
+    with_shuffles!(level, _simd => ()).is_some()
 }
 
 /// Moves a vector's lanes up by `$by`, and fills in from the top of `$below`. The library's own

@@ -1,8 +1,11 @@
 //! Hybrid alignment (Yu and Hwa 2001): the paths that end in a cell are summed, and the best
 //! cell counts. Where the model conserves weight, chance scores have λ = 1.
 
+mod many;
 #[cfg(test)]
 mod tests;
+
+pub use many::{HIGHEST_ESTIMATE, Subjects};
 
 use crate::pair_hmm::PairHmm;
 use crate::scale::{Scale, flushed};

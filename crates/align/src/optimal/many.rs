@@ -1,7 +1,7 @@
 //! Local scores of one query against many subjects, a subject to each 8-bit lane (Rognes 2011).
 
 use super::{Aligner, Mode, Problem};
-use crate::lanes::{ByteTable, has_shuffle};
+use crate::lanes::{ByteTable, has_shuffle, with_shuffles};
 use crate::streams::{STEP, Streams};
 use fearless_simd::{Level, Simd, dispatch, prelude::*};
 use karlin_core::Result;
@@ -62,7 +62,7 @@ impl<'a> Subjects<'a> {
         };
         problem(&[]).extent()?;
         let mut scores = vec![UNSURE; self.sequences.len()];
-        dispatch!(self.level, simd => match profile.by_position {
+        with_shuffles!(self.level, simd => match profile.by_position {
             true => sweep::<_, true>(simd, &self.streams, profile, gaps, &mut scores),
             false => sweep::<_, false>(simd, &self.streams, profile, gaps, &mut scores),
         });
@@ -83,7 +83,7 @@ fn sweep<S: Simd, const BY_POSITION: bool>(
     gaps: GapCosts,
     scores: &mut [i32],
 ) {
-    if !has_shuffle(simd.level()) || streams.is_empty() {
+    if streams.is_empty() {
         return;
     }
     let lanes = S::i8s::LEN;

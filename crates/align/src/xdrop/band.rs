@@ -179,27 +179,18 @@ impl<C: Cell> Band<C> {
         bases: Range<usize>,
         progress: &mut Progress,
     ) -> Stop {
-        match stretch.window.depth {
-            1 if const { C::BYTES == 1 } => {
-                self.sweep_at::<S, 1>(simd, table, stretch, bases, progress)
-            }
-            2 if const { C::BYTES == 1 } => {
-                self.sweep_at::<S, 2>(simd, table, stretch, bases, progress)
-            }
-            3 if const { C::BYTES == 1 } => {
-                self.sweep_at::<S, 3>(simd, table, stretch, bases, progress)
-            }
-            4 if const { C::BYTES == 1 } => {
-                self.sweep_at::<S, 4>(simd, table, stretch, bases, progress)
-            }
-            6 if const { C::BYTES == 2 } => {
-                self.sweep_at::<S, 6>(simd, table, stretch, bases, progress)
-            }
-            8 if const { C::BYTES == 2 } => {
-                self.sweep_at::<S, 8>(simd, table, stretch, bases, progress)
-            }
-            _ => self.sweep_at::<S, 0>(simd, table, stretch, bases, progress),
+        // Each costs compile time, so only windows of up to 128 diagonals, the usual ones, do.
+        macro_rules! at_depths {
+            ($($depth:literal: $when:expr),+) => {
+                match stretch.window.depth {
+                    $($depth if const { $depth * C::Vector::<S>::LEN <= 128 && $when } => {
+                        self.sweep_at::<S, $depth>(simd, table, stretch, bases, progress)
+                    })+
+                    _ => self.sweep_at::<S, 0>(simd, table, stretch, bases, progress),
+                }
+            };
         }
+        at_depths!(1: C::BYTES == 1, 2: C::BYTES == 1, 3: C::BYTES == 1, 4: C::BYTES == 1, 8: C::Vector::<S>::LEN == 16 && C::BYTES == 2)
     }
 
     /// A `DEPTH` of 0 stands for any.

@@ -12,10 +12,10 @@ mod table;
 #[cfg(test)]
 mod tests;
 
-use crate::lanes::has_shuffle;
+use crate::lanes::with_shuffles;
 use crate::{Column, Path};
 use band::Band;
-use fearless_simd::{Simd, dispatch};
+use fearless_simd::Simd;
 use karlin_core::scoring::{GapCosts, Profile, Row};
 use karlin_core::simd::Level;
 use std::ops::Range;
@@ -171,12 +171,12 @@ impl Extender {
         }
         // A window spans the longest gap, even where that is far longer than the sequences.
         let worth_a_window = table.longest_gap() <= 256.max(table.width.min(table.height));
-        let reach = worth_a_window.then(
-            || dispatch!(self.level, simd => self.fill_lanes(simd, table, path.as_deref_mut())),
-        );
-        reach
-            .flatten()
-            .unwrap_or_else(|| self.plain.fill(table, path))
+        if worth_a_window
+            && let Some(Some(reach)) = with_shuffles!(self.level, simd => self.fill_lanes(simd, table, path.as_deref_mut()))
+        {
+            return reach;
+        }
+        self.plain.fill(table, path)
     }
 
     #[inline(always)]
@@ -186,9 +186,6 @@ impl Extender {
         table: &Table,
         mut path: Option<&mut Path>,
     ) -> Option<Reach> {
-        if !has_shuffle(simd.level()) {
-            return None;
-        }
         match self.bytes.fill(simd, table, path.as_deref_mut()) {
             None => self.words.fill(simd, table, path),
             reach => reach,

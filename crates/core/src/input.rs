@@ -3,6 +3,7 @@
 mod alignments;
 mod fasta;
 mod foreign;
+mod hmm;
 mod lines;
 mod preamble;
 mod reader;
@@ -11,6 +12,7 @@ mod tests;
 mod text;
 
 pub use alignments::{AlignedRow, read_alignments};
+pub use hmm::{Hmm, HmmReader, Transitions};
 pub use lines::{Line, Lines};
 pub use reader::{Reader, Source};
 pub use text::{display_name, open_text};

@@ -47,6 +47,19 @@ impl<'a> Profile<'a> {
         self.letters.len()
     }
 
+    /// The profile of some of the positions.
+    pub fn part(&self, range: std::ops::Range<usize>) -> Self {
+        Self {
+            letters: &self.letters[range.clone()],
+            rows: if self.by_position {
+                &self.rows[range]
+            } else {
+                self.rows
+            },
+            ..*self
+        }
+    }
+
     /// The index in `rows` of a position's scores.
     #[inline]
     pub fn key(&self, position: usize) -> usize {

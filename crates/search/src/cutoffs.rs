@@ -2,6 +2,7 @@
 
 use crate::{Plan, Program};
 use karlin_db::Database;
+use karlin_stats::hybrid::HybridLaw;
 use karlin_stats::{Gumbel, SearchSpace};
 use std::f64::consts::LN_2;
 
@@ -38,6 +39,8 @@ pub(crate) struct Cutoffs {
     pub ungapped_law: Gumbel,
     /// The law that gives bits and E-values.
     pub law: Gumbel,
+    /// In a hybrid search, E-values come from this instead.
+    pub hybrid: Option<HybridLaw>,
     pub space: SearchSpace,
     /// The least score of a seed.
     pub ungapped: i32,
@@ -108,6 +111,7 @@ impl Cutoffs {
         Self {
             ungapped_law,
             law,
+            hybrid: None,
             space,
             ungapped,
             lone,

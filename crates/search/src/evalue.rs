@@ -53,11 +53,26 @@ fn evaluate(pair: &Pair, alignments: &mut [Alignment], scale: i32, stored_length
                 .law
                 .evalue(score, context.cutoffs.space.cells as f64),
         };
-        alignment.evalue = alone / share_of_one(plan);
+        alignment.evalue = hybrid(pair, alignment).unwrap_or(alone / share_of_one(plan));
     }
     if plan.links() && !alignments.is_empty() {
         link(pair, alignments, scale, stored_length);
     }
+}
+
+/// The E-value of a hybrid score; none in other searches.
+pub(crate) fn hybrid(pair: &Pair, alignment: &Alignment) -> Option<f64> {
+    let context = pair.context(alignment);
+    let law = context.cutoffs.hybrid?;
+    let nats = f64::from(alignment.score) * context.cutoffs.law.lambda;
+    let length = pair.block.sections[alignment.section].range.len().max(1) as u64;
+    let frames = if pair.plan.program.translates_subject() {
+        6
+    } else {
+        1
+    };
+    let subjects = (frames * pair.batch.totals.letters) as f64 / length as f64;
+    Some(subjects * law.evalue(nats, context.range.len() as u64, length))
 }
 
 fn link(pair: &Pair, alignments: &mut [Alignment], scale: i32, subject_length: usize) {

@@ -25,7 +25,9 @@ mod stages;
 mod task;
 
 pub use hits::{Hit, Hsp, QueryResult, QueryStatistics, Rescoring, Span};
-pub use options::{BestHit, Composition, MatrixFile, Options, Strand, Template, TemplateKind};
+pub use options::{
+    BestHit, Composition, Finder, MatrixFile, Options, Strand, Template, TemplateKind,
+};
 pub use pipeline::Search;
 pub use plan::Plan;
 pub use sensitivity::ChosenSeeds;

@@ -24,6 +24,22 @@ pub(crate) struct Seed {
     pub lone: bool,
 }
 
+impl Seed {
+    /// For methods that score a whole stretch of a subject, and find where it aligns later.
+    pub fn of_stretch(section: usize, context: usize, stretch: Range<usize>, score: i32) -> Self {
+        Self {
+            section: section as u32,
+            context: context as u32,
+            query_start: 0,
+            subject_start: stretch.start as u32,
+            length: stretch.len() as u32,
+            score,
+            word: 0,
+            lone: false,
+        }
+    }
+}
+
 /// An alignment on its way through the stages. Positions count within context and section.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Alignment {

@@ -14,6 +14,7 @@ use std::ops::Range;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Options {
     pub task: Task,
+    pub finder: Finder,
 
     /// A built-in matrix's name, or the file's. `blastn` scores by `reward` and `penalty` instead.
     pub matrix: String,
@@ -73,6 +74,17 @@ pub struct Options {
     pub culling_limit: Option<usize>,
     pub best_hit: Option<BestHit>,
     pub subject_best_hit: bool,
+}
+
+/// How alignments are found.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Finder {
+    /// From word hits, as in BLAST+.
+    Seeds,
+    /// By Smith-Waterman against every subject.
+    Exact,
+    /// By hybrid alignment, with its own statistics.
+    Hybrid,
 }
 
 /// `-comp_based_stats` 0 to 3.
@@ -173,6 +185,15 @@ impl Options {
                 word_size: 2,
                 threshold: 16.0,
                 evalue: 20000.0,
+                ..protein
+            },
+            BlastpExact => Self {
+                finder: Finder::Exact,
+                exact_traceback: true,
+                ..protein
+            },
+            BlastpHybrid => Self {
+                finder: Finder::Hybrid,
                 ..protein
             },
             Blastx | Tblastn => translated,
@@ -296,6 +317,7 @@ impl Options {
     fn protein(task: Task) -> Self {
         Self {
             task,
+            finder: Finder::Seeds,
             matrix: "BLOSUM62".into(),
             matrix_file: None,
             reward: 0,

@@ -4,9 +4,10 @@ use crate::batch::Batch;
 use crate::cutoffs::Totals;
 use crate::dna::DnaMethod;
 use crate::pass::Pass;
-use crate::protein::ProteinMethod;
+use crate::protein::{ExactMethod, HybridMethod, ProteinMethod, consensus, prepare_hybrid};
 use crate::stages::{Stage, Stages};
-use crate::{Plan, Program, QueryResult, filter};
+use crate::{Finder, Plan, Program, QueryResult, filter};
+use karlin_core::input::Hmm;
 use karlin_core::{Error, Molecule, Record, Result};
 use karlin_db::Database;
 use rayon::prelude::*;
@@ -54,7 +55,7 @@ impl<'a> Search<'a> {
                 return Ok(());
             }
             let (count, mut total) = (records.len(), 0);
-            for result in self.search(records, start)? {
+            for result in self.search(records, &[], start)? {
                 let start = Instant::now();
                 let alignments = result.hits.iter().map(|hit| hit.hsps.len()).sum();
                 sink(result)?;
@@ -62,6 +63,33 @@ impl<'a> Search<'a> {
                 total += alignments;
             }
             alignments_per_query = total / count;
+        }
+    }
+
+    /// As [`Self::run`] with profile HMMs, for a plan whose finder is [`Finder::Hybrid`]. Each
+    /// result's query is the model's consensus.
+    pub fn run_hmms(
+        &self,
+        mut hmms: impl Iterator<Item = Result<Hmm>>,
+        mut sink: impl FnMut(QueryResult) -> Result<()>,
+    ) -> Result<()> {
+        const BATCH: usize = 256;
+        let options = &self.plan.options;
+        let is_whole =
+            options.query_window.is_none() && options.seg.is_none() && !options.lower_case_masking;
+        if options.finder != Finder::Hybrid || !is_whole {
+            return Err(Error::input(
+                "-in_hmm takes whole models in a hybrid search, so not -query_loc, -seg or -lcase_masking",
+            ));
+        }
+        loop {
+            let start = Instant::now();
+            let batch: Vec<_> = hmms.by_ref().take(BATCH).collect::<Result<_>>()?;
+            if batch.is_empty() {
+                return Ok(());
+            }
+            let results = self.search(batch.iter().map(consensus).collect(), &batch, start)?;
+            results.into_iter().try_for_each(&mut sink)?;
         }
     }
 
@@ -94,11 +122,28 @@ impl<'a> Search<'a> {
         Ok(records)
     }
 
-    fn search(&self, records: Vec<Record>, start: Instant) -> Result<Vec<QueryResult>> {
-        let batch = Batch::new(self.plan, Totals::new(self.plan, self.database), records);
+    fn search(
+        &self,
+        records: Vec<Record>,
+        hmms: &[Hmm],
+        start: Instant,
+    ) -> Result<Vec<QueryResult>> {
+        let mut batch = Batch::new(self.plan, Totals::new(self.plan, self.database), records);
+        let finder = self.plan.options.finder;
+        let models = (finder == Finder::Hybrid)
+            .then(|| prepare_hybrid(&mut batch, hmms))
+            .transpose()?;
         let pass = Pass::new(&batch, self.database, &self.stages);
-        let lists = match self.plan.program {
-            Program::Blastn => pass.run(&DnaMethod::new(&batch), start)?,
+        let lists = match (self.plan.program, models) {
+            (_, Some(queries)) => pass.run(
+                &HybridMethod {
+                    batch: &batch,
+                    queries,
+                },
+                start,
+            )?,
+            _ if finder == Finder::Exact => pass.run(&ExactMethod::new(&batch)?, start)?,
+            (Program::Blastn, _) => pass.run(&DnaMethod::new(&batch), start)?,
             _ => pass.run(&ProteinMethod::new(&batch)?, start)?,
         };
 

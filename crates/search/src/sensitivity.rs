@@ -54,6 +54,11 @@ impl Plan {
         limit: f64,
         database: &Database,
     ) -> Result<(Self, ChosenSeeds)> {
+        if self.options.finder != crate::Finder::Seeds {
+            return Err(Error::input(
+                "-miss_rate chooses seeds, and an exact or hybrid search has none",
+            ));
+        }
         if self.options.template.is_some() {
             return Err(Error::input(
                 "-miss_rate chooses contiguous words: use -task blastn or megablast, without a template",

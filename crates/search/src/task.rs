@@ -39,7 +39,7 @@ impl Program {
     pub fn tasks(self) -> &'static [Task] {
         use Task::*;
         match self {
-            Self::Blastp => &[Blastp, BlastpFast, BlastpShort],
+            Self::Blastp => &[Blastp, BlastpFast, BlastpShort, BlastpExact, BlastpHybrid],
             Self::Blastn => &[Megablast, DcMegablast, Blastn, BlastnShort],
             Self::Blastx => &[Blastx, BlastxFast],
             Self::Tblastn => &[Tblastn, TblastnFast],
@@ -84,6 +84,8 @@ pub enum Task {
     Blastp,
     BlastpFast,
     BlastpShort,
+    BlastpExact,
+    BlastpHybrid,
     Megablast,
     DcMegablast,
     Blastn,
@@ -101,6 +103,8 @@ impl Task {
             Self::Blastp => "blastp",
             Self::BlastpFast => "blastp-fast",
             Self::BlastpShort => "blastp-short",
+            Self::BlastpExact => "blastp-exact",
+            Self::BlastpHybrid => "blastp-hybrid",
             Self::Megablast => "megablast",
             Self::DcMegablast => "dc-megablast",
             Self::Blastn => "blastn",

@@ -2,14 +2,19 @@
 
 use crate::random::{Letters, Random, Urn};
 use crate::{Frequencies, Gumbel, Line, Spouge};
-use karlin_align::hybrid::Model;
+use karlin_align::hybrid::{Model, Node, Subjects};
 use karlin_align::pair_hmm::PairHmm;
+use karlin_core::simd::Level;
 use karlin_core::{Error, Result};
 use rayon::prelude::*;
 
 /// The lengths of the simulated pairs, and how many are drawn.
 const RELATED: [(usize, u64); 2] = [(100, 4000), (400, 1000)];
 const UNRELATED: (usize, u64) = (400, 600);
+
+/// The same for one model, whose law a search needs in a few milliseconds.
+const MODEL_RELATED: (usize, usize) = (100, 48);
+const MODEL_UNRELATED: (usize, usize) = (200, 256);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct HybridLaw {
@@ -56,6 +61,44 @@ impl HybridLaw {
         Ok(law)
     }
 
+    /// The law of one model that conserves weight against `background`; K is good to about 6%.
+    pub fn of_model(model: &Model, background: &Frequencies, level: Level) -> Self {
+        let (random, letters) = (&mut Random::new(1, 0), Letters::new(background));
+        let long = MODEL_RELATED.0.min(model.nodes.len());
+        let (mut short_scores, mut gains) = (Vec::new(), Vec::new());
+        for _ in 0..MODEL_RELATED.1 {
+            let first = random.below(model.nodes.len() - long + 1);
+            let mut part = Model {
+                start: model.start,
+                nodes: model.nodes[first..first + long].to_vec(),
+            };
+            let mut subject = emit(&part.nodes[..long / 4], background, &letters, random);
+            let short_length = subject.len();
+            subject.extend(emit(&part.nodes[long / 4..], background, &letters, random));
+            let long_score = part.peak(&subject).score;
+            part.nodes.truncate(long / 4);
+            let short_score = part.peak(&subject[..short_length]).score;
+            short_scores.push(short_score);
+            gains.push(long_score - short_score);
+        }
+        // The floors are for models so short or vague that the sample shows no growth.
+        let (growth, (gain, variance)) = ((long - long / 4).max(1) as f64, moments(&gains));
+        let h = (gain / growth).max(0.05);
+        let c = (moments(&short_scores).0 - h * (long / 4) as f64).max(0.0);
+        let mut law = Self {
+            k: 1.0,
+            h,
+            c,
+            v: (variance / growth).max(h),
+        };
+
+        let scores = random_scores(model, background, level, MODEL_UNRELATED, 1);
+        let evalue =
+            |&score: &f64| law.evalue(score, model.nodes.len() as u64, MODEL_UNRELATED.0 as u64);
+        law.k = 1.0 / moments(&scores.iter().map(evalue).collect::<Vec<_>>()).0;
+        law
+    }
+
     pub fn gumbel(&self) -> Gumbel {
         Gumbel {
             lambda: 1.0,
@@ -80,6 +123,55 @@ impl HybridLaw {
         self.gumbel()
             .evalue(score, edges.area(score, query_length, subject_length))
     }
+}
+
+/// A model's scores against `count` random sequences of `length` letters.
+pub fn random_scores(
+    model: &Model,
+    background: &Frequencies,
+    level: Level,
+    (length, count): (usize, usize),
+    seed: u64,
+) -> Vec<f64> {
+    let letters = Letters::new(background).sequence(&mut Random::new(seed, 1), length * count);
+    let subjects = Subjects::new(level, letters.chunks(length).collect());
+    subjects
+        .estimates(model)
+        .into_iter()
+        .map(f64::from)
+        .collect()
+}
+
+/// The letters of one random path through `nodes`.
+fn emit(
+    nodes: &[Node],
+    background: &Frequencies,
+    letters: &Letters,
+    random: &mut Random,
+) -> Vec<u8> {
+    // A file may hold an insertion that never ends.
+    const LONGEST_INSERTION: usize = 1000;
+    let (mut sequence, mut is_deleting) = (Vec::new(), false);
+    for Node { odds, steps } in nodes {
+        let chance = random.uniform();
+        if is_deleting {
+            is_deleting = chance < steps.deletion_to_deletion;
+            continue;
+        }
+        let mut left = random.uniform();
+        let drawn = background.present().find(|&(code, share)| {
+            left -= share * odds[code];
+            left < 0.0
+        });
+        sequence.extend(drawn.map(|(code, _)| code as u8));
+        is_deleting = chance < steps.pair_to_deletion;
+        if chance >= 1.0 - steps.pair_to_insertion {
+            let goes_on = |_: &usize| random.uniform() < steps.insertion_to_insertion;
+            let length = 1 + (1..LONGEST_INSERTION).take_while(goes_on).count();
+            sequence.extend(letters.sequence(random, length));
+        }
+    }
+    sequence
 }
 
 /// The mean and the variance.

@@ -9,7 +9,10 @@ pub use many::{HIGHEST_ESTIMATE, Subjects};
 
 use crate::pair_hmm::PairHmm;
 use crate::scale::{Scale, flushed};
-use karlin_core::alphabet::CODES;
+use karlin_core::alphabet::{CODES, protein};
+use karlin_core::input::{Hmm, Transitions};
+use karlin_core::scoring::{GapCosts, Profile, Row};
+use karlin_core::{Error, Result};
 
 /// The chances of the steps out of one query position. A deletion leaves out query
 /// positions, and an insertion adds subject letters.
@@ -24,7 +27,33 @@ pub struct Steps {
     pub deletion_to_deletion: f64,
 }
 
+impl From<Transitions> for Steps {
+    fn from(steps: Transitions) -> Self {
+        Self {
+            pair_to_pair: steps[0],
+            pair_to_insertion: steps[1],
+            pair_to_deletion: steps[2],
+            insertion_to_pair: steps[3],
+            insertion_to_insertion: steps[4],
+            deletion_to_pair: steps[5],
+            deletion_to_deletion: steps[6],
+        }
+    }
+}
+
 impl Steps {
+    /// Gap costs as chances, on the scale of scores whose λ without gaps is `lambda`.
+    pub fn of_costs(gaps: GapCosts, lambda: f64) -> Result<Self> {
+        let extend = libm::exp(-lambda * f64::from(gaps.extend));
+        let open = libm::exp(-lambda * f64::from(gaps.open)) * extend;
+        if 2.0 * open >= 1.0 || extend >= 1.0 {
+            return Err(Error::input(
+                "gaps are too cheap to be read as probabilities: raise -gapopen or -gapextend",
+            ));
+        }
+        Ok(Self::affine(open, extend))
+    }
+
     /// The same for both kinds of gap.
     pub fn affine(open: f64, extend: f64) -> Self {
         Self {
@@ -50,8 +79,8 @@ pub struct Node {
 #[derive(Clone, Debug)]
 pub struct Model {
     /// The steps before the first position.
-    start: Steps,
-    nodes: Vec<Node>,
+    pub start: Steps,
+    pub nodes: Vec<Node>,
 }
 
 /// The best cell: its score in nats, and the letters of each sequence up to it.
@@ -73,6 +102,54 @@ impl Model {
             start: steps,
             nodes: query.iter().map(node).collect(),
         }
+    }
+
+    /// From scores whose λ without gaps is `lambda`.
+    pub fn of_profile(profile: Profile, lambda: f64, steps: Steps) -> Self {
+        let node = |row: &Row| Node {
+            odds: row.map(|score| libm::exp(lambda * f64::from(score))),
+            steps,
+        };
+        let by_key: Vec<_> = profile.rows.iter().map(node).collect();
+        let nodes = (0..profile.length()).map(|position| by_key[profile.key(position)].clone());
+        Self {
+            start: steps,
+            nodes: nodes.collect(),
+        }
+    }
+
+    /// A letter outside the background is neutral, but for a stop, which no alignment should
+    /// cross lightly, and a border.
+    pub fn of_hmm(hmm: &Hmm, background: &[f64; CODES]) -> Self {
+        const STOP_ODDS: f64 = 0.02;
+        let node = |&(emissions, steps): &([f64; CODES], Transitions)| Node {
+            odds: std::array::from_fn(|code| match code as u8 {
+                _ if background[code] > 0.0 => emissions[code] / background[code],
+                protein::STOP => STOP_ODDS,
+                protein::GAP => 0.0,
+                _ => f64::from(code < protein::LETTERS.len()),
+            }),
+            steps: steps.into(),
+        };
+        Self {
+            start: hmm.start.into(),
+            nodes: hmm.nodes.iter().map(node).collect(),
+        }
+    }
+
+    /// Makes the odds at each position average 1 over letters with these chances, which
+    /// conserves weight against such sequences.
+    pub fn normalised(mut self, chances: &[f64; CODES]) -> Self {
+        for Node { odds, .. } in &mut self.nodes {
+            let mean: f64 = odds
+                .iter()
+                .zip(chances)
+                .map(|(odds, chance)| odds * chance)
+                .sum();
+            let factor = if mean > 0.0 { mean.recip() } else { 1.0 };
+            odds.iter_mut().for_each(|odds| *odds *= factor);
+        }
+        self
     }
 
     pub fn peak(&self, subject: &[u8]) -> Peak {

@@ -6,11 +6,12 @@
 #[cfg(test)]
 mod tests;
 
+use crate::hybrid::Steps;
 use crate::scale::{Scale, flushed};
 use crate::{Column, Path};
+use karlin_core::Result;
 use karlin_core::alphabet::CODES;
 use karlin_core::scoring::{GapCosts, Matrix};
-use karlin_core::{Error, Result};
 use std::ops::Range;
 
 /// A number for each query code and subject code.
@@ -64,15 +65,10 @@ impl PairHmm {
     /// The model behind a scheme whose λ without gaps is `lambda`.
     pub fn of_scheme(matrix: &Matrix, lambda: f64, gaps: Option<GapCosts>) -> Result<Self> {
         let weight = |score: f64| libm::exp(lambda * score);
-        let (open, extend) = gaps.map_or((0.0, 0.0), |gaps| {
-            let (open, extend) = (f64::from(gaps.open), f64::from(gaps.extend));
-            (weight(-open - extend), weight(-extend))
-        });
-        if 2.0 * open >= 1.0 || extend >= 1.0 {
-            return Err(Error::input(
-                "gaps are too cheap to be read as probabilities: raise -gapopen or -gapextend",
-            ));
-        }
+        let steps = gaps.map_or(Ok(Steps::affine(0.0, 0.0)), |gaps| {
+            Steps::of_costs(gaps, lambda)
+        })?;
+        let (open, extend) = (steps.pair_to_deletion, steps.deletion_to_deletion);
         let odds = matrix.rows.map(|row| row.map(|score| weight(score.into())));
         Ok(Self { odds, open, extend })
     }

@@ -4,10 +4,10 @@ use crate::command::{Refusal, Run};
 use crate::flags::{Reporting, Settings, Subjects, values};
 use crate::threads::Threads;
 use crate::{Call, Command};
-use karlin_core::input::Source;
+use karlin_core::input::{HmmReader, Reader, Source};
 use karlin_core::{Error, Record, Result};
 use karlin_report::{LiveReport, Origin};
-use karlin_search::{Options, Plan, Program, Search};
+use karlin_search::{Options, Plan, Program, QueryResult, Search};
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
@@ -95,6 +95,7 @@ fn takes(program: Program, flag: &str) -> bool {
         | "off_diagonal_range"
         | "use_index"
         | "index_name" => program == Blastn,
+        "in_hmm" => matches!(program, Blastp | Tblastn),
         "threshold" | "seg" => program != Blastn,
         "comp_based_stats" | "use_sw_tback" => matches!(program, Blastp | Blastx | Tblastn),
         "sum_stats" | "max_intron_length" => matches!(program, Blastx | Tblastn | Tblastx),
@@ -113,6 +114,9 @@ struct Flags {
     /// The queries, in FASTA or FASTQ, compressed or not; - is standard input
     #[arg(long, value_name = "FILE", default_value = "-", help_heading = "Input")]
     query: PathBuf,
+    /// Search with the profile HMMs of this HMMER3 file, by hybrid alignment
+    #[arg(long, value_name = "FILE", help_heading = "Input", conflicts_with_all = ["query", "miss_rate"])]
+    in_hmm: Option<PathBuf>,
     #[command(flatten)]
     subjects: Subjects,
     /// Read the files as this program's kind of sequence, whatever they look like
@@ -145,6 +149,11 @@ struct Flags {
     index_name: Option<String>,
 }
 
+enum Queries {
+    Sequences(Box<Reader>),
+    Models(HmmReader),
+}
+
 impl Run for Flags {
     fn run(self, call: &Call) -> Result<()> {
         self.threads.install(call, || self.search(call))
@@ -161,6 +170,9 @@ impl Flags {
             ..
         } = &self.reporting;
         let mut options = self.settings.options(program)?;
+        if self.in_hmm.is_some() {
+            self.settings.for_hmms(&mut options)?;
+        }
         let layout = self.reporting.layout(options.max_subjects, call);
         options.max_subjects = layout.subjects();
         options.check()?;
@@ -168,12 +180,7 @@ impl Flags {
         let target = self.subjects.target()?;
         self.check_standard_input(call)?;
 
-        let queries = Source::open(&self.query)?;
-        let queries = queries.read(program.query_molecule(), self.force_molecule)?;
-        queries
-            .warning()
-            .into_iter()
-            .for_each(|text| call.warn(text));
+        let queries = self.open_queries(program, call)?;
         let database =
             (self.subjects).open(&mut options, *parse_deflines, self.force_molecule, call)?;
         let mut plan = Plan::new(options)?;
@@ -187,16 +194,20 @@ impl Flags {
         let mut origin = Origin::new(&plan, target, &database)?;
         origin.parse_deflines = *parse_deflines;
         origin.command_line = call.command_line();
-        let mut inputs = vec![self.query.clone()];
+        let mut inputs = vec![self.query_path().into()];
         inputs.extend(self.subjects.subject.clone());
         let mut report =
             LiveReport::create(outfmt.clone(), layout, origin, &database, out, inputs)?;
 
         let mut tally = Tally::default();
-        search.run(queries, |result| {
+        let sink = |result: QueryResult| {
             tally.count(&result.query, plan.options());
             report.add(result)
-        })?;
+        };
+        match queries {
+            Queries::Sequences(records) => search.run(*records, sink)?,
+            Queries::Models(hmms) => search.run_hmms(hmms, sink)?,
+        }
         report.finish()?;
         tally.tell(call);
         if self.stages {
@@ -205,9 +216,26 @@ impl Flags {
         Ok(())
     }
 
+    fn query_path(&self) -> &Path {
+        self.in_hmm.as_ref().unwrap_or(&self.query)
+    }
+
+    fn open_queries(&self, program: Program, call: &Call) -> Result<Queries> {
+        if let Some(path) = &self.in_hmm {
+            return HmmReader::open(path).map(Queries::Models);
+        }
+        let records =
+            Source::open(&self.query)?.read(program.query_molecule(), self.force_molecule)?;
+        records
+            .warning()
+            .into_iter()
+            .for_each(|text| call.warn(text));
+        Ok(Queries::Sequences(Box::new(records)))
+    }
+
     fn check_standard_input(&self, call: &Call) -> Result<()> {
         let standard_input = Path::new("-");
-        if self.query != standard_input {
+        if self.query_path() != standard_input {
             return Ok(());
         }
         if self.subjects.subject.as_deref() == Some(standard_input) {

@@ -4,7 +4,9 @@ use super::Scoring;
 use super::values::{self, Masker};
 use karlin_core::mask::{Dust, Seg};
 use karlin_core::{Error, Result};
-use karlin_search::{BestHit, Composition, Options, Program, Strand, Task, Template, TemplateKind};
+use karlin_search::{
+    BestHit, Composition, Finder, Options, Program, Strand, Task, Template, TemplateKind,
+};
 use std::ops::Range;
 
 #[derive(clap::Args, Clone, Debug)]
@@ -188,7 +190,47 @@ impl Settings {
         self.extension.apply(&mut options);
         self.masking.apply(&mut options);
         self.filters.apply(&mut options);
+        self.check_seed_flags(&options)?;
         Ok(options)
+    }
+
+    /// Turns the options into those of a search with profile HMMs.
+    pub fn for_hmms(&self, options: &mut Options) -> Result<()> {
+        if self.task.is_some() {
+            return Err(Error::input(
+                "-in_hmm is always a hybrid search: leave out -task",
+            ));
+        }
+        options.finder = Finder::Hybrid;
+        options.seg = options.seg.filter(|_| self.masking.seg.is_some());
+        options.sum_statistics &= self.statistics.sum_stats.is_some();
+        self.check_seed_flags(options)
+    }
+
+    /// Refuses the flags that a search without seeds would have to ignore.
+    fn check_seed_flags(&self, options: &Options) -> Result<()> {
+        let (seeding, extension) = (&self.seeding, &self.extension);
+        let flags = [
+            ("word_size", seeding.word_size.is_some()),
+            ("threshold", seeding.threshold.is_some()),
+            ("window_size", seeding.window_size.is_some()),
+            ("xdrop_ungap", extension.xdrop_ungap.is_some()),
+            ("xdrop_gap", extension.xdrop_gap.is_some()),
+            ("xdrop_gap_final", extension.xdrop_gap_final.is_some()),
+            (
+                "max_intron_length",
+                self.statistics.max_intron_length.is_some(),
+            ),
+        ];
+        match flags
+            .iter()
+            .find(|(_, is_given)| *is_given && options.finder != Finder::Seeds)
+        {
+            Some((flag, _)) => Err(Error::input(format!(
+                "-{flag} has no meaning in an exact or hybrid search"
+            ))),
+            None => Ok(()),
+        }
     }
 
     fn task(&self, program: Program) -> Result<Task> {
@@ -241,7 +283,7 @@ impl Extension {
         set(&mut options.xdrop_final, self.xdrop_gap_final);
         options.greedy &= !self.no_greedy;
         options.min_raw_gapped_score = self.min_raw_gapped_score.filter(|&score| score > 0);
-        options.exact_traceback = self.use_sw_tback;
+        options.exact_traceback |= self.use_sw_tback;
     }
 }
 

@@ -4,4 +4,5 @@ mod align;
 mod frame;
 mod mask;
 mod sandbox;
+mod sensitive;
 mod statistics;

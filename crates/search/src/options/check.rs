@@ -1,6 +1,6 @@
 //! Settings that cannot be searched with, alone or together.
 
-use super::{Composition, Options};
+use super::{Composition, Finder, Options};
 use crate::{Program, Task};
 use karlin_core::{Error, Result};
 
@@ -16,6 +16,7 @@ impl Options {
             Program::Blastn => self.check_dna()?,
             _ => self.check_protein()?,
         }
+        self.check_finder()?;
         self.check_masking()?;
         self.check_filters()?;
         require(
@@ -34,6 +35,22 @@ impl Options {
             )?;
         }
         Ok(())
+    }
+
+    fn check_finder(&self) -> Result<()> {
+        require(
+            self.gapped || self.finder == Finder::Seeds && !self.exact_traceback,
+            "-ungapped cannot be used with -use_sw_tback, or with an exact or hybrid search",
+        )?;
+        require(
+            self.finder != Finder::Hybrid
+                || !self.exact_traceback && !self.sum_statistics && self.search_space.is_none(),
+            "a hybrid search cannot be used with -use_sw_tback, -sum_stats or -searchsp",
+        )?;
+        require(
+            self.finder == Finder::Seeds || !self.soft_masking && self.subject_soft_mask.is_none(),
+            "soft masks only keep seeds out, and an exact or hybrid search has none: use hard masks",
+        )
     }
 
     fn check_dna(&self) -> Result<()> {

@@ -3,6 +3,8 @@
 #[cfg(test)]
 mod automaton;
 mod classes;
+mod exact;
+mod hybrid;
 mod join;
 mod pieces;
 mod realign;
@@ -14,15 +16,20 @@ mod tests;
 mod ungapped;
 mod words;
 
+pub(crate) use exact::ExactMethod;
+pub(crate) use hybrid::{HybridMethod, consensus, prepare_hybrid};
+
 use crate::Program;
 use crate::batch::Batch;
 use crate::block::Block;
 use crate::extend::{drop_common_ends, drop_covered, trace_each};
 use crate::method::{Alignment, Method, Pair, Seed};
 use crate::stages::Stages;
+use karlin_align::optimal::Aligner;
 use karlin_align::xdrop::{Extender, Extension};
 use karlin_core::Result;
 use karlin_core::scoring::Profile;
+use karlin_core::simd::Level;
 use karlin_stats::composition::SCALE;
 use realign::Realigner;
 use seeder::Seeder;
@@ -35,7 +42,18 @@ pub(crate) struct ProteinMethod<'a> {
 
 pub(crate) struct Worker {
     extender: Extender,
+    aligner: Aligner,
     realign: realign::Scratch,
+}
+
+impl Worker {
+    fn new(level: Level) -> Self {
+        Self {
+            extender: Extender::new(level),
+            aligner: Aligner::new(level),
+            realign: Default::default(),
+        }
+    }
 }
 
 impl<'a> ProteinMethod<'a> {
@@ -52,10 +70,7 @@ impl Method for ProteinMethod<'_> {
     type Worker = Worker;
 
     fn worker(&self) -> Worker {
-        Worker {
-            extender: Extender::new(self.batch.plan.level),
-            realign: Default::default(),
-        }
+        Worker::new(self.batch.plan.level)
     }
 
     fn scale(&self) -> i32 {
@@ -83,22 +98,36 @@ impl Method for ProteinMethod<'_> {
     }
 
     fn trace(&self, pair: &Pair, sketches: Vec<Alignment>, worker: &mut Worker) -> Vec<Alignment> {
-        let extender = &mut worker.extender;
-        if let Some(realigner) = &self.realigner {
-            return realigner.realign(pair, sketches, extender, &mut worker.realign);
-        }
-        let mut traced = trace_each(pair, sketches, None, |alignment| {
-            let (profile, subject) = pair.sides(alignment);
-            let xdrop = pair.context(alignment).cutoffs.xdrop_final;
-            let extension;
-            (extension, alignment.path) =
-                extender.trace(profile, subject, alignment.anchor, pair.plan.gaps, xdrop);
-            take(alignment, extension);
-            alignment.score > 0
-        });
-        drop_common_ends(&mut traced);
-        drop_covered(pair, traced, None)
+        trace_pair(pair, sketches, self.realigner.as_ref(), worker)
     }
+}
+
+fn trace_pair(
+    pair: &Pair,
+    sketches: Vec<Alignment>,
+    realigner: Option<&Realigner>,
+    worker: &mut Worker,
+) -> Vec<Alignment> {
+    if let Some(realigner) = realigner {
+        return realigner.realign(pair, sketches, worker);
+    }
+    if pair.plan.options.exact_traceback
+        && let Ok(traced) = exact::trace_windows(pair, sketches.clone(), &mut worker.aligner)
+    {
+        return traced;
+    }
+    let extender = &mut worker.extender;
+    let mut traced = trace_each(pair, sketches, None, |alignment| {
+        let (profile, subject) = pair.sides(alignment);
+        let xdrop = pair.context(alignment).cutoffs.xdrop_final;
+        let extension;
+        (extension, alignment.path) =
+            extender.trace(profile, subject, alignment.anchor, pair.plan.gaps, xdrop);
+        take(alignment, extension);
+        alignment.score > 0
+    });
+    drop_common_ends(&mut traced);
+    drop_covered(pair, traced, None)
 }
 
 fn take(alignment: &mut Alignment, extension: Extension) {

@@ -4,7 +4,8 @@
 //! mostly not protein. A subject's low-complexity regions are masked first, unless it is nearly
 //! the query itself.
 
-use super::take;
+use super::exact::{local_alignments, placed};
+use super::{Worker, take};
 use crate::batch::Batch;
 use crate::method::{Alignment, Pair};
 use crate::{Composition as Adjustment, Rescoring};
@@ -53,10 +54,10 @@ impl Default for Scratch {
 }
 
 /// Sketches of one context and one section that lie close together, best first.
-struct Window {
-    query: Range<usize>,
-    subject: Range<usize>,
-    sketches: Vec<Alignment>,
+pub(super) struct Window {
+    pub query: Range<usize>,
+    pub subject: Range<usize>,
+    pub sketches: Vec<Alignment>,
 }
 
 impl Realigner {
@@ -87,8 +88,7 @@ impl Realigner {
         &self,
         pair: &Pair,
         sketches: Vec<Alignment>,
-        extender: &mut Extender,
-        scratch: &mut Scratch,
+        worker: &mut Worker,
     ) -> Vec<Alignment> {
         let (mut done, mut near) = (Vec::new(), Vec::<Alignment>::new());
         for window in windows(pair, sketches) {
@@ -98,7 +98,7 @@ impl Realigner {
                     kept.query.end < window.query.start || kept.subject.end < window.subject.start;
                 passed || kept.context != context
             }));
-            self.realign_window(pair, &window, &mut near, extender, scratch);
+            self.realign_window(pair, &window, &mut near, worker);
             drop_enclosed(&mut near);
         }
         done.append(&mut near);
@@ -110,9 +110,9 @@ impl Realigner {
         pair: &Pair,
         window: &Window,
         kept: &mut Vec<Alignment>,
-        extender: &mut Extender,
-        scratch: &mut Scratch,
+        worker: &mut Worker,
     ) {
+        let (extender, scratch) = (&mut worker.extender, &mut worker.realign);
         let (program, best) = (pair.plan.program, &window.sketches[0]);
         let (profile, subject) = pair.sides(best);
         let query = &profile.letters[window.query.clone()];
@@ -154,6 +154,24 @@ impl Realigner {
             let Some(rescoring) = rescoring else {
                 continue;
             };
+            let (fitted, gaps) = fitted_scheme(pair, query, scratch);
+            if pair.plan.options.exact_traceback
+                && let Ok(found) = local_alignments(
+                    &mut worker.aligner,
+                    fitted,
+                    &scratch.subject,
+                    gaps,
+                    cutoffs.gapped * SCALE,
+                )
+            {
+                let like = Alignment {
+                    rescoring,
+                    ..sketch.clone()
+                };
+                let origin = (window.query.start, window.subject.start);
+                kept.extend(found.into_iter().map(|found| placed(&like, found, origin)));
+                return;
+            }
             let mut alignment = trace(pair, window, sketch, query, extender, scratch);
             alignment.rescoring = rescoring;
             if alignment.score >= least {
@@ -193,7 +211,7 @@ impl Realigner {
 }
 
 /// The windows of a pair, by context and then from left to right.
-fn windows(pair: &Pair, mut sketches: Vec<Alignment>) -> Vec<Window> {
+pub(super) fn windows(pair: &Pair, mut sketches: Vec<Alignment>) -> Vec<Window> {
     let program = pair.plan.program;
     let span = |translated: bool, part: &Range<usize>, length: usize| match translated {
         true => part.start.saturating_sub(MARGIN)..length.min(part.end + MARGIN),
@@ -285,6 +303,23 @@ fn outdoes(pair: &Pair, better: &Alignment, sketch: &Alignment) -> bool {
         && lead * pair.context(sketch).cutoffs.law.lambda >= 2.0 * LN_2
 }
 
+fn fitted_scheme<'a>(
+    pair: &Pair,
+    query: &'a [u8],
+    scratch: &'a Scratch,
+) -> (Profile<'a>, GapCosts) {
+    let profile = Profile {
+        letters: query,
+        rows: &scratch.rows[..],
+        by_position: false,
+    };
+    let gaps = GapCosts {
+        open: pair.plan.gaps.open * SCALE,
+        extend: pair.plan.gaps.extend * SCALE,
+    };
+    (profile, gaps)
+}
+
 fn trace(
     pair: &Pair,
     window: &Window,
@@ -294,15 +329,7 @@ fn trace(
     scratch: &Scratch,
 ) -> Alignment {
     let (plan, cutoffs) = (pair.plan, &pair.context(sketch).cutoffs);
-    let profile = Profile {
-        letters: query,
-        rows: &scratch.rows[..],
-        by_position: false,
-    };
-    let gaps = GapCosts {
-        open: plan.gaps.open * SCALE,
-        extend: plan.gaps.extend * SCALE,
-    };
+    let (profile, gaps) = fitted_scheme(pair, query, scratch);
     let xdrop = plan.options.xdrop_final * LN_2 / (cutoffs.law.lambda / f64::from(SCALE));
     let xdrop = cutoffs.xdrop_final.max(xdrop as i32);
     let (query_start, subject_start) = (window.query.start, window.subject.start);

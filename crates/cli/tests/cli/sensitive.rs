@@ -1,0 +1,140 @@
+//! Exact and hybrid searches, and profile HMMs as queries.
+
+use crate::sandbox::Sandbox;
+
+const SEARCH: &str =
+    "blastp -query examples/protein_queries.fa -subject examples/protein_subjects.fa";
+const DOMAIN: &str = "MKWVTFISHCYDNEQRPAGLWHMCEYKF";
+
+/// The text of a model that strongly prefers the letters of `consensus`.
+fn hmm(consensus: &str) -> String {
+    let letters = "ACDEFGHIKLMNPQRSTVWY";
+    let costs = |chances: Vec<f64>| -> String {
+        chances
+            .iter()
+            .map(|chance| format!(" {:.5}", -chance.ln()))
+            .collect()
+    };
+    let rest = format!(
+        "{}\n{}\n",
+        costs(vec![0.05; 20]),
+        costs(vec![0.98, 0.01, 0.01, 0.6, 0.4, 0.6, 0.4])
+    );
+    let heading: String = letters.chars().flat_map(|letter| [' ', letter]).collect();
+    let mut text = format!(
+        "HMMER3/f [3.1]\nNAME  toy\nLENG  {}\nALPH  amino\nHMM {heading}\n m->m\n{rest}",
+        consensus.len()
+    );
+    for (index, likeliest) in consensus.chars().enumerate() {
+        let chances = letters
+            .chars()
+            .map(|letter| if letter == likeliest { 0.62 } else { 0.02 });
+        text += &format!("{}{} - - -\n{rest}", index + 1, costs(chances.collect()));
+    }
+    text + "//\n"
+}
+
+fn sorted_lines(text: String) -> Vec<String> {
+    let mut lines: Vec<_> = text.lines().map(String::from).collect();
+    lines.sort();
+    lines
+}
+
+#[test]
+fn an_exact_search_has_the_optimal_score_of_every_significant_pair() {
+    let sandbox = Sandbox::new();
+    let fields = "-outfmt '6 qseqid sseqid score'";
+    let optimal = sorted_lines(sandbox.output(&format!(
+        "align examples/protein_queries.fa examples/protein_subjects.fa {fields}"
+    )));
+    let rows = |flags| {
+        sorted_lines(sandbox.output(&format!(
+            "{SEARCH} -comp_based_stats 0 -max_hsps 1 {fields} {flags}"
+        )))
+    };
+    let (exact, traced) = (rows("-task blastp-exact"), rows("-use_sw_tback"));
+    assert!(exact.iter().all(|row| optimal.contains(row)));
+    assert!(traced.iter().all(|row| exact.contains(row)));
+    assert!(traced.len() >= rows("").len() && exact.len() > 10);
+}
+
+#[test]
+fn sensitive_searches_keep_the_pairs_of_a_plain_one() {
+    let sandbox = Sandbox::new();
+    let pairs = |flags| {
+        sorted_lines(sandbox.output(&format!("{SEARCH} -outfmt '6 qseqid sseqid' {flags}")))
+    };
+    let sure = pairs("-evalue 1e-8");
+    for flags in ["-task blastp-exact", "-task blastp-hybrid", "-use_sw_tback"] {
+        let found = pairs(flags);
+        assert!(
+            !sure.is_empty() && sure.iter().all(|pair| found.contains(pair)),
+            "{flags}"
+        );
+    }
+    sandbox.fails(
+        &format!("{SEARCH} -task blastp-exact -word_size 2"),
+        1,
+        "-word_size",
+    );
+}
+
+#[test]
+fn each_copy_of_a_domain_is_found() {
+    let sandbox = Sandbox::new();
+    let linker = "GSDEKQNSTAPEGKSTDNQAEGPSTKDEAGSNQTPEKDGSATNEQKPSGDTAEKNSQGTPDE";
+    sandbox.write("query.fa", format!(">toy\n{DOMAIN}\n"));
+    sandbox.write("toy.hmm", hmm(DOMAIN));
+    sandbox.write("twice.fa", format!(">twice\n{DOMAIN}{linker}{DOMAIN}\n"));
+    for query in [
+        "-in_hmm toy.hmm",
+        "-query query.fa -task blastp-hybrid",
+        "-query query.fa -task blastp-exact",
+    ] {
+        let rows = sandbox.output(&format!(
+            "blastp {query} -subject twice.fa -evalue 1e-6 -outfmt '6 qseqid sstart send'"
+        ));
+        assert_eq!(
+            sorted_lines(rows),
+            ["toy\t1\t28", "toy\t91\t118"],
+            "{query}"
+        );
+    }
+}
+
+#[test]
+fn a_model_is_found_once_across_the_stretches_of_a_long_frame() {
+    let sandbox = Sandbox::new();
+    sandbox.write("toy.hmm", hmm("MWHCYFKDNEMWQHCY"));
+    let gene = "ATGTGGCATTGTTATTTTAAAGATAATGAAATGTGGCAACATTGTTAT";
+    let filler = |codons: usize| "GGTTCTCCTGCTACT".repeat(codons / 5);
+    sandbox.write(
+        "genome.fa",
+        format!(">genome\n{}{gene}{}\n", filler(4090), filler(3000)),
+    );
+    let rows = sandbox.output(
+        "tblastn -in_hmm toy.hmm -subject genome.fa -evalue 1e-4 -outfmt '6 sstart send pident'",
+    );
+    assert_eq!(rows, "12271\t12318\t100.000\n");
+}
+
+#[test]
+fn a_bad_model_is_refused_with_its_line() {
+    let sandbox = Sandbox::new();
+    let good = hmm("MKW");
+    for (text, words) in [
+        (good.replace("//\n", ""), "ends inside a model"),
+        (good.replace("LENG  3", "LENG  4"), "line 18"),
+        (good.replace("amino", "DNA"), "line 4"),
+        (good.replacen("0.47804", "x", 1), "line 9"),
+        (good.replacen("0.02020", "2.0", 1), "line 8"),
+        (">protein\nMKW\n".into(), "HMMER3/"),
+    ] {
+        sandbox.write("bad.hmm", text);
+        sandbox.fails(
+            "blastp -in_hmm bad.hmm -subject examples/protein_subjects.fa -outfmt 6",
+            1,
+            words,
+        );
+    }
+}

@@ -1,0 +1,206 @@
+//! Profile HMMs of proteins, in the text format of HMMER 3.
+
+use super::{Line, Lines};
+use crate::alphabet::CODES;
+use crate::{Error, Molecule, Result};
+use std::path::Path;
+
+/// HMMER's own limit.
+const MOST_NODES: usize = 100_000;
+
+/// The columns of a line of emissions.
+const LETTERS: &str = "ACDEFGHIKLMNPQRSTVWY";
+
+/// The chances of the steps out of a node: m→m, m→i, m→d, i→m, i→i, d→m and d→d.
+pub type Transitions = [f64; 7];
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Hmm {
+    /// The name, then any accession and description.
+    pub title: String,
+    /// The steps before the first node.
+    pub start: Transitions,
+    /// Each node's chance of each code in its match state, and its steps.
+    pub nodes: Vec<([f64; CODES], Transitions)>,
+}
+
+/// The models of a file, in order. The first error ends them.
+pub struct HmmReader {
+    lines: Lines,
+    last_line: u64,
+    has_failed: bool,
+}
+
+impl HmmReader {
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        Ok(Self {
+            lines: Lines::open(path)?,
+            last_line: 0,
+            has_failed: false,
+        })
+    }
+
+    fn error(&self, cause: impl std::fmt::Display) -> Error {
+        Error::at_line(self.lines.name(), self.last_line.max(1), cause)
+    }
+
+    fn next_line(&mut self) -> Result<Option<String>> {
+        for line in &mut self.lines {
+            let Line { number, text } = line?;
+            self.last_line = number;
+            if !text.trim().is_empty() {
+                return Ok(Some(text));
+            }
+        }
+        Ok(None)
+    }
+
+    fn line(&mut self) -> Result<String> {
+        self.next_line()?
+            .ok_or_else(|| self.error("the file ends inside a model"))
+    }
+
+    fn read(&mut self) -> Result<Option<Hmm>> {
+        let is_first = self.last_line == 0;
+        match self.next_line()? {
+            None if is_first => return Err(self.error("there is no model in the file")),
+            None => return Ok(None),
+            Some(line) if line.starts_with("HMMER3/") => {}
+            Some(line) if line.starts_with("HMMER2") => {
+                return Err(self.error("this is a HMMER2 model; convert it with hmmconvert"));
+            }
+            Some(_) => return Err(self.error("a profile HMM starts with 'HMMER3/'")),
+        }
+        let (title, length) = self.read_header()?;
+        // The names of the transitions, and the mean composition if there is one.
+        self.line()?;
+        if self.line()?.trim_start().starts_with("COMPO") {
+            self.line()?;
+        }
+        let start = self.read_transitions()?;
+        let mut nodes = Vec::new();
+        for number in 1..=length {
+            let line = self.line()?;
+            let mut words = line.split_whitespace();
+            if words.next() != Some(&number.to_string()) {
+                return Err(self.error(format_args!("node {number} of {length} should start here")));
+            }
+            let chances: [f64; LETTERS.len()] = self.chances(words)?;
+            self.check_sum(&chances, "the emissions")?;
+            let mut emissions = [0.0; CODES];
+            for (code, chance) in Molecule::Protein.encode(LETTERS).into_iter().zip(chances) {
+                emissions[usize::from(code)] = chance;
+            }
+            // Insertions are taken to emit the background.
+            self.line()?;
+            nodes.push((emissions, self.read_transitions()?));
+        }
+        if self.line()?.trim() != "//" {
+            return Err(self.error(format_args!(
+                "'//' should end the model after {length} nodes"
+            )));
+        }
+        Ok(Some(Hmm {
+            title,
+            start,
+            nodes,
+        }))
+    }
+
+    /// The title and the number of nodes.
+    fn read_header(&mut self) -> Result<(String, usize)> {
+        let (mut names, mut length) = ([const { String::new() }; 3], None);
+        loop {
+            let line = self.line()?;
+            let (key, value) = line
+                .trim()
+                .split_once(char::is_whitespace)
+                .unwrap_or((line.trim(), ""));
+            let value = value.trim();
+            match key {
+                "NAME" => names[0] = value.into(),
+                "ACC" => names[1] = value.into(),
+                "DESC" => names[2] = value.into(),
+                "LENG" => {
+                    length = value
+                        .parse()
+                        .ok()
+                        .filter(|length| (1..=MOST_NODES).contains(length))
+                }
+                "ALPH" if !value.eq_ignore_ascii_case("amino") => {
+                    return Err(self.error(format_args!(
+                        "the model's alphabet is {value:.20}, and only amino is searched"
+                    )));
+                }
+                "HMM" if value.split_whitespace().collect::<String>() != LETTERS => {
+                    return Err(
+                        self.error("the columns should be the twenty amino acids, from A to Y")
+                    );
+                }
+                "HMM" if names[0].is_empty() => return Err(self.error("the model has no NAME")),
+                "HMM" => {
+                    let names: Vec<_> = names.into_iter().filter(|name| !name.is_empty()).collect();
+                    let no_length = || {
+                        self.error(format_args!(
+                            "the model needs a LENG from 1 to {MOST_NODES}"
+                        ))
+                    };
+                    return Ok((names.join(" "), length.ok_or_else(no_length)?));
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn read_transitions(&mut self) -> Result<Transitions> {
+        let line = self.line()?;
+        let steps: Transitions = self.chances(line.split_whitespace())?;
+        for from_one_state in [&steps[..3], &steps[3..5], &steps[5..]] {
+            self.check_sum(from_one_state, "the transitions out of a state")?;
+        }
+        Ok(steps)
+    }
+
+    /// The file holds the negative natural log of each, with `*` for 0.
+    fn chances<'a, const N: usize>(
+        &self,
+        mut words: impl Iterator<Item = &'a str>,
+    ) -> Result<[f64; N]> {
+        let mut chances = [0.0; N];
+        for chance in &mut chances {
+            *chance = match words.next() {
+                None => return Err(self.error(format_args!("the line should have {N} values"))),
+                Some("*") => 0.0,
+                Some(word) => {
+                    let cost = word.parse().ok().filter(|cost: &f64| *cost >= 0.0);
+                    libm::exp(-cost.ok_or_else(|| {
+                        self.error(format_args!(
+                            "'{word:.20}' is not a number of 0 or more, or *"
+                        ))
+                    })?)
+                }
+            };
+        }
+        Ok(chances)
+    }
+
+    fn check_sum(&self, chances: &[f64], what: &str) -> Result<()> {
+        match chances.iter().sum() {
+            0.99..=1.01 => Ok(()),
+            sum => Err(self.error(format_args!("the chances of {what} sum to {sum:.3}, not 1"))),
+        }
+    }
+}
+
+impl Iterator for HmmReader {
+    type Item = Result<Hmm>;
+
+    fn next(&mut self) -> Option<Result<Hmm>> {
+        if self.has_failed {
+            return None;
+        }
+        let model = self.read();
+        self.has_failed = model.is_err();
+        model.transpose()
+    }
+}

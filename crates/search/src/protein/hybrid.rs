@@ -1,0 +1,269 @@
+//! Hybrid alignment against every subject (`-task blastp-hybrid`).
+//!
+//! Three stages narrow the field: Smith-Waterman in 8-bit lanes, the hybrid score in float lanes,
+//! and the exact hybrid score with odds fitted to the subject's composition.
+
+use super::exact::{BLOCK_LETTERS, LengthCutoffs, placed};
+use crate::batch::{Batch, Context};
+use crate::block::Block;
+use crate::method::{Alignment, Method, Pair, Seed};
+use crate::stages::{Stage, Stages};
+use crate::{Composition, Rescoring};
+use karlin_align::hybrid::{self, Model, Node, Steps};
+use karlin_align::optimal::{self, Aligner, Mode, Problem};
+use karlin_core::alphabet::{CODES, protein};
+use karlin_core::input::Hmm;
+use karlin_core::scoring::{Profile, Row};
+use karlin_core::{Record, Result};
+use karlin_stats::hybrid::HybridLaw;
+use karlin_stats::{Frequencies, Gumbel, Spouge, count_codes};
+use rayon::prelude::*;
+use std::ops::Range;
+use std::time::Instant;
+
+/// Raw scores are in hundredths of a nat.
+const UNITS_PER_NAT: f64 = 100.0;
+
+/// The share of unrelated subjects that Smith-Waterman lets through, and how many times more
+/// than the E-value cutoff allows it lets through at least.
+const PASSING_SHARE: f64 = 0.03;
+const PASSING_MARGIN: f64 = 100.0;
+
+/// A subject's composition is blended with this many letters of the background.
+const BACKGROUND_LETTERS: f64 = 100.0;
+
+/// Long subjects are scanned in stretches of this many letters, which overlap by an eighth.
+const STRETCH: usize = 4096;
+
+pub(crate) struct HybridMethod<'a> {
+    pub batch: &'a Batch<'a>,
+    /// Of each context.
+    pub queries: Vec<HybridQuery>,
+}
+
+pub(crate) struct HybridQuery {
+    model: Model,
+    /// An HMM's odds as whole scores, for Smith-Waterman.
+    rows: Option<Vec<Row>>,
+    filter: LengthCutoffs,
+}
+
+/// The likeliest letters of an HMM, which stand for it in a report.
+pub(crate) fn consensus(hmm: &Hmm) -> Record {
+    let likeliest = |(emissions, _): &([f64; CODES], _)| {
+        let chance = |code: u8| emissions[usize::from(code)];
+        let better = |best, code| {
+            if chance(code) > chance(best) {
+                code
+            } else {
+                best
+            }
+        };
+        protein::STANDARD.into_iter().fold(protein::UNKNOWN, better)
+    };
+    Record::new(&hmm.title, hmm.nodes.iter().map(likeliest).collect())
+}
+
+/// Builds each context's model, and gives the context that model's statistics. `hmms` has one
+/// for each query, or is empty.
+pub(crate) fn prepare_hybrid(batch: &mut Batch, hmms: &[Hmm]) -> Result<Vec<HybridQuery>> {
+    let plan = batch.plan;
+    let (background, lambda) = (plan.scheme.background(), plan.scheme.ideal.lambda);
+    let steps = Steps::of_costs(plan.gaps, lambda)?;
+    let prepare = |(index, context): (usize, &Context)| {
+        let hmm = hmms.get(context.query);
+        let model = match hmm {
+            Some(hmm) => Model::of_hmm(hmm, &background.0),
+            None => Model::of_profile(batch.profile(index), lambda, steps),
+        };
+        let model = model.normalised(&background.0);
+        // The cast takes the log of 0 to the lowest score, which is FORBIDDEN.
+        let row = |node: &Node| {
+            node.odds
+                .map(|odds| (libm::log(odds) / lambda).round() as i16)
+        };
+        let rows = hmm.map(|_| model.nodes.iter().map(row).collect());
+        let filter = LengthCutoffs::new(|length| {
+            let allowed = plan.options.evalue * length as f64 / batch.totals.letters.max(1) as f64;
+            let share = PASSING_SHARE.max(PASSING_MARGIN * allowed);
+            let cutoff =
+                |spouge: &Spouge| spouge.cutoff(share, context.range.len() as u64, length, length);
+            plan.scheme.spouge().map_or(1, cutoff)
+        });
+        (
+            HybridLaw::of_model(&model, background, plan.level),
+            HybridQuery {
+                model,
+                rows,
+                filter,
+            },
+        )
+    };
+    let (laws, queries): (Vec<_>, _) = batch.contexts.par_iter().enumerate().map(prepare).unzip();
+    for (Context { cutoffs, .. }, law) in batch.contexts.iter_mut().zip(laws) {
+        cutoffs.law = Gumbel {
+            lambda: 1.0 / UNITS_PER_NAT,
+            ..law.gumbel()
+        };
+        (cutoffs.hybrid, cutoffs.gapped) = (Some(law), 1);
+    }
+    Ok(queries)
+}
+
+impl HybridMethod<'_> {
+    fn profile(&self, context: usize) -> Profile<'_> {
+        let profile = self.batch.profile(context);
+        let own = |rows| Profile {
+            rows,
+            by_position: true,
+            ..profile
+        };
+        self.queries[context].rows.as_deref().map_or(profile, own)
+    }
+
+    /// The model for a stretch of a subject.
+    fn fitted(&self, context: usize, letters: &[u8]) -> Model {
+        let plan = self.batch.plan;
+        let mut weights = plan
+            .scheme
+            .background()
+            .0
+            .map(|share| share * BACKGROUND_LETTERS);
+        let counts = count_codes(letters);
+        for code in protein::STANDARD.map(usize::from) {
+            weights[code] += counts[code] as f64;
+        }
+        let model = self.queries[context].model.clone();
+        match Frequencies::from_weights(weights) {
+            Some(composition) if plan.options.composition != Composition::Off => {
+                model.normalised(&composition.0)
+            }
+            _ => model,
+        }
+    }
+}
+
+fn units(nats: f64) -> i32 {
+    (nats * UNITS_PER_NAT).round() as i32
+}
+
+impl Method for HybridMethod<'_> {
+    type Worker = Aligner;
+
+    fn worker(&self) -> Aligner {
+        Aligner::new(self.batch.plan.level)
+    }
+
+    fn block_size(&self) -> usize {
+        2 * BLOCK_LETTERS
+    }
+
+    /// A seed here is a stretch of a subject, with an estimate of its score.
+    fn seeds(&self, block: &Block, stages: &Stages) -> Vec<Seed> {
+        let (plan, start) = (self.batch.plan, Instant::now());
+        let mut stretches = Vec::new();
+        for (index, section) in block.sections.iter().enumerate() {
+            let length = section.range.len();
+            let starts =
+                (0..length.saturating_sub(STRETCH / 8).max(1)).step_by(STRETCH - STRETCH / 8);
+            stretches.extend(starts.map(|start| (index, start..length.min(start + STRETCH))));
+        }
+        let letters =
+            |(section, range): &(usize, Range<usize>)| &block.letters_of(*section)[range.clone()];
+        let subjects = optimal::Subjects::new(plan.level, stretches.iter().map(letters).collect());
+        let filter = |aligner: &mut Aligner, context: usize| -> Vec<_> {
+            let scores = subjects.local_scores(aligner, self.profile(context), plan.gaps);
+            let scored = stretches.iter().zip(scores.unwrap_or_default());
+            let passing = scored.filter(|((_, range), score)| {
+                *score >= self.queries[context].filter.at(range.len())
+            });
+            passing.map(|(stretch, _)| stretch).collect()
+        };
+        let contexts = (0..self.queries.len()).into_par_iter();
+        let passed: Vec<_> = contexts.map_init(|| self.worker(), filter).collect();
+        let (count, estimating) = (passed.iter().map(Vec::len).sum(), Instant::now());
+        stages.add(Stage::Seed, start, block.letters.len(), count);
+
+        let estimate = |(context, passed): (usize, Vec<_>)| {
+            let subjects =
+                hybrid::Subjects::new(plan.level, passed.iter().copied().map(letters).collect());
+            let estimated = passed
+                .into_iter()
+                .zip(subjects.estimates(&self.queries[context].model));
+            estimated.map(
+                move |((section, range), nats): (&(usize, Range<usize>), f32)| {
+                    Seed::of_stretch(*section, context, range.clone(), units(nats.into()))
+                },
+            )
+        };
+        let seeds: Vec<_> = passed
+            .into_par_iter()
+            .enumerate()
+            .flat_map_iter(estimate)
+            .collect();
+        stages.add(Stage::Ungapped, estimating, count, seeds.len());
+        seeds
+    }
+
+    /// Widens a stretch, so that it holds the whole of any alignment that its end has cut.
+    fn sketch(&self, pair: &Pair, seed: &mut Alignment, _: &mut Aligner) {
+        let (profile, subject) = pair.sides(seed);
+        let margin = 2 * profile.length();
+        seed.query = 0..profile.length();
+        seed.subject =
+            seed.subject.start.saturating_sub(margin)..subject.len().min(seed.subject.end + margin);
+    }
+
+    /// Takes the best alignment of each region, and then those of the subject on either side.
+    fn trace(
+        &self,
+        pair: &Pair,
+        mut regions: Vec<Alignment>,
+        aligner: &mut Aligner,
+    ) -> Vec<Alignment> {
+        regions.sort_by_key(|region| (region.context, region.section, region.subject.start));
+        regions.dedup_by(|next, region| {
+            let joins = (next.context, next.section) == (region.context, region.section)
+                && next.subject.start < region.subject.end;
+            if joins {
+                region.subject.end = region.subject.end.max(next.subject.end);
+            }
+            joins
+        });
+        let mut traced = Vec::new();
+        for mut region in regions {
+            let (profile, subject) = (self.profile(region.context), pair.sides(&region).1);
+            let model = self.fitted(region.context, &subject[region.subject.clone()]);
+            if pair.plan.options.composition != Composition::Off {
+                region.rescoring = Rescoring::Rescaled;
+            }
+            let mut parts = vec![region.subject.clone()];
+            while let Some(part) = parts.pop() {
+                let peak = model.peak(&subject[part.clone()]);
+                region.score = units(peak.score);
+                if crate::evalue::hybrid(pair, &region)
+                    .is_none_or(|evalue| evalue > pair.plan.options.evalue)
+                {
+                    continue;
+                }
+                let end = part.start + peak.subject_end;
+                let problem = Problem {
+                    profile: profile.part(0..peak.query_end),
+                    subject: &subject[part.start..end],
+                    mode: Mode::Local,
+                    gaps: pair.plan.gaps,
+                };
+                let found = aligner.align(&problem).unwrap_or_default();
+                if found.score > 0 {
+                    parts.extend([part.start..part.start + found.subject.start, end..part.end]);
+                    let found = optimal::Alignment {
+                        score: region.score,
+                        ..found
+                    };
+                    traced.push(placed(&region, found, (0, part.start)));
+                }
+            }
+        }
+        traced
+    }
+}

@@ -46,6 +46,8 @@ pub(crate) struct Cutoffs {
     pub ungapped: i32,
     /// The same for a protein seed with only one word hit.
     pub lone: i32,
+    /// What a protein seed must reach with gaps close by, to be extended further.
+    pub banded: i32,
     /// The least score of a gapped alignment.
     pub gapped: i32,
     pub xdrop_ungapped: i32,
@@ -102,9 +104,11 @@ impl Cutoffs {
         };
         let ungapped = ungapped.min(significant).max(1);
 
-        // Lone seeds are half of all, and the weakest of them hardly ever grow far enough.
-        let lone = ungapped
-            + ((significant - ungapped) / 2).min((2.0 * LN_2 / ungapped_law.lambda) as i32);
+        // The further a seed is from significance, the more is asked of it, up to a few bits.
+        let score_of = |bits: f64| (bits * LN_2 / ungapped_law.lambda).round() as i32;
+        let shortfall = significant - ungapped;
+        let lone = ungapped + (shortfall / 2).min(score_of(2.2));
+        let banded = ungapped + (shortfall - score_of(2.0)).min(score_of(4.0));
 
         let xdrop_ungapped = (options.xdrop_ungapped * LN_2 / ungapped_law.lambda).ceil() as i32;
         let xdrop = |bits: f64| (bits * LN_2 / law.lambda) as i32;
@@ -115,6 +119,7 @@ impl Cutoffs {
             space,
             ungapped,
             lone,
+            banded,
             gapped,
             xdrop_ungapped: if xdrop_ungapped > 0 {
                 xdrop_ungapped

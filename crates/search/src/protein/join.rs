@@ -45,7 +45,7 @@ impl Subjects {
     pub fn load(&mut self, level: Level, rule: &Rule, letters: &[u8], positions: Range<usize>) {
         assert!(positions.len() <= Self::MOST);
         self.origin = positions.start;
-        // A window is read as 32 bytes.
+        // Room for the last window, and for one whole vector.
         self.packed.resize(positions.len() + 32, 0);
         dispatch!(level, simd => {
             pack(simd, &rule.classes, &letters[positions.start - LEAD..], &mut self.packed);
@@ -203,9 +203,9 @@ impl Meeting<'_> {
         let mut upcoming = upcoming.chunks(upcoming.len() / self.partners.len() + 1);
         for &partner in self.partners {
             for &place in upcoming.next().unwrap_or_default() {
-                let window = &self.subjects.packed[place as usize..][..32];
+                let window = &self.subjects.packed[place as usize..][..HALF];
                 prefetch(&window[0]);
-                prefetch(&window[31]);
+                prefetch(&window[HALF - 1]);
             }
             let first = partner as usize - LEAD;
             let best: [_; VECTORS] = if profile.by_position {
@@ -234,21 +234,30 @@ impl Meeting<'_> {
     }
 }
 
-/// Fills a lane of the columns from each window. Other lanes keep what they had.
+/// Fills a lane of the columns from each window.
 #[inline(always)]
 fn transpose<S: Simd>(simd: S, packed: &[u8], places: &[u32], columns: &mut Columns) {
     for (square, places) in places.chunks(16).enumerate() {
-        let mut rows = [[u8x16::splat(simd, 0); 16]; 2];
-        for row in 0..16 {
-            let window = &packed[places[row.min(places.len() - 1)] as usize..][..32];
-            rows[0][row] = u8x16::from_slice(simd, &window[..16]);
-            rows[1][row] = u8x16::from_slice(simd, &window[16..]);
+        let mut windows = [&[0; HALF]; 16];
+        for (window, &place) in windows.iter_mut().zip(places) {
+            *window = packed[place as usize..].first_chunk().unwrap_or(window);
         }
-        for (column, bytes) in transposed(rows[0]).into_iter().enumerate() {
-            bytes.store_slice(&mut columns.0[column][16 * square..][..16]);
+        let (mut first, mut last) = ([u8x16::splat(simd, 0); 16], [u8x16::splat(simd, 0); 16]);
+        for (row, window) in first.iter_mut().zip(windows) {
+            *row = u8x16::from_slice(simd, &window[..16]);
         }
-        for (column, bytes) in transposed(rows[1])[..HALF - 16].iter().enumerate() {
-            bytes.store_slice(&mut columns.0[16 + column][16 * square..][..16]);
+        for (column, bytes) in columns.0.iter_mut().zip(transposed(first)) {
+            bytes.store_slice(&mut column[16 * square..][..16]);
+        }
+        // The second square overlaps the first, and only its last columns are new.
+        for (row, window) in last.iter_mut().zip(windows) {
+            *row = u8x16::from_slice(simd, &window[HALF - 16..]);
+        }
+        for (column, bytes) in columns.0[16..HALF]
+            .iter_mut()
+            .zip(&transposed(last)[32 - HALF..])
+        {
+            bytes.store_slice(&mut column[16 * square..][..16]);
         }
     }
     for start in (0..places.len()).step_by(S::u8s::LEN) {

@@ -2,6 +2,7 @@
 
 #[cfg(test)]
 mod automaton;
+mod band;
 mod classes;
 mod exact;
 mod hybrid;
@@ -20,12 +21,13 @@ pub(crate) use exact::ExactMethod;
 pub(crate) use hybrid::{HybridMethod, consensus, prepare_hybrid};
 
 use crate::Program;
-use crate::batch::Batch;
+use crate::batch::{Batch, Context};
 use crate::block::Block;
 use crate::extend::{drop_common_ends, drop_covered, trace_each};
 use crate::method::{Alignment, Method, Pair, Seed};
 use crate::stages::Stages;
 use karlin_align::optimal::Aligner;
+use band::Band;
 use karlin_align::xdrop::{Extender, Extension};
 use karlin_core::Result;
 use karlin_core::scoring::Profile;
@@ -37,6 +39,7 @@ use seeder::Seeder;
 pub(crate) struct ProteinMethod<'a> {
     batch: &'a Batch<'a>,
     seeder: Seeder<'a>,
+    band: Band,
     realigner: Option<Realigner>,
 }
 
@@ -61,6 +64,7 @@ impl<'a> ProteinMethod<'a> {
         Ok(Self {
             batch,
             seeder: Seeder::new(batch),
+            band: Band::new(batch.plan.level, batch.whole().rows, batch.plan.gaps),
             realigner: Realigner::new(batch)?,
         })
     }
@@ -90,7 +94,18 @@ impl Method for ProteinMethod<'_> {
         let (profile, subject) = pair.sides(seed);
         let offset = anchor_offset(&profile, subject, seed);
         seed.anchor = (seed.query.start + offset, seed.subject.start + offset);
-        let xdrop = pair.context(seed).cutoffs.xdrop_gapped;
+        let Context { range, cutoffs, .. } = pair.context(seed);
+        if seed.score < cutoffs.banded {
+            let nearby = self
+                .band
+                .score(&self.batch.whole(), range, subject, seed.anchor);
+            if nearby < cutoffs.banded {
+                // Too weak alone, it may still be linked to others.
+                seed.score = seed.score.max(nearby);
+                return;
+            }
+        }
+        let xdrop = cutoffs.xdrop_gapped;
         let extension = worker
             .extender
             .score(profile, subject, seed.anchor, pair.plan.gaps, xdrop);

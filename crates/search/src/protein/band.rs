@@ -1,0 +1,203 @@
+//! A quick look at whether a weak seed has anything to gain from gaps.
+//!
+//! Most seeds are chance, and an X-drop extension takes some 200 rows to give up on one. This
+//! aligns a fixed stretch on each side within a band of diagonals, both sides at once, with no
+//! branch. Its score is that of a real alignment, and costs a tenth as much.
+
+use fearless_simd::{Level, Simd, dispatch, i8x32, prelude::*, u8x32};
+use karlin_core::alphabet::{CODES, protein::GAP};
+use karlin_core::scoring::{GapCosts, Profile, Row};
+use std::ops::Range;
+
+/// The query letters on each side, and the diagonals; the seed's is in the middle.
+const ROWS: usize = 64;
+const DIAGONALS: usize = 32;
+const MIDDLE: usize = DIAGONALS / 2;
+
+type ByteRow = [i8; CODES];
+
+/// One side of an anchor, read away from it, with borders past the ends.
+struct Side<'a> {
+    rows: [&'a ByteRow; ROWS],
+    subject: [u8; ROWS + DIAGONALS],
+}
+
+pub(super) struct Band {
+    level: Level,
+    /// The rows of the batch's profile.
+    rows: Vec<ByteRow>,
+    /// The cost of a gap's first letter, and of each further one.
+    first: i8,
+    further: i8,
+}
+
+impl Band {
+    pub fn new(level: Level, rows: &[Row], gaps: GapCosts) -> Self {
+        let byte = |score: i32| score.clamp(i8::MIN.into(), i8::MAX.into()) as i8;
+        Self {
+            level,
+            rows: rows
+                .iter()
+                .map(|row| row.map(|score| byte(score.into())))
+                .collect(),
+            first: byte(gaps.open + gaps.extend),
+            further: byte(gaps.extend),
+        }
+    }
+
+    /// The best score through the point before `anchor`, up to 127 a side. `query` is the
+    /// context's place in the batch's `profile`.
+    pub fn score(
+        &self,
+        profile: &Profile,
+        query: &Range<usize>,
+        subject: &[u8],
+        anchor: (usize, usize),
+    ) -> i32 {
+        let sides = self.sides(profile, query, subject, anchor);
+        dispatch!(self.level, simd => self.both(simd, &sides))
+    }
+
+    fn sides(
+        &self,
+        profile: &Profile,
+        query: &Range<usize>,
+        subject: &[u8],
+        anchor: (usize, usize),
+    ) -> [Side<'_>; 2] {
+        let blank = || Side {
+            rows: [&[i8::MIN; CODES]; ROWS],
+            subject: [GAP; _],
+        };
+        let (mut left, mut right, origin) = (blank(), blank(), query.start + anchor.0);
+        for (row, position) in left.rows.iter_mut().zip((query.start..origin).rev()) {
+            *row = &self.rows[profile.key(position)];
+        }
+        for (row, position) in right.rows.iter_mut().zip(origin..query.end) {
+            *row = &self.rows[profile.key(position)];
+        }
+        let (before, after) = subject.split_at(anchor.1);
+        for (letter, &source) in left.subject[MIDDLE..].iter_mut().zip(before.iter().rev()) {
+            *letter = source;
+        }
+        for (letter, &source) in right.subject[MIDDLE..].iter_mut().zip(after) {
+            *letter = source;
+        }
+        [left, right]
+    }
+
+    #[inline(always)]
+    fn both<S: Simd>(&self, simd: S, sides: &[Side; 2]) -> i32 {
+        const LOST: i8 = i8::MIN;
+        let start = i8x32::from_fn(simd, |lane| if lane == MIDDLE { 0 } else { LOST });
+        let (mut scores, mut best, mut down) =
+            ([start; 2], [start; 2], [i8x32::splat(simd, LOST); 2]);
+        let cost = |letters: i8| self.further.saturating_mul(letters);
+        for pair in 0..ROWS / 2 {
+            for (index, side) in sides.iter().enumerate() {
+                let (score, best, down) = (&mut scores[index], &mut best[index], &mut down[index]);
+                for row in [2 * pair, 2 * pair + 1] {
+                    let letters = u8x32::from_slice(simd, &side.subject[row..][..DIAGONALS]);
+                    let pairs = i8x32::from_slice(simd, side.rows[row]).swizzle_dyn(letters);
+                    let gap = score
+                        .saturating_sub(self.first)
+                        .max(down.saturating_sub(self.further));
+                    *down = gap.shift_elements_left::<1>(LOST);
+                    *score = score.saturating_add(pairs).max(*down);
+                    *best = best.max(*score);
+                }
+                // Gaps along a row take a scan, so only every second row has them.
+                let mut across = score.shift_elements_right::<1>(LOST);
+                across = across.max(
+                    across
+                        .shift_elements_right::<1>(LOST)
+                        .saturating_sub(cost(1)),
+                );
+                across = across.max(
+                    across
+                        .shift_elements_right::<2>(LOST)
+                        .saturating_sub(cost(2)),
+                );
+                across = across.max(
+                    across
+                        .shift_elements_right::<4>(LOST)
+                        .saturating_sub(cost(4)),
+                );
+                across = across.max(
+                    across
+                        .shift_elements_right::<8>(LOST)
+                        .saturating_sub(cost(8)),
+                );
+                *score = score.max(across.saturating_sub(self.first));
+            }
+        }
+        i32::from(best[0].reduce_max()) + i32::from(best[1].reduce_max())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use karlin_core::scoring::Matrix;
+    use rand_xoshiro::Xoshiro256PlusPlus;
+    use rand_xoshiro::rand_core::{RngCore, SeedableRng};
+
+    /// The plain twin, for one side.
+    fn plain(side: &Side, gaps: GapCosts) -> i32 {
+        let held = |score: i32| score.clamp(-128, 127);
+        let (mut scores, mut down, mut best) = ([-128; DIAGONALS + 1], [-128; DIAGONALS + 1], 0);
+        scores[MIDDLE] = 0;
+        for (row, pairs) in side.rows.iter().enumerate() {
+            for lane in 0..DIAGONALS {
+                down[lane] = held((scores[lane + 1] - gaps.open).max(down[lane + 1]) - gaps.extend);
+                let pair = i32::from(pairs[usize::from(side.subject[row + lane])]);
+                scores[lane] = held(scores[lane] + pair).max(down[lane]);
+                best = best.max(scores[lane]);
+            }
+            for lane in (0..DIAGONALS).rev().filter(|_| row % 2 == 1) {
+                for length in 1..=lane.min(16) {
+                    let across = scores[lane - length] - gaps.open - length as i32 * gaps.extend;
+                    scores[lane] = scores[lane].max(across);
+                }
+            }
+        }
+        best
+    }
+
+    #[test]
+    fn the_kernel_equals_its_plain_twin() {
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
+        let mut below = |limit: usize| random.next_u32() as usize % limit;
+        let matrix = Matrix::builtin("BLOSUM62").unwrap();
+        for _ in 0..300 {
+            let query: Vec<_> = (0..1 + below(200)).map(|_| 1 + below(22) as u8).collect();
+            let (mut subject, changed) = (vec![query[0]], 30 + below(60));
+            for &letter in &query[1..] {
+                let copies = [0, 3].get(below(30)).copied().unwrap_or(1);
+                subject.extend((0..copies).map(|_| {
+                    if below(100) < changed {
+                        1 + below(22) as u8
+                    } else {
+                        letter
+                    }
+                }));
+            }
+            let anchor = below(query.len().min(subject.len()));
+            let gaps = GapCosts {
+                open: below(14) as i32,
+                extend: 1 + below(3) as i32,
+            };
+            let (profile, whole) = (Profile::of_sequence(&query, &matrix), 0..query.len());
+            for (name, level) in karlin_core::simd::available() {
+                let band = Band::new(level, &matrix.rows, gaps);
+                let sides = band.sides(&profile, &whole, &subject, (anchor, anchor));
+                let expected: i32 = sides.iter().map(|side| plain(side, gaps)).sum();
+                assert_eq!(
+                    band.score(&profile, &whole, &subject, (anchor, anchor)),
+                    expected,
+                    "{name}"
+                );
+            }
+        }
+    }
+}

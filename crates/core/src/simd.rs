@@ -40,17 +40,3 @@ pub fn chosen() -> Result<Level> {
         _ => Ok(Level::new()),
     }
 }
-
-/// Starts fetching a value into the cache. Only x86-64 has a stable instruction for it.
-#[inline(always)]
-#[allow(unsafe_code)]
-pub fn prefetch<T>(value: &T) {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: every x86-64 processor has SSE, and a prefetch changes nothing that a program sees.
-    unsafe {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(value).cast());
-    }
-    #[cfg(not(target_arch = "x86_64"))]
-    let _ = value;
-}

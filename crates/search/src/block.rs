@@ -6,6 +6,7 @@ use crate::{Plan, Program, Strand};
 use karlin_core::alphabet::{CODES, protein};
 use karlin_core::{Frame, Molecule, Result};
 use karlin_db::{Database, PackedDna};
+use rayon::prelude::*;
 use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::OnceLock;
@@ -91,13 +92,15 @@ impl<'a> Block<'a> {
             }
             Program::Blastp | Program::Blastx => {
                 let letters = &database.protein(oid)?[window.range.clone()];
-                self.push_section(Frame::Protein, letters, &window, &masks);
+                self.letters.extend_from_slice(letters);
+                self.close_section(Frame::Protein, &window, &masks);
             }
             Program::Tblastn | Program::Tblastx => {
-                let bases = database.residues(oid, window.range.clone())?;
+                let bases = database.packed(oid)?;
+                self.letters.reserve(2 * window.length() + 6 + PADDING);
                 for frame in frames(Molecule::Dna, Molecule::Protein, Strand::Both) {
-                    let letters = plan.subject_code.translate(&bases, frame);
-                    self.push_section(frame, &letters, &window, &masks);
+                    self.translate(&bases, &window, frame);
+                    self.close_section(frame, &window, &masks);
                 }
             }
         }
@@ -111,15 +114,28 @@ impl<'a> Block<'a> {
         Ok(())
     }
 
-    fn push_section(
-        &mut self,
-        frame: Frame,
-        letters: &[u8],
-        window: &Window,
-        stored_masks: &[Range<usize>],
-    ) {
-        let start = self.letters.len();
-        self.letters.extend_from_slice(letters);
+    /// Appends a frame of a window, a stretch at a time so that the bases stay in the cache.
+    fn translate(&mut self, bases: &PackedDna, window: &Window, frame: Frame) {
+        const CODONS: usize = 1 << 14;
+        let (start, code) = (self.letters.len(), &self.plan.subject_code);
+        self.letters
+            .resize(start + frame.length(window.length()), protein::GAP);
+        let stretches = self.letters[start..].par_chunks_mut(CODONS).enumerate();
+        stretches.for_each(|(index, letters)| {
+            let part = frame.on_sequence(
+                index * CODONS..index * CODONS + letters.len(),
+                window.length(),
+            );
+            let part = bases.unpack(window.range.start + part.start..window.range.start + part.end);
+            letters.copy_from_slice(
+                &code.translate(&part, Frame::Translated(frame.number().signum())),
+            );
+        });
+    }
+
+    /// Makes a section of the letters that were appended last.
+    fn close_section(&mut self, frame: Frame, window: &Window, stored_masks: &[Range<usize>]) {
+        let start = self.letters.len() - frame.length(window.length());
         let section = Section {
             subject: self.subjects.len(),
             frame,

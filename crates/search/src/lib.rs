@@ -11,6 +11,7 @@ pub mod filter;
 mod frames;
 mod hits;
 mod link;
+mod memory;
 mod method;
 mod options;
 mod pair;

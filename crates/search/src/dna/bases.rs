@@ -2,8 +2,8 @@
 //!
 //! A word holds two bits for each base, the earliest base in the highest bits.
 
-use super::memory::{Table, prefetch};
 use crate::batch::Batch;
+use crate::memory::{Table, prefetch};
 use karlin_core::alphabet::dna::GAP;
 use rayon::prelude::*;
 use std::ops::Range;

@@ -5,7 +5,7 @@
 
 use super::bases::PackedBatch;
 use super::keys::Keys;
-use super::memory::{LOOKAHEAD, Table, prefetch};
+use crate::memory::{LOOKAHEAD, Table, prefetch};
 use std::ops::Range;
 
 /// The positions whose keys are handled together.

@@ -5,7 +5,6 @@ mod bases;
 mod corridor;
 mod index;
 mod keys;
-mod memory;
 mod rescore;
 mod rule;
 mod seeder;

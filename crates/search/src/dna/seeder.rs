@@ -3,12 +3,12 @@
 use super::bases::{Bases, Grid, PackedBatch, Point, SPAN, clear_at_end, clear_at_start};
 use super::index::{CHUNK, Index, Lists};
 use super::keys::Keys;
-use super::memory::LOOKAHEAD;
 use super::rule::{Field, Rule, SeedEnds};
 use super::sieve::{FlankSieve, PartnerSieve};
 use crate::batch::Batch;
 use crate::block::Block;
 use crate::frames::unmasked;
+use crate::memory::LOOKAHEAD;
 use crate::method::Seed;
 use crate::stages::{Stage, Stages};
 use fearless_simd::dispatch;

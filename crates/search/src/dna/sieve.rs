@@ -3,8 +3,8 @@
 //! Each passes every hit that the seed rule would keep, so neither changes the seeds.
 
 use super::bases::{Grid, LOW_BITS, Point, SPAN, nonzero};
-use super::memory::LOOKAHEAD;
 use super::word::Word;
+use crate::memory::LOOKAHEAD;
 
 /// The bases that one table look-up scores, and the look-ups for each flank.
 const GROUP: usize = 8;

@@ -7,9 +7,9 @@
 use super::classes::{ClassRow, Classes};
 use super::rule::{LEAD, Rule, WINDOW, WordHit, biased, is_checked};
 use super::words::{ByWord, Neighbourhood, Sorted, WORDS, number_words};
+use crate::memory::{Table, prefetch};
 use fearless_simd::{Level, Simd, dispatch, i8x16, prelude::*, u8x16, u8x32};
 use karlin_core::alphabet::CODES;
-use karlin_core::simd::prefetch;
 use std::ops::Range;
 
 /// The vectors of subjects that share one look-up of a query's row.
@@ -30,8 +30,8 @@ const SHORT_PAGE: usize = 1 << 17;
 pub(super) struct Subjects {
     /// The block's position of the first place.
     origin: usize,
-    packed: Vec<u8>,
-    words: Vec<u16>,
+    packed: Table<u8>,
+    words: Table<u16>,
     /// Each place with the rest of its word, under its first letter.
     by_letter: Sorted<CODES>,
 }
@@ -46,12 +46,13 @@ impl Subjects {
         assert!(positions.len() <= Self::MOST);
         self.origin = positions.start;
         // Room for the last window, and for one whole vector.
-        self.packed.resize(positions.len() + 32, 0);
+        let packed = self.packed.reuse(positions.len() + 32);
+        let words = self.words.reuse(positions.len());
         dispatch!(level, simd => {
-            pack(simd, &rule.classes, &letters[positions.start - LEAD..], &mut self.packed);
-            number_words(&letters[positions.start..positions.end + 2], rule.indexed.size, &mut self.words);
+            pack(simd, &rule.classes, &letters[positions.start - LEAD..], packed);
+            number_words(&letters[positions.start..], rule.indexed.size, words);
         });
-        self.by_letter.fill(&self.words, |place, word| {
+        self.by_letter.fill(words, |place, word| {
             let entry = (place << REST_BITS) | (usize::from(word) % RESTS);
             (word >> REST_BITS, entry as u32)
         });
@@ -85,7 +86,9 @@ struct Columns([[u8; MOST_LANES]; WINDOW]);
 /// One word's part of a join.
 struct Meeting<'a> {
     rule: &'a Rule<'a>,
-    subjects: &'a Subjects,
+    /// The windows of all places, and the block's position of the first place.
+    packed: &'a [u8],
+    origin: usize,
     /// The query positions that hit the word.
     partners: &'a [u32],
     /// The places of all words with its first letter.
@@ -94,9 +97,9 @@ struct Meeting<'a> {
 
 impl Join {
     pub fn new(rule: &Rule, page: Range<usize>) -> Self {
-        let mut words = Vec::new();
+        let mut words = vec![0; page.len()];
         number_words(
-            &rule.profile.letters[page.start..page.end + 2],
+            &rule.profile.letters[page.start..],
             rule.indexed.size,
             &mut words,
         );
@@ -143,7 +146,8 @@ impl Join {
                 if !partners.is_empty() {
                     let meeting = Meeting {
                         rule,
-                        subjects,
+                        packed: &subjects.packed,
+                        origin: subjects.origin,
                         partners,
                         places: sorted.values(),
                     };
@@ -175,11 +179,13 @@ impl Meeting<'_> {
         hits: &mut Vec<WordHit>,
     ) {
         let all = self.places;
-        for start in places.clone().step_by(DEPTH * S::i8s::LEN) {
-            let (places, upcoming) =
-                all[start..].split_at((places.end - start).min(DEPTH * S::i8s::LEN));
+        // Five vectors go quicker as three and two than as four and one.
+        let vectors = places.len().div_ceil(S::i8s::LEN);
+        let step = vectors.div_ceil(vectors.div_ceil(DEPTH)) * S::i8s::LEN;
+        for start in places.clone().step_by(step) {
+            let (places, upcoming) = all[start..].split_at((places.end - start).min(step));
             let upcoming = &upcoming[..upcoming.len().min(DEPTH * S::i8s::LEN)];
-            transpose(simd, &self.subjects.packed, places, columns);
+            transpose(simd, self.packed, places, columns);
             match places.len().div_ceil(S::i8s::LEN) {
                 1 => self.score_columns::<S, 1>(simd, places, upcoming, columns, hits),
                 2 => self.score_columns::<S, 2>(simd, places, upcoming, columns, hits),
@@ -203,9 +209,8 @@ impl Meeting<'_> {
         let mut upcoming = upcoming.chunks(upcoming.len() / self.partners.len() + 1);
         for &partner in self.partners {
             for &place in upcoming.next().unwrap_or_default() {
-                let window = &self.subjects.packed[place as usize..][..HALF];
-                prefetch(&window[0]);
-                prefetch(&window[HALF - 1]);
+                prefetch(self.packed, place as usize);
+                prefetch(self.packed, place as usize + HALF - 1);
             }
             let first = partner as usize - LEAD;
             let best: [_; VECTORS] = if profile.by_position {
@@ -224,7 +229,7 @@ impl Meeting<'_> {
                 for (best, places) in best.into_iter().zip(places.chunks(S::i8s::LEN)) {
                     let mut passed = best.simd_gt(below_bar).to_bitmask();
                     while let Some(&place) = places.get(passed.trailing_zeros() as usize) {
-                        let subject = self.subjects.origin + place as usize;
+                        let subject = self.origin + place as usize;
                         hits.push(WordHit::new(partner as usize, subject));
                         passed &= passed - 1;
                     }

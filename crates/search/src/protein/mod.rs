@@ -26,8 +26,8 @@ use crate::block::Block;
 use crate::extend::{drop_common_ends, drop_covered, trace_each};
 use crate::method::{Alignment, Method, Pair, Seed};
 use crate::stages::Stages;
-use karlin_align::optimal::Aligner;
 use band::Band;
+use karlin_align::optimal::Aligner;
 use karlin_align::xdrop::{Extender, Extension};
 use karlin_core::Result;
 use karlin_core::scoring::Profile;
@@ -164,7 +164,7 @@ fn anchor_offset(profile: &Profile, subject: &[u8], seed: &Alignment) -> usize {
             subject[seed.subject.start + offset],
         )
     };
-    let mut sum: i32 = (0..WIDTH).map(score).sum();
+    let mut sum = (0..WIDTH).fold(0, |sum, offset| sum + score(offset));
     let (mut best, mut first) = (sum, 0);
     for start in 1..=length - WIDTH {
         sum += score(start + WIDTH - 1) - score(start - 1);

@@ -4,6 +4,7 @@ use super::pieces::{Locator, same_piece};
 use super::rule::{LEAD, Rule, WINDOW, WordHit};
 use crate::batch::{Batch, Context};
 use crate::block::{Block, Section};
+use crate::memory::prefetch;
 use crate::method::Seed;
 use karlin_core::alphabet::CODES;
 use karlin_core::scoring::Row;
@@ -47,9 +48,8 @@ impl Diagonal<'_> {
         let (mut sum, mut best, mut end) = (0, 0, word.start);
         for position in word {
             sum += self.score(position);
-            if sum > best {
-                (best, end) = (sum, position + 1);
-            }
+            end = select_unpredictable(sum > best, position + 1, end);
+            best = best.max(sum);
         }
         let profile = &self.rule.profile;
         if profile.by_position {
@@ -237,7 +237,11 @@ impl Extension<'_> {
         // The last hit that was extended, and on its diagonal the positions before which all
         // seeds are made, and before which words lie in a segment that proved too weak.
         let mut done = (WordHit::new(0, 0), 0, 0);
-        for &hit in hits {
+        for (index, &hit) in hits.iter().enumerate() {
+            if let Some(later) = hits.get(index + 4) {
+                prefetch(letters, later.subject() - LEAD);
+                prefetch(letters, later.subject() + LEAD);
+            }
             let (position, subject) = (hit.query(), hit.subject());
             let context_index = self.contexts.index(position);
             let context = &self.batch.contexts[context_index];

@@ -1,6 +1,7 @@
 //! Words as numbers, values sorted under them, and their neighbourhoods.
 
 use super::rule::Word;
+use crate::memory::Table;
 use karlin_core::alphabet::protein::LETTERS;
 use karlin_core::scoring::{Profile, Row};
 use std::ops::Range;
@@ -10,12 +11,11 @@ const LETTER_BITS: usize = 5;
 /// Every indexed word's number is below this.
 pub(super) const WORDS: usize = 1 << (3 * LETTER_BITS);
 
-/// The number of the word that starts at each letter but the last two.
+/// Fills `words` with the number of the word that starts at each letter.
 #[inline(always)]
-pub(super) fn number_words(letters: &[u8], size: usize, words: &mut Vec<u16>) {
+pub(super) fn number_words(letters: &[u8], size: usize, words: &mut [u16]) {
     let unused = (3 - size) * LETTER_BITS;
     let triplets = letters.iter().zip(&letters[1..]).zip(&letters[2..]);
-    words.resize(triplets.len(), 0);
     for (word, ((&a, &b), &c)) in words.iter_mut().zip(triplets) {
         let [a, b, c] = [u16::from(a), u16::from(b), u16::from(c)];
         *word = (a << (2 * LETTER_BITS) | b << LETTER_BITS | c) >> unused;
@@ -26,7 +26,7 @@ pub(super) fn number_words(letters: &[u8], size: usize, words: &mut Vec<u16>) {
 #[derive(Default)]
 pub(super) struct Sorted<const KEYS: usize> {
     ends: Vec<u32>,
-    values: Vec<u32>,
+    values: Table<u32>,
 }
 
 pub(super) type ByWord = Sorted<WORDS>;
@@ -63,10 +63,7 @@ impl<const KEYS: usize> Sorted<KEYS> {
             total += std::mem::replace(count, total);
         }
 
-        if self.values.len() < items.len() {
-            self.values = vec![0; items.len() + items.len() / 16];
-        }
-        let values = &mut self.values[..];
+        let values = self.values.reuse(items.len());
         let mut claim = |(key, value): (usize, u32)| {
             next[key] += 1;
             (next[key] as usize - 1, value)

@@ -7,10 +7,10 @@ use std::ops::{Deref, DerefMut, Range};
 
 const HUGE_PAGE: usize = 2 << 20;
 /// How many items ahead a loop asks for what it will need.
-pub(super) const LOOKAHEAD: usize = 24;
+pub(crate) const LOOKAHEAD: usize = 24;
 
 /// An array of numbers. With small pages, most look-ups would also miss the address cache.
-pub(super) enum Table<T> {
+pub(crate) enum Table<T> {
     Small(Vec<T>),
     Large(MmapMut, Range<usize>),
 }
@@ -29,6 +29,20 @@ impl<T: Pod> Table<T> {
         let _ = map.advise(memmap2::Advice::HugePage);
         let start = map.as_ptr().addr().wrapping_neg() % HUGE_PAGE;
         Self::Large(map, start..start + size)
+    }
+
+    /// The first `length` items, of no certain value, in this memory if it is large enough.
+    pub fn reuse(&mut self, length: usize) -> &mut [T] {
+        if self.len() < length {
+            *self = Self::zeroed(length + length / 8);
+        }
+        &mut self[..length]
+    }
+}
+
+impl<T> Default for Table<T> {
+    fn default() -> Self {
+        Self::Small(Vec::new())
     }
 }
 
@@ -55,7 +69,7 @@ impl<T: Pod> DerefMut for Table<T> {
 /// Starts to load an item into the cache. Any index will do.
 #[inline(always)]
 #[allow(unsafe_code)]
-pub(super) fn prefetch<T>(items: &[T], index: usize) {
+pub(crate) fn prefetch<T>(items: &[T], index: usize) {
     let address = items.as_ptr().wrapping_add(index);
     #[cfg(target_arch = "x86_64")]
     // SAFETY: every x86-64 has SSE, and a prefetch neither faults nor changes anything.

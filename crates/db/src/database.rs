@@ -25,6 +25,8 @@ pub struct Totals {
     pub sequences: u64,
     pub letters: u64,
     pub longest: usize,
+    /// Whether lengths were taken from the index alone, to within three bases each.
+    pub is_estimate: bool,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -3,7 +3,7 @@
 use crate::lookup::keys::{Wanted, spellings};
 use crate::oid_set::OidSet;
 use crate::{Database, Defline, IdList, SeqId, Totals};
-use karlin_core::Result;
+use karlin_core::{Molecule, Result};
 use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::Arc;
@@ -12,9 +12,18 @@ use std::sync::Arc;
 enum Names {
     Gis(HashSet<u64>),
     Traces(HashSet<u64>),
-    /// In upper case.
-    Ids(HashSet<String>),
+    /// Folded for the version of the database.
+    Ids(HashSet<String>, u32),
     Taxids(HashSet<u32>),
+}
+
+/// An id in upper case; but version 5 tells the chain `1ABC_a` from `1ABC_A`.
+fn folded(mut id: String, version: u32) -> String {
+    match id.as_bytes() {
+        [b'0'..=b'9', _, _, _, b'_', ..] if version == 5 => id[..4].make_ascii_uppercase(),
+        _ => id.make_ascii_uppercase(),
+    }
+    id
 }
 
 /// A list, and the sequences that it names.
@@ -51,10 +60,10 @@ impl Listed {
                     forms.extend(
                         Wanted::new(id)
                             .forms()
-                            .map(|form| form.to_ascii_uppercase()),
+                            .map(|form| folded(form, database.version())),
                     );
                 }
-                Names::Ids(forms)
+                Names::Ids(forms, database.version())
             }
             IdList::Taxids(taxids) => {
                 let wanted: HashSet<_> = taxids.iter().copied().collect();
@@ -80,9 +89,9 @@ impl Listed {
         match &self.names {
             Names::Gis(gis) => ids.filter_map(SeqId::gi).any(|gi| gis.contains(&gi)),
             Names::Traces(traces) => ids.any(|id| id.trace().is_some_and(|n| traces.contains(&n))),
-            Names::Ids(forms) => ids
+            Names::Ids(forms, version) => ids
                 .flat_map(spellings)
-                .any(|spelling| forms.contains(&spelling.to_ascii_uppercase())),
+                .any(|spelling| forms.contains(&folded(spelling, *version))),
             Names::Taxids(taxids) => defline.taxids().any(|taxid| taxids.contains(&taxid)),
         }
     }
@@ -209,23 +218,38 @@ impl Database {
             })
     }
 
+    /// Whether the filters hide every defline of a sequence that they let through.
+    pub fn is_nameless(&self, oid: u32) -> Result<bool> {
+        let shown = |defline: &Defline| self.shows(oid, defline);
+        Ok(self.is_filtered() && !self.stored_deflines(oid)?.iter().any(shown))
+    }
+
+    pub(crate) fn is_filtered(&self) -> bool {
+        self.selection.included.is_some()
+    }
+
     /// The totals of these sequences, with nucleotide lengths estimated as BLAST+ does.
     pub(crate) fn estimate_totals(&self, oids: impl Iterator<Item = u32>) -> Result<Totals> {
-        self.sum_lengths(oids, |oid| {
+        let totals = self.sum_lengths(oids, |oid| {
             let (volume, oid) = self.locate(oid)?;
             volume.estimated_length(oid)
+        })?;
+        Ok(Totals {
+            is_estimate: self.molecule() == Molecule::Dna,
+            ..totals
         })
     }
 
     /// The true totals of the sequences that pass the filters.
     pub fn exact_totals(&self) -> Result<Totals> {
-        if self.selection.included.is_some() {
+        if self.is_filtered() {
             return self.sum_lengths(self.oids(), |oid| self.length(oid));
         }
         Ok(Totals {
             sequences: self.oid_count().into(),
             letters: self.volumes.iter().map(|volume| volume.head.letters).sum(),
             longest: self.longest(),
+            is_estimate: false,
         })
     }
 
@@ -240,6 +264,7 @@ impl Database {
                 sequences: totals.sequences + 1,
                 letters: totals.letters + length as u64,
                 longest: totals.longest.max(length),
+                is_estimate: false,
             })
         })
     }

@@ -105,7 +105,11 @@ impl Database {
 
     /// NCBI's JSON description, with `prefix` as the folder of its files.
     pub fn metadata(&self, prefix: &str) -> Result<String> {
-        let (sizes, totals) = (self.sizes()?, self.exact_totals()?);
+        let sizes = self.sizes()?;
+        let totals = match self.is_filtered() {
+            true => self.estimate_totals(self.oids())?,
+            false => self.exact_totals()?,
+        };
         let is_searched = |path: &Path| {
             ["pin", "psq", "nin", "nsq"]
                 .iter()

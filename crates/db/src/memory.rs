@@ -46,7 +46,7 @@ impl Database {
     ) -> Result<Self> {
         let (mut volumes, mut lower_case) = (Vec::new(), Vec::new());
         let mut open = OpenVolume::new(molecule, title);
-        let mut entry = Entry::default();
+        let (mut entry, mut filled) = (Entry::default(), 0);
         for record in records {
             let record = record?;
             let describe = |oid| Defline::of_record(&record.title, molecule, parse_ids, oid);
@@ -60,11 +60,14 @@ impl Database {
             open.layout.push(&entry);
             open.headers.extend(&entry.header);
             open.sequences.extend(&entry.sequence);
+            filled += u64::from(!record.residues.is_empty());
             lower_case.push(record.lower_case);
         }
         volumes.push(open.finish(molecule, title)?);
         let mut database = Self::from_volumes(molecule, title.into(), volumes)?;
         database.lower_case = lower_case;
+        // Records without letters keep their numbers, but do not count.
+        database.totals.sequences = filled;
         database.parts = vec![Part {
             name: title.into(),
             title: title.into(),

@@ -160,7 +160,10 @@ impl Database {
             oids.extend(self.confirmed(&found, &wanted, str::eq_ignore_ascii_case)?);
         }
         for id in &wanted.ids {
-            match (id.gi(), id.trace()) {
+            let trace = id
+                .trace()
+                .or_else(|| text.strip_prefix("ti:")?.parse().ok());
+            match (id.gi(), trace) {
                 _ if !oids.is_empty() => break,
                 (Some(gi), _) => oids = self.with_gi(gi)?,
                 (_, Some(trace)) => oids = self.with_trace(trace)?,
@@ -169,13 +172,6 @@ impl Database {
         }
         oids.sort_unstable();
         oids.dedup();
-        // Of ids that differ only in case, the one that was typed is meant.
-        if oids.len() > 1 {
-            let exact = self.confirmed(&oids, &wanted, |a, b| a == b)?;
-            if !exact.is_empty() {
-                return Ok(exact);
-            }
-        }
         Ok(oids)
     }
 
@@ -190,6 +186,13 @@ impl Database {
         if oids.is_empty() {
             oids = self.with_id(id)?;
             oids.retain(|&oid| self.includes(oid));
+        }
+        // Of ids that differ only in case, the one that was typed is meant.
+        if oids.len() > 1 {
+            let exact = self.confirmed(&oids, &Wanted::new(id), |a, b| a == b)?;
+            if !exact.is_empty() {
+                return Ok(exact);
+            }
         }
         Ok(oids)
     }

@@ -72,7 +72,7 @@ pub fn assemble(molecule: Molecule, roots: &[(String, Node)]) -> Result<Database
     database.stated_for_statistics = Totals {
         sequences: stated(|alias| alias.sequences_for_statistics),
         letters: stated(|alias| alias.letters_for_statistics),
-        longest: 0,
+        ..Totals::default()
     };
     if routes.iter().any(|(_, route)| !route.0.is_empty()) {
         database.selection.included = Some(admitted(&routes, &database));
@@ -179,6 +179,7 @@ impl Places<'_> {
             sequences: self.sum(nodes, |alias| alias.sequences, &|at| head(at).count.into()),
             letters: self.sum(nodes, |alias| alias.letters, &|at| head(at).letters),
             longest: database.longest(),
+            is_estimate: false,
         })
     }
 }

@@ -36,7 +36,8 @@ impl SeqId {
         } else {
             bare(word).map(|id| vec![id])
         };
-        ids.unwrap_or_else(|| vec![Self::Local(word.into())])
+        let name = word.strip_prefix("lcl|").filter(|name| !name.is_empty());
+        ids.unwrap_or_else(|| vec![Self::Local(name.unwrap_or(word).into())])
     }
 }
 

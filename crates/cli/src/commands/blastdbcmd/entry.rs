@@ -103,9 +103,13 @@ impl<'a> EntryWriter<'a> {
                 (_, false) => format!(":{}-{}", range.start + 1, range.end),
                 (_, true) => format!(":c{}-{}", range.end, range.start + 1),
             };
-            [">", &self.style.title(&deflines, &span), "\n"]
-                .iter()
-                .try_for_each(|it| put(it.as_bytes()))?;
+            [
+                ">",
+                &self.style.title(&deflines, self.database.molecule(), &span),
+                "\n",
+            ]
+            .iter()
+            .try_for_each(|it| put(it.as_bytes()))?;
             let piece = PIECE.next_multiple_of(self.line_length);
             return self.each_piece(oid, view, range, piece, |letters| {
                 letters

@@ -56,6 +56,15 @@ impl Fetcher<'_> {
         }
     }
 
+    pub fn write_all(&mut self, view: &View) -> Result<()> {
+        for oid in self.database.oids() {
+            if !self.database.is_nameless(oid)? {
+                self.write(oid, view, None)?;
+            }
+        }
+        Ok(())
+    }
+
     /// Writes the first `most` sequences that have this id.
     fn write_named(&mut self, id: &str, view: &View, most: usize) -> Result<()> {
         let oids = self.database.find(id)?;

@@ -227,7 +227,7 @@ impl Run for Flags {
             summary::info(&database, self.exact_length)?.into()
         } else if self.metadata {
             let prefix = self.metadata_output_prefix.as_deref().unwrap_or_default();
-            (database.metadata(prefix)? + "\n").into()
+            database.metadata(prefix)?.into()
         } else if self.tax_info {
             summary::taxa(&database, &self.outfmt)?
         } else {
@@ -293,9 +293,7 @@ impl Flags {
                 .iter()
                 .try_for_each(|&oid| fetcher.write(oid, &view, None))?,
             (_, Some(path), _) => fetcher.write_batch(path, self.get_dups)?,
-            (.., None | Some("all")) => database
-                .oids()
-                .try_for_each(|oid| fetcher.write(oid, &view, None))?,
+            (.., None | Some("all")) => fetcher.write_all(&view)?,
             (.., Some(ids)) => fetcher.write_entries(ids, &view)?,
         }
         fetcher.finish(call)

@@ -21,9 +21,8 @@ fn with_commas(number: u64) -> String {
 
 pub fn info(database: &Database, exact_length: bool) -> Result<String> {
     let (mut totals, title, date) = (database.totals(), database.title(), database.date());
-    if exact_length {
-        let exact = database.exact_totals()?;
-        (totals.letters, totals.longest) = (exact.letters, exact.longest);
+    if exact_length && totals.is_estimate {
+        totals = database.exact_totals()?;
     }
     let unit = match database.molecule() {
         Molecule::Protein => "residues",

@@ -1,5 +1,6 @@
 //! The title line of a sequence that is written as FASTA.
 
+use karlin_core::Molecule;
 use karlin_db::{DEFLINE_SEPARATOR, Defline, Ranking, SeqId};
 
 /// What stands between merged deflines, unless Ctrl-A is asked for.
@@ -7,14 +8,14 @@ const NEXT_DEFLINE: &str = " >";
 
 #[derive(Clone, Copy)]
 pub struct TitleStyle {
-    /// Every id in FASTA form, in place of one accession.
+    /// The GI and the best id in FASTA form, in place of one accession.
     pub long_ids: bool,
     pub ctrl_a: bool,
 }
 
 impl TitleStyle {
     /// The line without its `>`. `span` is empty, or such as `:11-30`.
-    pub fn title(self, deflines: &[Defline], span: &str) -> String {
+    pub fn title(self, deflines: &[Defline], molecule: Molecule, span: &str) -> String {
         let Some((first, others)) = deflines.split_first() else {
             return span.into();
         };
@@ -28,11 +29,16 @@ impl TitleStyle {
             if self.ctrl_a {
                 text = text.replace(" >gi|", &format!("{ctrl_a}gi|"));
             }
-            let line = format!(
-                "{}{span} {}",
-                SeqId::join(&first.ids).trim_end(),
-                tidy(&text)
-            );
+            let best = first
+                .best_id(Ranking::Fasta(molecule))
+                .filter(|id| id.gi().is_none());
+            let ids: Vec<_> = first
+                .gi()
+                .map(SeqId::Gi)
+                .into_iter()
+                .chain(best.cloned())
+                .collect();
+            let line = format!("{}{span} {}", SeqId::join(&ids).trim_end(), tidy(&text));
             return line.trim_end().into();
         }
         match (first.ids.first(), first.best_id(Ranking::Text)) {
@@ -54,7 +60,8 @@ fn with_short_ids(text: &str, separator: &str) -> String {
     for part in parts {
         let (word, rest) = part.split_at(part.find(' ').unwrap_or(part.len()));
         let ids = SeqId::parse(word);
-        let is_tagged = word.contains('|') && ids != [SeqId::Local(word.into())];
+        let is_tagged =
+            word.contains('|') && !matches!(&ids[..], [SeqId::Local(name)] if name.contains('|'));
         match SeqId::best(&ids, Ranking::Text).filter(|_| is_tagged) {
             Some(best) => short.extend([separator, &best.bare(), rest]),
             None => short.extend([NEXT_DEFLINE, part]),
@@ -63,9 +70,13 @@ fn with_short_ids(text: &str, separator: &str) -> String {
     short
 }
 
-/// A title without doubled spaces, spaces inside brackets or before commas, or a closing stop.
+/// A title as it goes with long ids: without RefSeq's mark for many species, doubled spaces,
+/// spaces inside brackets or before commas, or a closing stop.
 fn tidy(title: &str) -> String {
-    let mut tidy = String::new();
+    let (title, mut tidy) = (
+        title.strip_prefix("MULTISPECIES: ").unwrap_or(title),
+        String::new(),
+    );
     for word in title.split(' ').filter(|word| !word.is_empty()) {
         if !tidy.is_empty() && !tidy.ends_with('(') && !word.starts_with([',', ';', ')']) {
             tidy.push(' ');

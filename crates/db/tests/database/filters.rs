@@ -91,8 +91,10 @@ fn filtered_nucleotide_totals_take_the_last_bases_from_the_oid() {
 
 #[test]
 fn a_list_of_ids_needs_parsed_ids() {
-    let mut database = Folder::new().build("db", BuildOptions::new(Protein, ""), &titled(&TITLES));
-    assert!(database.restrict(&ids("a"), Except).is_err());
+    let folder = Folder::new();
+    let mut database = folder.build("db", BuildOptions::new(Protein, ""), &titled(&["a"]));
+    let error = database.restrict(&ids("a"), Except).unwrap_err();
+    assert!(error.message.contains("-parse_seqids"), "{error}");
 }
 
 #[test]

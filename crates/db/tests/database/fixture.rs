@@ -85,7 +85,9 @@ pub struct Folder(tempfile::TempDir);
 
 impl Folder {
     pub fn new() -> Self {
-        Self(tempfile::tempdir().unwrap())
+        // Thousands of small writes are quicker in memory, where the system offers that.
+        let folder = tempfile::tempdir_in("/dev/shm").or_else(|_| tempfile::tempdir());
+        Self(folder.unwrap())
     }
 
     pub fn path(&self, name: &str) -> PathBuf {

@@ -2,7 +2,8 @@
 
 use crate::sandbox::{Outcome, Sandbox};
 
-const GENES: &str = ">chrA first\nAACCGGTTAN\n>gi|5|ref|NM_000518.5| beta\x01lcl|twin copy\nGGGGCC\n";
+const GENES: &str =
+    ">chrA first\nAACCGGTTAN\n>gi|5|ref|NM_000518.5| beta\x01lcl|twin copy\nGGGGCC\n";
 
 fn with_genes() -> Sandbox {
     let sandbox = Sandbox::new();
@@ -30,16 +31,41 @@ fn sequences_are_fetched_in_each_form() {
     let sandbox = with_genes();
     sandbox.write("batch", "twin 2-5 minus\r\nchrA 9-99\n\nchrA\n");
     for (flags, expected) in [
-        ("-entry all", ">chrA first\nAACCGGTTAN\n>NM_000518.5 beta >twin copy\nGGGGCC\n"),
-        ("-entry chrA -range 2-8 -strand minus -line_length 4", ">chrA:c8-2 first\nAACC\nGGT\n"),
-        ("-entry 5 -ctrl_a", ">NM_000518.5 beta\x01twin copy\nGGGGCC\n"),
-        ("-entry 5 -long_seqids -target_only", ">gi|5|ref|NM_000518.5| beta\nGGGGCC\n"),
-        ("-entry twin,chrA -outfmt '%a %o %l %T %g'", "NM_000518.5 1 6 9606 5\ntwin 1 6 0 N/A\nchrA 0 10 562 N/A\n"),
+        (
+            "-entry all",
+            ">chrA first\nAACCGGTTAN\n>NM_000518.5 beta >twin copy\nGGGGCC\n",
+        ),
+        (
+            "-entry chrA -range 2-8 -strand minus -line_length 4",
+            ">chrA:c8-2 first\nAACC\nGGT\n",
+        ),
+        (
+            "-entry 5 -ctrl_a",
+            ">NM_000518.5 beta\x01twin copy\nGGGGCC\n",
+        ),
+        (
+            "-entry 5 -long_seqids -target_only",
+            ">gi|5|ref|NM_000518.5| beta\nGGGGCC\n",
+        ),
+        (
+            "-entry twin,chrA -outfmt '%a %o %l %T %g'",
+            "NM_000518.5 1 6 9606 5\ntwin 1 6 0 N/A\nchrA 0 10 562 N/A\n",
+        ),
         ("-entry_batch batch -outfmt %s", "GCCC\nAN\nAACCGGTTAN\n"),
-        ("-taxids 9606 -no_taxid_expansion -target_only -outfmt %i%%", "ref|NM_000518.5|%\n"),
-        ("-tax_info -outfmt %T:%n", "# of Tax IDs in Database: 3\n0:1\n562:1\n9606:1\n"),
+        (
+            "-taxids 9606 -no_taxid_expansion -target_only -outfmt %i%%",
+            "ref|NM_000518.5|%\n",
+        ),
+        (
+            "-tax_info -outfmt %T:%n",
+            "# of Tax IDs in Database: 3\n0:1\n562:1\n9606:1\n",
+        ),
     ] {
-        assert_eq!(sandbox.output(&format!("blastdbcmd -db db/g {flags}")), expected, "{flags}");
+        assert_eq!(
+            sandbox.output(&format!("blastdbcmd -db db/g {flags}")),
+            expected,
+            "{flags}"
+        );
     }
 }
 
@@ -49,7 +75,9 @@ fn a_long_sequence_is_written_in_even_lines_on_both_strands() {
     sandbox.write("long.fa", format!(">long\n{}\n", "AACGN".repeat(30_000)));
     sandbox.output("makeblastdb -in long.fa -dbtype nucl");
     for (strand, unit) in [("plus", "AACGN"), ("minus", "NCGTT")] {
-        let fasta = sandbox.output(&format!("blastdbcmd -db long.fa -entry all -strand {strand}"));
+        let fasta = sandbox.output(&format!(
+            "blastdbcmd -db long.fa -entry all -strand {strand}"
+        ));
         assert!(fasta == format!(">long\n{}", format!("{}\n", unit.repeat(16)).repeat(1875)));
     }
 }
@@ -70,10 +98,22 @@ fn an_entry_that_cannot_be_fetched_is_named_and_the_rest_are_kept() {
         sandbox.fails(&format!("blastdbcmd -db db/g {flags} -out out"), 1, cause);
         assert_eq!(sandbox.read("out"), "precious");
     }
-    sandbox.fails("blastdbcmd -db db/g -entry typo,chrA -outfmt %a -out out", 1, "typo");
+    sandbox.fails(
+        "blastdbcmd -db db/g -entry typo,chrA -outfmt %a -out out",
+        1,
+        "typo",
+    );
     assert_eq!(sandbox.read("out"), "chrA\n");
-    sandbox.fails("blastdbcmd -db db/g -entry all -out db/g.nsq", 1, "also an input");
-    sandbox.fails("blastdbcmd -db genes.fa -info", 2, "no database is named genes.fa");
+    sandbox.fails(
+        "blastdbcmd -db db/g -entry all -out db/g.nsq",
+        1,
+        "also an input",
+    );
+    sandbox.fails(
+        "blastdbcmd -db genes.fa -info",
+        2,
+        "no database is named genes.fa",
+    );
 }
 
 #[test]
@@ -91,9 +131,16 @@ fn a_build_that_cannot_be_done_is_refused_and_keeps_the_old_database() {
         ("-in db/g -input_type blastdb", "also an input"),
         ("-in genes.fa -logfile genes.fa", "also an input"),
     ] {
-        sandbox.fails(&format!("makeblastdb -dbtype nucl -out db/g {flags}"), 1, cause);
+        sandbox.fails(
+            &format!("makeblastdb -dbtype nucl -out db/g {flags}"),
+            1,
+            cause,
+        );
     }
-    assert_eq!(sandbox.output("blastdbcmd -db db/g -entry chrA -outfmt %T"), "562\n");
+    assert_eq!(
+        sandbox.output("blastdbcmd -db db/g -entry chrA -outfmt %T"),
+        "562\n"
+    );
 }
 
 #[test]
@@ -104,10 +151,20 @@ fn masks_go_from_the_masker_into_a_database_and_its_copy() {
     sandbox.output("dustmasker -in low.fa -outfmt maskinfo_asn1_bin -out masks");
     sandbox.output("makeblastdb -in low.fa -dbtype nucl -mask_data masks -out one");
     sandbox.output("makeblastdb -in one -input_type blastdb -dbtype nucl -out two");
-    assert_eq!(sandbox.output("blastdbcmd -db two -entry all -outfmt %m11"), "none\n10-40;\n");
+    assert_eq!(
+        sandbox.output("blastdbcmd -db two -entry all -outfmt %m11"),
+        "none\n10-40;\n"
+    );
     let fetch = "blastdbcmd -db two -entry all -range 8-12 -strand minus -outfmt %s";
-    assert_eq!(sandbox.output(&format!("{fetch} -mask_sequence_with dust")), "A\nttGCA\n");
-    sandbox.fails("makeblastdb -in low.fa -dbtype nucl -mask_data masks -parse_seqids", 1, "to both");
+    assert_eq!(
+        sandbox.output(&format!("{fetch} -mask_sequence_with dust")),
+        "A\nttGCA\n"
+    );
+    sandbox.fails(
+        "makeblastdb -in low.fa -dbtype nucl -mask_data masks -parse_seqids",
+        1,
+        "to both",
+    );
 }
 
 #[test]
@@ -117,14 +174,34 @@ fn an_alias_in_another_folder_still_finds_its_database_and_list() {
     sandbox.write("ids", "twin\nunknown\n");
     sandbox.output("blastdb_aliastool -seqid_file_in ids -seqid_db db/g");
     let description = sandbox.output("blastdb_aliastool -seqid_file_info ids.bsl");
-    assert!(description.starts_with("Num of Ids: 1\nTitle: ids\n"), "{description}");
+    assert!(
+        description.starts_with("Num of Ids: 1\nTitle: ids\n"),
+        "{description}"
+    );
     sandbox.output("blastdb_aliastool -db db/g -dbtype nucl -seqidlist ids.bsl -out sets/few");
-    assert!(sandbox.read("sets/few.nal").ends_with("DBLIST ../db/g\nSEQIDLIST ../ids.bsl\nNSEQ 1\nLENGTH 6\n"));
-    assert_eq!(sandbox.output("blastdbcmd -db sets/few -entry all"), ">twin copy\nGGGGCC\n");
+    assert!(
+        sandbox
+            .read("sets/few.nal")
+            .ends_with("DBLIST ../db/g\nSEQIDLIST ../ids.bsl\nNSEQ 1\nLENGTH 6\n")
+    );
+    assert_eq!(
+        sandbox.output("blastdbcmd -db sets/few -entry all"),
+        ">twin copy\nGGGGCC\n"
+    );
     let list = "blastdbcmd -list . -recursive -list_outfmt '%f %p %n'";
-    assert_eq!(sandbox.output(list), "./db/g Nucleotide 2\n./sets/few Nucleotide 1\n");
-    assert_eq!(sandbox.output(&format!("{list} -remove_redundant_dbs")), "./sets/few Nucleotide 1\n");
-    sandbox.fails("blastdb_aliastool -dblist 'db/g typo' -dbtype nucl -out bad", 2, "typo is missing");
+    assert_eq!(
+        sandbox.output(list),
+        "./db/g Nucleotide 2\n./sets/few Nucleotide 1\n"
+    );
+    assert_eq!(
+        sandbox.output(&format!("{list} -remove_redundant_dbs")),
+        "./sets/few Nucleotide 1\n"
+    );
+    sandbox.fails(
+        "blastdb_aliastool -dblist 'db/g typo' -dbtype nucl -out bad",
+        2,
+        "typo is missing",
+    );
     assert!(!sandbox.path("bad.nal").exists());
 }
 
@@ -133,8 +210,14 @@ fn databases_are_found_through_the_variable_and_the_settings_file() {
     let sandbox = with_genes();
     let mut command = sandbox.command("blastdbcmd -db g -info");
     let info = Outcome::of(command.env("BLASTDB", "missing:db")).stdout;
-    assert!(info.starts_with("Database: genes.fa\n\t2 sequences; 16 total bases\n\nDate: "), "{info}");
-    sandbox.write(".ncbirc", "; settings\n[blast]\nBLASTDB = db\n[other]\nBLASTDB=wrong\n");
+    assert!(
+        info.starts_with("Database: genes.fa\n\t2 sequences; 16 total bases\n\nDate: "),
+        "{info}"
+    );
+    sandbox.write(
+        ".ncbirc",
+        "; settings\n[blast]\nBLASTDB = db\n[other]\nBLASTDB=wrong\n",
+    );
     assert_eq!(sandbox.output("blastdbcmd -db g -info"), info);
 }
 
@@ -147,7 +230,8 @@ fn a_search_is_narrowed_by_ids_and_taxa_and_says_what_it_could_not_match() {
     sandbox.write("map", "coli 10\nhuman 12\n");
     sandbox.write("ids", "human\ntypo\n");
     sandbox.output("makeblastdb -in genes.fa -dbtype nucl -parse_seqids -taxid_map map");
-    let search = |flags: &str| format!("blastn -query query.fa -db genes.fa -outfmt '6 sseqid' {flags}");
+    let search =
+        |flags: &str| format!("blastn -query query.fa -db genes.fa -outfmt '6 sseqid' {flags}");
     for (flags, hits, warning) in [
         ("-seqidlist ids", "human\n", "does not have typo"),
         ("-negative_taxids 12", "coli\n", "only the exact taxids"),

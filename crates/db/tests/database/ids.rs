@@ -47,7 +47,8 @@ fn an_accession_of_the_other_molecule_is_a_local_id() {
 #[test]
 fn every_form_of_an_id_finds_its_sequence() {
     let long = "long".repeat(200);
-    let (twins, folder): ([String; 2], _) = ([format!("{long}1"), format!("{long}2")], Folder::new());
+    let (twins, folder): ([String; 2], _) =
+        ([format!("{long}1"), format!("{long}2")], Folder::new());
     let mut titles: Vec<&str> = FORMS.iter().map(|forms| forms[0]).collect();
     titles.extend(["Gene", "gene", &twins[0], &twins[1], "gi|5000000000"]);
     for version in [4, 5] {

@@ -11,7 +11,7 @@ mod reader;
 mod tests;
 mod text;
 
-pub use alignments::{AlignedRow, read_alignments};
+pub use alignments::{AlignedRow, aligned_molecule, read_alignments};
 pub use hmm::{Hmm, HmmReader, Transitions};
 pub use lines::{Line, Lines};
 pub use reader::{Reader, Source};

@@ -7,7 +7,7 @@ use karlin_core::translate::GeneticCode;
 use karlin_core::{Frame, Result};
 use karlin_db::{Database, Defline, LOWER_CASE};
 use karlin_search::filter::LEAST_EVALUE;
-use karlin_search::{Hit, Hsp, QueryResult, QueryStatistics, Span};
+use karlin_search::{Hit, Hsp, QueryResult, QueryStatistics, Round, Span};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
@@ -23,6 +23,7 @@ pub struct Findings {
     pub masks: Vec<Span>,
     pub statistics: QueryStatistics,
     pub subjects: Vec<Subject>,
+    pub round: Option<Round>,
 }
 
 /// It has at least one defline and one alignment.
@@ -74,6 +75,7 @@ impl<'a> Gatherer<'a> {
             residues: result.query.residues,
             masks: result.masks,
             statistics: result.statistics,
+            round: result.round,
             subjects: subjects.into_iter().collect::<Result<_>>()?,
         })
     }

@@ -21,6 +21,8 @@ pub struct Origin {
     /// Whether the first word of a query's title is parsed for ids.
     pub parse_deflines: bool,
     pub command_line: String,
+    /// Whether the search is `psiblast`, whose options are those of `blastp`.
+    pub in_rounds: bool,
     pub(crate) parts: Vec<Part>,
     /// The name and settings of the database mask in use.
     pub(crate) mask: Option<(String, String)>,
@@ -77,6 +79,7 @@ impl Origin {
             options: options.clone(),
             target,
             parse_deflines: false,
+            in_rounds: false,
             command_line: String::new(),
             parts,
             mask: None,
@@ -114,8 +117,16 @@ impl Origin {
     }
 
     /// Such as `BLASTP 2.16.0+`, which parsers look for.
+    pub(crate) fn program_name(&self) -> &'static str {
+        if self.in_rounds {
+            "psiblast"
+        } else {
+            self.options.program().name()
+        }
+    }
+
     pub(crate) fn program_version(&self) -> String {
-        let name = self.options.program().name().to_uppercase();
+        let name = self.program_name().to_uppercase();
         format!("{name} {}", crate::BLAST_VERSION)
     }
 }

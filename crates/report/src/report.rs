@@ -196,6 +196,7 @@ fn render(
         residues: &findings.residues,
         masks: &findings.masks,
         statistics: findings.statistics,
+        round: findings.round.as_ref(),
     };
     context.layout.arrange(view, &mut findings.subjects);
     let subjects = &findings.subjects;
@@ -211,6 +212,13 @@ fn render(
             piece.references = sam::write(view, subjects, letters, subject_is_reference, out);
         }
         _ => text::write(format, view, subjects, out)?,
+    }
+    let is_plain_text = matches!(
+        format,
+        Format::Pairwise | Format::Anchored { .. } | Format::Table(_)
+    );
+    if is_plain_text && view.round.is_some_and(|round| round.converged) {
+        piece.text += "\nSearch has CONVERGED!\n";
     }
     Ok(piece)
 }

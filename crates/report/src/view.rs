@@ -63,6 +63,7 @@ pub struct QueryView<'a> {
     /// In order, frame by frame.
     pub masks: &'a [Span],
     pub statistics: QueryStatistics,
+    pub round: Option<&'a karlin_search::Round>,
 }
 
 impl<'a> QueryView<'a> {
@@ -80,7 +81,8 @@ impl<'a> QueryView<'a> {
     }
 
     pub fn name(&self) -> Name<'_> {
-        Name::of_query(&self.context.origin, self.number, &self.defline)
+        let number = self.round.map_or(self.number, |round| round.query);
+        Name::of_query(&self.context.origin, number, &self.defline)
     }
 
     /// A name for each of the subject's deflines.

@@ -2,11 +2,12 @@
 
 use crate::cutoffs::{Cutoffs, Totals};
 use crate::frames::{Window, frames, unmasked};
-use crate::{Plan, Program, QueryStatistics, Span};
-use karlin_core::alphabet::{dna, protein};
+use crate::{Composition, Finder, Plan, Program, QueryStatistics, Span};
+use karlin_core::alphabet::{CODES, dna, protein};
 use karlin_core::mask::merged;
-use karlin_core::scoring::Profile;
+use karlin_core::scoring::{FORBIDDEN, Profile, Row};
 use karlin_core::{Frame, Molecule, Record};
+use karlin_stats::pssm::{Pssm, Rescaler};
 use rayon::prelude::*;
 use std::ops::Range;
 
@@ -48,6 +49,10 @@ pub(crate) struct Batch<'a> {
     pub contexts: Vec<Context>,
     /// Every context with a border between neighbours; hard masks are X or N.
     pub letters: Vec<u8>,
+    /// With position-specific scores, a row for each of those letters; else empty.
+    rows: Vec<Row>,
+    /// For each context, if it has such scores and they are fitted to compositions.
+    pub rescalers: Vec<Rescaler>,
 }
 
 /// A context before it has a place in the batch.
@@ -74,6 +79,8 @@ impl<'a> Batch<'a> {
             totals,
             queries: Vec::with_capacity(prepared.len()),
             contexts: Vec::new(),
+            rows: Vec::new(),
+            rescalers: Vec::new(),
             letters: Vec::with_capacity(size + 2 * PADDING),
         };
         batch.letters.extend([border; PADDING]);
@@ -118,14 +125,45 @@ impl<'a> Batch<'a> {
         });
     }
 
+    /// Gives each query, a protein, its own scores and their statistics, if there are any.
+    pub fn score_by_position(&mut self, pssms: &[&Pssm]) {
+        if pssms.is_empty() {
+            return;
+        }
+        let options = &self.plan.options;
+        if options.composition != Composition::Off && options.finder != Finder::Hybrid {
+            let maker = self.plan.pssm_maker();
+            let prepare = |context: &Context| Rescaler::new(&maker, pssms[context.query]);
+            self.rescalers = self.contexts.par_iter().map(prepare).collect();
+        }
+        self.rows = vec![[FORBIDDEN; CODES]; self.letters.len()];
+        for (index, context) in self.contexts.iter_mut().enumerate() {
+            let (pssm, window) = (pssms[context.query], &self.queries[context.query].window);
+            self.rows[context.range.clone()].copy_from_slice(&pssm.rows[window.range.clone()]);
+            let law = self
+                .rescalers
+                .get(index)
+                .map_or(&pssm.law, |rescaler| &rescaler.law);
+            context.cutoffs.ungapped_law = *law;
+            context.cutoffs.law = self.plan.scheme.profile_law(law);
+        }
+    }
+
     /// All the letters as one profile, in which borders end any extension.
     pub fn whole(&self) -> Profile<'_> {
-        Profile::of_sequence(&self.letters, &self.plan.matrix)
+        let plain = Profile::of_sequence(&self.letters, &self.plan.matrix);
+        match &self.rows[..] {
+            [] => plain,
+            rows => Profile {
+                rows,
+                by_position: true,
+                ..plain
+            },
+        }
     }
 
     pub fn profile(&self, context: usize) -> Profile<'_> {
-        let letters = &self.letters[self.contexts[context].range.clone()];
-        Profile::of_sequence(letters, &self.plan.matrix)
+        self.whole().part(self.contexts[context].range.clone())
     }
 
     pub fn statistics(&self, query: usize) -> QueryStatistics {

@@ -90,7 +90,7 @@ impl Cutoffs {
         let trigger_bits = if plan.program == Program::Blastn {
             27.0
         } else {
-            22.0
+            options.gap_trigger
         };
         let trigger =
             ((trigger_bits * LN_2 + libm::log(ungapped_law.k)) / ungapped_law.lambda) as i32;

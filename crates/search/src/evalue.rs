@@ -4,6 +4,7 @@ use crate::Composition;
 use crate::cutoffs::share_of_one;
 use crate::link::{Linker, Member, QueryFrame};
 use crate::method::{Alignment, Pair};
+use karlin_stats::Spouge;
 
 /// Drops the sketches that are too weak to be traced.
 pub(crate) fn keep_promising(pair: &Pair, sketches: &mut Vec<Alignment>) {
@@ -41,6 +42,11 @@ fn evaluate(pair: &Pair, alignments: &mut [Alignment], scale: i32, stored_length
         let alone = match plan.spouge() {
             Some(spouge) => {
                 let query_length = context.range.len() as u64;
+                // Position-specific scores have a K of their own.
+                let spouge = Spouge {
+                    law: context.cutoffs.law,
+                    ..*spouge
+                };
                 spouge.evalue(
                     score,
                     query_length,

@@ -80,4 +80,6 @@ pub struct QueryResult {
     pub masks: Vec<Span>,
     pub statistics: QueryStatistics,
     pub hits: Vec<Hit>,
+    /// In `psiblast` only.
+    pub round: Option<crate::Round>,
 }

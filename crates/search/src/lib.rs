@@ -20,6 +20,7 @@ mod pipeline;
 mod plan;
 mod pool;
 mod protein;
+mod psi;
 mod sensitivity;
 mod shortlist;
 mod stages;
@@ -31,6 +32,7 @@ pub use options::{
 };
 pub use pipeline::Search;
 pub use plan::Plan;
+pub use psi::{History, ProfileQuery, Round, Rounds};
 pub use sensitivity::ChosenSeeds;
 pub use stages::Stages;
 pub use task::{Program, Task};

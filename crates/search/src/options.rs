@@ -41,6 +41,8 @@ pub struct Options {
     pub xdrop_ungapped: f64,
     pub xdrop_gapped: f64,
     pub xdrop_final: f64,
+    /// The bits of an ungapped protein alignment that start a gapped one.
+    pub gap_trigger: f64,
     pub greedy: bool,
     pub min_raw_gapped_score: Option<i32>,
     /// Align each hit by Smith-Waterman (`-use_sw_tback`).
@@ -320,6 +322,7 @@ impl Options {
             finder: Finder::Seeds,
             matrix: "BLOSUM62".into(),
             matrix_file: None,
+            gap_trigger: 22.0,
             reward: 0,
             penalty: 0,
             gap_open: 11,

@@ -10,13 +10,14 @@ use crate::{Finder, Plan, Program, QueryResult, filter};
 use karlin_core::input::Hmm;
 use karlin_core::{Error, Molecule, Record, Result};
 use karlin_db::Database;
+use karlin_stats::pssm::Pssm;
 use rayon::prelude::*;
 use std::time::Instant;
 
 /// A plan set on a database.
 pub struct Search<'a> {
-    plan: &'a Plan,
-    database: &'a Database,
+    pub(crate) plan: &'a Plan,
+    pub(crate) database: &'a Database,
     stages: Stages,
 }
 
@@ -55,7 +56,7 @@ impl<'a> Search<'a> {
                 return Ok(());
             }
             let (count, mut total) = (records.len(), 0);
-            for result in self.search(records, &[], start)? {
+            for result in self.search(records, &[], &[], start)? {
                 let start = Instant::now();
                 let alignments = result.hits.iter().map(|hit| hit.hsps.len()).sum();
                 sink(result)?;
@@ -88,7 +89,7 @@ impl<'a> Search<'a> {
             if batch.is_empty() {
                 return Ok(());
             }
-            let results = self.search(batch.iter().map(consensus).collect(), &batch, start)?;
+            let results = self.search(batch.iter().map(consensus).collect(), &batch, &[], start)?;
             results.into_iter().try_for_each(&mut sink)?;
         }
     }
@@ -122,13 +123,16 @@ impl<'a> Search<'a> {
         Ok(records)
     }
 
-    fn search(
+    /// `hmms` and `pssms` each have one for every record, or none.
+    pub(crate) fn search(
         &self,
         records: Vec<Record>,
         hmms: &[Hmm],
+        pssms: &[&Pssm],
         start: Instant,
     ) -> Result<Vec<QueryResult>> {
         let mut batch = Batch::new(self.plan, Totals::new(self.plan, self.database), records);
+        batch.score_by_position(pssms);
         let finder = self.plan.options.finder;
         let models = (finder == Finder::Hybrid)
             .then(|| prepare_hybrid(&mut batch, hmms))
@@ -161,6 +165,7 @@ impl<'a> Search<'a> {
                     masks: query.masks,
                     statistics,
                     hits,
+                    round: None,
                 }
             })
             .collect();

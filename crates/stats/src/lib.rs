@@ -7,6 +7,7 @@ mod frequencies;
 mod gumbel;
 pub mod hybrid;
 mod log_odds;
+pub mod pssm;
 mod published;
 pub mod random;
 mod scheme;

@@ -136,6 +136,16 @@ impl Scheme {
         self.gapped.map_or(*ungapped, |gapped| gapped.law)
     }
 
+    /// The same for position-specific scores on the matrix's scale. Their K changes with gaps
+    /// in the same proportion as the matrix's.
+    pub fn profile_law(&self, ungapped: &Gumbel) -> Gumbel {
+        let own = |Gapped { law, .. }| Gumbel {
+            k: law.k * ungapped.k / self.ideal.k,
+            ..law
+        };
+        self.gapped.map_or(*ungapped, own)
+    }
+
     /// The E-values of gapped protein alignments come from this, not from the search space.
     pub fn spouge(&self) -> Option<&Spouge> {
         self.gapped.as_ref()?.spouge.as_ref()

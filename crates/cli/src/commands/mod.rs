@@ -26,6 +26,7 @@ pub const ALL: &[Command] = &[
     search::BLASTX,
     search::TBLASTN,
     search::TBLASTX,
+    search::PSIBLAST,
     formatter::COMMAND,
     // Databases.
     makeblastdb::COMMAND,

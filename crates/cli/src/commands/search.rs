@@ -1,13 +1,13 @@
-//! The five searches. They share one set of flags, of which each takes its part.
+//! The searches. They share one set of flags, of which each takes its part.
 
 use crate::command::{Refusal, Run};
-use crate::flags::{Reporting, Settings, Subjects, values};
+use crate::flags::{Profiles, Reporting, Settings, Subjects, values};
 use crate::threads::Threads;
 use crate::{Call, Command};
 use karlin_core::input::{HmmReader, Reader, Source};
 use karlin_core::{Error, Record, Result};
 use karlin_report::{LiveReport, Origin};
-use karlin_search::{Options, Plan, Program, QueryResult, Search};
+use karlin_search::{History, Options, Plan, Program, QueryResult, Search};
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
@@ -32,6 +32,15 @@ pub const TBLASTN: Command = search("tblastn", "Search translated DNA with prote
 pub const TBLASTX: Command = search("tblastx", "Search translated DNA with translated DNA")
     .blast_title("Translated Query-Translated Subject BLAST")
     .examples(&["-query phage.fa -subject other_phage.fa -evalue 1e-3 -outfmt 6"]);
+pub const PSIBLAST: Command = search(
+    "psiblast",
+    "Search proteins in rounds, to find distant relatives",
+)
+.blast_title("Position-Specific Iterated BLAST")
+.examples(&[
+    "-query protein.fa -db swissprot -num_iterations 3 -out_pssm family.pssm",
+    "-in_msa family.sto -db swissprot -outfmt 6",
+]);
 
 const REFUSALS: &[Refusal] = &[
     Refusal {
@@ -51,8 +60,8 @@ const REFUSALS: &[Refusal] = &[
         advice: "list the accessions, and give -seqidlist or -negative_seqidlist",
     },
     Refusal {
-        flags: &["in_pssm"],
-        advice: "searching with a profile still needs BLAST+",
+        flags: &["phi_pattern"],
+        advice: "searching by pattern needs BLAST+",
     },
 ];
 
@@ -63,11 +72,13 @@ const fn search(name: &'static str, summary: &'static str) -> Command {
 }
 
 fn program(name: &str) -> Program {
-    Program::named(name).expect("each search command has a program's name")
+    // psiblast is blastp in rounds.
+    Program::named(name).unwrap_or(Program::Blastp)
 }
 
 fn define(bare: clap::Command) -> clap::Command {
     let program = program(bare.get_name());
+    let in_rounds = bare.get_name() == PSIBLAST.name;
     let tasks: Vec<_> = program.tasks().iter().map(|task| task.name()).collect();
     let task_help = format!(
         "A set of defaults: {}. Default: {}",
@@ -75,15 +86,19 @@ fn define(bare: clap::Command) -> clap::Command {
         tasks[0]
     );
     <Flags as clap::Args>::augment_args(bare).mut_args(|flag| match flag.get_id().as_str() {
-        name if !takes(program, name) => flag.hide(true),
+        name if !takes(program, in_rounds, name) => flag.hide(true),
         "task" => flag.help(&task_help),
         _ => flag,
     })
 }
 
-fn takes(program: Program, flag: &str) -> bool {
+fn takes(program: Program, in_rounds: bool, flag: &str) -> bool {
     use Program::*;
     match flag {
+        "ungapped" | "mt_mode" | "in_hmm" if in_rounds => false,
+        "sum_stats" if in_rounds => true,
+        "in_pssm" => in_rounds || program == Tblastn,
+        _ if flag == "gap_trigger" || Profiles::is_for_rounds(flag) => in_rounds,
         "reward"
         | "penalty"
         | "dust"
@@ -131,6 +146,8 @@ struct Flags {
     #[arg(long, value_name = "P", value_parser = values::chance, help_heading = "Seeds")]
     #[arg(conflicts_with_all = ["word_size", "threshold"])]
     miss_rate: Option<f64>,
+    #[command(flatten)]
+    profiles: Profiles,
 
     #[command(flatten, next_help_heading = "Running")]
     threads: Threads,
@@ -152,6 +169,8 @@ struct Flags {
 enum Queries {
     Sequences(Box<Reader>),
     Models(HmmReader),
+    /// A checkpoint or an alignment.
+    Profile(PathBuf),
 }
 
 impl Run for Flags {
@@ -193,22 +212,44 @@ impl Flags {
 
         let mut origin = Origin::new(&plan, target, &database)?;
         origin.parse_deflines = *parse_deflines;
+        origin.in_rounds = call.name == PSIBLAST.name;
+        let in_rounds = origin.in_rounds;
         origin.command_line = call.command_line();
         let mut inputs = vec![self.query_path().into()];
         inputs.extend(self.subjects.subject.clone());
+        let others = inputs.iter().chain([out]).cloned().collect();
+        let mut saver = self.profiles.saver(&plan, others)?;
         let mut report =
             LiveReport::create(outfmt.clone(), layout, origin, &database, out, inputs)?;
 
         let mut tally = Tally::default();
-        let sink = |result: QueryResult| {
-            tally.count(&result.query, plan.options());
+        let mut sink = |result: QueryResult| {
+            if result.round.as_ref().is_none_or(|round| round.number == 1) {
+                tally.count(&result.query, plan.options());
+            }
             report.add(result)
         };
+        let rounds = self.profiles.rounds();
+        let mut sink_rounds = |history: History| {
+            history.rounds.into_iter().try_for_each(&mut sink)?;
+            history
+                .scores
+                .into_iter()
+                .try_for_each(|scores| saver.add(scores))
+        };
         match queries {
+            Queries::Sequences(records) if in_rounds => {
+                search.run_rounds(*records, &rounds, sink_rounds)?
+            }
+            Queries::Profile(path) => match self.profiles.read(&path, &plan)? {
+                query if in_rounds => sink_rounds(search.run_rounds_from(query, &rounds)?)?,
+                query => sink(search.run_profile(&query)?)?,
+            },
             Queries::Sequences(records) => search.run(*records, sink)?,
             Queries::Models(hmms) => search.run_hmms(hmms, sink)?,
         }
         report.finish()?;
+        saver.finish(tally.queries, call)?;
         tally.tell(call);
         if self.stages {
             eprint!("{}", search.stages());
@@ -217,10 +258,16 @@ impl Flags {
     }
 
     fn query_path(&self) -> &Path {
-        self.in_hmm.as_ref().unwrap_or(&self.query)
+        self.in_hmm
+            .as_ref()
+            .or(self.profiles.source())
+            .unwrap_or(&self.query)
     }
 
     fn open_queries(&self, program: Program, call: &Call) -> Result<Queries> {
+        if let Some(path) = self.profiles.source() {
+            return Ok(Queries::Profile(path.clone()));
+        }
         if let Some(path) = &self.in_hmm {
             return HmmReader::open(path).map(Queries::Models);
         }

@@ -1,6 +1,7 @@
 //! Groups of flags that several commands share.
 
 mod file_pair;
+mod profiles;
 mod reporting;
 mod scheme;
 mod scoring;
@@ -9,6 +10,7 @@ mod subjects;
 pub mod values;
 
 pub use file_pair::open_pair;
+pub use profiles::Profiles;
 pub use reporting::Reporting;
 pub use scheme::{Chosen, SchemeFlags, count_background};
 pub use scoring::Scoring;

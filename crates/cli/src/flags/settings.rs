@@ -106,6 +106,9 @@ struct Extension {
     /// How far it may fall in the final one
     #[arg(long, value_name = "BITS", value_parser = values::real)]
     xdrop_gap_final: Option<f64>,
+    /// The score without gaps that starts an extension with them. Default: 22
+    #[arg(long, value_name = "BITS", value_parser = values::above_zero)]
+    gap_trigger: Option<f64>,
     /// Extend by dynamic programming in megablast too
     #[arg(long)]
     no_greedy: bool,
@@ -212,6 +215,7 @@ impl Settings {
         let (seeding, extension) = (&self.seeding, &self.extension);
         let flags = [
             ("word_size", seeding.word_size.is_some()),
+            ("gap_trigger", extension.gap_trigger.is_some()),
             ("threshold", seeding.threshold.is_some()),
             ("window_size", seeding.window_size.is_some()),
             ("xdrop_ungap", extension.xdrop_ungap.is_some()),
@@ -281,6 +285,7 @@ impl Extension {
         set(&mut options.xdrop_ungapped, self.xdrop_ungap);
         set(&mut options.xdrop_gapped, self.xdrop_gap);
         set(&mut options.xdrop_final, self.xdrop_gap_final);
+        set(&mut options.gap_trigger, self.gap_trigger);
         options.greedy &= !self.no_greedy;
         options.min_raw_gapped_score = self.min_raw_gapped_score.filter(|&score| score > 0);
         options.exact_traceback |= self.use_sw_tback;

@@ -1,7 +1,7 @@
 //! Multiple alignments: aligned FASTA, Clustal and Stockholm.
 
 use super::{Line, Lines};
-use crate::{Error, Result};
+use crate::{Error, Molecule, Result};
 use std::collections::HashMap;
 use std::path::Path;
 
@@ -145,6 +145,21 @@ pub fn read_alignments(path: impl AsRef<Path>) -> Result<Vec<Vec<AlignedRow>>> {
         return Err(Error::input(format!("{file} holds no alignment")));
     }
     Ok(alignments)
+}
+
+/// DNA, if nine letters in ten are bases.
+pub fn aligned_molecule(rows: &[AlignedRow]) -> Molecule {
+    let letters = || {
+        rows.iter()
+            .flat_map(|row| &row.text)
+            .filter(|&&letter| letter != b'-')
+    };
+    let bases = letters().filter(|letter| b"ACGTUN".contains(&letter.to_ascii_uppercase()));
+    if 10 * bases.count() >= 9 * letters().count() {
+        Molecule::Dna
+    } else {
+        Molecule::Protein
+    }
 }
 
 #[cfg(test)]

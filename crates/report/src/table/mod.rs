@@ -194,6 +194,9 @@ impl Table {
     fn write_comments(&self, view: &QueryView, subjects: &[Subject], out: &mut String) {
         let Context { origin, .. } = view.context;
         put!(out, "# {}\n", origin.program_version());
+        if let Some(round) = view.round {
+            put!(out, "# Iteration: {}\n", round.number);
+        }
         put!(out, "# Query: {}\n", crate::text::query_line(view));
         match &origin.target {
             Target::Database(name) => put!(out, "# Database: {name}\n"),

@@ -132,6 +132,9 @@ pub fn write(
     subjects: &[Subject],
     out: &mut String,
 ) -> Result<()> {
+    if let Some(round) = view.round {
+        put!(out, "Results from round {}\n", round.number);
+    }
     *out += "\n\nQuery= ";
     wrap::paragraph(&query_line(view), out);
     put!(out, "\nLength={}\n", view.length());

@@ -8,6 +8,8 @@ use crate::{Subject, number};
 use karlin_search::Program;
 
 const HEADING: &str = "Sequences producing significant alignments:";
+const FOUND_AGAIN: &str = "Sequences used in model and found again:\n\n";
+const FOUND_NEWLY: &str = "\nSequences not found previously or not previously below threshold:\n\n";
 
 /// The figures in a subject's line.
 struct Figures {
@@ -50,33 +52,45 @@ pub fn write(view: &QueryView, subjects: &[Subject], out: &mut String) {
     }
     out.extend(shows_linked.then_some("N"));
     out.extend(is_wide.then_some("Ident"));
-    *out += "\n\n";
+    *out += "\n";
 
-    for (subject, line) in subjects.iter().zip(&figures) {
-        write_description(&view.first_name(subject), view.context.layout.show_gis, out);
-        put!(out, "  {:bits$}", line.bits);
-        if is_wide {
-            let coverage = 100 * subject.query_covered(view.length()) / view.length();
-            put!(
-                out,
-                "   {:total$}  {:5}",
-                line.total_bits,
-                format!("{coverage}%")
-            );
-        }
-        put!(out, "  {:evalue$}", line.evalue);
-        if shows_linked {
-            put!(out, "  {:linked$}", line.linked);
-        }
-        if is_wide {
-            let mut identity = 100.0 * view.pair(subject.highest_scoring()).identity();
-            if view.options().program() == Program::Tblastx {
-                // BLAST+ sets identical amino acids against the length in bases here.
-                identity /= 3.0;
+    // A later round of psiblast lists the subjects of its scores first.
+    let before = view.round.map_or(&[][..], |round| &round.included_before);
+    let lines = subjects.iter().zip(&figures);
+    let (again, new): (Vec<_>, Vec<_>) =
+        lines.partition(|(subject, _)| before.binary_search(&subject.oid).is_ok());
+    let parts = match before {
+        [] => vec![("\n", new)],
+        _ => vec![(FOUND_AGAIN, again), (FOUND_NEWLY, new)],
+    };
+    for (heading, lines) in parts {
+        *out += heading;
+        for (subject, line) in lines {
+            write_description(&view.first_name(subject), view.context.layout.show_gis, out);
+            put!(out, "  {:bits$}", line.bits);
+            if is_wide {
+                let coverage = 100 * subject.query_covered(view.length()) / view.length();
+                put!(
+                    out,
+                    "   {:total$}  {:5}",
+                    line.total_bits,
+                    format!("{coverage}%")
+                );
             }
-            put!(out, "  {:10}", format!("{}%", (identity + 0.5) as u32));
+            put!(out, "  {:evalue$}", line.evalue);
+            if shows_linked {
+                put!(out, "  {:linked$}", line.linked);
+            }
+            if is_wide {
+                let mut identity = 100.0 * view.pair(subject.highest_scoring()).identity();
+                if view.options().program() == Program::Tblastx {
+                    // BLAST+ sets identical amino acids against the length in bases here.
+                    identity /= 3.0;
+                }
+                put!(out, "  {:10}", format!("{}%", (identity + 0.5) as u32));
+            }
+            out.push('\n');
         }
-        out.push('\n');
     }
 }
 

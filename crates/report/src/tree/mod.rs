@@ -19,7 +19,7 @@ const SCORE_DIGITS: usize = 6;
 const FULL_DIGITS: usize = 15;
 
 fn write_program(origin: &Origin, tree: &mut Writer) {
-    tree.text("program", origin.options.program().name());
+    tree.text("program", origin.program_name());
     tree.text("version", &origin.program_version());
     let paper = match origin.options.task {
         Task::Megablast => reference::GREEDY,

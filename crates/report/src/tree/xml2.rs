@@ -71,9 +71,15 @@ pub fn write(
         });
         tree.object("results", "Results", |tree| {
             let search = |tree: &mut Writer| write_search(view, subjects, tree);
-            match origin.is_file() {
-                true => tree.list("bl2seq", |tree| tree.item("Search", search)),
-                false => tree.object("search", "Search", search),
+            match (origin.is_file(), view.round) {
+                (true, _) => tree.list("bl2seq", |tree| tree.item("Search", search)),
+                (false, None) => tree.object("search", "Search", search),
+                (false, Some(round)) => tree.list("iterations", |tree| {
+                    tree.item("Iteration", |tree| {
+                        tree.plain("iter-num", round.number);
+                        tree.object("search", "Search", search)
+                    })
+                }),
             }
         })
     })?;

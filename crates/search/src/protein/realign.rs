@@ -41,6 +41,8 @@ pub(super) struct Realigner {
 /// A thread's memory: the fitted matrix and the masked subject.
 pub(super) struct Scratch {
     rows: Box<[Row; CODES]>,
+    /// In place of the matrix, for a query with position-specific scores.
+    position_rows: Vec<Row>,
     subject: Vec<u8>,
 }
 
@@ -48,6 +50,7 @@ impl Default for Scratch {
     fn default() -> Self {
         Self {
             rows: Box::new([[0; CODES]; CODES]),
+            position_rows: Vec::new(),
             subject: Vec::new(),
         }
     }
@@ -199,6 +202,11 @@ impl Realigner {
         } else {
             Composition::of(&scratch.subject)
         };
+        if let Some(rescaler) = pair.batch.rescalers.get(sketch.context) {
+            let positions = pair.batch.queries[pair.query].window.range.clone();
+            let fitted = rescaler.fit(&of_subject, positions, &mut scratch.position_rows);
+            return fitted.then_some(Rescoring::Rescaled);
+        }
         let rule = self
             .adjuster
             .adjust(self.mode, &of_query, &of_subject, &mut scratch.rows)?;
@@ -308,10 +316,15 @@ fn fitted_scheme<'a>(
     query: &'a [u8],
     scratch: &'a Scratch,
 ) -> (Profile<'a>, GapCosts) {
+    let by_position = !pair.batch.rescalers.is_empty();
     let profile = Profile {
         letters: query,
-        rows: &scratch.rows[..],
-        by_position: false,
+        rows: if by_position {
+            &scratch.position_rows
+        } else {
+            &scratch.rows[..]
+        },
+        by_position,
     };
     let gaps = GapCosts {
         open: pair.plan.gaps.open * SCALE,

@@ -55,6 +55,14 @@ impl Composition {
         }
     }
 
+    pub(crate) fn share(&self, code: usize) -> f64 {
+        self.shares.0[code]
+    }
+
+    pub(crate) fn counted(&self) -> u64 {
+        self.counted
+    }
+
     #[inline(always)]
     pub(super) fn blended<S: Simd>(&self, simd: S, background: &Values) -> Lanes<S> {
         let weight = PSEUDOCOUNTS / (self.counted as f64 + PSEUDOCOUNTS);

@@ -17,7 +17,7 @@ const SIZES: [usize; 2] = [30, 90];
 const PAIRS_PER_REPEAT: usize = 1504;
 /// Repeats are added in rounds until the error is this share of λ, or there are too many.
 const ROUND: usize = 12;
-const MOST_REPEATS: usize = 48;
+const MOST_REPEATS: usize = 24;
 const GOAL: f64 = 0.002;
 
 /// A letter of each of eight sequences.
@@ -211,26 +211,46 @@ fn growth(repeat: &Repeat, lambda: f64) -> f64 {
     large - small
 }
 
-fn root(repeats: &[Repeat], ungapped: f64) -> Option<Estimate> {
-    let mean_growth =
-        |lambda: f64| Estimate::mean(repeats.iter().map(|repeat| growth(repeat, lambda)));
+fn root(repeats: &[Repeat], ungapped: f64) -> Option<f64> {
+    let shrinks = |lambda: f64| {
+        repeats
+            .iter()
+            .map(|repeat| growth(repeat, lambda))
+            .sum::<f64>()
+            < 0.0
+    };
     let (mut low, mut high) = (0.4 * ungapped, 1.05 * ungapped);
-    if !(mean_growth(low).value < 0.0 && mean_growth(high).value > 0.0) {
+    if !shrinks(low) || shrinks(high) {
         return None;
     }
     for _ in 0..24 {
         let middle = low.midpoint(high);
-        *if mean_growth(middle).value < 0.0 {
-            &mut low
-        } else {
-            &mut high
-        } = middle;
+        *if shrinks(middle) { &mut low } else { &mut high } = middle;
     }
-    let nudge = 1e-3 * low;
-    let slope = (mean_growth(low + nudge).value - mean_growth(low - nudge).value) / (2.0 * nudge);
-    Some(Estimate {
-        value: low,
-        error: mean_growth(low).error / slope.abs(),
+    Some(low)
+}
+
+/// The mean of the repeats' own roots is steadier than the root of them all, which one heavy
+/// pair can move. But near the linear phase a single repeat says too little, and is biased.
+fn estimate(repeats: &[Repeat], ungapped: f64) -> Option<Estimate> {
+    const WIDEST_SPREAD: f64 = 0.02;
+    let own_roots: Option<Vec<f64>> = repeats.chunks(1).map(|one| root(one, ungapped)).collect();
+    let is_steady =
+        |mean: &Estimate| mean.relative_error() * (repeats.len() as f64).sqrt() <= WIDEST_SPREAD;
+    let steady = own_roots
+        .map(|roots| Estimate::mean(roots.into_iter()))
+        .filter(is_steady);
+    steady.or_else(|| {
+        let value = root(repeats, ungapped)?;
+        let mean_growth =
+            |lambda: f64| Estimate::mean(repeats.iter().map(|repeat| growth(repeat, lambda)));
+        let nudge = 1e-3 * value;
+        let slope =
+            (mean_growth(value + nudge).value - mean_growth(value - nudge).value) / (2.0 * nudge);
+        Some(Estimate {
+            value,
+            error: mean_growth(value).error / slope.abs(),
+        })
     })
 }
 
@@ -245,7 +265,7 @@ pub(super) fn lambda(model: &Model, seed: u64, repeats: Option<usize>) -> Result
     loop {
         let round = done.len()..done.len() + repeats.unwrap_or(ROUND);
         done.par_extend(round.into_par_iter().map(repeat));
-        let lambda = root(&done, model.ungapped_lambda).ok_or_else(|| {
+        let lambda = estimate(&done, model.ungapped_lambda).ok_or_else(|| {
             Error::input("the scheme is too near the linear phase for λ to be found: raise -gapopen or -gapextend")
         })?;
         if repeats.is_some() || done.len() >= MOST_REPEATS || lambda.error <= GOAL * lambda.value {

@@ -200,7 +200,7 @@ impl Model {
     }
 
     fn islands_for(&self, seed: u64, lambda: Estimate) -> Result<Fit> {
-        const JOBS: usize = 4;
+        const JOBS: usize = 3;
         let least = self.least_peak(lambda.value);
         self.fit(
             lambda,

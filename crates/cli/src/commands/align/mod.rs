@@ -230,6 +230,7 @@ impl Flags {
                 masks: Vec::new(),
                 statistics,
                 hits,
+                round: None,
             })
         })?;
         report.finish()

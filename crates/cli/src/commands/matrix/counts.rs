@@ -1,27 +1,13 @@
 //! Counts of aligned pairs, from the user's files.
 
 use karlin_core::alphabet::CODES;
-use karlin_core::input::{AlignedRow, Line, Lines, display_name, read_alignments};
+use karlin_core::input::{Line, Lines, aligned_molecule, display_name, read_alignments};
 use karlin_core::{Error, Molecule, Result};
 use karlin_stats::{PairTable, count_clustered_pairs, standard_codes};
 use std::path::{Path, PathBuf};
 
 /// Clustering compares every row with every other.
 const MOST_COMPARISONS: f64 = 1e12;
-
-fn looks_like(rows: &[AlignedRow]) -> Molecule {
-    let letters = || {
-        rows.iter()
-            .flat_map(|row| &row.text)
-            .filter(|&&letter| letter != b'-')
-    };
-    let bases = letters().filter(|letter| b"ACGTUN".contains(&letter.to_ascii_uppercase()));
-    if 10 * bases.count() >= 9 * letters().count() {
-        Molecule::Dna
-    } else {
-        Molecule::Protein
-    }
-}
 
 /// Rows that are `level` identical, as a share, weigh as one.
 pub fn of_alignments(
@@ -33,7 +19,7 @@ pub fn of_alignments(
     for path in paths {
         let fault = |cause: String| Error::input(format!("{}: {cause}", display_name(path)));
         for rows in read_alignments(path)? {
-            let molecule = stated.unwrap_or_else(|| looks_like(&rows));
+            let molecule = stated.unwrap_or_else(|| aligned_molecule(&rows));
             if *first.get_or_insert(molecule) != molecule {
                 return Err(fault(format!(
                     "this looks like {molecule}, unlike the first alignment; -molecule overrules that"

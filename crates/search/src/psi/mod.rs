@@ -1,0 +1,307 @@
+//! PSI-BLAST: each round searches with scores made from the hits of the one before.
+
+mod checkpoint;
+mod notation;
+mod table;
+
+use crate::{Hit, Plan, QueryResult, Search};
+use karlin_core::alphabet::protein::GAP;
+use karlin_core::input::AlignedRow;
+use karlin_core::{Error, Molecule, Record, Result};
+use karlin_stats::pssm::{ABSENT, Basis, Pile, Pssm, PssmMaker, Recipe};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+use std::time::Instant;
+
+/// Every round of a batch is in memory until its last query is done.
+const BATCH_LETTERS: usize = 1 << 18;
+const BATCH_QUERIES: usize = 2000;
+/// Purging compares every row of an alignment with every other.
+const MOST_ROWS: usize = 50_000;
+
+/// A query with position-specific scores.
+#[derive(Clone, Debug)]
+pub struct ProfileQuery {
+    pub title: String,
+    pub pssm: Pssm,
+    /// Of each position; empty if the scores were read from a file.
+    pub bases: Vec<Basis>,
+}
+
+/// How rounds follow each other.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Rounds {
+    /// 0 goes on until no new subject is included.
+    pub most: usize,
+    /// Alignments with an E-value below this go into the next round's scores.
+    pub inclusion: f64,
+    pub recipe: Recipe,
+    /// Hand over the scores that each round searched with; and those made from the last one too.
+    pub keep_scores: bool,
+    pub keep_last_scores: bool,
+}
+
+/// The place of a result among the rounds of a search.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Round {
+    /// Both count from 1.
+    pub query: usize,
+    pub number: usize,
+    /// The subjects that the round before included, in order.
+    pub included_before: Vec<u32>,
+    /// Whether this round included no new subject, and so is the last.
+    pub converged: bool,
+}
+
+/// All that came of one query.
+#[derive(Debug, Default)]
+pub struct History {
+    pub rounds: Vec<QueryResult>,
+    /// Those that [`Rounds`] asked for, oldest first.
+    pub scores: Vec<ProfileQuery>,
+}
+
+/// A query on its way through the rounds.
+struct Course {
+    number: usize,
+    record: Record,
+    profile: Option<ProfileQuery>,
+    included: Vec<u32>,
+    is_over: bool,
+    history: History,
+}
+
+impl ProfileQuery {
+    /// From a multiple alignment, whose row `master` is the query.
+    pub fn from_alignment(
+        plan: &Plan,
+        rows: &[AlignedRow],
+        master: usize,
+        recipe: Recipe,
+    ) -> Result<Self> {
+        let count = rows.len();
+        let own = rows.get(master).ok_or_else(|| {
+            Error::input(format!(
+                "-msa_master_idx must be from 1 to {count}, the number of rows"
+            ))
+        })?;
+        if count > MOST_ROWS {
+            return Err(Error::input(format!(
+                "-in_msa has {count} rows, over the limit of {MOST_ROWS}"
+            )));
+        }
+        let over_query = |row: &AlignedRow| -> Vec<u8> {
+            let cells = row
+                .text
+                .iter()
+                .zip(&own.text)
+                .filter(|&(_, &letter)| letter != b'-');
+            cells.map(|(&cell, _)| cell).collect()
+        };
+        let mut pile = Pile::new(Molecule::Protein.encode(over_query(own)));
+        if pile.query.is_empty() {
+            return Err(Error::input(format!(
+                "-in_msa: the query's row, '{}', has only gaps",
+                own.name
+            )));
+        }
+        // The query has no say where it is in lower case.
+        for (cell, letter) in pile.rows[0].iter_mut().zip(over_query(own)) {
+            *cell = if letter.is_ascii_lowercase() {
+                ABSENT
+            } else {
+                *cell
+            };
+        }
+        // The first row takes the query's place in the order, which decides what is purged.
+        for index in (1..count).map(|index| if index == master { 0 } else { index }) {
+            pile.push_aligned(Molecule::Protein.encode(over_query(&rows[index])));
+        }
+        let (pssm, bases) = plan.pssm_maker().from_pile(pile, recipe)?;
+        Ok(Self {
+            title: own.name.clone(),
+            pssm,
+            bases,
+        })
+    }
+
+    fn record(&self) -> Record {
+        Record::new(&self.title, self.pssm.query.clone())
+    }
+}
+
+impl Plan {
+    pub(crate) fn pssm_maker(&self) -> PssmMaker {
+        PssmMaker::new(&self.matrix, &self.scheme)
+    }
+}
+
+impl Course {
+    fn new(number: usize, record: Record, profile: Option<ProfileQuery>) -> Self {
+        Self {
+            number,
+            record,
+            profile,
+            included: Vec::new(),
+            is_over: false,
+            history: History::default(),
+        }
+    }
+}
+
+impl Search<'_> {
+    /// One search with position-specific scores.
+    pub fn run_profile(&self, query: &ProfileQuery) -> Result<QueryResult> {
+        let mut results = self.search(vec![query.record()], &[], &[&query.pssm], Instant::now())?;
+        Ok(results.remove(0))
+    }
+
+    /// The rounds of a search that starts from position-specific scores.
+    pub fn run_rounds_from(&self, query: ProfileQuery, rounds: &Rounds) -> Result<History> {
+        let mut courses = [Course::new(1, query.record(), Some(query))];
+        self.iterate(&mut courses, rounds)?;
+        Ok(std::mem::take(&mut courses[0].history))
+    }
+
+    /// The rounds of each query, handed to `sink` in the order of the queries. A whole batch of
+    /// queries shares each pass over the database.
+    pub fn run_rounds(
+        &self,
+        queries: impl Iterator<Item = Result<Record>>,
+        rounds: &Rounds,
+        mut sink: impl FnMut(History) -> Result<()>,
+    ) -> Result<()> {
+        let mut queries = queries.fuse().zip(1..);
+        loop {
+            let (mut courses, mut letters) = (Vec::new(), 0);
+            while letters < BATCH_LETTERS
+                && courses.len() < BATCH_QUERIES
+                && let Some((record, number)) = queries.next()
+            {
+                let record = record?;
+                letters += record.residues.len();
+                courses.push(Course::new(number, record, None));
+            }
+            if courses.is_empty() {
+                return Ok(());
+            }
+            self.iterate(&mut courses, rounds)?;
+            courses
+                .into_iter()
+                .try_for_each(|course| sink(course.history))?;
+        }
+    }
+
+    fn iterate(&self, courses: &mut [Course], rounds: &Rounds) -> Result<()> {
+        /// Hits can come and go in a cycle, which would never converge.
+        const ENDLESS: usize = 100;
+        let maker = self.plan.pssm_maker();
+        let last = if rounds.most == 0 {
+            ENDLESS
+        } else {
+            rounds.most
+        };
+        for number in 1..=last {
+            let going: Vec<_> = courses
+                .iter_mut()
+                .filter(|course| !course.is_over)
+                .collect();
+            if going.is_empty() {
+                break;
+            }
+            let records = going.iter().map(|course| course.record.clone()).collect();
+            let pssms: Vec<_> = going
+                .iter()
+                .filter_map(|course| Some(&course.profile.as_ref()?.pssm))
+                .collect();
+            let results = self.search(records, &[], &pssms, Instant::now())?;
+            let conclude =
+                |(course, result)| self.conclude(course, result, &maker, rounds, number == last);
+            going.into_par_iter().zip(results).try_for_each(conclude)?;
+        }
+        Ok(())
+    }
+
+    /// Files a round's result, and makes the next round's scores.
+    fn conclude(
+        &self,
+        course: &mut Course,
+        mut result: QueryResult,
+        maker: &PssmMaker,
+        rounds: &Rounds,
+        is_last: bool,
+    ) -> Result<()> {
+        let is_included = |hit: &&Hit| hit.hsps.iter().any(|hsp| hsp.evalue < rounds.inclusion);
+        let mut included: Vec<u32> = result
+            .hits
+            .iter()
+            .filter(is_included)
+            .map(|hit| hit.oid)
+            .collect();
+        included.sort_unstable();
+        let (number, has_hits) = (course.history.rounds.len() + 1, !result.hits.is_empty());
+        let is_old = |oid: &u32| course.included.binary_search(oid).is_ok();
+        let converged = number > 1 && has_hits && included.iter().all(is_old);
+        course.is_over = is_last || converged || !has_hits;
+        course
+            .history
+            .scores
+            .extend(course.profile.take().filter(|_| rounds.keep_scores));
+
+        if has_hits && (!course.is_over || rounds.keep_last_scores) {
+            let mut pile = Pile::new(course.record.residues.clone());
+            for hit in result.hits.iter().filter(is_included) {
+                pile.rows
+                    .push(self.row_of(hit, pile.query.len(), rounds.inclusion)?);
+            }
+            // A query whose family gives scores without statistics ends with this round.
+            let made = maker
+                .from_pile(
+                    pile,
+                    Recipe {
+                        ignore_query: false,
+                        ..rounds.recipe
+                    },
+                )
+                .ok();
+            course.profile = made.map(|(pssm, bases)| {
+                let bases = if rounds.keep_scores {
+                    bases
+                } else {
+                    Vec::new()
+                };
+                ProfileQuery {
+                    title: course.record.title.clone(),
+                    pssm,
+                    bases,
+                }
+            });
+            if course.is_over {
+                course.history.scores.extend(course.profile.take());
+            }
+            course.is_over |= course.profile.is_none();
+        }
+        let included_before = std::mem::replace(&mut course.included, included);
+        result.round = Some(Round {
+            query: course.number,
+            number,
+            included_before,
+            converged,
+        });
+        course.history.rounds.push(result);
+        Ok(())
+    }
+
+    /// A subject's letters over the query. Where its alignments overlap, the better one counts.
+    fn row_of(&self, hit: &Hit, length: usize, inclusion: f64) -> Result<Vec<u8>> {
+        let (subject, mut row) = (self.database.protein(hit.oid)?, vec![ABSENT; length]);
+        for hsp in hit.hsps.iter().rev().filter(|hsp| hsp.evalue < inclusion) {
+            let (cells, letters) = (&mut row[hsp.query.range()], &subject[hsp.subject.range()]);
+            cells.fill(GAP);
+            for (query, subject, length) in hsp.path.pieces() {
+                cells[query..][..length].copy_from_slice(&letters[subject..][..length]);
+            }
+        }
+        Ok(row)
+    }
+}

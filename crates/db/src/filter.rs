@@ -224,7 +224,7 @@ impl Database {
         Ok(self.is_filtered() && !self.stored_deflines(oid)?.iter().any(shown))
     }
 
-    pub(crate) fn is_filtered(&self) -> bool {
+    fn is_filtered(&self) -> bool {
         self.selection.included.is_some()
     }
 

@@ -105,11 +105,7 @@ impl Database {
 
     /// NCBI's JSON description, with `prefix` as the folder of its files.
     pub fn metadata(&self, prefix: &str) -> Result<String> {
-        let sizes = self.sizes()?;
-        let totals = match self.is_filtered() {
-            true => self.estimate_totals(self.oids())?,
-            false => self.exact_totals()?,
-        };
+        let (sizes, totals) = (self.sizes()?, self.totals);
         let is_searched = |path: &Path| {
             ["pin", "psq", "nin", "nsq"]
                 .iter()

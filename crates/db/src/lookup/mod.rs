@@ -157,7 +157,11 @@ impl Database {
             let find = |names: &NameIndex| first_found(&keys, |key| names.find(key));
             let found = self.in_volumes(|own| own.names.as_ref().map(find))?;
             // The shorter keys also find other versions of the accession.
-            oids.extend(self.confirmed(&found, &wanted, str::eq_ignore_ascii_case)?);
+            let has_version = |id: &SeqId| id.accession_version() != id.accession();
+            oids.extend(match wanted.ids.iter().any(has_version) {
+                true => self.confirmed(&found, &wanted, str::eq_ignore_ascii_case)?,
+                false => found,
+            });
         }
         for id in &wanted.ids {
             let trace = id

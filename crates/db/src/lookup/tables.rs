@@ -21,13 +21,13 @@ pub fn table_key(name: &str) -> &[u8] {
 }
 
 /// Where the shared files of a volume are. The index names them, but a database that was renamed
-/// or copied must find its own, so the volume's present name comes first.
+/// or copied must find its own, so they are looked for under the volume's present name.
 pub fn shared_path(volume: &Volume) -> PathBuf {
-    let (path, built_as) = (&volume.stem.path, PathBuf::from(&volume.head.id_table));
-    if is_numbered(path) && built_as.file_stem() != path.file_name() {
-        path.with_extension("")
+    let stem = &volume.stem;
+    if is_numbered(&stem.path) && stem.size("db") == Ok(None) {
+        stem.path.with_extension("")
     } else {
-        path.clone()
+        stem.path.clone()
     }
 }
 

@@ -86,17 +86,14 @@ impl Database {
             Ok(database) => return Ok(database),
             Err(name) => name,
         };
-        let name_alone = [names, &name]
-            .into_iter()
-            .filter(|&n| n == names || split_names(names) == [n]);
-        let mut files = name_alone.filter_map(|name| search_path.find_file(name));
+        let file = search_path.find_file(names.trim_matches('"'));
         let is_database_file = |path: &Path| {
             let ending = path.extension().unwrap_or_default();
             KINDS
                 .iter()
                 .any(|kind| ending == &*extension(molecule, kind))
         };
-        let Some(path) = files.find(|path| !path.is_dir() && !is_database_file(path)) else {
+        let Some(path) = file.filter(|path| !path.is_dir() && !is_database_file(path)) else {
             return Err(not_found(&name, Some(molecule), &search_path));
         };
         let mut database =

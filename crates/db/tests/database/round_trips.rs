@@ -188,8 +188,11 @@ fn a_renamed_database_uses_its_own_tables() {
     let folder = Folder::new();
     folder.build("old", parsed(Protein), &titled(&["a", "b"]));
     for name in folder.names() {
-        folder.write(&name.replace("old", "new"), folder.read(&name));
+        folder.write(&name.replace("old", "new.2024"), folder.read(&name));
     }
     folder.build("old", parsed(Protein), &titled(&["b", "a"]));
-    assert_eq!(folder.open("new", Protein).unwrap().find("b"), Ok(vec![1]));
+    assert_eq!(
+        folder.open("new.2024", Protein).unwrap().find("b"),
+        Ok(vec![1])
+    );
 }

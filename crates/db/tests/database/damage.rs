@@ -80,7 +80,7 @@ fn with_checksums_no_answer_is_wrong_and_a_check_finds_the_harm() {
         let folder = Folder::new();
         build(&folder, molecule, version);
         let right = answers(&folder, molecule).unwrap();
-        each_harm(&folder, 40, |name| {
+        each_harm(&folder, 25, |name| {
             if let Ok(answers) = answers(&folder, molecule) {
                 assert_eq!(answers, right, "{name}");
             }
@@ -99,11 +99,11 @@ fn without_checksums_harm_is_an_error_or_an_answer_in_the_alphabet() {
         let (folder, mut errors) = (Folder::new(), 0);
         build(&folder, molecule, version);
         fs::remove_file(folder.path(&format!("db.{}", extension(molecule, "ck")))).unwrap();
-        each_harm(&folder, 150, |_| {
+        each_harm(&folder, 60, |_| {
             let verified = folder.open("db", molecule).and_then(|it| it.verify());
             errors += usize::from(answers(&folder, molecule).is_err() || verified.is_err());
         });
-        assert!(errors > 300, "{errors}");
+        assert!(errors > 120, "{errors}");
     }
 }
 

@@ -1,5 +1,6 @@
 //! The scores at which each stage keeps an alignment, derived as BLAST+ derives them.
 
+use crate::frames::Window;
 use crate::{Plan, Program};
 use karlin_db::Database;
 use karlin_stats::hybrid::HybridLaw;
@@ -18,7 +19,16 @@ pub(crate) struct Totals {
 
 impl Totals {
     pub fn new(plan: &Plan, database: &Database) -> Self {
-        let stored_letters = database.letter_count();
+        let stored_letters = match &plan.options.subject_window {
+            None => database.letter_count(),
+            // A damaged length is reported when its subject is read.
+            Some(window) => (0..database.oid_count())
+                .filter(|&oid| database.includes(oid))
+                .map(|oid| {
+                    Window::new(Some(window), database.length(oid).unwrap_or(0)).length() as u64
+                })
+                .sum(),
+        };
         let claimed = plan.options.database_size.filter(|&size| size > 0);
 
         Self {

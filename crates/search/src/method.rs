@@ -155,6 +155,13 @@ impl<'a> Pair<'a> {
     }
 }
 
+/// A loose bound is asked of every pair, and a close one of those that it leaves in doubt.
+#[derive(Clone, Copy)]
+pub(crate) enum Precision {
+    Loose,
+    Close,
+}
+
 /// How one alphabet is seeded and extended. It is built for a batch, and shared by all threads.
 pub(crate) trait Method: Sync {
     /// A thread's scratch memory.
@@ -188,7 +195,12 @@ pub(crate) trait Method: Sync {
 
     /// For pairs of one query, a score that none of their final alignments exceeds, where the
     /// method can prove one quickly.
-    fn ceilings(&self, pairs: &[Pair], _worker: &mut Self::Worker) -> Vec<Option<i32>> {
+    fn ceilings(
+        &self,
+        pairs: &[Pair],
+        _: Precision,
+        _worker: &mut Self::Worker,
+    ) -> Vec<Option<i32>> {
         vec![None; pairs.len()]
     }
 

@@ -3,7 +3,7 @@
 use crate::batch::Batch;
 use crate::block::Block;
 use crate::extend::seed_order;
-use crate::method::{Method, Pair, Seed};
+use crate::method::{Method, Pair, Precision, Seed};
 use crate::pair::{finish, preliminary};
 use crate::pool::{Pool, lock};
 use crate::shortlist::{Candidate, Shortlist};
@@ -162,9 +162,7 @@ impl<'a> Pass<'a> {
         workers: &Pool<M::Worker>,
     ) -> Result<Vec<&'s [Seed]>> {
         let options = &self.batch.plan.options;
-        let room = (MOST_WAITING / self.lists.len())
-            .min(options.max_subjects.saturating_mul(32))
-            .max(32);
+        let room = (MOST_WAITING / self.lists.len()).max(32);
         let query = |seeds: &&[Seed]| self.batch.contexts[seeds[0].context as usize].query;
         pairs.sort_by_key(query);
         let of_query = |seeds: &[&'s [Seed]]| {
@@ -173,8 +171,10 @@ impl<'a> Pass<'a> {
                 .iter()
                 .map(|seeds| Pair::new(self.batch, block, seeds))
                 .collect();
-            let ceilings =
-                workers.with(|| method.worker(), |worker| method.ceilings(&pairs, worker));
+            let ceilings = workers.with(
+                || method.worker(),
+                |worker| method.ceilings(&pairs, Precision::Loose, worker),
+            );
             let mut list = lock(&self.lists[query]);
             let (mut unbounded, waited) = (Vec::new(), list.waiting.len());
             for ((pair, &seeds), ceiling) in pairs.iter().zip(seeds).zip(ceilings) {
@@ -217,17 +217,38 @@ impl<'a> Pass<'a> {
         let (plan, list) = (self.batch.plan, &self.lists[query]);
         let mut waiting = std::mem::take(&mut lock(list).waiting);
         waiting.sort_unstable_by_key(|candidate| Reverse(candidate.ceiling));
-        let admitted = |candidate: &&Candidate| lock(list).admits(candidate.ceiling, &plan.options);
-        waiting
-            .iter()
-            .take_while(admitted)
-            .par_bridge()
-            .try_for_each(|candidate| {
-                let oid = candidate.ceiling.1;
-                let block = Block::read(plan, self.database, oid..oid + 1, Vec::new())?;
-                self.align(method, &block, &[&candidate.seeds], workers);
+        let admitted = |candidate: &Candidate| lock(list).admits(candidate.ceiling, &plan.options);
+        let read = |candidate: &Candidate| {
+            let oid = candidate.ceiling.1;
+            Block::read(plan, self.database, oid..oid + 1, Vec::new())
+        };
+        let tighten = |candidates: &mut [Candidate]| {
+            let start = Instant::now();
+            let blocks = candidates.iter().map(read).collect::<Result<Vec<_>>>()?;
+            let pair = |(block, one): (_, _)| Pair::new(self.batch, block, one);
+            let seeds = candidates.iter().map(|candidate| &candidate.seeds[..]);
+            let pairs: Vec<_> = blocks.iter().zip(seeds).map(pair).collect();
+            let close = |worker: &mut M::Worker| method.ceilings(&pairs, Precision::Close, worker);
+            let ceilings = workers.with(|| method.worker(), close);
+            for (candidate, close) in candidates.iter_mut().zip(ceilings) {
+                candidate.ceiling.0 = candidate.ceiling.0.min(close.unwrap_or(i32::MAX));
+            }
+            self.stages.add(Stage::Bound, start, 0, 0);
+            Ok(())
+        };
+        // The first round must hold nearly all of the best, or weaker ones are aligned in vain.
+        for round in waiting.chunks_mut(plan.options.max_subjects.saturating_mul(2).max(64)) {
+            let open = round.partition_point(admitted);
+            let round = &mut round[..open];
+            round.par_chunks_mut(256).try_for_each(tighten)?;
+            round.sort_unstable_by_key(|candidate| Reverse(candidate.ceiling));
+            let in_turn = round.iter().take_while(|candidate| admitted(candidate));
+            in_turn.par_bridge().try_for_each(|candidate| {
+                self.align(method, &read(candidate)?, &[&candidate.seeds], workers);
                 Ok(())
-            })
+            })?;
+        }
+        Ok(())
     }
 
     fn align<M: Method>(

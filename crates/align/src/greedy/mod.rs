@@ -5,16 +5,16 @@
 //! Only A, C, G and T match. The pruning and the ties are those of BLAST+.
 
 mod affine;
-mod ceiling;
+
 mod linear;
 mod rays;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 mod tidy;
 
 use crate::Path;
 use crate::xdrop::{Direction, Extension};
-pub use ceiling::{Ceiling, Corridor};
+
 use fearless_simd::{Level, dispatch};
 use karlin_core::scoring::GapCosts;
 pub use rays::Letters;
@@ -41,7 +41,7 @@ impl Scores {
     }
 
     /// The factor that makes half a match a whole number.
-    fn scale(&self) -> i32 {
+    pub(crate) fn scale(&self) -> i32 {
         1 + self.reward % 2
     }
 }

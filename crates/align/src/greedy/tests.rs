@@ -1,12 +1,11 @@
 use super::*;
 use crate::Column;
 use karlin_core::Molecule::Dna;
-use karlin_core::scoring::Matrix;
 use karlin_core::simd;
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rand_xoshiro::rand_core::{RngCore, SeedableRng};
 
-const SCHEMES: [(i32, i32, i32, i32); 5] = [
+pub const SCHEMES: [(i32, i32, i32, i32); 5] = [
     (1, -2, 0, 0),
     (2, -3, 0, 0),
     (4, -5, 0, 0),
@@ -14,7 +13,7 @@ const SCHEMES: [(i32, i32, i32, i32); 5] = [
     (1, -3, 2, 2),
 ];
 
-fn scheme((reward, penalty, open, extend): (i32, i32, i32, i32)) -> Scores {
+pub fn scheme((reward, penalty, open, extend): (i32, i32, i32, i32)) -> Scores {
     let gaps = GapCosts { open, extend };
     Scores {
         reward,
@@ -29,7 +28,7 @@ fn free(xdrop: i32) -> Limits {
 }
 
 /// A sequence, a copy with about one edit in `spacing` letters, and a point that they share.
-fn relatives(seed: u64, length: usize, spacing: u64) -> (Vec<u8>, Vec<u8>, (usize, usize)) {
+pub fn relatives(seed: u64, length: usize, spacing: u64) -> (Vec<u8>, Vec<u8>, (usize, usize)) {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
     let mut below = move |limit: u64| random.next_u64() % limit;
     let (mut query, mut subject, mut origin) = (Vec::new(), Vec::new(), (0, 0));
@@ -52,7 +51,7 @@ fn relatives(seed: u64, length: usize, spacing: u64) -> (Vec<u8>, Vec<u8>, (usiz
 }
 
 /// Twice the score of a pair, and twice the costs of opening a gap and of each letter in it.
-fn doubled(scores: Scores) -> (impl Fn(u8, u8) -> i32, i32, i32) {
+pub fn doubled(scores: Scores) -> (impl Fn(u8, u8) -> i32, i32, i32) {
     let pair = move |one: u8, other: u8| match one == other && one < 4 {
         true => 2 * scores.reward,
         false => 2 * scores.penalty,
@@ -206,69 +205,6 @@ fn every_level_equals_the_plain_fronts_and_keeps_to_the_corridor() {
                     found.subject.start + on_subject,
                 );
                 assert!(limits.diagonals.contains(&(at.0 as isize - at.1 as isize)));
-            }
-        }
-    }
-}
-
-/// The ceiling's plain twin: the best local alignment on the given diagonals.
-fn best_in_corridor(
-    query: &[u8],
-    subject: &[u8],
-    diagonals: RangeInclusive<isize>,
-    scores: Scores,
-) -> i32 {
-    let (matrix, (_, _, gap)) = (Matrix::dna(scores.reward, scores.penalty), doubled(scores));
-    let (mut above, mut best) = (vec![0; subject.len() + 1], 0);
-    for (i, &letter) in query.iter().enumerate() {
-        let mut row = vec![0; above.len()];
-        for j in (0..subject.len()).filter(|&j| diagonals.contains(&(i as isize - j as isize))) {
-            let pair = 2 * i32::from(matrix.rows[usize::from(letter)][usize::from(subject[j])]);
-            row[j + 1] = (above[j] + pair).max(above[j + 1].max(row[j]) - gap).max(0);
-            best = best.max(row[j + 1]);
-        }
-        above = row;
-    }
-    best / 2
-}
-
-#[test]
-fn a_ceiling_is_at_least_the_best_in_its_corridor_and_close_to_the_best_of_all() {
-    for seed in 0..6 {
-        let scores = scheme(SCHEMES[seed % 3]);
-        let (query, whole, _) = relatives(seed as u64, 30 + 101 * seed, 8 + 4 * seed as u64);
-        let part = |lane: usize| &whole[lane * 7 % (whole.len() / 2)..whole.len() - lane % 9];
-        let subjects: Vec<_> = (0..70).map(part).collect();
-        let corridor = |(lane, subject): (usize, _)| {
-            let middle = (lane * 7 % (whole.len() / 2)) as isize;
-            Corridor {
-                subject,
-                diagonals: middle - lane as isize % 23..=middle + lane as isize % 31,
-            }
-        };
-        let corridors: Vec<_> = (subjects
-            .iter()
-            .map(|subject| subject as &dyn Letters)
-            .enumerate()
-            .map(corridor))
-        .collect();
-        let best = |subject, diagonals| best_in_corridor(&query, subject, diagonals, scores);
-        let limits: Vec<_> = (subjects.iter().zip(&corridors))
-            .map(|(subject, corridor)| {
-                best(subject, corridor.diagonals.clone())
-                    ..=best(subject, free(0).diagonals) + 20 * scores.reward
-            })
-            .collect();
-        let matrix = Matrix::dna(scores.reward, scores.penalty);
-        for (name, level) in simd::available() {
-            let found = Ceiling::new(level, &matrix, scores)
-                .unwrap()
-                .scores(&query, &corridors);
-            for (found, limits) in found.iter().zip(&limits) {
-                assert!(
-                    limits.contains(found),
-                    "{name}, seed {seed}: {found} is not in {limits:?}"
-                );
             }
         }
     }

@@ -1,8 +1,9 @@
 //! The diagonals that greedy extension keeps to, and the bound on a pair's score that this proves.
 
 use super::subject::SubjectLetters;
-use crate::method::Pair;
-use karlin_align::greedy::{Ceiling, Corridor, Scores};
+use crate::method::{Pair, Precision};
+use karlin_align::corridor::{Ceiling, Corridor};
+use karlin_align::greedy::Scores;
 use std::ops::RangeInclusive;
 
 /// An alignment may stray from the outermost seeds of its pair by this many of the longest gaps
@@ -31,6 +32,7 @@ pub(super) fn diagonals(pair: &Pair, scores: Scores) -> RangeInclusive<isize> {
 /// For pairs of one query, a score that none of their alignments exceeds, where that is cheap.
 pub(super) fn ceilings(
     pairs: &[Pair],
+    precision: Precision,
     scores: Scores,
     kernel: &mut Ceiling,
     hard_masks: bool,
@@ -72,7 +74,10 @@ pub(super) fn ceilings(
             let corridors = rest
                 .split_off(..group.len())
                 .expect("each place has a corridor");
-            let bounds = (group.len() >= FEWEST_BOUNDED).then(|| kernel.scores(query, corridors));
+            let bounds = (group.len() >= FEWEST_BOUNDED).then(|| match precision {
+                Precision::Loose => kernel.loose(query, corridors),
+                Precision::Close => kernel.close(query, corridors),
+            });
             for (lane, &(_, index)) in group.iter().enumerate() {
                 let both = ceilings[index].zip(bounds.as_ref());
                 ceilings[index] = both.map(|(ceiling, bounds)| ceiling.max(bounds[lane]));

@@ -60,8 +60,8 @@ impl Keys {
     /// A rough time, in look-ups of a small table.
     fn cost(&self, query_letters: f64, database_letters: f64) -> f64 {
         const ENTRY: f64 = 16.0;
-        // Real genomes repeat themselves, and give about twice the hits of random ones.
-        const RANDOM_HIT: f64 = 16.0;
+        // Real genomes give two to three times the hits of random ones.
+        const RANDOM_HIT: f64 = 40.0;
         let keys = (1u64 << self.bits) as f64;
         let entries = query_letters / self.query_step as f64;
         let look_up = 1.0 + (self.bits.saturating_sub(20) as f64).powi(2) / 12.0;

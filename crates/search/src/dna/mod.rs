@@ -18,10 +18,11 @@ mod word;
 use crate::batch::Batch;
 use crate::block::Block;
 use crate::extend::{drop_common_ends, drop_covered, extend_each};
-use crate::method::{Alignment, Method, Pair, Seed};
+use crate::method::{Alignment, Method, Pair, Precision, Seed};
 use crate::stages::Stages;
 use crate::{Plan, Task};
-use karlin_align::greedy::{Ceiling, Greedy, Letters, Limits, Scores, tidy_gaps};
+use karlin_align::corridor::Ceiling;
+use karlin_align::greedy::{Greedy, Letters, Limits, Scores, tidy_gaps};
 use karlin_align::xdrop::{Extender, Extension};
 use karlin_align::{Column, Path};
 
@@ -284,9 +285,16 @@ impl Method for DnaMethod<'_> {
         self.ceiling().is_some()
     }
 
-    fn ceilings(&self, pairs: &[Pair], worker: &mut Worker) -> Vec<Option<i32>> {
+    fn ceilings(
+        &self,
+        pairs: &[Pair],
+        precision: Precision,
+        worker: &mut Worker,
+    ) -> Vec<Option<i32>> {
         match &mut worker.ceiling {
-            Some(kernel) => corridor::ceilings(pairs, self.scores, kernel, self.hard_masks()),
+            Some(kernel) => {
+                corridor::ceilings(pairs, precision, self.scores, kernel, self.hard_masks())
+            }
             None => vec![None; pairs.len()],
         }
     }

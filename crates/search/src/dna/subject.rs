@@ -3,6 +3,7 @@
 use crate::block::{Block, Subject};
 use karlin_align::greedy::Letters;
 use karlin_core::alphabet::dna::UNKNOWN;
+use karlin_db::UNPACKED;
 use std::ops::Range;
 
 #[derive(Clone, Copy)]
@@ -49,8 +50,7 @@ impl Letters for SubjectLetters<'_> {
         let (head, rest) = codes.split_at_mut((start.wrapping_neg() % 4).min(end - start));
         let (quads, tail) = rest.as_chunks_mut::<4>();
         for (quad, &byte) in quads.iter_mut().zip(&bases[start.div_ceil(4)..]) {
-            let byte = u32::from(byte);
-            *quad = ((byte >> 6 | byte << 4 | byte << 14 | byte << 24) & 0x0303_0303).to_le_bytes();
+            *quad = UNPACKED[usize::from(byte)];
         }
         let tail_start = end - tail.len();
         for (code, at) in (head.iter_mut().zip(start..)).chain(tail.iter_mut().zip(tail_start..)) {

@@ -126,7 +126,7 @@ impl Scorer<'_> {
     }
 
     /// Whether an extension by whole bytes of the subject reaches `goal`. BLAST+ tries this first
-    /// on words of 11 and more, and so passes over a few seeds.
+    /// on words of 11 and more, and so passes over a few seeds. Letters past an end mismatch.
     #[inline(always)]
     pub fn reaches_by_bytes(
         self,
@@ -141,12 +141,14 @@ impl Scorer<'_> {
         let mut total = 0;
         for (leftwards, room) in [(false, room.right - shift), (true, room.left + shift)] {
             let mut walk = Walk::default();
-            while walk.steps + 4 <= room && walk.best - walk.sum <= xdrop {
-                let at = match leftwards {
-                    true => border.back(walk.steps + 4),
-                    false => border.ahead(walk.steps),
+            while walk.steps < room && walk.best - walk.sum <= xdrop {
+                let inside = 2 * (room - walk.steps).min(4);
+                let (at, outside) = match leftwards {
+                    true => (border.back(walk.steps + 4), 0xff << inside & 0xff),
+                    false => (border.ahead(walk.steps), 0xff >> inside),
                 };
-                let mismatches = (nonzero(grid.difference_at(at)) >> 56).count_ones() as i32;
+                let mismatches =
+                    nonzero(grid.difference_at(at) >> 56 | outside).count_ones() as i32;
                 walk.advance(
                     4,
                     (4 - mismatches) * self.reward + mismatches * self.penalty,

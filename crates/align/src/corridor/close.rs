@@ -1,56 +1,15 @@
-//! A score that no alignment inside a corridor of diagonals exceeds, for many subjects at once.
-//!
-//! This is local alignment with linear gaps, a subject in each byte lane. A lane that nears the
-//! top of a byte is moved down, and what then falls below 0 is raised to it. Raising a cell can
-//! only raise the result, which is what keeps it a bound.
+//! The close bound: a subject in each byte of a vector.
 
-use super::{Letters, Scores};
-use fearless_simd::{Level, Simd, dispatch, prelude::*, u8x16};
+use super::{Aligned, CODES, Corridor, SWEEP, frame, transpose};
+use crate::greedy::Scores;
+use fearless_simd::{Simd, prelude::*, u8x16};
 use karlin_core::alphabet::dna::GAP;
 use karlin_core::scoring::Matrix;
-use std::ops::{Range, RangeInclusive};
 
-/// The rows that one sweep holds in registers.
-const SWEEP: usize = 4;
 /// The rows after which lanes are moved down.
 const ROWS_PER_SHIFT: usize = 2 * SWEEP;
-const CODES: usize = 16;
 
-/// A subject, and the diagonals (query minus subject position) that its alignments keep to.
-pub struct Corridor<'a> {
-    pub subject: &'a dyn Letters,
-    pub diagonals: RangeInclusive<isize>,
-}
-
-impl Corridor<'_> {
-    pub fn width(&self) -> usize {
-        self.diagonals.end().abs_diff(*self.diagonals.start()) + 1
-    }
-
-    /// The positions of a query of `length` letters where the corridor meets the subject.
-    pub fn rows(&self, length: usize) -> Range<usize> {
-        let clamp = |row: isize| row.clamp(0, length as isize) as usize;
-        clamp(*self.diagonals.start())..clamp(self.diagonals.end() + self.subject.length() as isize)
-    }
-}
-
-/// Bytes that start on a cache line, so that no vector straddles two.
-#[derive(Default)]
-struct Aligned(Vec<u8>);
-
-impl Aligned {
-    /// The first `size` bytes, which hold what they held when last asked for in that size.
-    fn bytes(&mut self, size: usize) -> &mut [u8] {
-        const LINE: usize = 64;
-        self.0.resize(self.0.len().max(size + LINE), 0);
-        let start = self.0.as_ptr().addr().wrapping_neg() % LINE;
-        &mut self.0[start..start + size]
-    }
-}
-
-/// A scoring scheme in bytes, and scratch memory.
-pub struct Ceiling {
-    level: Level,
+pub struct Kernel {
     scale: i32,
     gap: u8,
     /// The highest score that is sure to fit a byte until the next shift.
@@ -63,16 +22,14 @@ pub struct Ceiling {
     row: Aligned,
 }
 
-impl Ceiling {
-    /// None unless gaps are linear, and scores small enough for bytes.
-    pub fn new(level: Level, matrix: &Matrix, scores: Scores) -> Option<Self> {
+impl Kernel {
+    pub fn new(matrix: &Matrix, scores: Scores) -> Option<Self> {
         let scale = scores.scale();
         let gap = scores.reward * scale / 2 - scores.penalty * scale;
         let top = 255 - gap - scores.reward * scale * ROWS_PER_SHIFT as i32;
         let entry = |score: i16| (i32::from(score) * scale + gap).max(0) as u8;
         let table = |query: usize| std::array::from_fn(|code| entry(matrix.rows[query][code]));
         (scores.is_linear() && top >= 128).then(|| Self {
-            level,
             scale,
             gap: gap as u8,
             top: top as u8,
@@ -84,60 +41,26 @@ impl Ceiling {
         })
     }
 
-    /// A bound for each corridor. Neighbours share a vector, so they should be alike in width
-    /// and in rows.
-    pub fn scores(&mut self, query: &[u8], corridors: &[Corridor]) -> Vec<i32> {
-        dispatch!(self.level, simd => self.scores_with(simd, query, corridors))
-    }
-
     #[inline(always)]
-    fn scores_with<S: Simd>(&mut self, simd: S, query: &[u8], corridors: &[Corridor]) -> Vec<i32> {
-        let mut scores = vec![0; corridors.len()];
-        for (group, scores) in (corridors.chunks(S::u8s::LEN)).zip(scores.chunks_mut(S::u8s::LEN)) {
-            let spans = group.iter().map(|corridor| corridor.rows(query.len()));
-            let rows = spans.reduce(|all, one| all.start.min(one.start)..all.end.max(one.end));
-            let rows = rows.unwrap_or_default();
-            let width = group.iter().map(Corridor::width).max().unwrap_or(0) + SWEEP - 1;
-            let columns = (rows.len() + width).next_multiple_of(S::u8s::LEN);
-            self.lay_out(simd, group, rows.start, columns);
-            self.fill(simd, &query[rows], width, scores);
-        }
-        scores
-    }
-
-    /// Sets `self.columns` to a vector for each column, such that every corridor starts in the
-    /// first column of the first row.
-    #[inline(always)]
-    fn lay_out<S: Simd>(&mut self, simd: S, group: &[Corridor], first_row: usize, columns: usize) {
+    pub fn scores<S: Simd>(
+        &mut self,
+        simd: S,
+        query: &[u8],
+        corridors: &[Corridor],
+        scores: &mut [i32],
+    ) {
         let lanes = S::u8s::LEN;
-        self.letters.clear();
-        self.letters.resize(lanes * columns, GAP);
-        for (corridor, letters) in group.iter().zip(self.letters.chunks_mut(columns)) {
-            let first = first_row as isize - corridor.diagonals.end();
-            let clamp = |at: isize| at.clamp(0, corridor.subject.length() as isize);
-            let (start, end) = (clamp(first), clamp(first + columns as isize));
-            if start < end {
-                let place = (start - first) as usize..(end - first) as usize;
-                corridor.subject.copy(start as usize, &mut letters[place]);
+        for (group, scores) in corridors.chunks(lanes).zip(scores.chunks_mut(lanes)) {
+            let (rows, width) = frame(group, query.len());
+            let width = width + SWEEP - 1;
+            let columns = (rows.len() + width).next_multiple_of(lanes);
+            self.letters.resize(lanes * columns, GAP);
+            for (corridor, letters) in group.iter().zip(self.letters.chunks_exact_mut(columns)) {
+                corridor.read(rows.start, letters);
             }
-        }
-        self.columns.resize(lanes * columns, 0);
-        let mut squares = [[S::u8s::splat(simd, 0); 64]; 2];
-        let [mut square, mut next] = squares.each_mut();
-        for (tile, out) in self.columns.chunks_exact_mut(lanes * lanes).enumerate() {
-            for (vector, letters) in square.iter_mut().zip(self.letters.chunks_exact(columns)) {
-                *vector = S::u8s::from_slice(simd, &letters[tile * lanes..][..lanes]);
-            }
-            for _ in 0..lanes.ilog2() {
-                for index in 0..lanes / 2 {
-                    (next[2 * index], next[2 * index + 1]) =
-                        square[index].interleave(square[index + lanes / 2]);
-                }
-                std::mem::swap(&mut square, &mut next);
-            }
-            for (vector, out) in square.iter().zip(out.chunks_exact_mut(lanes)) {
-                vector.store_slice(out);
-            }
+            self.columns.resize(lanes * columns, 0);
+            transpose(simd, &self.letters, &mut self.columns);
+            self.fill(simd, &query[rows], width, scores);
         }
     }
 

@@ -8,7 +8,7 @@ use crate::pair::{finish, preliminary};
 use crate::pool::{Pool, lock};
 use crate::shortlist::{Candidate, Shortlist};
 use crate::stages::{Stage, Stages};
-use crate::{Hit, filter};
+use crate::{Hit, Progress, Search, filter};
 use karlin_core::Result;
 use karlin_db::Database;
 use rayon::prelude::*;
@@ -27,19 +27,30 @@ pub(crate) struct Pass<'a> {
     batch: &'a Batch<'a>,
     database: &'a Database,
     stages: &'a Stages,
-    /// The first subject that no thread has taken.
-    next: Mutex<u32>,
+    progress: Option<&'a Progress>,
+    /// The subjects that no thread has taken.
+    left: Mutex<Range<u32>>,
     lists: Vec<Mutex<Shortlist>>,
     buffers: Pool<Vec<u8>>,
 }
 
 impl<'a> Pass<'a> {
-    pub fn new(batch: &'a Batch<'a>, database: &'a Database, stages: &'a Stages) -> Self {
+    pub fn new(batch: &'a Batch<'a>, search: &'a Search<'a>) -> Self {
+        let (database, all) = (search.database, search.database.oid_count());
+        if let Some(progress) = search.progress {
+            let letters = batch
+                .queries
+                .iter()
+                .map(|query| query.record.residues.len() as u64);
+            let shards = search.shard.map_or(1, |shard| shard.count.into());
+            progress.begin_pass(letters.sum(), batch.totals.stored_letters / shards);
+        }
         Self {
             batch,
             database,
-            stages,
-            next: Mutex::new(0),
+            stages: &search.stages,
+            progress: search.progress,
+            left: Mutex::new(search.shard.map_or(0..all, |shard| shard.oids(all))),
             lists: batch.queries.iter().map(|_| Mutex::default()).collect(),
             buffers: Pool::default(),
         }
@@ -62,12 +73,10 @@ impl<'a> Pass<'a> {
                 }
                 Ok(())
             })?;
-            let long = *lock(&self.next);
-            if long == self.database.oid_count() {
+            let Some(long) = lock(&self.left).next() else {
                 break;
-            }
+            };
             search(long..long + 1)?;
-            *lock(&self.next) += 1;
         }
         let settle = |query| self.settle(method, query, &workers);
         (0..self.lists.len()).into_par_iter().try_for_each(settle)?;
@@ -77,19 +86,19 @@ impl<'a> Pass<'a> {
 
     /// The next subjects of about `size` letters, up to the next long one.
     fn take_short_subjects(&self, size: usize) -> Result<Option<Range<u32>>> {
-        let mut next = lock(&self.next);
-        let (first, mut letters) = (*next, 0);
-        while *next < self.database.oid_count() && letters < size {
-            if self.database.includes(*next) {
-                let length = self.database.length(*next)?;
+        let mut left = lock(&self.left);
+        let (first, mut letters) = (left.start, 0);
+        while !left.is_empty() && letters < size {
+            if self.database.includes(left.start) {
+                let length = self.database.length(left.start)?;
                 if length >= LONG_SUBJECT {
                     break;
                 }
                 letters += length + 1;
             }
-            *next += 1;
+            left.start += 1;
         }
-        Ok(Some(first..*next).filter(|oids| !oids.is_empty()))
+        Ok(Some(first..left.start).filter(|oids| !oids.is_empty()))
     }
 
     fn search_block<M: Method>(
@@ -98,12 +107,17 @@ impl<'a> Pass<'a> {
         oids: Range<u32>,
         workers: &Pool<M::Worker>,
     ) -> Result<()> {
+        self.progress.map_or(Ok(()), Progress::check)?;
         self.buffers.with(Vec::new, |buffer| {
             let start = Instant::now();
             let block = Block::read(self.batch.plan, self.database, oids, std::mem::take(buffer))?;
-            let letters = block.subjects.iter().map(|subject| subject.window.length());
+            let letters = block
+                .subjects
+                .iter()
+                .map(|subject| subject.window.length())
+                .sum();
             self.stages
-                .add(Stage::Read, start, block.subjects.len(), letters.sum());
+                .add(Stage::Read, start, block.subjects.len(), letters);
 
             let mut seeds = method.seeds(&block, self.stages);
             let mut pairs = self.gather(&block, &mut seeds);
@@ -113,7 +127,8 @@ impl<'a> Pass<'a> {
             let chunk = (pairs.len() / (16 * rayon::current_num_threads())).clamp(1, 256);
             pairs
                 .par_chunks(chunk)
-                .for_each(|pairs| self.align(method, &block, pairs, workers));
+                .try_for_each(|pairs| self.align(method, &block, pairs, workers))?;
+            self.progress.inspect(|progress| progress.advance(letters));
             *buffer = block.letters;
             Ok(())
         })
@@ -244,8 +259,7 @@ impl<'a> Pass<'a> {
             round.sort_unstable_by_key(|candidate| Reverse(candidate.ceiling));
             let in_turn = round.iter().take_while(|candidate| admitted(candidate));
             in_turn.par_bridge().try_for_each(|candidate| {
-                self.align(method, &read(candidate)?, &[&candidate.seeds], workers);
-                Ok(())
+                self.align(method, &read(candidate)?, &[&candidate.seeds], workers)
             })?;
         }
         Ok(())
@@ -257,11 +271,13 @@ impl<'a> Pass<'a> {
         block: &Block,
         pairs: &[&[Seed]],
         workers: &Pool<M::Worker>,
-    ) {
+    ) -> Result<()> {
+        self.progress.map_or(Ok(()), Progress::check)?;
         workers.with(
             || method.worker(),
             |worker| self.align_with(method, block, pairs, worker),
         );
+        Ok(())
     }
 
     fn align_with<M: Method>(

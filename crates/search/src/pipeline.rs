@@ -6,7 +6,7 @@ use crate::dna::DnaMethod;
 use crate::pass::Pass;
 use crate::protein::{ExactMethod, HybridMethod, ProteinMethod, consensus, prepare_hybrid};
 use crate::stages::{Stage, Stages};
-use crate::{Finder, Plan, Program, QueryResult, filter};
+use crate::{Finder, Plan, Program, Progress, QueryResult, Shard, filter};
 use karlin_core::input::Hmm;
 use karlin_core::{Error, Molecule, Record, Result};
 use karlin_db::Database;
@@ -18,7 +18,9 @@ use std::time::Instant;
 pub struct Search<'a> {
     pub(crate) plan: &'a Plan,
     pub(crate) database: &'a Database,
-    stages: Stages,
+    pub(crate) stages: Stages,
+    pub(crate) progress: Option<&'a Progress>,
+    pub(crate) shard: Option<Shard>,
 }
 
 impl<'a> Search<'a> {
@@ -36,7 +38,23 @@ impl<'a> Search<'a> {
             plan,
             database,
             stages,
+            progress: None,
+            shard: None,
         })
+    }
+
+    /// Reports to `progress`, and stops when that is cancelled.
+    pub fn watch(self, progress: &'a Progress) -> Self {
+        Self {
+            progress: Some(progress),
+            ..self
+        }
+    }
+
+    /// Searches only part of the database, with the statistics of the whole. Each query's hits
+    /// from all shards, put through [`filter::across_subjects`], are those of one search.
+    pub fn only(self, shard: Option<Shard>) -> Self {
+        Self { shard, ..self }
     }
 
     /// Searches with each query and hands the results to `sink` in the order of the queries.
@@ -137,7 +155,7 @@ impl<'a> Search<'a> {
         let models = (finder == Finder::Hybrid)
             .then(|| prepare_hybrid(&mut batch, hmms))
             .transpose()?;
-        let pass = Pass::new(&batch, self.database, &self.stages);
+        let pass = Pass::new(&batch, self);
         let lists = match (self.plan.program, models) {
             (_, Some(queries)) => pass.run(
                 &HybridMethod {
@@ -156,10 +174,17 @@ impl<'a> Search<'a> {
         let statistics: Vec<_> = (0..lists.len())
             .map(|query| batch.statistics(query))
             .collect();
+        let options = &self.plan.options;
+        let awaits_rivals = self.shard.is_some() && filter::subjects_compete(options);
         let each = (batch.queries, lists, statistics).into_par_iter();
         let results: Vec<_> = each
             .map(|(query, mut hits, statistics)| {
-                filter::across_subjects(&self.plan.options, query.record.residues.len(), &mut hits);
+                match awaits_rivals {
+                    true => hits.sort_by(filter::subject_order),
+                    false => {
+                        filter::across_subjects(options, query.record.residues.len(), &mut hits)
+                    }
+                }
                 QueryResult {
                     query: query.record,
                     masks: query.masks,

@@ -13,6 +13,8 @@ pub enum Format {
         flat: bool,
         dots: bool,
     },
+    /// The page of `-html`.
+    Page,
     Xml,
     Table(Table),
     Archive,
@@ -32,7 +34,7 @@ pub enum Format {
 impl Format {
     /// Whether this is one of the formats for reading, with a list of descriptions.
     pub fn is_text(&self) -> bool {
-        matches!(self, Self::Pairwise | Self::Anchored { .. })
+        matches!(self, Self::Pairwise | Self::Anchored { .. } | Self::Page)
     }
 }
 

@@ -11,6 +11,7 @@ mod layout;
 mod name;
 mod number;
 mod origin;
+mod page;
 mod reference;
 mod report;
 mod sam;

@@ -3,7 +3,7 @@
 use crate::findings::Gatherer;
 use crate::tree::{Dialect, xml, xml2};
 use crate::view::{Context, Positives, QueryView};
-use crate::{Findings, Format, Layout, Origin, archive, name, sam, text};
+use crate::{Findings, Format, Layout, Origin, archive, name, page, sam, text};
 use karlin_core::output::Output;
 use karlin_core::translate::GeneticCode;
 use karlin_core::{Error, Result};
@@ -77,22 +77,24 @@ impl Report {
         inputs: Vec<PathBuf>,
     ) -> Result<Self> {
         format.check(origin.options.program(), path)?;
+        let context = Context {
+            positives: Positives::new(&origin.options),
+            query_code: GeneticCode::new(origin.options.query_genetic_code)?,
+            origin,
+            layout,
+        };
         let opening = match &format {
-            Format::Pairwise | Format::Anchored { .. } => text::opening(&origin),
+            Format::Pairwise | Format::Anchored { .. } => text::opening(&context.origin),
+            Format::Page => page::opening(&context),
             Format::Table(table) => table.opening(),
-            Format::Archive => archive::opening(&origin),
+            Format::Archive => archive::opening(&context.origin),
             Format::Json { split: false } => xml2::envelope(Dialect::Json)[0].clone(),
             Format::Xml2 { split: false } => xml2::envelope(Dialect::Xml2)[0].clone(),
             _ => String::new(),
         };
         let mut report = Self {
             format,
-            context: Context {
-                positives: Positives::new(&origin.options),
-                query_code: GeneticCode::new(origin.options.query_genetic_code)?,
-                origin,
-                layout,
-            },
+            context,
             output: create_output(path, &inputs)?,
             path: path.into(),
             inputs,
@@ -116,6 +118,7 @@ impl Report {
         };
         let closing = match &self.format {
             Format::Pairwise | Format::Anchored { .. } => text::closing(origin),
+            Format::Page => page::closing(),
             Format::Table(table) => table.closing(self.queries),
             Format::Archive => archive::closing(self.queries),
             Format::Xml => {
@@ -202,6 +205,7 @@ fn render(
     let subjects = &findings.subjects;
     match *format {
         Format::Table(ref table) => table.write(view, subjects, out)?,
+        Format::Page => page::write(view, subjects, out),
         Format::Xml => xml::write(view, subjects, out)?,
         Format::Json { split } => xml2::write(Dialect::Json, split, view, subjects, out)?,
         Format::Xml2 { split } => xml2::write(Dialect::Xml2, split, view, subjects, out)?,

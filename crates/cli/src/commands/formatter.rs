@@ -41,8 +41,8 @@ impl Flags {
         let (mut origin, mut archive) = Archive::open(&self.archive)?;
         origin.parse_deflines |= self.reporting.parse_deflines;
         let layout = self.reporting.layout(origin.options.max_subjects, call);
-        let Reporting { out, outfmt, .. } = self.reporting;
-        let mut report = Report::create(outfmt, layout, origin, &out, vec![self.archive])?;
+        let (format, out) = (self.reporting.format(), self.reporting.out);
+        let mut report = Report::create(format, layout, origin, &out, vec![self.archive])?;
         while let Some(findings) = archive.next_findings()? {
             report.add(findings)?;
         }

@@ -184,7 +184,6 @@ impl Flags {
         let program = program(call.name);
         let Reporting {
             out,
-            outfmt,
             parse_deflines,
             ..
         } = &self.reporting;
@@ -195,7 +194,8 @@ impl Flags {
         let layout = self.reporting.layout(options.max_subjects, call);
         options.max_subjects = layout.subjects();
         options.check()?;
-        outfmt.check(program, out)?;
+        let format = self.reporting.format();
+        format.check(program, out)?;
         let target = self.subjects.target()?;
         self.check_standard_input(call)?;
 
@@ -219,8 +219,7 @@ impl Flags {
         inputs.extend(self.subjects.subject.clone());
         let others = inputs.iter().chain([out]).cloned().collect();
         let mut saver = self.profiles.saver(&plan, others)?;
-        let mut report =
-            LiveReport::create(outfmt.clone(), layout, origin, &database, out, inputs)?;
+        let mut report = LiveReport::create(format, layout, origin, &database, out, inputs)?;
 
         let mut tally = Tally::default();
         let mut sink = |result: QueryResult| {

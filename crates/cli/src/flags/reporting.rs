@@ -15,7 +15,10 @@ pub struct Reporting {
     #[arg(long, value_name = "FILE", default_value = "-")]
     pub out: PathBuf,
     #[arg(long, value_name = "FORMAT", default_value = "0", help = format_help())]
-    pub outfmt: Format,
+    outfmt: Format,
+    /// In place of formats 0 to 4, write one web page with a graphic, a table and the alignments
+    #[arg(long)]
+    html: bool,
     /// Report this many subjects for each query: the best, after every filter. Default: 500
     #[arg(long, value_name = "N", value_parser = values::positive)]
     #[arg(conflicts_with_all = ["num_descriptions", "num_alignments"])]
@@ -58,6 +61,13 @@ fn format_help() -> String {
 }
 
 impl Reporting {
+    pub fn format(&self) -> Format {
+        match self.html && self.outfmt.is_text() {
+            true => Format::Page,
+            false => self.outfmt.clone(),
+        }
+    }
+
     /// `subjects` is how many are reported where no flag says.
     pub fn layout(&self, subjects: usize, call: &Call) -> Layout {
         let is_text = self.outfmt.is_text();
@@ -67,6 +77,7 @@ impl Reporting {
                 "num_descriptions",
                 self.num_descriptions.is_some() && !is_text,
             ),
+            ("html", self.html && !is_text),
             ("line_length", self.line_length.is_some() && !is_text),
             ("sorthits", self.sorthits.is_some() && !is_text),
             ("sorthsps", self.sorthsps.is_some() && !is_pairwise),

@@ -19,11 +19,16 @@ pub fn opening(context: &Context) -> String {
     };
     let gaps = match options.gapped {
         true if options.gap_extend == 0 => "linear gap costs".into(),
-        true => format!("gap costs {} + {} a letter", options.gap_open, options.gap_extend),
+        true => format!(
+            "gap costs {} + {} a letter",
+            options.gap_open, options.gap_extend
+        ),
         false => "no gaps".into(),
     };
     let letters = Molecule::Protein.letters();
-    let pairs = letters.iter().flat_map(|&a| letters.iter().map(move |&b| [a, b]));
+    let pairs = letters
+        .iter()
+        .flat_map(|&a| letters.iter().map(move |&b| [a, b]));
     let positives = pairs.filter(|&[a, b]| a != b && context.positives.of_letters(a, b));
     let search = json!({
         "version": env!("CARGO_PKG_VERSION"),
@@ -45,7 +50,10 @@ pub fn opening(context: &Context) -> String {
 }
 
 pub fn closing() -> String {
-    format!("<script>\n{}</script>\n</body>\n</html>\n", include_str!("page.js"))
+    format!(
+        "<script>\n{}</script>\n</body>\n</html>\n",
+        include_str!("page.js")
+    )
 }
 
 fn unit(molecule: Molecule) -> &'static str {
@@ -58,7 +66,10 @@ fn unit(molecule: Molecule) -> &'static str {
 fn write_data(class: &str, data: &Value, out: &mut String) {
     // Without a `<`, no title can end the element.
     let json = data.to_string().replace('<', "\\u003c");
-    put!(out, "<script type=\"application/json\" class=\"{class}\">{json}</script>\n");
+    put!(
+        out,
+        "<script type=\"application/json\" class=\"{class}\">{json}</script>\n"
+    );
 }
 
 pub fn write(view: &QueryView, subjects: &[Subject], out: &mut String) {

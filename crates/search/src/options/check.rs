@@ -2,39 +2,46 @@
 
 use super::{Composition, Finder, Options};
 use crate::{Program, Task};
+use karlin_core::translate::GeneticCode;
 use karlin_core::{Error, Result};
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+
+/// Larger scores would overflow the kernels' cells.
+const MOST_SCORE: i32 = 1000;
+const MOST_GAP_COST: i32 = 32767;
+const MOST_XDROP_BITS: f64 = 1e6;
 
 fn require(holds: bool, complaint: &str) -> Result<()> {
     holds.then_some(()).ok_or_else(|| Error::input(complaint))
+}
+
+fn within<T: PartialOrd + Display>(flag: &str, value: T, range: RangeInclusive<T>) -> Result<()> {
+    let (least, most) = (range.start(), range.end());
+    let complaint = format!("-{flag} {value}: it must be from {least} to {most}");
+    require(range.contains(&value), &complaint)
+}
+
+fn positive(flag: &str, value: f64) -> Result<()> {
+    require(value > 0.0, &format!("-{flag} {value}: it must be above 0"))
 }
 
 impl Options {
     /// Refuses what makes no sense, naming the flag. Scoring schemes are judged by their
     /// statistics, later.
     pub fn check(&self) -> Result<()> {
+        within("gapopen", self.gap_open, 0..=MOST_GAP_COST)?;
+        within("gapextend", self.gap_extend, 0..=MOST_GAP_COST)?;
+        within("xdrop_ungap", self.xdrop_ungapped, 0.0..=MOST_XDROP_BITS)?;
+        within("xdrop_gap", self.xdrop_gapped, 0.0..=MOST_XDROP_BITS)?;
+        within("xdrop_gap_final", self.xdrop_final, 0.0..=MOST_XDROP_BITS)?;
         match self.program() {
             Program::Blastn => self.check_dna()?,
             _ => self.check_protein()?,
         }
         self.check_finder()?;
-        self.check_masking()?;
-        self.check_filters()?;
-        require(
-            self.gap_open >= 0 && self.gap_extend >= 0,
-            "-gapopen and -gapextend are costs, and cannot be negative",
-        )?;
-        let xdrops = [self.xdrop_ungapped, self.xdrop_gapped, self.xdrop_final];
-        require(
-            xdrops.iter().all(|bits| (0.0..=1e6).contains(bits)),
-            "-xdrop_ungap, -xdrop_gap and -xdrop_gap_final must be from 0 to 1000000 bits",
-        )?;
-        for window in [&self.query_window, &self.subject_window] {
-            require(
-                window.as_ref().is_none_or(|window| !window.is_empty()),
-                "-query_loc and -subject_loc must start before they stop",
-            )?;
-        }
-        Ok(())
+        self.check_input()?;
+        self.check_filters()
     }
 
     fn check_finder(&self) -> Result<()> {
@@ -54,26 +61,17 @@ impl Options {
     }
 
     fn check_dna(&self) -> Result<()> {
-        require(
-            (4..=100).contains(&self.word_size),
-            "-word_size must be from 4 to 100 for blastn",
-        )?;
-        require(
-            (1..=1000).contains(&self.reward),
-            "-reward must be from 1 to 1000",
-        )?;
-        require(
-            (-1000..0).contains(&self.penalty),
-            "-penalty must be negative, and no less than -1000",
-        )?;
+        within("word_size", self.word_size, 4..=100)?;
+        within("reward", self.reward, 1..=MOST_SCORE)?;
+        within("penalty", self.penalty, -MOST_SCORE..=-1)?;
         if self.gapped && self.gap_extend == 0 {
             require(
                 self.gap_open == 0,
-                "-gapextend must be above 0 when -gapopen is",
+                "-gapextend 0: it must be above 0 when -gapopen is",
             )?;
             require(
                 self.greedy,
-                "gap costs of 0 need greedy extension: set -gapopen and -gapextend, \
+                "-gapopen 0 and -gapextend 0 need greedy extension: set both, \
                  or use -task megablast without -no_greedy",
             )?;
         }
@@ -81,54 +79,69 @@ impl Options {
             self.off_diagonal_range == 0 || self.two_hit_window() > 0,
             "-off_diagonal_range needs a -window_size above 0",
         )?;
-        if let Some(template) = self.template {
-            require(
-                matches!(self.task, Task::DcMegablast | Task::Megablast),
-                "-template_type needs -task dc-megablast",
-            )?;
-            require(
-                matches!(template.length, 16 | 18 | 21),
-                "-template_length must be 16, 18 or 21",
-            )?;
-            require(
-                matches!(self.word_size, 11 | 12),
-                "-word_size must be 11 or 12 with a discontiguous template",
-            )?;
-        }
-        Ok(())
-    }
-
-    fn check_protein(&self) -> Result<()> {
-        match self.program() {
-            Program::Tblastx => {
-                require(
-                    (2..=4).contains(&self.word_size),
-                    "-word_size must be from 2 to 4 for tblastx",
-                )?;
-                require(!self.gapped, "tblastx makes no gapped alignments")?;
-                require(
-                    self.max_intron_length == 0,
-                    "-max_intron_length works in blastx and tblastn only",
-                )?;
-            }
-            _ => require(
-                (2..=7).contains(&self.word_size),
-                "-word_size must be from 2 to 7 for a protein search",
-            )?,
-        }
-        require(self.threshold > 0.0, "-threshold must be above 0")?;
-        require(self.xdrop_ungapped > 0.0, "-xdrop_ungap must be above 0")?;
+        let Some(template) = self.template else {
+            return Ok(());
+        };
         require(
-            self.gapped || self.composition == Composition::Off,
-            "-ungapped needs -comp_based_stats 0: composition adjustment realigns with gaps",
+            matches!(self.task, Task::DcMegablast | Task::Megablast),
+            "-template_type needs -task dc-megablast",
         )?;
         require(
-            !self.gapped || self.gap_extend != 0,
-            "-gapextend must be above 0",
+            matches!(template.length, 16 | 18 | 21),
+            &format!(
+                "-template_length {}: it must be 16, 18 or 21",
+                template.length
+            ),
+        )?;
+        require(
+            matches!(self.word_size, 11 | 12),
+            &format!(
+                "-word_size {}: a discontiguous template needs 11 or 12",
+                self.word_size
+            ),
         )
     }
 
-    fn check_masking(&self) -> Result<()> {
+    fn check_protein(&self) -> Result<()> {
+        let is_tblastx = self.program() == Program::Tblastx;
+        within(
+            "word_size",
+            self.word_size,
+            2..=if is_tblastx { 4 } else { 7 },
+        )?;
+        positive("threshold", self.threshold)?;
+        positive("xdrop_ungap", self.xdrop_ungapped)?;
+        if self.gapped {
+            require(!is_tblastx, "tblastx makes no gapped alignments")?;
+            positive("gapextend", self.gap_extend.into())?;
+        }
+        require(
+            !is_tblastx || self.max_intron_length == 0,
+            "-max_intron_length works in blastx and tblastn only",
+        )?;
+        require(
+            self.gapped || self.composition == Composition::Off,
+            "-ungapped needs -comp_based_stats 0: composition adjustment realigns with gaps",
+        )
+    }
+
+    fn check_input(&self) -> Result<()> {
+        let codes = [
+            ("query_gencode", self.query_genetic_code),
+            ("db_gencode", self.subject_genetic_code),
+        ];
+        for (flag, id) in codes {
+            GeneticCode::new(id).map_err(|cause| Error::input(format!("-{flag} {id}: {cause}")))?;
+        }
+        for window in [&self.query_window, &self.subject_window]
+            .into_iter()
+            .flatten()
+        {
+            require(
+                !window.is_empty(),
+                "-query_loc and -subject_loc must start before they stop",
+            )?;
+        }
         if let Some(seg) = self.seg {
             require(
                 seg.window > 0 && seg.trigger >= 0.0 && seg.extension >= 0.0,
@@ -142,30 +155,24 @@ impl Options {
     }
 
     fn check_filters(&self) -> Result<()> {
-        require(self.evalue > 0.0, "-evalue must be above 0")?;
-        require(self.max_hsps != Some(0), "-max_hsps must be 1 or more")?;
+        positive("evalue", self.evalue)?;
+        positive("max_hsps", self.max_hsps.unwrap_or(1) as f64)?;
+        within("perc_identity", self.min_identity, 0.0..=100.0)?;
+        within("qcov_hsp_perc", self.min_query_coverage, 0.0..=100.0)?;
         require(
             self.max_subjects > 0,
-            "-max_target_seqs, -num_descriptions or -num_alignments must leave a subject to show",
+            "-num_alignments 0 leaves no subject to show; ask for 1 or more",
         )?;
-        let percentages = [self.min_identity, self.min_query_coverage];
-        require(
-            percentages
-                .iter()
-                .all(|share| (0.0..=100.0).contains(share)),
-            "-perc_identity and -qcov_hsp_perc must be from 0 to 100",
-        )?;
-        if let Some(best_hit) = self.best_hit {
-            let shares = [best_hit.overhang, best_hit.score_edge];
-            require(
-                shares.iter().all(|&share| share > 0.0 && share < 0.5),
-                "-best_hit_overhang and -best_hit_score_edge must be above 0 and below 0.5",
-            )?;
-            require(
-                self.culling_limit.is_none(),
-                "-culling_limit cannot be used with -best_hit_overhang or -best_hit_score_edge",
-            )?;
+        let Some(rule) = self.best_hit else {
+            return Ok(());
+        };
+        for (flag, share) in [("overhang", rule.overhang), ("score_edge", rule.score_edge)] {
+            let complaint = format!("-best_hit_{flag} {share}: it must be above 0 and below 0.5");
+            require(share > 0.0 && share < 0.5, &complaint)?;
         }
-        Ok(())
+        require(
+            self.culling_limit.is_none(),
+            "-culling_limit cannot be used with -best_hit_overhang or -best_hit_score_edge",
+        )
     }
 }

@@ -2,9 +2,9 @@
 
 use crate::Origin;
 use crate::name::up_to_control;
-use karlin_core::alphabet::dna;
+use karlin_core::alphabet::{dna, protein};
 use karlin_core::translate::GeneticCode;
-use karlin_core::{Frame, Result};
+use karlin_core::{Frame, Molecule, Result};
 use karlin_db::{Database, Defline, LOWER_CASE};
 use karlin_search::filter::LEAST_EVALUE;
 use karlin_search::{Hit, Hsp, QueryResult, QueryStatistics, Round, Span};
@@ -123,10 +123,31 @@ pub fn read_in_frame(stored: &[u8], frame: Frame, code: &GeneticCode) -> Option<
     match frame {
         Frame::Protein | Frame::Plus => None,
         Frame::Minus => Some(dna::reverse_complement(stored)),
-        Frame::Translated(number) => {
-            Some(code.translate(stored, Frame::Translated(number.signum())))
+        Frame::Translated(1..) => Some(translate(stored, code)),
+        Frame::Translated(_) => Some(translate(&dna::reverse_complement(stored), code)),
+    }
+}
+
+/// A search reads every doubtful codon as X, but reports show B, Z or J where one fits.
+fn translate(bases: &[u8], code: &GeneticCode) -> Vec<u8> {
+    let mut translation = code.translate(bases, Frame::Translated(1));
+    let codons = translation.iter_mut().zip(bases.as_chunks::<3>().0);
+    for (amino_acid, codon) in codons.filter(|(known, _)| **known == protein::UNKNOWN) {
+        let sets = codon.map(|base| dna::BASE_SET[usize::from(base & 15)]);
+        let plain = (0..64_u8).map(|number| [number >> 4, number >> 2 & 3, number & 3]);
+        let readings =
+            plain.filter(|bases: &[u8; 3]| (0..3).all(|at| sets[at] >> bases[at] & 1 == 1));
+        let letters: Vec<_> = readings
+            .map(|[a, b, c]| Molecule::Protein.letter(code.codon(a, b, c)))
+            .collect();
+        let fits = |class: &&[u8; 3]| {
+            !letters.is_empty() && letters.iter().all(|letter| class[1..].contains(letter))
+        };
+        if let Some(class) = [b"BDN", b"ZEQ", b"JIL"].into_iter().find(fits) {
+            *amino_acid = Molecule::Protein.encode(class)[0];
         }
     }
+    translation
 }
 
 impl Subject {

@@ -47,6 +47,33 @@ pub struct Slopes {
     pub gapped: [f64; 3],
 }
 
+impl From<&karlin_db::Part> for Part {
+    fn from(part: &karlin_db::Part) -> Self {
+        let title = if part.title.is_empty() {
+            &part.name
+        } else {
+            &part.title
+        };
+        Self {
+            title: title.clone(),
+            date: part.date.clone(),
+            sequences: part.sequences,
+            letters: part.letters,
+        }
+    }
+}
+
+fn mask_in_use(options: &Options, database: &Database) -> Result<Option<(String, String)>> {
+    let Some(id) = options.subject_soft_mask.or(options.subject_hard_mask) else {
+        return Ok(None);
+    };
+    let mask = database
+        .mask_algorithms()?
+        .iter()
+        .find(|mask| mask.id == id);
+    Ok(mask.map(|mask| (mask.name.clone(), mask.options.clone())))
+}
+
 impl Origin {
     pub fn new(plan: &Plan, target: Target, database: &Database) -> Result<Self> {
         Self::of_options(plan.options(), plan.spouge(), target, database)
@@ -60,12 +87,7 @@ impl Origin {
         database: &Database,
     ) -> Result<Self> {
         let parts = match &target {
-            Target::Database(_) => vec![Part {
-                title: database.title().into(),
-                date: database.date().into(),
-                sequences: database.sequence_count(),
-                letters: database.letter_count(),
-            }],
+            Target::Database(_) => database.parts().iter().map(Part::from).collect(),
             Target::File(name) => vec![Part {
                 title: format!("User specified sequence set (Input: {name})."),
                 date: "Unknown".into(),
@@ -82,7 +104,7 @@ impl Origin {
             in_rounds: false,
             command_line: String::new(),
             parts,
-            mask: None,
+            mask: mask_in_use(options, database)?,
             subject_ids: Vec::new(),
             slopes: spouge.map(|fit| Slopes {
                 ungapped: [fit.mean, fit.variance].map(without_gaps),

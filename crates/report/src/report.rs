@@ -7,7 +7,7 @@ use crate::{Findings, Format, Layout, Origin, archive, name, page, sam, text};
 use karlin_core::output::Output;
 use karlin_core::translate::GeneticCode;
 use karlin_core::{Error, Result};
-use karlin_db::Database;
+use karlin_db::{Database, Taxonomy};
 use karlin_search::{Program, QueryResult};
 use rayon::prelude::*;
 use std::io::Write;
@@ -58,6 +58,11 @@ impl Format {
         }
     }
 
+    /// Whether it has columns that only NCBI's `taxdb` files can fill.
+    pub fn needs_taxon_names(&self) -> bool {
+        matches!(self, Self::Table(table) if table.needs_taxon_names())
+    }
+
     fn split_dialect(&self) -> Option<Dialect> {
         match self {
             Self::Json { split: true } => Some(Dialect::Json),
@@ -77,8 +82,16 @@ impl Report {
         inputs: Vec<PathBuf>,
     ) -> Result<Self> {
         format.check(origin.options.program(), path)?;
+        let is_structured = matches!(
+            format,
+            Format::Xml | Format::Json { .. } | Format::Xml2 { .. }
+        );
         let context = Context {
-            positives: Positives::new(&origin.options),
+            positives: Positives::new(&origin.options, is_structured),
+            taxonomy: match format.needs_taxon_names() || is_structured {
+                true => Taxonomy::find()?,
+                false => Taxonomy::default(),
+            },
             query_code: GeneticCode::new(origin.options.query_genetic_code)?,
             origin,
             layout,

@@ -7,7 +7,7 @@ use crate::{Alignment, Layout, Origin, Subject};
 use karlin_core::alphabet::{CODES, protein};
 use karlin_core::translate::GeneticCode;
 use karlin_core::{Frame, Molecule, Result};
-use karlin_db::Defline;
+use karlin_db::{Defline, Taxonomy};
 use karlin_search::{Options, QueryStatistics, Span};
 use rayon::prelude::*;
 use std::borrow::Cow;
@@ -19,24 +19,28 @@ pub struct Context {
     pub layout: Layout,
     pub positives: Positives,
     pub query_code: GeneticCode,
+    /// Empty unless the format shows the names of taxa.
+    pub taxonomy: Taxonomy,
 }
 
 /// The pairs that count as positive: identical ones, and those that the plain matrix favours.
 pub struct Positives([u32; CODES]);
 
 impl Positives {
-    pub fn new(options: &Options) -> Self {
+    /// BLAST+'s XML and JSON score J but not U; its other formats take U for C, and not J.
+    pub fn new(options: &Options, is_structured: bool) -> Self {
         let mut rows: [u32; CODES] = std::array::from_fn(|code| 1 << code);
-        if options.program().aligned_molecule() == Molecule::Protein
-            && let Ok(matrix) = options.scoring_matrix()
-        {
-            // BLAST+ reports know no scores for J and O, and take U for C.
-            let known = Molecule::Protein.encode("ARNDCQEGHILKMFPSTWYVBZX");
-            for &a in &known {
-                let row = &matrix.rows[usize::from(a)];
-                let favoured = known.iter().filter(|&&b| row[usize::from(b)] > 0);
-                favoured.for_each(|b| rows[usize::from(a)] |= 1 << b);
-            }
+        let (Molecule::Protein, Ok(matrix)) = (options.program().aligned_molecule(), options.scoring_matrix()) else {
+            return Self(rows);
+        };
+        let mut known = protein::STANDARD.to_vec();
+        known.extend(Molecule::Protein.encode(if is_structured { "BZXJ" } else { "BZX" }));
+        for &a in &known {
+            let row = &matrix.rows[usize::from(a)];
+            let favoured = known.iter().filter(|&&b| row[usize::from(b)] > 0);
+            favoured.for_each(|b| rows[usize::from(a)] |= 1 << b);
+        }
+        if !is_structured {
             for pair in ["CU", "UC"].map(|pair| Molecule::Protein.encode(pair)) {
                 rows[usize::from(pair[0])] |= 1 << pair[1];
             }

@@ -215,8 +215,8 @@ impl Flags {
         origin.in_rounds = call.name == PSIBLAST.name;
         let in_rounds = origin.in_rounds;
         origin.command_line = call.command_line();
-        let mut inputs = vec![self.query_path().into()];
-        inputs.extend(self.subjects.subject.clone());
+        let mut inputs = self.subjects.files(&database);
+        inputs.push(self.query_path().into());
         let others = inputs.iter().chain([out]).cloned().collect();
         let mut saver = self.profiles.saver(&plan, others)?;
         let mut report = LiveReport::create(format, layout, origin, &database, out, inputs)?;

@@ -2,6 +2,7 @@
 
 use super::values;
 use crate::Call;
+use karlin_db::Taxonomy;
 use karlin_report::{AlignmentOrder, Format, Layout, SubjectOrder};
 use std::path::PathBuf;
 
@@ -85,6 +86,12 @@ impl Reporting {
         ];
         for (flag, _) in idle_flags.iter().filter(|(_, is_idle)| *is_idle) {
             call.note(format_args!("-{flag} has no effect on this format"));
+        }
+        if self.outfmt.needs_taxon_names() && Taxonomy::find().is_ok_and(|found| !found.has_names())
+        {
+            call.note(
+                "the names of taxa will be N/A: put NCBI's taxdb.bti and taxdb.btd on BLASTDB",
+            );
         }
         let usual_alignments = if is_text { TEXT_ALIGNMENTS } else { subjects };
         let alignments = self.max_target_seqs.or(self.num_alignments);

@@ -1,6 +1,7 @@
 //! The flags that say what is searched.
 
 use crate::Call;
+use crate::commands::restrict::RestrictArgs;
 use karlin_core::input::Source;
 use karlin_core::{Error, Result};
 use karlin_db::Database;
@@ -8,14 +9,14 @@ use karlin_report::Target;
 use karlin_search::Options;
 use std::path::PathBuf;
 
-#[derive(clap::Args, Clone, Debug)]
+#[derive(clap::Args)]
 #[command(rename_all = "snake_case", next_help_heading = "Input")]
 pub struct Subjects {
     /// The database to search, or several in quotes. A FASTA file will do too
     #[arg(long, value_name = "NAME")]
     db: Option<String>,
     /// A FASTA file to search, in place of a database
-    #[arg(long, value_name = "FILE", conflicts_with = "db")]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["db", "list", "no_taxid_expansion"])]
     pub subject: Option<PathBuf>,
     /// Start no alignment in what this algorithm masked in the database: its id or name
     #[arg(long, value_name = "ALGORITHM", conflicts_with_all = ["subject", "db_hard_mask"])]
@@ -23,6 +24,8 @@ pub struct Subjects {
     /// Align nothing that this algorithm masked in the database
     #[arg(long, value_name = "ALGORITHM", conflicts_with = "subject")]
     db_hard_mask: Option<String>,
+    #[command(flatten, next_help_heading = "Part of a database")]
+    restriction: RestrictArgs,
 }
 
 impl Subjects {
@@ -34,6 +37,16 @@ impl Subjects {
                 "give -db or -subject, to say what is searched",
             )),
         }
+    }
+
+    /// The files that were read, which no output may replace.
+    pub fn files(&self, database: &Database) -> Vec<PathBuf> {
+        [
+            database.files(),
+            self.restriction.files(),
+            Vec::from_iter(self.subject.clone()),
+        ]
+        .concat()
     }
 
     /// Opens the subjects, and notes in `options` which of their masks to use.
@@ -54,11 +67,14 @@ impl Subjects {
             let name = records.name().to_owned();
             return Database::from_records(molecule, &name, records, parse_ids);
         }
-        let database = Database::open(self.db.as_deref().unwrap_or_default(), molecule)?;
+        let names = self.db.as_deref().unwrap_or_default().trim();
+        let mut database = Database::open(names, molecule)?;
+        for warning in self.restriction.apply(&mut database)? {
+            call.warn(warning);
+        }
         let algorithm = |name: &Option<String>| {
-            name.as_deref()
-                .map(|name| name.parse().map_err(|_| Error::input("no such mask")))
-                .transpose()
+            let id = name.as_deref().map(|name| database.mask_algorithm(name));
+            id.transpose()
         };
         options.subject_soft_mask = algorithm(&self.db_soft_mask)?;
         options.subject_hard_mask = algorithm(&self.db_hard_mask)?;

@@ -12,6 +12,8 @@ use std::cell::OnceCell;
 pub struct Cells<'a> {
     view: &'a QueryView<'a>,
     subject_length: usize,
+    /// Whether the subject has no other alignment.
+    is_alone: bool,
     pair: Pair<'a>,
     identities: OnceCell<usize>,
     rows: OnceCell<(Row, Row)>,
@@ -22,6 +24,7 @@ impl<'a> Cells<'a> {
         Self {
             view,
             subject_length: subject.length,
+            is_alone: subject.alignments.len() == 1,
             pair: view.pair(alignment),
             identities: OnceCell::new(),
             rows: OnceCell::new(),
@@ -52,10 +55,12 @@ impl<'a> Cells<'a> {
             Positives => positives(),
             GapOpenings => pair.gaps().0,
             GapColumns => pair.gaps().1,
-            QueryCoverage => {
-                // BLAST+ sets a translated query's amino acids against its bases here.
-                filter::coverage(query.length(), view.searched_length()) as usize
+            QueryCoverage if self.is_alone && !view.options().gapped => {
+                let covered = pair.alignment.on_query(view.length()).len();
+                filter::coverage(covered, view.searched_length()) as usize
             }
+            // In all other cases BLAST+ sets a translated query's amino acids against its bases.
+            QueryCoverage => filter::coverage(query.length(), view.searched_length()) as usize,
             SubjectCoverage => {
                 let letters = subject.frame.length(self.subject_length);
                 filter::coverage(subject.length(), letters) as usize

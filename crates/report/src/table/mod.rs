@@ -93,6 +93,16 @@ impl Table {
         Ok(())
     }
 
+    pub(crate) fn needs_taxon_names(&self) -> bool {
+        use field::{SubjectField, Taxon};
+        self.columns.iter().any(|column| match column.2 {
+            Field::Subject(SubjectField::Taxon(kind) | SubjectField::AllTaxa(kind)) => {
+                kind != Taxon::Id
+            }
+            _ => false,
+        })
+    }
+
     pub(crate) fn opening(&self) -> String {
         let names: Vec<_> = self.columns.iter().map(|column| column.0).collect();
         match self.style {

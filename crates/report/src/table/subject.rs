@@ -84,24 +84,33 @@ fn all_taxids(view: &QueryView, subject: &Subject) -> BTreeSet<u32> {
         .filter(|_| !view.context.origin.is_file())
     {
         taxids.extend(&defline.leaf_taxids);
-        taxids.insert(defline.taxid);
+        taxids.extend(
+            (defline.taxid != 0 || defline.leaf_taxids.is_empty()).then_some(defline.taxid),
+        );
     }
     taxids
 }
 
+/// Names of species follow the taxids one for one; those of broad groups are sorted and unique.
 fn taxa(view: &QueryView, taxids: impl IntoIterator<Item = u32>, kind: Taxon) -> Result<String> {
     let mut entries = Vec::new();
+    let is_group = |name: &String| !["", "-", "unclassified"].contains(&name.as_str());
     for taxid in taxids {
-        if kind == Taxon::Id {
-            entries.push(taxid.to_string());
-        }
+        let names = || view.context.taxonomy.names(taxid);
+        entries.extend(match kind {
+            Taxon::Id => Some(taxid.to_string()),
+            Taxon::Scientific => Some(names()?.map_or(ABSENT.into(), |names| names.scientific)),
+            Taxon::Common => Some(names()?.map_or(ABSENT.into(), |names| names.common)),
+            Taxon::Blast => names()?.map(|names| names.blast).filter(is_group),
+            Taxon::Kingdom => names()?.map(|names| names.kingdom).filter(is_group),
+        });
     }
-    let _ = view;
-    Ok(if entries.is_empty() {
-        ABSENT.into()
-    } else {
-        entries.join(";")
-    })
+    if matches!(kind, Taxon::Blast | Taxon::Kingdom) {
+        entries.sort();
+        entries.dedup();
+    }
+    let cell = entries.join(";");
+    Ok(if cell.is_empty() { ABSENT.into() } else { cell })
 }
 
 /// The query letters that are aligned to subject letters which no better alignment has used.

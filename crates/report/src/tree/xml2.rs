@@ -177,6 +177,9 @@ fn write_description(view: &QueryView, name: &Name, tree: &mut Writer) -> Result
     tree.text("title", &name.defline.title);
     if name.defline.taxid != 0 {
         tree.plain("taxid", name.defline.taxid);
+        if let Some(names) = view.context.taxonomy.names(name.defline.taxid)? {
+            tree.text("sciname", &names.scientific);
+        }
     }
     Ok(())
 }

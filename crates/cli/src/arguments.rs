@@ -35,7 +35,7 @@ const RETIRED: &[(&str, &str)] = &[
 pub fn parse(command: &Command, arguments: &[OsString]) -> Result<Request> {
     let flags = command.flags();
     let mut scope = &flags;
-    let mut rewritten = Vec::new();
+    let (mut rewritten, mut given) = (Vec::new(), Vec::new());
     let mut words = arguments.iter().peekable();
     while let Some(word) = words.next() {
         if word == "--" {
@@ -57,6 +57,7 @@ pub fn parse(command: &Command, arguments: &[OsString]) -> Result<Request> {
                 _ => Err(unknown_flag(command, scope, name)),
             };
         };
+        given.push(format!("-{name}"));
         let mut long = OsString::from(if text.starts_with("--") { "" } else { "-" });
         long.push(word);
         // Joined to its flag, a value may start with a dash, unless it is itself a flag.
@@ -71,7 +72,9 @@ pub fn parse(command: &Command, arguments: &[OsString]) -> Result<Request> {
         rewritten.push(long);
     }
     let matches = flags.try_get_matches_from(rewritten);
-    matches.map(Request::Run).map_err(one_line)
+    matches
+        .map(Request::Run)
+        .map_err(|error| one_line(&error, &given))
 }
 
 /// The name in `-name`, `--name` or `--name=value`.
@@ -127,7 +130,7 @@ pub fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Opti
     best.filter(|best| best.0 > 0.8).map(|best| best.1)
 }
 
-fn one_line(error: clap::Error) -> Error {
+fn one_line(error: &clap::Error, given: &[String]) -> Error {
     let context = |kind| error.get(kind).map(ToString::to_string).unwrap_or_default();
     // clap shows a flag as `--name <VALUE>`.
     let names = |kind| {
@@ -141,7 +144,7 @@ fn one_line(error: clap::Error) -> Error {
     let flag = names(ContextKind::InvalidArg).join(", ");
     let value = context(ContextKind::InvalidValue);
     let choices = context(ContextKind::ValidValue);
-    let cause = std::error::Error::source(&error).map(ToString::to_string);
+    let cause = std::error::Error::source(error).map(ToString::to_string);
     Error::input(match (error.kind(), cause) {
         (ErrorKind::InvalidValue, _) if choices.is_empty() => format!("{flag} needs a value"),
         (ErrorKind::InvalidValue, _) => format!("{flag} '{value}' is not one of: {choices}"),
@@ -155,10 +158,15 @@ fn one_line(error: clap::Error) -> Error {
             let missing = names(ContextKind::InvalidArg).join(joint);
             format!("{missing} must be given")
         }
-        (ErrorKind::ArgumentConflict, _) => match names(ContextKind::PriorArg).join(" or ") {
-            other if other == flag => format!("{flag} is given twice"),
-            other => format!("{flag} cannot be used with {other}"),
-        },
+        (ErrorKind::ArgumentConflict, _) => {
+            // For a group, clap lists all its flags.
+            let mut others = names(ContextKind::PriorArg);
+            others.retain(|other| given.contains(other) || !other.starts_with('-'));
+            match others.join(" or ") {
+                other if other == flag => format!("{flag} is given twice"),
+                other => format!("{flag} cannot be used with {other}"),
+            }
+        }
         (ErrorKind::UnknownArgument, _) => format!(
             "'{}' follows no flag; put quotes round a value that has spaces",
             context(ContextKind::InvalidArg)

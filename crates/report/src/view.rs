@@ -30,7 +30,10 @@ impl Positives {
     /// BLAST+'s XML and JSON score J but not U; its other formats take U for C, and not J.
     pub fn new(options: &Options, is_structured: bool) -> Self {
         let mut rows: [u32; CODES] = std::array::from_fn(|code| 1 << code);
-        let (Molecule::Protein, Ok(matrix)) = (options.program().aligned_molecule(), options.scoring_matrix()) else {
+        let (Molecule::Protein, Ok(matrix)) = (
+            options.program().aligned_molecule(),
+            options.scoring_matrix(),
+        ) else {
             return Self(rows);
         };
         let mut known = protein::STANDARD.to_vec();

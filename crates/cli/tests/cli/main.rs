@@ -2,8 +2,11 @@
 
 mod align;
 mod databases;
+mod formats;
 mod frame;
+mod manual;
 mod mask;
+mod recorded;
 mod sandbox;
 mod sensitive;
 mod statistics;

@@ -1,0 +1,159 @@
+//! What the formats do that BLAST+'s do not, or that the bundled example does not show.
+
+use crate::recorded::with_databases;
+use crate::sandbox::Sandbox;
+use serde_json::Value;
+
+const PROTEIN: &str = "MTHPVTLLDGQALAYDIEKDLKNKIQIITAQTHKRPKLAVILVGKDPASITYVNMKIKACERVGMDFDLK";
+const SEARCH: &str = "blastp -query examples/protein_queries.fa -db proteins -evalue 1e-50";
+
+/// A query and a database of one protein, with these titles.
+fn titled(query: &str, subject: &str, flags: &str) -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write("q.fa", format!(">{query}\n{}\n", &PROTEIN[..56]));
+    sandbox.write("s.fa", format!(">{subject}\n{PROTEIN}\n"));
+    sandbox.output(&format!("makeblastdb -in s.fa -dbtype prot -out s {flags}"));
+    sandbox
+}
+
+#[test]
+fn titles_stay_text() {
+    let title = "=1+1 </script><b>é</b> & \"a, b\"";
+    let sandbox = titled(title, title, "");
+    let report = |flags: &str| sandbox.output(&format!("blastp -query q.fa -db s {flags}"));
+    assert_eq!(
+        report("-outfmt '20 qseqid stitle length scovs scovhsp'"),
+        "qseqid,stitle,length,scovs,scovhsp\n'=1+1,\"'=1+1 </script><b>é</b> & \"\"a, b\"\"\",56,80,80\n"
+    );
+    let escaped = "=1+1 &lt;/script&gt;&lt;b&gt;é&lt;/b&gt; &amp; &quot;a, b&quot;";
+    assert!(report("-outfmt 5").contains(&format!("<Hit_def>{escaped}</Hit_def>")));
+    assert!(report("-outfmt 16").contains(&format!("<title>{escaped}</title>")));
+    let json: Value = serde_json::from_str(&report("-outfmt 15")).unwrap();
+    let search = &json["BlastOutput2"][0]["report"]["results"]["search"];
+    assert_eq!(search["query_title"], title);
+    assert_eq!(search["hits"][0]["description"][0]["title"], title);
+
+    let page = report("-html");
+    assert!(!page.contains("<b>é"));
+    let (_, data) = page.split_once("class=\"query\">").unwrap();
+    let query: Value = serde_json::from_str(data.split_once("</script>").unwrap().0).unwrap();
+    assert_eq!(query["title"], title);
+}
+
+/// The expected lines are BLAST+'s.
+#[test]
+fn merged_entries_show_all_their_ids() {
+    let merged = "gi|123|ref|NP_000509.1| first  one.\x01gi|124|gb|AAA12345.2| second";
+    let sandbox = titled("q", merged, "-parse_seqids");
+    let report = |flags: &str| sandbox.output(&format!("blastp -query q.fa -db s {flags}"));
+    assert_eq!(
+        report("-outfmt '6 sallseqid sallgi sallacc salltitles'"),
+        "gi|123|ref|NP_000509.1|;gi|124|gb|AAA12345.2|\t123;124\tNP_000509;AAA12345\t\
+         first  one.<>second\n"
+    );
+    assert!(report("").contains("\nNP_000509.1 first one   "));
+    assert!(report("").contains(">NP_000509.1 first  one.\n AAA12345.2 second\nLength=70\n"));
+    assert!(report("-show_gis").contains("\ngi|123|ref|NP_000509.1|  first one   "));
+    assert!(report("-outfmt 5").contains("first  one. &gt;gi|124|gb|AAA12345.2| second<"));
+}
+
+#[test]
+fn taxa_are_named_from_the_users_taxdb() {
+    let sandbox = titled("q", "s", "-parse_seqids -taxid 9606");
+    let search =
+        "blastp -query q.fa -db s -outfmt '6 staxid sscinames scomname sblastname sskingdoms'";
+    assert_eq!(sandbox.output(search), "9606\tN/A\tN/A\tN/A\tN/A\n");
+    // A magic number, a count and four spare words; then each taxid with its offset.
+    let index = [0x8739_u32, 1, 0, 0, 0, 0, 9606, 0].map(u32::to_be_bytes);
+    sandbox.write("taxdb.bti", index.concat());
+    sandbox.write("taxdb.btd", "Homo sapiens\thuman\tprimates\tEukaryota");
+    assert_eq!(
+        sandbox.output(search),
+        "9606\tHomo sapiens\thuman\tprimates\tEukaryota\n"
+    );
+    let json = sandbox.output("blastp -query q.fa -db s -outfmt 15");
+    assert!(json.contains("\"sciname\": \"Homo sapiens\""));
+}
+
+#[test]
+fn a_file_for_each_query_holds_what_the_single_file_does() {
+    let sandbox = with_databases();
+    let json = |text: String| serde_json::from_str::<Value>(&text).unwrap();
+    let single = json(sandbox.output(&format!("{SEARCH} -outfmt 15")));
+    sandbox.output(&format!("{SEARCH} -outfmt 13 -out hits.json"));
+    let index = json(sandbox.read("hits.json"));
+    let file =
+        |entry: &Value| json(sandbox.read(entry["File"].as_str().unwrap()))["BlastOutput2"].take();
+    let reports: Value = index["BlastJSON"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(file)
+        .collect();
+    assert_eq!(reports, single["BlastOutput2"]);
+
+    let single = sandbox.output(&format!("{SEARCH} -outfmt 16"));
+    sandbox.output(&format!("{SEARCH} -outfmt 14 -out hits"));
+    assert!(
+        sandbox
+            .read("hits")
+            .contains("<xi:include href=\"hits_3.xml\"/>")
+    );
+    let third = sandbox.read("hits_3.xml");
+    assert!(single.contains(&third[third.find("<report>").unwrap()..]));
+}
+
+#[test]
+fn a_long_list_is_the_same_on_any_number_of_threads() {
+    let sandbox = titled("q", "s", "");
+    let subject = |number: usize| format!(">s{number}\n{}\n", &PROTEIN[number % 20..]);
+    sandbox.write("many.fa", String::from_iter((0..200).map(subject)));
+    for format in [0, 5, 6, 15, 16] {
+        let search = format!("blastp -query q.fa -subject many.fa -outfmt {format} -num_threads");
+        let report = sandbox.output(&format!("{search} 1"));
+        assert!(report.contains("s199"));
+        assert_eq!(
+            report,
+            sandbox.output(&format!("{search} 3")),
+            "format {format}"
+        );
+    }
+}
+
+#[test]
+fn without_queries_a_document_is_still_whole() {
+    let sandbox = titled("q", "s", "");
+    sandbox.write("none.fa", "");
+    let report = |format| sandbox.output(&format!("blastp -query none.fa -db s -outfmt {format}"));
+    assert_eq!(report(6), "");
+    assert!(report(5).starts_with("<?xml") && report(5).ends_with("</BlastOutput>\n\n"));
+    let json: Value = serde_json::from_str(&report(15)).unwrap();
+    assert_eq!(json["BlastOutput2"], serde_json::json!([]));
+}
+
+#[test]
+fn an_archive_needs_no_database_and_must_be_whole() {
+    let sandbox = with_databases();
+    let archive = sandbox.output(&format!("{SEARCH} -outfmt '11 qcovs'"));
+    let best = sandbox.output(&format!("{SEARCH} -outfmt 6 -max_target_seqs 2"));
+    let elsewhere = Sandbox::new();
+    let formatter = "blast_formatter -archive archive -outfmt 6 -max_target_seqs 2";
+    elsewhere.write("archive", &archive);
+    assert_eq!(elsewhere.output(formatter), best);
+    let without_end = &archive[..archive.rfind("end ").unwrap()];
+    for (content, words) in [
+        (without_end, "cut short"),
+        (&archive[..archive.len() / 2], "cut short"),
+        (&archive.replacen("\"score\":", "\"score\":1", 1), "damaged"),
+        (&archive.repeat(2), "goes on after its end"),
+        (
+            &archive.replacen("archive 1", "archive 9", 1),
+            "another version",
+        ),
+        ("Blast4-archive ::= {\n", "written by BLAST+"),
+        (&best, "not an archive"),
+    ] {
+        elsewhere.write("archive", content);
+        elsewhere.fails(formatter, 1, words);
+    }
+}

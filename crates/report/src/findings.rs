@@ -5,7 +5,7 @@ use crate::name::up_to_control;
 use karlin_core::alphabet::{dna, protein};
 use karlin_core::translate::GeneticCode;
 use karlin_core::{Frame, Molecule, Result};
-use karlin_db::{Database, Defline, LOWER_CASE};
+use karlin_db::{Database, Defline};
 use karlin_search::filter::LEAST_EVALUE;
 use karlin_search::{Hit, Hsp, QueryResult, QueryStatistics, Round, Span};
 use rayon::prelude::*;
@@ -56,14 +56,13 @@ pub struct Gatherer<'a> {
 impl<'a> Gatherer<'a> {
     pub fn new(origin: &Origin, database: &'a Database) -> Result<Self> {
         let options = &origin.options;
-        let lower_case = (options.lower_case_masking && origin.is_file()).then_some(LOWER_CASE);
-        let stored = options.subject_soft_mask.or(options.subject_hard_mask);
+        let algorithm = options.subject_soft_mask.or(options.subject_hard_mask);
         let is_shown = !options.program().translates_subject();
         Ok(Self {
             database,
             is_file: origin.is_file(),
             code: GeneticCode::new(options.subject_genetic_code)?,
-            mask_algorithm: stored.or(lower_case).filter(|_| is_shown),
+            mask_algorithm: algorithm.filter(|_| is_shown),
         })
     }
 

@@ -63,6 +63,17 @@ impl From<&karlin_db::Part> for Part {
     }
 }
 
+fn letters_in_window(options: &Options, database: &Database) -> Result<u64> {
+    let Some(window) = &options.subject_window else {
+        return Ok(database.letter_count());
+    };
+    let within = |length: usize| length.min(window.end).saturating_sub(window.start) as u64;
+    database
+        .oids()
+        .map(|oid| database.length(oid).map(within))
+        .sum()
+}
+
 fn mask_in_use(options: &Options, database: &Database) -> Result<Option<(String, String)>> {
     let Some(id) = options.subject_soft_mask.or(options.subject_hard_mask) else {
         return Ok(None);
@@ -92,7 +103,7 @@ impl Origin {
                 title: format!("User specified sequence set (Input: {name})."),
                 date: "Unknown".into(),
                 sequences: database.sequence_count(),
-                letters: database.letter_count(),
+                letters: letters_in_window(options, database)?,
             }],
         };
         let shortest_gap = f64::from(options.gap_open + options.gap_extend);

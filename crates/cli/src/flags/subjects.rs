@@ -4,7 +4,7 @@ use crate::Call;
 use crate::commands::restrict::RestrictArgs;
 use karlin_core::input::Source;
 use karlin_core::{Error, Result};
-use karlin_db::Database;
+use karlin_db::{Database, LOWER_CASE};
 use karlin_report::Target;
 use karlin_search::Options;
 use std::path::PathBuf;
@@ -64,6 +64,7 @@ impl Subjects {
                 .warning()
                 .into_iter()
                 .for_each(|text| call.warn(text));
+            options.subject_soft_mask = options.lower_case_masking.then_some(LOWER_CASE);
             let name = records.name().to_owned();
             return Database::from_records(molecule, &name, records, parse_ids);
         }

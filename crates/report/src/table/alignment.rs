@@ -31,6 +31,17 @@ impl<'a> Cells<'a> {
         }
     }
 
+    /// Counts the subject's masked letters as mismatches.
+    pub fn hide_masked(&self) {
+        if !self.pair.alignment.subject_masks.is_empty() {
+            let (query, mut subject) = self.pair.rows(self.subject_length);
+            subject.mask_stored(&self.pair.alignment.subject_masks);
+            let columns = query.letters.iter().zip(&subject.letters);
+            self.identities
+                .get_or_init(|| columns.filter(|(a, b)| a == b).count());
+        }
+    }
+
     pub fn write(&self, field: AlignmentField, out: &mut String) {
         use AlignmentField::*;
         let (pair, view) = (&self.pair, self.view);

@@ -1,6 +1,7 @@
 //! Tests that run the program. They share one binary, which saves linking it many times.
 
 mod align;
+mod damage;
 mod databases;
 mod formats;
 mod frame;

@@ -1,0 +1,135 @@
+//! A sound file of each kind that karlin parses, and the commands that read it.
+//!
+//! The seeded tests beside this file and the fuzzer in `fuzz/` both damage these.
+
+use std::fs;
+use std::path::Path;
+
+pub struct Kind {
+    pub name: &'static str,
+    pub files: &'static [&'static str],
+    /// Arguments are separated by single spaces.
+    pub commands: &'static [&'static str],
+}
+
+pub const KINDS: &[Kind] = &[
+    Kind {
+        name: "sequences",
+        files: &["protein.fa", "reads.fq"],
+        commands: &[
+            "segmasker -in FILE -force_molecule -parse_seqids -outfmt maskinfo_asn1_text",
+            "dustmasker -in FILE -outfmt fasta",
+        ],
+    },
+    Kind {
+        name: "protein-database",
+        files: &[
+            "p.pin", "p.phr", "p.psq", "p.pdb", "p.pos", "p.pot", "p.ptf", "p.pto", "p.pog",
+        ],
+        commands: &[
+            "blastdbcmd -db p -dbtype prot -entry all -outfmt %a,%T,%t,%s",
+            "blastdbcmd -db p -dbtype prot -entry P12345,5",
+            "blastp -query query.fa -db p -taxids 9606 -no_taxid_expansion -num_threads 1",
+            "blastp -query query.fa -db p -negative_seqidlist ids.txt -outfmt 6 -num_threads 1",
+        ],
+    },
+    Kind {
+        name: "dna-database",
+        files: &[
+            "n.nin", "n.nhr", "n.nsq", "n.nsi", "n.nsd", "n.nni", "n.nnd", "n.naa", "n.nab",
+            "n.nac",
+        ],
+        commands: &[
+            "blastdbcmd -db n -dbtype nucl -entry one,7 -mask_sequence_with 11",
+            "blastn -query dna.fa -db n -db_soft_mask 11 -num_threads 1",
+            "check n",
+        ],
+    },
+    Kind {
+        name: "aliases",
+        files: &["alias.pal", "ids.bsl"],
+        commands: &[
+            "blastdbcmd -db alias -dbtype prot -entry all",
+            "blastdbcmd -db alias -info",
+        ],
+    },
+    Kind {
+        name: "lists",
+        files: &["ids.txt", "taxids.txt", "masks.bin", "masks.txt"],
+        commands: &[
+            "blastdbcmd -db p -dbtype prot -entry_batch ids.txt",
+            "makeblastdb -in dna.fa -dbtype nucl -parse_seqids -taxid_map taxids.txt -mask_data masks.bin -out new",
+            "makeblastdb -in dna.fa -dbtype nucl -parse_seqids -mask_data masks.txt -out new",
+        ],
+    },
+    Kind {
+        name: "matrices",
+        files: &["matrix.txt"],
+        commands: &["matrix -matrix FILE -implied"],
+    },
+    Kind {
+        name: "alignments",
+        files: &["family.afa", "family.aln", "family.sto"],
+        commands: &["matrix -blosum 62 FILE -pseudocount 1"],
+    },
+    Kind {
+        name: "archives",
+        files: &["archive"],
+        commands: &[
+            "blast_formatter -archive FILE -num_threads 1",
+            "blast_formatter -archive FILE -outfmt 3 -num_threads 1",
+            "blast_formatter -archive FILE -outfmt 7 -num_threads 1",
+            "blast_formatter -archive FILE -outfmt 15 -num_threads 1",
+        ],
+    },
+];
+
+const FIRST: &str = "MKTAYIAKQRQISFVKSHFSRQQQQQQQQQQPQQLEERLGLIEVWCDNAPILSRVGDGT";
+const SECOND: &str = "MRTAWIAKERQLSFVKAHFSRQ---QQQQQQPQQLEDRLGMIEVWCENAPVLSKVGDGS";
+const BASES: &str =
+    "GCTAGTCAAAAAAAAGTCGATCGGATTACAGCTNNRAGCTAGCATCGACTGACCGTAGGCTTAACGCATGCAGTCCGATAGC";
+
+const BUILDS: &[&str] = &[
+    "dustmasker -in dna.fa -parse_seqids -outfmt maskinfo_asn1_bin -out masks.bin",
+    "dustmasker -in dna.fa -parse_seqids -outfmt maskinfo_asn1_text -out masks.txt",
+    "makeblastdb -in protein.fa -dbtype prot -parse_seqids -taxid 9606 -out p",
+    "makeblastdb -in dna.fa -dbtype nucl -parse_seqids -blastdb_version 4 -mask_data masks.bin -out n",
+    "blastdb_aliastool -seqid_file_in ids.txt -seqid_file_out ids.bsl",
+    "blastp -query query.fa -db p -outfmt 11 -out archive",
+];
+
+/// Fills a folder with the samples; `run` must run karlin in that folder.
+pub fn lay_out(folder: &Path, run: impl Fn(&str)) {
+    let texts = [
+        ("query.fa", format!(">q\n{FIRST}\n")),
+        ("protein.fa", format!(">gi|5|sp|P12345.2|A_B one\x01pdb|1ABC|A same\n{FIRST}\n>gnl|lab|two\n{SECOND}\n")),
+        ("dna.fa", format!(">one first\n{BASES}\n>gi|7|gb|U12345.1| second\n{}\n", &BASES[9..])),
+        ("reads.fq", "@a 1\nACGTAC\ngtNN\n+\nIIIIII\n@III\n@b\nAC\n+b\n>I\n".into()),
+        ("ids.txt", "P12345\n".into()),
+        ("taxids.txt", "one 9606\nU12345.1\t562\n".into()),
+        ("alias.pal", "TITLE t\nDBLIST p \"p\"\nSEQIDLIST ids.bsl\nNSEQ 1\nLENGTH 59\nFIRST_OID 1\nLAST_OID 2\n".into()),
+        ("matrix.txt", "# m\n A C G T\nA 4 -4 -2 -4\nC -4 4 -4 -2\nG -2 -4 4 -4\nT -4 -2 -4 4\n".into()),
+        ("family.afa", format!(">a\n{FIRST}\n>b\n{SECOND}\n>c\n{}\n", FIRST.chars().rev().collect::<String>())),
+        ("family.aln", format!("CLUSTAL W\n\na {FIRST}\nb {SECOND}\n  * :\n\na AAAACCCCDDDDEEEEFFFFGGGGHHHHIIIIKKKKLLLL\nb AAASCCCVDDDNEEEQFFFYGGGAHHHYIIIVKKKRLLLM\n")),
+        ("family.sto", format!("# STOCKHOLM 1.0\n#=GF ID f\na {FIRST}\nb {SECOND}\n//\n")),
+    ];
+    for (name, text) in texts {
+        fs::write(folder.join(name), text).unwrap();
+    }
+    BUILDS.iter().for_each(|command| run(command));
+    // Without checksums, as from BLAST+, damage gets as far as the parsers.
+    for name in ["p.pck", "n.nck"] {
+        fs::remove_file(folder.join(name)).unwrap();
+    }
+}
+
+/// Saves a sample. An archive's lines get fitting checksums, again so that damage gets past them.
+pub fn save(folder: &Path, file: &str, bytes: &[u8]) {
+    let mut bytes = bytes.to_vec();
+    let lines = bytes.split_mut(|&byte| byte == b'\n');
+    for line in lines.filter(|line| file == "archive" && line.get(8) == Some(&b' ')) {
+        let sum = format!("{:08x}", crc32fast::hash(&line[9..]));
+        line[..8].copy_from_slice(sum.as_bytes());
+    }
+    fs::write(folder.join(file), bytes).unwrap();
+}

@@ -3,9 +3,12 @@
 //! It is text: a line with the version, one of JSON for the search and one for each query, and a
 //! last that counts the queries. Each line of JSON is led by its CRC-32.
 
+mod check;
+
 use crate::view::put;
 use crate::{Findings, Origin};
 use karlin_core::{Error, Result, input};
+use karlin_search::Program;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use std::io::BufRead;
@@ -35,6 +38,7 @@ pub struct Archive {
     name: String,
     lines: Box<dyn BufRead + Send>,
     queries: usize,
+    program: Program,
 }
 
 impl Archive {
@@ -43,6 +47,7 @@ impl Archive {
             name: path.display().to_string(),
             lines: input::open_text(path)?,
             queries: 0,
+            program: Program::Blastp,
         };
         let first = archive.line()?;
         match first.strip_prefix(SIGNATURE) {
@@ -57,7 +62,9 @@ impl Archive {
             None => return Err(archive.fault("is not an archive; make one with -outfmt 11")),
         }
         let line = archive.line()?;
-        Ok((archive.entry(&line)?, archive))
+        let origin: Origin = archive.entry(&line)?;
+        archive.program = origin.options.program();
+        Ok((origin, archive))
     }
 
     fn fault(&self, what: &str) -> Error {
@@ -91,7 +98,11 @@ impl Archive {
             };
         }
         self.queries += 1;
-        self.entry(&line).map(Some)
+        let findings = self.entry(&line)?;
+        match check::is_consistent(&findings, self.program) {
+            true => Ok(Some(findings)),
+            false => Err(self.fault("is damaged: an alignment does not fit its sequences")),
+        }
     }
 }
 

@@ -70,7 +70,12 @@ pub const KINDS: &[Kind] = &[
     Kind {
         name: "alignments",
         files: &["family.afa", "family.aln", "family.sto"],
-        commands: &["matrix -blosum 62 FILE -pseudocount 1"],
+        commands: &["matrix -blosum 95 FILE -pseudocount 1"],
+    },
+    Kind {
+        name: "models",
+        files: &["model.hmm"],
+        commands: &["blastp -in_hmm FILE -db p -num_threads 1"],
     },
     Kind {
         name: "archives",
@@ -98,6 +103,29 @@ const BUILDS: &[&str] = &[
     "blastp -query query.fa -db p -outfmt 11 -out archive",
 ];
 
+/// A profile HMM of three positions.
+fn model() -> String {
+    let costs = |likely: usize| {
+        (0..20).map(move |letter| {
+            if letter == likely {
+                " 0.47804"
+            } else {
+                " 3.91202"
+            }
+        })
+    };
+    let rest = format!(
+        "{}\n0.02020 4.60517 4.60517 0.51083 0.91629 0.51083 0.91629\n",
+        " 2.99573".repeat(20)
+    );
+    let node = |node: usize| format!("{node}{} - - -\n{rest}", costs(node).collect::<String>());
+    let head = "HMMER3/f [3.1]\nNAME  toy\nLENG  3\nALPH  amino\nHMM A C D E F G H I K L M N P Q R S T V W Y";
+    format!(
+        "{head}\n m->m\n{rest}{}//\n",
+        (1..=3).map(node).collect::<String>()
+    )
+}
+
 /// Fills a folder with the samples; `run` must run karlin in that folder.
 pub fn lay_out(folder: &Path, run: impl Fn(&str)) {
     let texts = [
@@ -105,6 +133,7 @@ pub fn lay_out(folder: &Path, run: impl Fn(&str)) {
         ("protein.fa", format!(">gi|5|sp|P12345.2|A_B one\x01pdb|1ABC|A same\n{FIRST}\n>gnl|lab|two\n{SECOND}\n")),
         ("dna.fa", format!(">one first\n{BASES}\n>gi|7|gb|U12345.1| second\n{}\n", &BASES[9..])),
         ("reads.fq", "@a 1\nACGTAC\ngtNN\n+\nIIIIII\n@III\n@b\nAC\n+b\n>I\n".into()),
+        ("model.hmm", model()),
         ("ids.txt", "P12345\n".into()),
         ("taxids.txt", "one 9606\nU12345.1\t562\n".into()),
         ("alias.pal", "TITLE t\nDBLIST p \"p\"\nSEQIDLIST ids.bsl\nNSEQ 1\nLENGTH 59\nFIRST_OID 1\nLAST_OID 2\n".into()),

@@ -1,0 +1,75 @@
+//! What the formats take for granted about findings. A checksum vouches only for the bytes of an
+//! archive, which another program may have written.
+
+use crate::{Alignment, Findings, Subject};
+use karlin_align::Column;
+use karlin_core::input::LONGEST_SEQUENCE;
+use karlin_core::{Frame, Molecule};
+use karlin_search::{Program, Span};
+
+/// Whether every code is a letter, and every span lies within its sequence and fits its path.
+pub fn is_consistent(findings: &Findings, program: Program) -> bool {
+    let query = Side {
+        molecule: program.query_molecule(),
+        is_translated: program.translates_query(),
+        length: findings.residues.len(),
+    };
+    let sound = |subject: &Subject| {
+        let side = Side {
+            molecule: program.subject_molecule(),
+            is_translated: program.translates_subject(),
+            length: subject.length,
+        };
+        let fitting = |alignment: &Alignment| {
+            are_letters(&alignment.subject_codes, program.aligned_molecule())
+                && fits(alignment, &query, &side)
+        };
+        subject.length <= LONGEST_SEQUENCE
+            && !subject.deflines.is_empty()
+            && !subject.alignments.is_empty()
+            && subject.alignments.iter().all(fitting)
+    };
+    are_letters(&findings.residues, query.molecule)
+        && findings.masks.iter().all(|mask| query.holds(mask))
+        && findings.subjects.iter().all(sound)
+}
+
+struct Side {
+    molecule: Molecule,
+    is_translated: bool,
+    length: usize,
+}
+
+impl Side {
+    fn holds(&self, span: &Span) -> bool {
+        let has_frame = match span.frame {
+            Frame::Protein => self.molecule == Molecule::Protein,
+            Frame::Plus | Frame::Minus => self.molecule == Molecule::Dna && !self.is_translated,
+            Frame::Translated(number) => {
+                self.is_translated && (1..=3).contains(&number.unsigned_abs())
+            }
+        };
+        has_frame && span.start <= span.end && span.end <= span.frame.length(self.length)
+    }
+}
+
+fn are_letters(codes: &[u8], molecule: Molecule) -> bool {
+    codes
+        .iter()
+        .all(|&code| usize::from(code) < molecule.letters().len())
+}
+
+fn fits(alignment: &Alignment, query: &Side, subject: &Side) -> bool {
+    let hsp = &alignment.hsp;
+    let letters = |absent: Column| -> usize {
+        let runs = hsp.path.runs().iter().filter(|run| run.column != absent);
+        runs.map(|run| run.length as usize).sum()
+    };
+    let mut masks = alignment.subject_masks.iter();
+    query.holds(&hsp.query)
+        && subject.holds(&hsp.subject)
+        && letters(Column::SubjectOnly) == hsp.query.length()
+        && letters(Column::QueryOnly) == hsp.subject.length()
+        && alignment.subject_codes.len() == hsp.subject.length()
+        && masks.all(|mask| mask.start <= mask.end && mask.end <= subject.length)
+}

@@ -5,6 +5,7 @@
 mod answer;
 mod arguments;
 mod call;
+pub mod choose;
 mod command;
 mod commands;
 mod flags;

@@ -80,7 +80,7 @@ impl Source {
     pub fn evident_molecule(&self) -> Option<Molecule> {
         if self.sample.len() < FEWEST_JUDGED {
             None
-        } else if self.percent("ACGTUN") >= 90 {
+        } else if self.is_plain_dna() {
             Some(Molecule::Dna)
         } else {
             (self.percent("EFIJLOPQZ") >= 10).then_some(Molecule::Protein)
@@ -93,6 +93,11 @@ impl Source {
             (90.., _) | (60.., 0) => Molecule::Dna,
             _ => Molecule::Protein,
         }
+    }
+
+    /// Whether nearly all the first letters are plain bases, however few they are.
+    pub fn is_plain_dna(&self) -> bool {
+        self.percent("ACGTUN") >= 90
     }
 
     /// Reads the records as `molecule`.

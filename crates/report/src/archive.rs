@@ -43,6 +43,16 @@ pub struct Archive {
 
 impl Archive {
     pub fn open(path: &Path) -> Result<(Origin, Self)> {
+        let (origin, archive) = Self::open_part(path)?;
+        match origin.shard {
+            Some(shard) => {
+                Err(archive.fault(&format!("is only shard {shard}; give all to karlin merge")))
+            }
+            None => Ok((origin, archive)),
+        }
+    }
+
+    pub(crate) fn open_part(path: &Path) -> Result<(Origin, Self)> {
         let mut archive = Self {
             name: path.display().to_string(),
             lines: input::open_text(path)?,

@@ -3,7 +3,7 @@
 use crate::name::Name;
 use karlin_core::Result;
 use karlin_db::Database;
-use karlin_search::{Options, Plan};
+use karlin_search::{Options, Plan, Shard};
 use karlin_stats::{Line, Spouge};
 use serde::{Deserialize, Serialize};
 
@@ -21,6 +21,8 @@ pub struct Origin {
     /// Whether the first word of a query's title is parsed for ids.
     pub parse_deflines: bool,
     pub command_line: String,
+    /// The part of the database that was searched, if not all of it.
+    pub shard: Option<Shard>,
     /// Whether the search is `psiblast`, whose options are those of `blastp`.
     pub in_rounds: bool,
     pub(crate) parts: Vec<Part>,
@@ -110,6 +112,7 @@ impl Origin {
         let without_gaps = |line: Line| line.slope + line.intercept / (2.0 * shortest_gap);
         Ok(Self {
             options: options.clone(),
+            shard: None,
             target,
             parse_deflines: false,
             in_rounds: false,

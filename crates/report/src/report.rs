@@ -200,7 +200,9 @@ fn render(
     let mut piece = Piece::default();
     let out = &mut piece.text;
     if *format == Format::Archive {
-        findings.subjects.truncate(context.layout.subjects());
+        if context.origin.shard.is_none() {
+            findings.subjects.truncate(context.layout.subjects());
+        }
         archive::write(&findings, out);
         return Ok(piece);
     }

@@ -5,7 +5,7 @@ use crate::flags::Reporting;
 use crate::threads::Threads;
 use crate::{Call, Command};
 use karlin_core::Result;
-use karlin_report::{Archive, Report};
+use karlin_report::Archive;
 use std::path::PathBuf;
 
 pub const COMMAND: Command = Command::new::<Flags>(
@@ -38,11 +38,8 @@ impl Run for Flags {
 
 impl Flags {
     fn format(self, call: &Call) -> Result<()> {
-        let (mut origin, mut archive) = Archive::open(&self.archive)?;
-        origin.parse_deflines |= self.reporting.parse_deflines;
-        let layout = self.reporting.layout(origin.options.max_subjects, call);
-        let (format, out) = (self.reporting.format(), self.reporting.out);
-        let mut report = Report::create(format, layout, origin, &out, vec![self.archive])?;
+        let (origin, mut archive) = Archive::open(&self.archive)?;
+        let mut report = self.reporting.of_stored(origin, vec![self.archive], call)?;
         while let Some(findings) = archive.next_findings()? {
             report.add(findings)?;
         }

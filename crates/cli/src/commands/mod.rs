@@ -10,6 +10,7 @@ mod log;
 mod makeblastdb;
 mod mask;
 mod matrix;
+mod merge;
 pub mod restrict;
 mod search;
 mod seeds;
@@ -28,6 +29,7 @@ pub const ALL: &[Command] = &[
     search::TBLASTX,
     search::PSIBLAST,
     formatter::COMMAND,
+    merge::COMMAND,
     // Databases.
     makeblastdb::COMMAND,
     blastdbcmd::COMMAND,

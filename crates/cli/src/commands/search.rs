@@ -6,8 +6,8 @@ use crate::threads::Threads;
 use crate::{Call, Command};
 use karlin_core::input::{HmmReader, Reader, Source};
 use karlin_core::{Error, Record, Result};
-use karlin_report::{LiveReport, Origin};
-use karlin_search::{History, Options, Plan, Program, QueryResult, Search};
+use karlin_report::{Format, LiveReport, Origin};
+use karlin_search::{History, Options, Plan, Program, QueryResult, Search, Shard};
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
@@ -151,6 +151,12 @@ struct Flags {
 
     #[command(flatten, next_help_heading = "Running")]
     threads: Threads,
+    /// Search only the Ith of N parts of the database, and write a partial result for
+    /// karlin merge, which takes the flags of the format
+    #[arg(long, value_name = "I/N", help_heading = "Running")]
+    #[arg(conflicts_with_all = ["outfmt", "html", "line_length", "sorthits", "sorthsps", "show_gis"])]
+    #[arg(conflicts_with_all = ["num_descriptions", "num_alignments"])]
+    shard: Option<Shard>,
     /// Print each stage's counts and time on standard error
     #[arg(long, help_heading = "Running")]
     stages: bool,
@@ -194,7 +200,14 @@ impl Flags {
         let layout = self.reporting.layout(options.max_subjects, call);
         options.max_subjects = layout.subjects();
         options.check()?;
-        let format = self.reporting.format();
+        if self.shard.is_some() && call.name == PSIBLAST.name {
+            return Err(Error::input(
+                "-shard: each round of psiblast needs the whole database; split the queries instead",
+            ));
+        }
+        let format = self
+            .shard
+            .map_or_else(|| self.reporting.format(), |_| Format::Archive);
         format.check(program, out)?;
         let target = self.subjects.target()?;
         self.check_standard_input(call)?;
@@ -208,12 +221,13 @@ impl Flags {
             (plan, seeds) = plan.with_miss_rate(limit, &database)?;
             crate::call::tell("Note", call.name, format_args!("-miss_rate chose {seeds}"));
         }
-        let search = Search::new(&plan, &database)?;
+        let search = Search::new(&plan, &database)?.only(self.shard);
 
         let mut origin = Origin::new(&plan, target, &database)?;
         origin.parse_deflines = *parse_deflines;
         origin.in_rounds = call.name == PSIBLAST.name;
         let in_rounds = origin.in_rounds;
+        origin.shard = self.shard;
         origin.command_line = call.command_line();
         let mut inputs = self.subjects.files(&database);
         inputs.push(self.query_path().into());

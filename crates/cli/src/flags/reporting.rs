@@ -2,8 +2,9 @@
 
 use super::values;
 use crate::Call;
+use karlin_core::Result;
 use karlin_db::Taxonomy;
-use karlin_report::{AlignmentOrder, Format, Layout, SubjectOrder};
+use karlin_report::{AlignmentOrder, Format, Layout, Origin, Report, SubjectOrder};
 use std::path::PathBuf;
 
 const TEXT_ALIGNMENTS: usize = 250;
@@ -67,6 +68,18 @@ impl Reporting {
             true => Format::Page,
             false => self.outfmt.clone(),
         }
+    }
+
+    /// Starts the report of results that were stored in `inputs`.
+    pub fn of_stored(
+        &self,
+        mut origin: Origin,
+        inputs: Vec<PathBuf>,
+        call: &Call,
+    ) -> Result<Report> {
+        origin.parse_deflines |= self.parse_deflines;
+        let layout = self.layout(origin.options.max_subjects, call);
+        Report::create(self.format(), layout, origin, &self.out, inputs)
     }
 
     /// `subjects` is how many are reported where no flag says.

@@ -10,4 +10,5 @@ mod mask;
 mod recorded;
 mod sandbox;
 mod sensitive;
+mod shards;
 mod statistics;

@@ -152,7 +152,6 @@ impl Origin {
         (sum(|part| part.sequences), sum(|part| part.letters))
     }
 
-    /// Such as `BLASTP 2.16.0+`, which parsers look for.
     pub(crate) fn program_name(&self) -> &'static str {
         if self.in_rounds {
             "psiblast"
@@ -161,6 +160,7 @@ impl Origin {
         }
     }
 
+    /// Such as `BLASTP 2.16.0+`, which parsers look for.
     pub(crate) fn program_version(&self) -> String {
         let name = self.program_name().to_uppercase();
         format!("{name} {}", crate::BLAST_VERSION)

@@ -58,6 +58,15 @@ fn merged_entries_show_all_their_ids() {
 }
 
 #[test]
+fn lower_case_in_a_subject_file_starts_no_alignment() {
+    let sandbox = titled("q", "s", "");
+    sandbox.write("lower.fa", format!(">s\n{}\n", PROTEIN.to_lowercase()));
+    let search = "blastp -query q.fa -subject lower.fa -outfmt '6 length' -evalue 1e-5";
+    assert_eq!(sandbox.output(search), "56\n");
+    assert_eq!(sandbox.output(&format!("{search} -lcase_masking")), "");
+}
+
+#[test]
 fn taxa_are_named_from_the_users_taxdb() {
     let sandbox = titled("q", "s", "-parse_seqids -taxid 9606");
     let search =

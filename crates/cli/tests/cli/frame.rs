@@ -98,6 +98,13 @@ fn under_a_link_it_answers_as_wrappers_expect() {
 }
 
 #[test]
+fn blastdbcmd_logs_its_failure() {
+    let sandbox = Sandbox::new();
+    sandbox.fails("blastdbcmd -db absent -info -logfile log", 2, "absent");
+    assert!(sandbox.read("log").starts_with("Error: [blastdbcmd] "));
+}
+
+#[test]
 fn link_leaves_other_programs_alone() {
     let sandbox = Sandbox::new();
     sandbox.write("blastx", "the real one");

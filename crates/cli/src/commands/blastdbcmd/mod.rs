@@ -6,6 +6,7 @@ mod summary;
 mod template;
 mod title;
 
+use super::log::Log;
 use super::restrict::Taxa;
 use crate::command::{Refusal, Run};
 use crate::{Call, Command};
@@ -183,6 +184,9 @@ struct Flags {
     /// Print the folders in which databases are looked for
     #[arg(long, group = "job", conflicts_with_all = SHAPING, help_heading = "Finding databases")]
     show_blastdb_search_path: bool,
+    /// Add the error line of a failed run to this file too
+    #[arg(long, value_name = "FILE")]
+    logfile: Option<PathBuf>,
 }
 
 fn create(path: &Path, inputs: &[PathBuf]) -> Result<Output> {
@@ -203,6 +207,22 @@ pub fn print(path: &Path, inputs: &[PathBuf], bytes: &[u8]) -> Result<()> {
 
 impl Run for Flags {
     fn run(self, call: &Call) -> Result<()> {
+        let Some(path) = &self.logfile else {
+            return self.answer(call);
+        };
+        let database = Database::open_built(&self.db, None);
+        let mut inputs = database.map(|found| found.files()).unwrap_or_default();
+        inputs.extend(self.entry_batch.iter().chain(&self.taxidlist).cloned());
+        let mut log = Log::open(Some(path), &inputs)?;
+        self.answer(call).or_else(|error| {
+            log.write(&format!("Error: [{}] {error}\n", call.name))?;
+            Err(error)
+        })
+    }
+}
+
+impl Flags {
+    fn answer(self, call: &Call) -> Result<()> {
         let molecule = match self.dbtype {
             DbType::Nucl => Some(Molecule::Dna),
             DbType::Prot => Some(Molecule::Protein),
@@ -235,9 +255,7 @@ impl Run for Flags {
         };
         print(&self.out, &inputs, &text)
     }
-}
 
-impl Flags {
     /// The sequences of the taxa that were asked for, if any were.
     fn of_taxa(&self, database: &mut Database, call: &Call) -> Result<Option<Vec<u32>>> {
         let taxa = match (&self.taxids, &self.taxidlist) {

@@ -70,7 +70,10 @@ pub const KINDS: &[Kind] = &[
     Kind {
         name: "alignments",
         files: &["family.afa", "family.aln", "family.sto"],
-        commands: &["matrix -blosum 95 FILE -pseudocount 1"],
+        commands: &[
+            "matrix -blosum 95 FILE -pseudocount 1",
+            "psiblast -in_msa FILE -db p -outfmt 6 -num_threads 1",
+        ],
     },
     Kind {
         name: "models",

@@ -9,8 +9,7 @@ const LONGEST_WIDE_RUN: usize = 0xfff;
 const LONGEST_NARROW_RUN: usize = 0xf;
 const LONGEST_NARROW_SEQUENCE: usize = 0xff_ffff;
 
-/// The four bases of each byte.
-pub static UNPACKED: [[u8; 4]; 256] = {
+static UNPACKED: [[u8; 4]; 256] = {
     let mut table = [[0; 4]; 256];
     let mut at = 0;
     while at < 256 {

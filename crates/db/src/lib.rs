@@ -36,7 +36,7 @@ pub use alias::{Alias, split_names};
 pub use build::{BuildOptions, Builder, MaskSources, TaxidMap};
 pub use database::{Database, Part, Sequence, Totals};
 pub use defline::{DEFLINE_SEPARATOR, Defline};
-pub use dna::{PackedDna, UNPACKED};
+pub use dna::PackedDna;
 pub use filter::{Restriction, Sense};
 pub use inventory::Verified;
 pub use lists::IdList;

@@ -59,7 +59,12 @@ impl<'a> Pass<'a> {
     /// Each query's hits, in no order. The batch's preparation began at `start`.
     pub fn run<M: Method>(self, method: &M, start: Instant) -> Result<Vec<Vec<Hit>>> {
         self.stages.add(Stage::Prepare, start, self.lists.len(), 1);
-        let threads = rayon::current_num_threads();
+        // Blocks as large as a long subject are taken one at a time too.
+        let threads = if method.block_size() < LONG_SUBJECT {
+            rayon::current_num_threads()
+        } else {
+            1
+        };
         let share = self.batch.totals.stored_letters as usize / (2 * threads - 1);
         let size = method
             .block_size()

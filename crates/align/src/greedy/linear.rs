@@ -73,6 +73,15 @@ impl Fronts {
                 high: (last.high + high_step).min(pair.corridor.1),
                 least: pruning.least_progress(&self.best_by_cost),
             };
+            // Near the ends, no later front may be able to equal the best.
+            let most = (2 * i64::from(pair.query_length) - i64::from(task.low))
+                .min(2 * i64::from(pair.subject_length) + i64::from(task.high));
+            if path.is_some()
+                && most * i64::from(pruning.half_match)
+                    < i64::from(best.score + difference * cost as i32)
+            {
+                break;
+            }
             let clear_of_ends = pair.load(last.progress + 2, (task.low, task.high));
             let (before, front) = self.open_front(task, path.is_some());
             let longest = &mut best.longest;

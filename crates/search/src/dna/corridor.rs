@@ -35,29 +35,26 @@ pub(super) fn ceilings(
     precision: Precision,
     scores: Scores,
     kernel: &mut Ceiling,
-    hard_masks: bool,
 ) -> Vec<Option<i32>> {
-    let subject = |pair: &Pair<'_>| pair.seeds[0].section as usize;
-    let subjects: Vec<_> = (pairs.iter())
-        .map(|pair| SubjectLetters::new(pair.block, subject(pair), hard_masks))
-        .collect();
+    let subjects: Vec<_> = pairs.iter().map(SubjectLetters::of).collect();
     let mut ceilings = vec![Some(0); pairs.len()];
     let batch = pairs[0].batch;
     for context in batch.queries[pairs[0].query].contexts.clone() {
         let query = batch.profile(context).letters;
         let mut jobs = Vec::new();
-        for (index, pair) in pairs.iter().enumerate() {
+        let on_strand = |(_, pair): &(usize, &Pair)| {
+            pair.seeds
+                .iter()
+                .any(|seed| seed.context as usize == context)
+        };
+        for (index, pair) in pairs.iter().enumerate().filter(on_strand) {
             let corridor = Corridor {
                 subject: &subjects[index],
                 diagonals: diagonals(pair, scores),
             };
             if corridor.width() > WIDEST_BOUNDED {
                 ceilings[index] = None;
-            } else if pair
-                .seeds
-                .iter()
-                .any(|seed| seed.context as usize == context)
-            {
+            } else {
                 jobs.push((
                     corridor.rows(query.len()).start / QUERY_STRETCH,
                     index,
@@ -65,7 +62,7 @@ pub(super) fn ceilings(
                 ));
             }
         }
-        jobs.sort_by_key(|(stretch, _, corridor)| (*stretch, corridor.width()));
+        jobs.sort_unstable_by_key(|(stretch, _, corridor)| (*stretch, corridor.width()));
         let (places, corridors): (Vec<_>, Vec<_>) = (jobs.into_iter())
             .map(|(stretch, index, corridor)| ((stretch, index), corridor))
             .unzip();

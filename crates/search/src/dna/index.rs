@@ -15,9 +15,29 @@ const BLIND_COPY: usize = 8;
 /// Hits are handed on once there are about this many.
 const HIT_ROOM: usize = 4 * CHUNK;
 
+/// Where a key's bits lie: one for a plain key, and two of one word for a hashed key.
+#[derive(Clone, Copy)]
+struct Spread {
+    word_shift: usize,
+    second_shift: usize,
+}
+
+impl Spread {
+    #[inline(always)]
+    fn word(self, key: u32) -> usize {
+        key as usize >> self.word_shift
+    }
+
+    #[inline(always)]
+    fn bits(self, key: u32) -> u64 {
+        1 << (key % 64) | 1 << ((key >> self.second_shift) % 64)
+    }
+}
+
 pub(super) struct Index {
-    /// A bit for each key that the batch has.
+    /// The bits of each key that the batch has.
     present: Table<u64>,
+    spread: Spread,
     /// The low bits of a key that do not choose its bucket.
     folded: usize,
     /// Where each bucket starts in `positions`, and where the last one ends.
@@ -53,12 +73,17 @@ impl Index {
     /// Lists the positions in `range` where a word may hold a key.
     pub fn new(batch: &PackedBatch, range: Range<usize>, keys: &Keys) -> Self {
         let entries = (range.len() / keys.query_step) << keys.doubling();
-        // Spare buckets keep apart most keys that would share one.
-        let spare_bits = if keys.period() == 1 { 3 } else { 1 };
+        // Plain keys are unevenly used; spare buckets keep apart most that would share one.
+        let spare_bits = if keys.hashed { 0 } else { 3 };
         let bucket_bits = (entries.max(1 << 14).ilog2() as usize + spare_bits).min(keys.bits);
         let folded = keys.bits - bucket_bits;
+        let spread = Spread {
+            word_shift: keys.bits - keys.presence_bits + 6,
+            second_shift: if keys.hashed { 6 } else { 0 },
+        };
         let mut index = Self {
-            present: Table::zeroed((1usize << keys.bits).div_ceil(64)),
+            present: Table::zeroed((1usize << keys.presence_bits).div_ceil(64)),
+            spread,
             folded,
             starts: Table::zeroed((1 << bucket_bits) + 1),
             positions: Table::zeroed(entries + (1 << keys.doubling()) + BLIND_COPY),
@@ -66,12 +91,10 @@ impl Index {
         let (present, starts) = (&mut index.present[..], &mut index.starts[..]);
         for_each_chunk(batch, range.clone(), keys, |entries| {
             for (at, &(key, _)) in entries.iter().enumerate() {
-                let coming = entries
-                    .get(at + LOOKAHEAD)
-                    .map_or(0, |entry| entry.0 as usize);
-                prefetch(present, coming / 64);
-                prefetch(starts, coming >> folded);
-                present[key as usize / 64] |= 1 << (key % 64);
+                let coming = entries.get(at + LOOKAHEAD).map_or(0, |entry| entry.0);
+                prefetch(present, spread.word(coming));
+                prefetch(starts, coming as usize >> folded);
+                present[spread.word(key)] |= spread.bits(key);
                 starts[key as usize >> folded] += 1;
             }
         });
@@ -105,8 +128,9 @@ impl Index {
     pub fn look_up(&self, keys: &[u32], lists: &mut Lists, mut sink: impl FnMut(&[u32], &[u32])) {
         let (present, starts, listed) = (&self.present[..], &self.starts[..], &self.positions[..]);
         let (is_present, found) = (&mut lists.is_present[..keys.len()], &mut lists.found[..]);
+        let spread = self.spread;
         for (&key, is_present) in keys.iter().zip(is_present.iter_mut()) {
-            *is_present = (present[key as usize / 64] >> (key % 64)) as u8 & 1;
+            *is_present = u8::from(spread.bits(key) & !present[spread.word(key)] == 0);
         }
         let mut count = 0;
         for ((&key, &is_present), ordinal) in keys.iter().zip(&*is_present).zip(0..) {

@@ -59,10 +59,6 @@ impl<'a> DnaMethod<'a> {
         }
     }
 
-    fn hard_masks(&self) -> bool {
-        self.plan.options.subject_hard_mask.is_some()
-    }
-
     /// The kernel that bounds a pair's score, if its alignments keep to a corridor.
     fn ceiling(&self) -> Option<Ceiling> {
         let bounded = self.plan.options.gapped && self.plan.options.greedy;
@@ -76,8 +72,7 @@ impl<'a> DnaMethod<'a> {
 
     fn sides<'p>(&self, pair: &Pair<'p>, alignment: &Alignment) -> (&'p [u8], SubjectLetters<'p>) {
         let query = pair.batch.profile(alignment.context).letters;
-        let subject = SubjectLetters::new(pair.block, alignment.section, self.hard_masks());
-        (query, subject)
+        (query, SubjectLetters::of(pair))
     }
 
     /// Replaces a sketch by its traced alignment.
@@ -236,7 +231,7 @@ impl Method for DnaMethod<'_> {
         } else {
             seed.anchor = anchor::inside_word(seed);
             let (gaps, xdrop) = (self.plan.gaps, xdrop.min(seed.score));
-            extension = if self.hard_masks() {
+            extension = if self.plan.options.subject_hard_mask.is_some() {
                 let (profile, letters) = pair.sides(seed);
                 worker
                     .extender
@@ -292,9 +287,7 @@ impl Method for DnaMethod<'_> {
         worker: &mut Worker,
     ) -> Vec<Option<i32>> {
         match &mut worker.ceiling {
-            Some(kernel) => {
-                corridor::ceilings(pairs, precision, self.scores, kernel, self.hard_masks())
-            }
+            Some(kernel) => corridor::ceilings(pairs, precision, self.scores, kernel),
             None => vec![None; pairs.len()],
         }
     }

@@ -19,7 +19,7 @@ use std::time::Instant;
 
 /// The letters of a batch that one index lists. Only a longer context is ever cut.
 const SLICE: usize = 1 << 24;
-/// A batch with more slices than this has them indexed one at a time, anew for each block.
+/// A batch with more slices than this has them indexed a few at a time, anew for each block.
 const RESIDENT_SLICES: usize = 3;
 /// A subject is cut into at most this many pieces, of at least this many bases.
 const MOST_PIECES: usize = 128;
@@ -72,7 +72,7 @@ impl<'a> Seeder<'a> {
         } else {
             &[]
         };
-        let index = |slice: &Range<usize>| Index::new(&packed, slice.clone(), &keys);
+
         let cutoffs = || batch.contexts.iter().map(|context| &context.cutoffs);
         let cutoff = cutoffs().map(|cutoffs| cutoffs.ungapped).min().unwrap_or(0);
         let xdrop = cutoffs()
@@ -86,7 +86,7 @@ impl<'a> Seeder<'a> {
             ambiguous: packed.has_ambiguous_letters(),
             flanks: flanks.filter(|_| rule.off_diagonals == 0),
             partners: PartnerSieve::new(&rule.word, rule.window),
-            indexes: resident.par_iter().map(index).collect(),
+            indexes: index_each(&packed, resident, &keys),
             packed,
             rule,
             keys,
@@ -103,21 +103,30 @@ impl<'a> Seeder<'a> {
         let letters: usize = pieces.iter().map(|piece| piece.starts.len()).sum();
         let group = (pieces.len() * SHORTEST_PIECE / letters.max(1)).max(1);
         let mut seeds = Vec::new();
-        for (number, slice) in self.slices.iter().enumerate() {
-            let mut transient = None;
-            let index = self.indexes.get(number).unwrap_or_else(|| {
-                transient.insert(Index::new(&self.packed, slice.clone(), &self.keys))
-            });
-            seeds.par_extend(pieces.par_chunks(group).flat_map_iter(|pieces| {
+        let mut search_with = |indexes: &[Index]| {
+            let groups = |index| pieces.par_chunks(group).map(move |pieces| (index, pieces));
+            seeds.par_extend(indexes.par_iter().flat_map(groups).flat_map_iter(|(index, pieces)| {
                 let (start, mut scratch) = (Instant::now(), Scratch::default());
                 for piece in pieces {
                     dispatch!(self.batch.plan.level, _ => self.search(block, piece, index, &mut scratch));
                 }
+                let (hits, found) = (scratch.hit_count, scratch.seeds.len());
                 let letters = pieces.iter().map(|piece| piece.starts.len()).sum();
-                stages.add(Stage::Seed, start, letters, scratch.hit_count);
-                stages.add(Stage::Ungapped, Instant::now(), scratch.hit_count, scratch.seeds.len());
+                stages.add(Stage::Seed, start, letters, hits);
+                // Its time is part of the seeding.
+                stages.add(Stage::Ungapped, Instant::now(), hits, found);
                 scratch.seeds
             }));
+        };
+        if self.indexes_for_each_block() {
+            for slices in self
+                .slices
+                .chunks(RESIDENT_SLICES.min(rayon::current_num_threads()))
+            {
+                search_with(&index_each(&self.packed, slices, &self.keys));
+            }
+        } else {
+            search_with(&self.indexes);
         }
         seeds
     }
@@ -311,6 +320,11 @@ fn keep_flagged(hits: &mut Vec<Point>, flags: &[bool]) {
         kept += usize::from(flag);
     }
     hits.truncate(kept);
+}
+
+fn index_each(batch: &PackedBatch, slices: &[Range<usize>], keys: &Keys) -> Vec<Index> {
+    let index = |slice: &Range<usize>| Index::new(batch, slice.clone(), keys);
+    slices.par_iter().map(index).collect()
 }
 
 /// Ranges of the batch's letters; a context is cut only at fixed distances from its start.

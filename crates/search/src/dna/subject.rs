@@ -1,13 +1,17 @@
 //! A packed subject, unpacked only where it is read.
 
-use crate::block::{Block, Subject};
+use super::bases::Bases;
+use crate::block::Subject;
+use crate::method::Pair;
+use fearless_simd::{Level, Simd, dispatch, prelude::*, u8x16};
 use karlin_align::greedy::Letters;
 use karlin_core::alphabet::dna::UNKNOWN;
-use karlin_db::UNPACKED;
+
 use std::ops::Range;
 
 #[derive(Clone, Copy)]
 pub(super) struct SubjectLetters<'a> {
+    level: Level,
     subject: &'a Subject<'a>,
     /// What reads as N.
     hidden: &'a [Range<usize>],
@@ -16,11 +20,16 @@ pub(super) struct SubjectLetters<'a> {
 }
 
 impl<'a> SubjectLetters<'a> {
-    pub fn new(block: &'a Block<'a>, section: usize, hard_masks: bool) -> Self {
-        let section = &block.sections[section];
+    pub fn of(pair: &Pair<'a>) -> Self {
+        let masks = &pair.block.sections[pair.seeds[0].section as usize].masks;
         Self {
-            subject: &block.subjects[section.subject],
-            hidden: if hard_masks { &section.masks } else { &[] },
+            level: pair.plan.level,
+            subject: pair.subject,
+            hidden: if pair.plan.options.subject_hard_mask.is_some() {
+                masks
+            } else {
+                &[]
+            },
             ambiguities: true,
         }
     }
@@ -46,16 +55,8 @@ impl Letters for SubjectLetters<'_> {
     }
 
     fn copy(&self, start: usize, codes: &mut [u8]) {
-        let (bases, end) = (&self.subject.bases, start + codes.len());
-        let (head, rest) = codes.split_at_mut((start.wrapping_neg() % 4).min(end - start));
-        let (quads, tail) = rest.as_chunks_mut::<4>();
-        for (quad, &byte) in quads.iter_mut().zip(&bases[start.div_ceil(4)..]) {
-            *quad = UNPACKED[usize::from(byte)];
-        }
-        let tail_start = end - tail.len();
-        for (code, at) in (head.iter_mut().zip(start..)).chain(tail.iter_mut().zip(tail_start..)) {
-            *code = super::bases::Bases(bases).base(at);
-        }
+        let (bases, end) = (Bases(&self.subject.bases), start + codes.len());
+        dispatch!(self.level, simd => unpack(simd, bases, start, codes));
         if let Some(packed) = self.subject.packed.filter(|_| self.ambiguities) {
             let first = self.subject.window.range.start + start;
             for (run, code) in packed.ambiguities_in(first..first + codes.len()) {
@@ -66,5 +67,30 @@ impl Letters for SubjectLetters<'_> {
         for mask in hidden.iter().take_while(|mask| mask.start < end) {
             codes[mask.start.max(start) - start..mask.end.min(end) - start].fill(UNKNOWN);
         }
+    }
+}
+
+/// Fills `codes` with the bases from `start` on.
+#[inline(always)]
+fn unpack<S: Simd>(simd: S, bases: Bases, start: usize, codes: &mut [u8]) {
+    const BYTES: usize = 16;
+    let (mut position, mut rest) = (start, codes);
+    while !rest.is_empty() {
+        let (from, skipped) = (&bases.0[position / 4..], position % 4);
+        let bytes = from.first_chunk().copied().unwrap_or_else(|| {
+            std::array::from_fn::<_, BYTES, _>(|index| from.get(index).copied().unwrap_or(0))
+        });
+        let packed = u8x16::simd_from(simd, bytes);
+        let evens = (packed >> 6).interleave((packed >> 2) & 3);
+        let odds = ((packed >> 4) & 3).interleave(packed & 3);
+        let (first, second) = (evens.0.interleave(odds.0), evens.1.interleave(odds.1));
+        let unpacked = [first.0, first.1, second.0, second.1].map(|quarter| quarter.to_array());
+        let count = rest.len().min(4 * BYTES - skipped);
+        let (filled, after) = rest.split_at_mut(count);
+        match filled.first_chunk_mut::<{ 4 * BYTES }>() {
+            Some(whole) => whole.copy_from_slice(unpacked.as_flattened()),
+            None => filled.copy_from_slice(&unpacked.as_flattened()[skipped..skipped + count]),
+        }
+        (position, rest) = (position + count, after);
     }
 }

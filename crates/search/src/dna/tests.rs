@@ -167,10 +167,10 @@ fn every_way_of_looking_finds_the_seeds_of_the_rule() {
             assert!(!expected.is_empty(), "{options:?}");
             let mut seeders = vec![Seeder::new(&batch)];
             if options.template.is_none() {
-                let small =
-                    Keys::choices(options.word_size).filter(|keys| (4..11).contains(&keys.span));
+                let small = Keys::choices(options.word_size, batch.letters.len())
+                    .filter(|keys| keys.span >= 4);
                 let some: Vec<_> = small
-                    .filter(|_| random.below(options.word_size) < 2)
+                    .filter(|_| random.below(3 * options.word_size) < 4)
                     .collect();
                 seeders.extend(
                     some.into_iter()

@@ -5,6 +5,7 @@ use crate::block::{Block, Subject};
 use crate::stages::Stages;
 use crate::{Plan, Rescoring};
 use karlin_align::Path;
+use karlin_core::Result;
 use karlin_core::scoring::Profile;
 use std::cmp::Reverse;
 use std::ops::Range;
@@ -174,7 +175,7 @@ pub(crate) trait Method: Sync {
 
     /// Every seed between the batch and the block, in any order. Long subjects are shared out
     /// among threads here.
-    fn seeds(&self, block: &Block, stages: &Stages) -> Vec<Seed>;
+    fn seeds(&self, block: &Block, stages: &Stages) -> Result<Vec<Seed>>;
 
     /// Extends a seed with gaps, for its score and ends alone.
     fn sketch(&self, pair: &Pair, seed: &mut Alignment, worker: &mut Self::Worker);

@@ -124,7 +124,7 @@ impl<'a> Pass<'a> {
             self.stages
                 .add(Stage::Read, start, block.subjects.len(), letters);
 
-            let mut seeds = method.seeds(&block, self.stages);
+            let mut seeds = method.seeds(&block, self.stages)?;
             let mut pairs = self.gather(&block, &mut seeds);
             if self.ranks_by_score() && method.has_ceilings() {
                 pairs = self.defer(method, &block, pairs, workers)?;

@@ -5,6 +5,7 @@ mod bases;
 mod corridor;
 mod index;
 mod keys;
+mod repeats;
 mod rescore;
 mod rule;
 mod seeder;
@@ -26,6 +27,7 @@ use karlin_align::greedy::{Greedy, Letters, Limits, Scores, tidy_gaps};
 use karlin_align::xdrop::{Extender, Extension};
 use karlin_align::{Column, Path};
 
+use karlin_core::Result;
 use seeder::Seeder;
 use std::ops::Range;
 use subject::SubjectLetters;
@@ -212,7 +214,7 @@ impl Method for DnaMethod<'_> {
         ((1 << 30) / self.queries.max(1)).clamp(1 << 14, 1 << 22)
     }
 
-    fn seeds(&self, block: &Block, stages: &Stages) -> Vec<Seed> {
+    fn seeds(&self, block: &Block, stages: &Stages) -> Result<Vec<Seed>> {
         self.seeder.seeds(block, stages)
     }
 

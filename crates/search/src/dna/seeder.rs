@@ -3,6 +3,7 @@
 use super::bases::{Bases, Grid, PackedBatch, Point, SPAN, clear_at_end, clear_at_start};
 use super::index::{CHUNK, Index, Lists};
 use super::keys::Keys;
+use super::repeats::RepeatGuard;
 use super::rule::{Field, Rule, SeedEnds};
 use super::sieve::{FlankSieve, PartnerSieve};
 use crate::batch::Batch;
@@ -13,6 +14,7 @@ use crate::method::Seed;
 use crate::stages::{Stage, Stages};
 use fearless_simd::dispatch;
 
+use karlin_core::Result;
 use rayon::prelude::*;
 use std::ops::Range;
 use std::time::Instant;
@@ -52,6 +54,7 @@ struct Scratch {
     hits: Vec<Point>,
     flags: Vec<bool>,
     ends: SeedEnds,
+    guard: RepeatGuard,
     seeds: Vec<Seed>,
     hit_count: usize,
 }
@@ -98,37 +101,47 @@ impl<'a> Seeder<'a> {
         self.indexes.len() < self.slices.len()
     }
 
-    pub fn seeds(&self, block: &Block, stages: &Stages) -> Vec<Seed> {
+    pub fn seeds(&self, block: &Block, stages: &Stages) -> Result<Vec<Seed>> {
         let pieces = pieces(block);
         let letters: usize = pieces.iter().map(|piece| piece.starts.len()).sum();
         let group = (pieces.len() * SHORTEST_PIECE / letters.max(1)).max(1);
-        let mut seeds = Vec::new();
-        let mut search_with = |indexes: &[Index]| {
+        let search_with = |indexes: &[Index]| {
             let groups = |index| pieces.par_chunks(group).map(move |pieces| (index, pieces));
-            seeds.par_extend(indexes.par_iter().flat_map(groups).flat_map_iter(|(index, pieces)| {
-                let (start, mut scratch) = (Instant::now(), Scratch::default());
-                for piece in pieces {
-                    dispatch!(self.batch.plan.level, _ => self.search(block, piece, index, &mut scratch));
-                }
-                let (hits, found) = (scratch.hit_count, scratch.seeds.len());
-                let letters = pieces.iter().map(|piece| piece.starts.len()).sum();
-                stages.add(Stage::Seed, start, letters, hits);
-                // Its time is part of the seeding.
-                stages.add(Stage::Ungapped, Instant::now(), hits, found);
-                scratch.seeds
-            }));
+            let jobs = indexes.par_iter().flat_map(groups);
+            let lists = jobs.map(|(index, pieces)| self.search_group(block, pieces, index, stages));
+            Ok(lists.collect::<Result<Vec<_>>>()?.concat())
         };
-        if self.indexes_for_each_block() {
-            for slices in self
-                .slices
-                .chunks(RESIDENT_SLICES.min(rayon::current_num_threads()))
-            {
-                search_with(&index_each(&self.packed, slices, &self.keys));
-            }
-        } else {
-            search_with(&self.indexes);
+        if !self.indexes_for_each_block() {
+            return search_with(&self.indexes);
         }
-        seeds
+        let (mut seeds, at_once) = (
+            Vec::new(),
+            RESIDENT_SLICES.min(rayon::current_num_threads()),
+        );
+        for slices in self.slices.chunks(at_once) {
+            seeds.extend(search_with(&index_each(&self.packed, slices, &self.keys))?);
+        }
+        Ok(seeds)
+    }
+
+    fn search_group(
+        &self,
+        block: &Block,
+        pieces: &[Piece],
+        index: &Index,
+        stages: &Stages,
+    ) -> Result<Vec<Seed>> {
+        let (start, mut scratch) = (Instant::now(), Scratch::default());
+        for piece in pieces {
+            dispatch!(self.batch.plan.level, _ => self.search(block, piece, index, &mut scratch));
+            scratch.guard.end_piece(self.batch)?;
+        }
+        let (hits, found) = (scratch.hit_count, scratch.seeds.len());
+        let letters = pieces.iter().map(|piece| piece.starts.len()).sum();
+        stages.add(Stage::Seed, start, letters, hits);
+        // Its time is part of the seeding.
+        stages.add(Stage::Ungapped, Instant::now(), hits, found);
+        Ok(scratch.seeds)
     }
 
     #[inline(always)]
@@ -168,6 +181,7 @@ impl<'a> Seeder<'a> {
             hits,
             flags,
             ends,
+            guard,
             seeds,
             hit_count,
         } = scratch;
@@ -175,6 +189,9 @@ impl<'a> Seeder<'a> {
         let past_last_key = (field.seedable.end + 1).saturating_sub(self.keys.span);
         let end = past_last_key.min(starts.end + self.keys.period() - 1);
         for first in (starts.start.next_multiple_of(step)..end).step_by(CHUNK * step) {
+            if guard.is_tripped() {
+                return;
+            }
             let positions = first..end.min(first + CHUNK * step);
             self.keys.read(field.grid.subject, positions, step, keys);
             index.look_up(
@@ -182,6 +199,9 @@ impl<'a> Seeder<'a> {
                 lists,
                 #[inline(always)]
                 |positions, ordinals| {
+                    if guard.is_tripped() {
+                        return;
+                    }
                     *hit_count += positions.len();
                     hits.clear();
                     hits.extend(
@@ -195,7 +215,10 @@ impl<'a> Seeder<'a> {
                     );
                     self.sift(field, &starts, hits, flags);
                     for &hit in &*hits {
-                        seeds.extend(self.rule.judge(field, hit, ends));
+                        if let Some(seed) = self.rule.judge(field, hit, ends) {
+                            guard.count(&seed, self.batch);
+                            seeds.push(seed);
+                        }
                     }
                 },
             );

@@ -178,7 +178,7 @@ fn every_way_of_looking_finds_the_seeds_of_the_rule() {
                 );
             }
             for seeder in seeders {
-                let mut found = seeder.seeds(&block, &Stages::default());
+                let mut found = seeder.seeds(&block, &Stages::default()).unwrap();
                 found.sort();
                 assert_eq!(&found, expected, "{name} {options:?}");
             }
@@ -373,4 +373,23 @@ fn threads_that_share_one_pair_give_the_same_alignments() {
     let alone = search(&options, &database, &queries, 1);
     assert!(alone[0][0].hsps.len() > 1000);
     assert_eq!(search(&options, &database, &queries, 3), alone);
+}
+
+#[test]
+fn a_long_repeat_is_refused_by_name_and_a_short_one_is_aligned() {
+    let unit = Random::new(7).bases(50);
+    let repeat = |copies| Record::new("satellite", unit.repeat(copies));
+    let options = Options::for_task(Task::Megablast);
+    let hits = search(&options, &database(vec![repeat(40)]), &[repeat(40)], 1).remove(0);
+    assert_eq!((hits[0].hsps.len(), hits[0].hsps[0].score), (79, 2000));
+
+    let (plan, database) = (Plan::new(options).unwrap(), database(vec![repeat(5000)]));
+    let search = Search::new(&plan, &database).unwrap();
+    let refusal = search.run([Ok(repeat(5000))].into_iter(), |_| Ok(()));
+    assert!(
+        refusal
+            .unwrap_err()
+            .message
+            .contains("'satellite' shares a long repeat")
+    );
 }

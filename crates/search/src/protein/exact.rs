@@ -80,7 +80,7 @@ impl Method for ExactMethod<'_> {
     }
 
     /// A seed here is a whole subject that scores enough.
-    fn seeds(&self, block: &Block, stages: &Stages) -> Vec<Seed> {
+    fn seeds(&self, block: &Block, stages: &Stages) -> Result<Vec<Seed>> {
         let (plan, start) = (self.batch.plan, Instant::now());
         let letters: Vec<_> = (0..block.sections.len())
             .map(|section| block.letters_of(section))
@@ -101,7 +101,7 @@ impl Method for ExactMethod<'_> {
             .flatten_iter()
             .collect();
         stages.add(Stage::Seed, start, block.letters.len(), seeds.len());
-        seeds
+        Ok(seeds)
     }
 
     fn sketch(&self, pair: &Pair, seed: &mut Alignment, worker: &mut Worker) {

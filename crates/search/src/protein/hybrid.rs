@@ -159,7 +159,7 @@ impl Method for HybridMethod<'_> {
     }
 
     /// A seed here is a stretch of a subject, with an estimate of its score.
-    fn seeds(&self, block: &Block, stages: &Stages) -> Vec<Seed> {
+    fn seeds(&self, block: &Block, stages: &Stages) -> Result<Vec<Seed>> {
         let (plan, start) = (self.batch.plan, Instant::now());
         let mut stretches = Vec::new();
         for (index, section) in block.sections.iter().enumerate() {
@@ -202,7 +202,7 @@ impl Method for HybridMethod<'_> {
             .flat_map_iter(estimate)
             .collect();
         stages.add(Stage::Ungapped, estimating, count, seeds.len());
-        seeds
+        Ok(seeds)
     }
 
     /// Widens a stretch, so that it holds the whole of any alignment that its end has cut.

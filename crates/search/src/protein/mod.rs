@@ -86,8 +86,8 @@ impl Method for ProteinMethod<'_> {
         self.seeder.job_letters() / if translated { 2 } else { 1 }
     }
 
-    fn seeds(&self, block: &Block, stages: &Stages) -> Vec<Seed> {
-        self.seeder.seeds(block, stages)
+    fn seeds(&self, block: &Block, stages: &Stages) -> Result<Vec<Seed>> {
+        Ok(self.seeder.seeds(block, stages))
     }
 
     fn sketch(&self, pair: &Pair, seed: &mut Alignment, worker: &mut Worker) {

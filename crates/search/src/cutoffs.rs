@@ -1,7 +1,7 @@
 //! The scores at which each stage keeps an alignment, derived as BLAST+ derives them.
 
 use crate::frames::Window;
-use crate::{Plan, Program};
+use crate::{Composition, Plan, Program};
 use karlin_db::Database;
 use karlin_stats::hybrid::HybridLaw;
 use karlin_stats::{Gumbel, SearchSpace};
@@ -117,8 +117,15 @@ impl Cutoffs {
         // The further a seed is from significance, the more is asked of it, up to a few bits.
         let score_of = |bits: f64| (bits * LN_2 / ungapped_law.lambda).round() as i32;
         let shortfall = significant - ungapped;
-        let lone = ungapped + (shortfall / 2).min(score_of(2.2));
-        let banded = ungapped + (shortfall - score_of(2.0)).min(score_of(4.0));
+        let lone = match trigger > ungapped {
+            true => trigger.min(ungapped + score_of(4.0)),
+            false => ungapped + (shortfall / 2).min(score_of(2.2)),
+        };
+        // Alignments of biased sequences gain slowly, over more than the band's length.
+        let banded = match options.composition {
+            Composition::Off | Composition::Rescale => 0,
+            _ => ungapped + (shortfall - score_of(2.0)).min(score_of(4.0)),
+        };
 
         let xdrop_ungapped = (options.xdrop_ungapped * LN_2 / ungapped_law.lambda).ceil() as i32;
         let xdrop = |bits: f64| (bits * LN_2 / law.lambda) as i32;

@@ -213,12 +213,15 @@ impl Meeting<'_> {
                 prefetch(self.packed, place as usize + HALF - 1);
             }
             let first = partner as usize - LEAD;
+            let credit = self.rule.credit_at(partner as usize).cast_signed();
             let best: [_; VECTORS] = if profile.by_position {
                 let rows = &rows[first..][..WINDOW];
-                best_segments(simd, columns, |column| &rows[column])
+                best_segments(simd, columns, credit, |column| &rows[column])
             } else {
                 let (letters, rows) = (&profile.letters[first..][..WINDOW], &rows[..256]);
-                best_segments(simd, columns, |column| &rows[usize::from(letters[column])])
+                best_segments(simd, columns, credit, |column| {
+                    &rows[usize::from(letters[column])]
+                })
             };
             let below_bar = S::i8s::splat(simd, biased(self.rule.bars[partner as usize] - 1));
             let mut any = below_bar;
@@ -293,6 +296,7 @@ fn transposed<S: Simd>(square: [u8x16<S>; 16]) -> [u8x16<S>; 16] {
 fn best_segments<'r, S: Simd, const VECTORS: usize>(
     simd: S,
     columns: &Columns,
+    credit: i8,
     row: impl Fn(usize) -> &'r ClassRow,
 ) -> [S::i8s; VECTORS] {
     let mut sums = [S::i8s::splat(simd, biased(0)); VECTORS];
@@ -309,6 +313,9 @@ fn best_segments<'r, S: Simd, const VECTORS: usize>(
         for (best, sum) in best.iter_mut().zip(sums) {
             *best = best.max(sum);
         }
+    }
+    for (best, sum) in best.iter_mut().zip(sums) {
+        *best = best.max(sum.saturating_add(credit));
     }
     best
 }

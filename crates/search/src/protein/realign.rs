@@ -44,6 +44,8 @@ pub(super) struct Scratch {
     /// In place of the matrix, for a query with position-specific scores.
     position_rows: Vec<Row>,
     subject: Vec<u8>,
+    /// The last letters that SEG saw, and its masks: a subject's pairs come one after another.
+    masked: (Vec<u8>, Vec<Range<usize>>),
 }
 
 impl Default for Scratch {
@@ -52,6 +54,7 @@ impl Default for Scratch {
             rows: Box::new([[0; CODES]; CODES]),
             position_rows: Vec::new(),
             subject: Vec::new(),
+            masked: Default::default(),
         }
     }
 }
@@ -140,10 +143,14 @@ impl Realigner {
                 scratch.subject.clear();
                 scratch.subject.extend(&subject[window.subject.clone()]);
                 if alike == Some(false) || !is_nearly_identical(pair, best, extender) {
-                    let masks = SUBJECT_SEG.mask(&scratch.subject);
+                    let (letters, masks) = &mut scratch.masked;
+                    if *letters != scratch.subject {
+                        letters.clone_from(&scratch.subject);
+                        *masks = SUBJECT_SEG.mask(letters);
+                    }
                     may_mask = !masks.is_empty();
                     for mask in masks {
-                        scratch.subject[mask].fill(protein::UNKNOWN);
+                        scratch.subject[mask.clone()].fill(protein::UNKNOWN);
                     }
                 }
             }

@@ -3,12 +3,14 @@
 //! A *hit* is a word of the subject that scores at least the threshold against a word of the
 //! query, or equals it. A hit is *promising* if, in a window of 48 columns round it, a gap-free
 //! segment that runs up to or through it comes within a bit or two of the seed cutoff, with the
-//! subject read in [`Classes`].
+//! subject read in [`Classes`]. A segment that runs on past the window may need less.
 
 use super::classes::{CLASSES, ClassRow, Classes};
 use crate::batch::Batch;
+use crate::{Composition, Plan};
 use karlin_core::alphabet::{CODES, protein::GAP};
 use karlin_core::scoring::Profile;
+use karlin_stats::Gumbel;
 use std::f64::consts::LN_2;
 
 /// The columns of the window, and those of them that come before the word.
@@ -61,6 +63,8 @@ pub(super) struct Rule<'a> {
     /// For each position of the batch, the score that makes a hit there promising; 0 where no
     /// word may start.
     pub bars: Vec<u8>,
+    /// What a segment that is still open in the last column is credited with.
+    pub credit: u8,
     pub classes: Classes,
     /// For each row of the profile; at least 256, so that any letter is in bounds.
     pub class_rows: Vec<ClassRow>,
@@ -77,9 +81,7 @@ impl<'a> Rule<'a> {
         let (profile, classes) = (batch.whole(), Classes::new(batch.plan));
         let mut class_rows: Vec<_> = profile.rows.iter().map(|row| classes.scores(row)).collect();
         class_rows.resize(class_rows.len().max(256), ClassRow::default());
-        // Under the two-hit rule, one weak seed more or less moves the E-value of all that it links to.
-        let slack_bits = SLACK_BITS + if options.gapped { 0.0 } else { 0.5 };
-        let slack = slack_bits * LN_2 / batch.plan.scheme.ideal.lambda;
+        let slack = SLACK_BITS * LN_2 / batch.plan.scheme.ideal.lambda;
         let mut bars = vec![0; batch.letters.len()];
         for context in &batch.contexts {
             let bar = f64::from(context.cutoffs.ungapped) * (1.0 - classes.loss) - slack;
@@ -98,6 +100,7 @@ impl<'a> Rule<'a> {
             word,
             indexed,
             bars,
+            credit: credit(batch.plan),
             classes,
             class_rows,
         }
@@ -115,6 +118,20 @@ impl<'a> Rule<'a> {
         let starts = &self.bars[query..=query + self.word.size - self.indexed.size];
         starts.iter().all(|&bar| bar > 0)
             && self.word.hits(&self.profile, query, &letters[subject..])
+    }
+
+    /// The credit of a hit at this position: never more than half of its bar.
+    #[inline]
+    pub fn credit_at(&self, query: usize) -> u8 {
+        self.credit.min(self.bars[query] / 2)
+    }
+
+    /// The chance that a gap-free segment in a random cell comes near enough to the lowest bar.
+    pub fn chance(&self, law: &Gumbel) -> f64 {
+        let lowest = self.bars.iter().filter(|&&bar| bar > 0).min();
+        lowest.map_or(0.0, |&bar| {
+            law.evalue(f64::from(bar - self.credit.min(bar / 2)), 1.0)
+        })
     }
 
     #[inline]
@@ -140,9 +157,29 @@ impl<'a> Rule<'a> {
             if is_checked(column) {
                 best = best.max(sum);
             }
+            if column == WINDOW - 1 {
+                best = best.max(sum.saturating_add(self.credit_at(query)));
+            }
         }
         best >= self.bars[query]
     }
+}
+
+/// Seeds that outgrow the window are common under a matrix with little information per column,
+/// and between biased sequences, which count unless the matrix is adjusted for them.
+fn credit(plan: &Plan) -> u8 {
+    const AMPLE_ENTROPY: f64 = 0.4;
+    let for_bias = match plan.options.composition {
+        _ if !plan.options.gapped => 5.5,
+        Composition::Off => 6.5,
+        Composition::Rescale => 4.0,
+        Composition::Conditional | Composition::Adjust => 0.0,
+    };
+    let law = plan.scheme.ideal;
+    let for_matrix = 8.0 * (AMPLE_ENTROPY / law.h - 1.0).max(0.0);
+    ((for_bias + for_matrix).min(7.0) * LN_2 / law.lambda)
+        .round()
+        .min(100.0) as u8
 }
 
 /// Whether a segment may end in this column of the window.

@@ -17,6 +17,8 @@ use std::time::Instant;
 
 /// Up to this many query letters, scoring every diagonal is quicker than sorting the subjects.
 const SWEEP_LETTERS: usize = 2500;
+/// The sweep stops at each cell that nears the bar, and suits up to this many for a subject letter.
+const SWEEP_PEAKS: f64 = 0.03;
 
 /// The query letters of one finder, and the cells of one job. They bound its list of hits.
 const PAGE_LETTERS: usize = 1 << 20;
@@ -49,8 +51,12 @@ impl<'a> Seeder<'a> {
         let rule = Rule::new(batch);
         let ranges = || batch.contexts.iter().map(|context| context.range.clone());
         let pages = runs(ranges(), PAGE_LETTERS);
+        let suits_sweep = |letters: usize| {
+            letters <= SWEEP_LETTERS
+                && rule.chance(&batch.plan.scheme.ideal) * (letters as f64) < SWEEP_PEAKS
+        };
         let finder = match &pages[..] {
-            [page] if page.len() <= SWEEP_LETTERS => {
+            [page] if suits_sweep(page.len()) => {
                 Finder::Sweep(Sweep::new(batch.plan.level, &rule, page.clone()))
             }
             _ => Finder::Joins(
@@ -111,6 +117,7 @@ impl<'a> Seeder<'a> {
             stages.add(Stage::Seed, start, subjects.len(), hits.len());
             let (sorting, before) = (Instant::now(), seeds.len());
             hits.sort_unstable();
+            hits.dedup();
             extension.seeds(hits, &mut seeds);
             stages.add(Stage::Ungapped, sorting, hits.len(), seeds.len() - before);
             hits.clear();

@@ -67,7 +67,7 @@ impl Sweep {
         Self { level, bands }
     }
 
-    /// Appends every promising hit on `subjects`.
+    /// Appends every promising hit on `subjects`, some of them twice.
     pub fn find(
         &self,
         rule: &Rule,
@@ -76,14 +76,32 @@ impl Sweep {
         hits: &mut Vec<WordHit>,
     ) {
         let columns = subjects.start - LEAD..subjects.end + WINDOW - LEAD;
+        let mut test = |query: usize, subject: usize| {
+            if subjects.contains(&subject)
+                && rule.is_indexed_hit(query, letters, subject)
+                && rule.is_promising(query, letters, subject)
+            {
+                hits.push(WordHit::new(query, subject));
+            }
+        };
         let mut peaks = Vec::new();
         for band in &self.bands {
             peaks.clear();
-            let (columns, peaks) = (columns.clone(), &mut peaks);
+            let note = &mut |cell: WordHit, is_peak: bool| {
+                // Short of the bar, only a window that ends here can pass, on its credit.
+                let word = |position: usize| position.saturating_sub(WINDOW - LEAD - 1);
+                let (query, subject) = (word(cell.query()), word(cell.subject()));
+                if is_peak {
+                    peaks.push(cell);
+                } else if band.words.contains(&query) {
+                    test(query, subject);
+                }
+            };
+            let (columns, credit) = (columns.clone(), rule.credit.min(band.bar / 2));
             dispatch!(self.level, simd => match band.depth {
-                4 => band.peaks::<_, 4>(simd, letters, columns, peaks),
-                8 => band.peaks::<_, 8>(simd, letters, columns, peaks),
-                _ => band.peaks::<_, 12>(simd, letters, columns, peaks),
+                4 => band.peaks::<_, 4>(simd, letters, columns, credit, note),
+                8 => band.peaks::<_, 8>(simd, letters, columns, credit, note),
+                _ => band.peaks::<_, 12>(simd, letters, columns, credit, note),
             });
             peaks.sort_unstable();
             for peaks in peaks.chunk_by(|one, other| one.diagonal() == other.diagonal()) {
@@ -92,13 +110,7 @@ impl Sweep {
                     let first = unseen.max(peak.query().saturating_sub(WINDOW - LEAD));
                     unseen = unseen.max(peak.query().min(band.words.end));
                     for query in first..unseen {
-                        let subject = (peak.subject() + query).wrapping_sub(peak.query());
-                        if subjects.contains(&subject)
-                            && rule.is_indexed_hit(query, letters, subject)
-                            && rule.is_promising(query, letters, subject)
-                        {
-                            hits.push(WordHit::new(query, subject));
-                        }
+                        test(query, (peak.subject() + query).wrapping_sub(peak.query()));
                     }
                 }
             }
@@ -128,17 +140,20 @@ impl Band {
         }
     }
 
-    /// Appends the cells in which a gap-free segment reaches the bar.
+    /// Notes the cells in which a gap-free segment comes within `credit` of the bar, and whether
+    /// it reaches it.
     #[inline(always)]
     fn peaks<S: Simd, const DEPTH: usize>(
         &self,
         simd: S,
         letters: &[u8],
         columns: Range<usize>,
-        peaks: &mut Vec<WordHit>,
+        credit: u8,
+        note: &mut dyn FnMut(WordHit, bool),
     ) {
         let floor = S::i8s::splat(simd, biased(0));
         let below_bar = S::i8s::splat(simd, biased(self.bar - 1));
+        let too_low = below_bar.saturating_sub(credit.cast_signed());
         let scores = &self.scores[..CODES * 2 * DEPTH * S::i8s::LEN / 64];
         let vector = |letter: u8, phase: usize| {
             let letter = usize::from(letter) % CODES * (2 * DEPTH * S::i8s::LEN / 64);
@@ -159,16 +174,17 @@ impl Band {
                     best[register % 2] = best[register % 2].max(*sum);
                 }
             }
-            if best[0].max(best[1]).simd_gt(below_bar).any_true() {
+            if best[0].max(best[1]).simd_gt(too_low).any_true() {
                 // Go over the group again, now noting where.
                 for (register, mut sum) in before.into_iter().enumerate() {
                     for (step, &letter) in group.iter().enumerate() {
                         sum = sum.saturating_add(vector(letter, register + step));
-                        let mut lanes = sum.simd_gt(below_bar).to_bitmask();
+                        let mut lanes = sum.simd_gt(too_low).to_bitmask();
                         while lanes != 0 {
                             let lane = lanes.trailing_zeros() as usize;
                             let query = self.start + lane * DEPTH + register + step;
-                            peaks.push(WordHit::new(query, columns.start + index * DEPTH + step));
+                            let cell = WordHit::new(query, columns.start + index * DEPTH + step);
+                            note(cell, sum.simd_gt(below_bar).to_bitmask() >> lane & 1 == 1);
                             lanes &= lanes - 1;
                         }
                     }

@@ -7,7 +7,7 @@ use super::sweep::Sweep;
 use crate::batch::Batch;
 use crate::block::Block;
 use crate::cutoffs::Totals;
-use crate::{Options, Plan, Task};
+use crate::{Composition, Options, Plan, Task};
 use karlin_core::Molecule::Protein;
 use karlin_core::alphabet::protein::GAP;
 use karlin_core::{Record, simd};
@@ -94,7 +94,8 @@ fn finders_equal_the_automaton(seed: u64, queries: (usize, usize), change: impl 
         }
         assert!(promising(joined) == expected, "the join on {name}");
         assert!(
-            swept.len() == expected.len() && promising(swept) == expected,
+            swept.iter().all(|hit| expected.binary_search(hit).is_ok())
+                && promising(swept) == expected,
             "the sweep on {name}"
         );
     }
@@ -104,6 +105,9 @@ fn finders_equal_the_automaton(seed: u64, queries: (usize, usize), change: impl 
 fn both_finders_give_the_automatons_promising_hits() {
     finders_equal_the_automaton(1, (6, 500), |_| {});
     finders_equal_the_automaton(2, (40, 30), |_| {});
+    finders_equal_the_automaton(8, (9, 400), |options| {
+        options.composition = Composition::Off
+    });
     finders_equal_the_automaton(3, (1, 1500), |options| options.threshold = 13.0);
 }
 

@@ -81,10 +81,20 @@ impl<'a> Rule<'a> {
         let (profile, classes) = (batch.whole(), Classes::new(batch.plan));
         let mut class_rows: Vec<_> = profile.rows.iter().map(|row| classes.scores(row)).collect();
         class_rows.resize(class_rows.len().max(256), ClassRow::default());
-        let slack = SLACK_BITS * LN_2 / batch.plan.scheme.ideal.lambda;
+        let units_per_bit = LN_2 / batch.plan.scheme.ideal.lambda;
         let mut bars = vec![0; batch.letters.len()];
         for context in &batch.contexts {
-            let bar = f64::from(context.cutoffs.ungapped) * (1.0 - classes.loss) - slack;
+            // Without gaps, the weakest seeds are reported themselves, and move the E-values of all
+            // that they link to. The nearer they are to significance, the fewer may be lost.
+            let cutoffs = &context.cutoffs;
+            let shortfall = f64::from(cutoffs.gapped - cutoffs.ungapped) / units_per_bit;
+            let care = if options.gapped {
+                0.0
+            } else {
+                (7.0 - shortfall / 2.0).clamp(0.5, 3.5)
+            };
+            let slack = (SLACK_BITS + care) * units_per_bit;
+            let bar = f64::from(cutoffs.ungapped) * (1.0 - classes.loss) - slack;
             let bar = (bar.round() as u8).max(1);
             let bars = &mut bars[context.range.clone()];
             for range in context
@@ -170,7 +180,7 @@ impl<'a> Rule<'a> {
 fn credit(plan: &Plan) -> u8 {
     const AMPLE_ENTROPY: f64 = 0.4;
     let for_bias = match plan.options.composition {
-        _ if !plan.options.gapped => 5.5,
+        _ if !plan.options.gapped => 3.5,
         Composition::Off => 6.5,
         Composition::Rescale => 4.0,
         Composition::Conditional | Composition::Adjust => 0.0,

@@ -238,6 +238,7 @@ impl<'a> PairSource<'a> {
 mod tests {
     use super::*;
     use crate::ScoreDistribution;
+    use crate::simulate::gumbel_lambda;
     use karlin_core::Molecule;
     use karlin_core::scoring::{GapCosts, Matrix};
 
@@ -265,25 +266,29 @@ mod tests {
     }
 
     #[test]
+    fn a_models_own_evalues_are_honest() {
+        let (hmm, background) = blosum62();
+        let letters = Letters::new(&background);
+        for length in [40, 250] {
+            let query = letters.sequence(&mut Random::new(3, 0), length);
+            let model = Model::of_sequence(&hmm, &query).normalised(&background.0);
+            let law = HybridLaw::of_model(&model, &background, Level::new());
+            let scores = random_scores(&model, &background, Level::new(), (400, 3000), 4);
+            let is_rare = |&&score: &&f64| law.evalue(score, length as u64, 400) <= 0.02;
+            let count = scores.iter().filter(is_rare).count();
+            assert!(
+                (30..90).contains(&count),
+                "{count} where 60 are expected: {law:?}"
+            );
+        }
+    }
+
+    #[test]
     fn odds_that_gain_weight_are_refused() {
         let (mut hmm, background) = blosum62();
         hmm.odds[1][1] *= 2.0;
         let refusal = HybridLaw::simulate(&hmm, &background, 1).unwrap_err();
         assert!(refusal.to_string().contains("not 1"));
-    }
-
-    /// The maximum-likelihood λ of a Gumbel law.
-    fn fitted_lambda(scores: &[f64]) -> f64 {
-        let step = |lambda: f64, _| {
-            let weighted = |power| {
-                scores
-                    .iter()
-                    .map(|s| s.powi(power) * (-lambda * s).exp())
-                    .sum::<f64>()
-            };
-            lambda.midpoint(1.0 / (moments(scores).0 - weighted(1) / weighted(0)))
-        };
-        (0..50).fold(1.0, step)
     }
 
     /// Each case has its lengths, its fitted λ, and its K for λ = 1 without an edge effect.
@@ -299,7 +304,7 @@ mod tests {
             let scores: Vec<_> = (0..12_000).into_par_iter().map(score).collect();
             let weight: f64 = scores.iter().map(|score| (-score).exp()).sum();
             let found = (
-                fitted_lambda(&scores),
+                gumbel_lambda(&scores).unwrap(),
                 12_000.0 / (height * width) as f64 / weight,
             );
             assert!(

@@ -1,5 +1,6 @@
 //! `karlin train`: scores that suit two sets of sequences, fitted to what a search finds.
 
+use crate::answer::write_all;
 use crate::command::Run;
 use crate::flags::{Chosen, SchemeFlags, open_pair};
 use crate::threads::Threads;
@@ -16,7 +17,7 @@ use karlin_stats::training::{Example, Fit};
 use karlin_stats::{Frequencies, Scheme, standard_codes};
 use serde_json::json;
 use std::f64::consts::LN_2;
-use std::io::Write;
+
 use std::ops::Range;
 use std::path::PathBuf;
 
@@ -90,7 +91,7 @@ impl Flags {
         (options.evalue, options.greedy) = (self.evalue, false);
         options.seg = (chosen.molecule == Molecule::Protein).then(Seg::default);
         let plan = Plan::new(options)?;
-        let mut output = Output::create(&self.out, &files)?;
+        let output = Output::create(&self.out, &files)?;
 
         let queries: Vec<Record> = queries.collect::<Result<_>>()?;
         let database = Database::from_records(chosen.molecule, "", subjects, false)?;
@@ -127,9 +128,7 @@ impl Flags {
         } else {
             trained.text()
         };
-        let written = output.write_all(text.as_bytes());
-        written.map_err(|cause| Error::output(cause.to_string()))?;
-        output.finish()
+        write_all(output, &text)
     }
 }
 

@@ -38,6 +38,27 @@ fn log_error(log_evalue: f64, pairs: usize) -> f64 {
     ((1.109 - 0.514 * log_evalue + 0.608 * log_evalue * log_evalue) / pairs as f64).sqrt()
 }
 
+/// The λ of the likeliest Gumbel law for these scores; none if they are all the same.
+pub fn gumbel_lambda(scores: &[f64]) -> Option<f64> {
+    let lowest = scores.iter().copied().fold(f64::INFINITY, f64::min);
+    let excess = Estimate::mean(scores.iter().map(|score| score - lowest)).value;
+    // The likelihood peaks where 1/λ is the mean score less the weighted mean.
+    let (mut low, mut high) = (0.0, excess);
+    for _ in 0..40 {
+        let scale = f64::midpoint(low, high);
+        let (weights, moments) = scores.iter().fold((0.0, 0.0), |(weights, moments), score| {
+            let weight = libm::exp(-(score - lowest) / scale);
+            (weights + weight, moments + weight * (score - lowest))
+        });
+        *if scale < excess - moments / weights {
+            &mut low
+        } else {
+            &mut high
+        } = scale;
+    }
+    (excess > 0.0).then(|| 1.0 / high)
+}
+
 impl Model {
     fn score(&self, aligner: &mut Aligner, mode: Mode, x: &[u8], y: &[u8]) -> Result<f64> {
         let profile = Profile::of_sequence(x, &self.matrix);
@@ -127,34 +148,20 @@ impl Model {
             let [x, y] = draw(random);
             self.score(aligner, Mode::Local, &x, &y)
         })?;
-        let lowest = scores.iter().copied().fold(f64::INFINITY, f64::min);
-        let excess = Estimate::mean(scores.iter().map(|score| score - lowest)).value;
-        if excess <= 0.0 {
-            return Err(Error::input(
-                "every random pair has the same score, so no law can be fitted: the sequences are too short or too plain",
-            ));
-        }
-        let weighted_sums = |lambda: f64| {
-            scores.iter().fold((0.0, 0.0), |(weights, moments), score| {
-                let weight = libm::exp(-lambda * (score - lowest));
-                (weights + weight, moments + weight * (score - lowest))
-            })
-        };
-        // The likelihood peaks where 1/λ is the mean score less the weighted mean.
-        let (mut low, mut high) = (0.0, excess);
-        for _ in 0..40 {
-            let scale = f64::midpoint(low, high);
-            let (weights, moments) = weighted_sums(1.0 / scale);
-            *if scale < excess - moments / weights {
-                &mut low
-            } else {
-                &mut high
-            } = scale;
-        }
-        let (lambda, count) = (1.0 / high, pairs as f64);
+        let lambda = gumbel_lambda(&scores).ok_or_else(|| {
+            Error::input("every random pair has the same score, so no law can be fitted: the sequences are too short or too plain")
+        })?;
+        let (lowest, count) = (
+            scores.iter().copied().fold(f64::INFINITY, f64::min),
+            pairs as f64,
+        );
+        let weights: f64 = scores
+            .iter()
+            .map(|score| libm::exp(-lambda * (score - lowest)))
+            .sum();
         // A whole score stands for the step above it.
         let shift = lowest + f64::from(self.step()) / self.fineness / 2.0;
-        let log_hits = libm::log(count / weighted_sums(lambda).0) + lambda * shift;
+        let log_hits = libm::log(count / weights) + lambda * shift;
         let k = libm::exp(log_hits) / cells;
         Ok(Shuffled {
             lambda: Estimate {

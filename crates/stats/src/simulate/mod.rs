@@ -7,7 +7,7 @@ mod estimate;
 mod importance;
 mod islands;
 
-pub use direct::Shuffled;
+pub use direct::{Shuffled, gumbel_lambda};
 pub use estimate::{Estimate, Regression};
 
 use crate::ungapped::gcd;

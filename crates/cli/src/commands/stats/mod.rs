@@ -2,6 +2,7 @@
 
 mod convert;
 mod methods;
+mod models;
 
 use crate::answer::Answer;
 use crate::command::Run;
@@ -32,6 +33,10 @@ struct Flags {
     #[arg(value_name = "FILE", num_args = 2)]
     #[arg(conflicts_with_all = ["given", "query_length", "subject_length"])]
     files: Vec<PathBuf>,
+    /// Fit the hybrid scores of each profile HMM of this HMMER3 file
+    #[arg(long, value_name = "FILE")]
+    #[arg(conflicts_with_all = ["files", "matrix", "reward", "penalty", "gapopen", "gapextend", "molecule", "ungapped", "background", "method", "pairs", "area", "repeats", "given", "query_length", "subject_length"])]
+    in_hmm: Option<PathBuf>,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -89,6 +94,9 @@ impl Run for Flags {
 
 impl Flags {
     fn answer(&self) -> Result<Answer> {
+        if let Some(path) = &self.in_hmm {
+            return models::of_hmms(path, self.seed);
+        }
         let paths = || self.files.iter().chain(&self.background);
         let sources: Vec<Source> = paths().map(Source::open).collect::<Result<_>>()?;
         let chosen = self

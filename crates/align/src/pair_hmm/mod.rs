@@ -119,27 +119,38 @@ impl PairHmm {
         Posteriors { log_ratio, columns }
     }
 
-    /// The expected counts over the alignments that stay in `band`: for each query position,
-    /// the subject positions that it may meet.
+    /// The expected counts over the alignments whose pairs lie in `band`: for each query position,
+    /// the subject positions that it may pair with. Neither end of the band may move back.
     pub fn counts(&self, query: &[u8], subject: &[u8], band: &[Range<usize>]) -> Counts {
         let (height, width) = (query.len(), subject.len());
-        let mut kept = Vec::with_capacity(band.iter().map(Range::len).sum());
+        // Read in either direction, the gaps between such pairs stay within this.
+        let reach = |row: usize| {
+            band[row.saturating_sub(1)].start.saturating_sub(1)
+                ..width.min(band[(row + 1).min(height - 1)].end + 1)
+        };
+        let ranges = |row: usize| [band[row].clone(), reach(row)];
+        let mirrored = |row: usize| {
+            ranges(height - 1 - row).map(|range| width - range.end..width - range.start)
+        };
+        let mut kept = Vec::with_capacity((0..height).map(|row| reach(row).len()).sum());
         let mut rows = Vec::with_capacity(height);
-        let mirrored =
-            |row: usize| width - band[height - 1 - row].end..width - band[height - 1 - row].start;
         let log_ratio = self.sweep(
             query.iter().rev(),
             &reversed(subject),
             mirrored,
             |row, sums| {
-                rows.push((kept.len(), sums.offset));
-                kept.extend(sums.cells[mirrored(row)].iter().rev());
+                let [_, range] = mirrored(row);
+                rows.push((reach(height - 1 - row), kept.len(), sums.offset));
+                kept.extend(sums.cells[range].iter().rev());
             },
         );
         rows.reverse();
         let backward = |row: usize, position: usize| -> Cell {
-            match band.get(row).filter(|range| range.contains(&position)) {
-                Some(range) => kept[rows[row].0 + position - range.start],
+            match rows
+                .get(row)
+                .filter(|(range, ..)| range.contains(&position))
+            {
+                Some((range, start, _)) => kept[start + position - range.start],
                 None => Cell::default(),
             }
         };
@@ -148,33 +159,27 @@ impl PairHmm {
             log_ratio,
             ..Counts::default()
         };
-        self.sweep(
-            query.iter(),
-            subject,
-            |row| band[row].clone(),
-            |row, sums| {
-                let share = |row: usize| {
-                    rows.get(row).map_or(0.0, |&(_, offset)| {
-                        libm::exp(sums.offset + offset - log_ratio)
-                    })
-                };
-                let (share_here, share_below) = (share(row), share(row + 1));
-                let pairs = &mut counts.pairs[usize::from(query[row]) % CODES];
-                for position in band[row].clone() {
-                    let cell = sums.cells[position];
-                    let next_pair = backward(row + 1, position + 1).pair * share_below;
-                    pairs[usize::from(subject[position]) % CODES] +=
-                        cell.pair * backward(row, position).pair * share_here;
-                    counts.continuations += cell.pair * next_pair;
-                    counts.gaps += (cell.query_only + cell.subject_only) * next_pair;
-                    counts.gap_letters +=
-                        cell.query_only * backward(row, position + 1).query_only * share_here
-                            + cell.subject_only
-                                * backward(row + 1, position).subject_only
-                                * share_below;
-                }
-            },
-        );
+        self.sweep(query.iter(), subject, ranges, |row, sums| {
+            let share = |row: usize| {
+                rows.get(row).map_or(0.0, |(.., offset)| {
+                    libm::exp(sums.offset + offset - log_ratio)
+                })
+            };
+            let (share_here, share_below) = (share(row), share(row + 1));
+            let pairs = &mut counts.pairs[usize::from(query[row]) % CODES];
+            for position in reach(row) {
+                let cell = sums.cells[position];
+                let next_pair = backward(row + 1, position + 1).pair * share_below;
+                pairs[usize::from(subject[position]) % CODES] +=
+                    cell.pair * backward(row, position).pair * share_here;
+                counts.continuations += cell.pair * next_pair;
+                counts.gaps += (cell.query_only + cell.subject_only) * next_pair;
+                counts.gap_letters += cell.query_only
+                    * backward(row, position + 1).query_only
+                    * share_here
+                    + cell.subject_only * backward(row + 1, position).subject_only * share_below;
+            }
+        });
         let per = |sum: f64, weight: f64| if weight > 0.0 { sum / weight } else { 0.0 };
         for (count, &odds) in counts
             .pairs
@@ -206,7 +211,7 @@ impl PairHmm {
         let total = self.sweep(
             query,
             subject,
-            |_| 0..subject.len(),
+            |_| [0..subject.len(), 0..subject.len()],
             |index, sums| {
                 while let Some(((column, row, used), log)) =
                     places.next_if(|((_, row, _), _)| *row <= index + 1)
@@ -227,11 +232,12 @@ impl PairHmm {
     }
 
     /// Shows each row to `visit`, and returns the log of the weight of all alignments.
+    /// `ranges` gives a row's cells that may be pairs, and those that are filled.
     fn sweep<'a>(
         &self,
         query: impl Iterator<Item = &'a u8>,
         subject: &[u8],
-        band: impl Fn(usize) -> Range<usize>,
+        ranges: impl Fn(usize) -> [Range<usize>; 2],
         mut visit: impl FnMut(usize, Sums),
     ) -> f64 {
         let (stay, close) = (1.0 - 2.0 * self.open, 1.0 - self.extend);
@@ -240,19 +246,24 @@ impl PairHmm {
         let (mut log_total, mut total) = (f64::NEG_INFINITY, 0.0);
         let mut previous = 0..0;
         for (row, &letter) in query.enumerate() {
-            let range = band(row);
+            let [pairing, range] = ranges(row);
             let odds = &self.odds[usize::from(letter) % CODES];
             let mut diagonal = range
                 .start
                 .checked_sub(1)
                 .map_or(Cell::default(), |left| cells[left]);
             let (mut left, mut largest) = (Cell::default(), 0.0);
-            for (cell, &letter) in cells[range.clone()].iter_mut().zip(&subject[range.clone()]) {
+            for (position, cell) in range.clone().zip(&mut cells[range.clone()]) {
+                let odds = if pairing.contains(&position) {
+                    odds[usize::from(subject[position]) % CODES]
+                } else {
+                    0.0
+                };
                 let arriving =
                     stay * diagonal.pair + close * (diagonal.query_only + diagonal.subject_only);
                 diagonal = *cell;
                 *cell = Cell {
-                    pair: odds[usize::from(letter) % CODES] * (scale.one + arriving),
+                    pair: odds * (scale.one + arriving),
                     query_only: flushed(self.open * cell.pair + self.extend * cell.query_only),
                     subject_only: flushed(self.open * left.pair + self.extend * left.subject_only),
                 };

@@ -68,9 +68,20 @@ fn the_worked_example_has_its_total_and_posteriors() {
 #[test]
 fn sums_equal_a_listing_of_every_alignment() {
     let (hmm, mut dice) = (model(), Dice::new(6));
-    for _ in 0..20 {
+    for case in 0..20 {
         let (query, subject) = (dice.sequence(6, 2), dice.sequence(5, 2));
-        let listed = every_alignment(&hmm, &query, &subject);
+        let is_banded = case % 2 == 1;
+        let band = if is_banded {
+            vec![0..1, 0..2, 1..2, 1..2, 4..5, 4..5]
+        } else {
+            vec![0..5; 6]
+        };
+        let mut listed = every_alignment(&hmm, &query, &subject);
+        listed.retain(|(_, columns)| {
+            columns
+                .iter()
+                .all(|&(column, i, j)| column != Column::Pair || band[i - 1].contains(&(j - 1)))
+        });
         let total: f64 = listed.iter().map(|alignment| alignment.0).sum();
         let mean = |count: &dyn Fn(&Listed) -> usize| {
             listed
@@ -89,7 +100,7 @@ fn sums_equal_a_listing_of_every_alignment() {
             (columns[0].1 - 1, columns[0].2 - 1),
             &path,
         );
-        for (column, &chance) in columns.iter().zip(&found.columns) {
+        for (column, &chance) in columns.iter().zip(&found.columns).filter(|_| !is_banded) {
             assert_close(
                 chance,
                 mean(&|other| other.1.contains(column).into()),
@@ -97,7 +108,7 @@ fn sums_equal_a_listing_of_every_alignment() {
             );
         }
 
-        let counts = hmm.counts(&query, &subject, &vec![0..5; 6]);
+        let counts = hmm.counts(&query, &subject, &band);
         let steps = |from_pair: bool, to_pair: bool| {
             let is_pair = |column: (Column, usize, usize)| column.0 == Column::Pair;
             let fits = |two: &&[_]| (is_pair(two[0]), is_pair(two[1])) == (from_pair, to_pair);

@@ -8,7 +8,7 @@ use crate::batch::{Batch, Context};
 use crate::block::Block;
 use crate::method::{Alignment, Method, Pair, Seed};
 use crate::stages::{Stage, Stages};
-use crate::{Composition, Rescoring};
+use crate::{Composition, Rescoring, evalue};
 use karlin_align::hybrid::{self, Model, Node, Steps};
 use karlin_align::optimal::{self, Aligner, Mode, Problem};
 use karlin_core::alphabet::{CODES, protein};
@@ -26,11 +26,14 @@ const UNITS_PER_NAT: f64 = 100.0;
 
 /// The share of unrelated subjects that Smith-Waterman lets through, and how many times more
 /// than the E-value cutoff allows it lets through at least.
-const PASSING_SHARE: f64 = 0.03;
-const PASSING_MARGIN: f64 = 100.0;
+const PASSING_SHARE: f64 = 0.015;
+const PASSING_MARGIN: f64 = 20.0;
+
+/// Fitting the odds to a subject seldom raises its score by more than this many nats.
+const LARGEST_RISE: f64 = 0.7;
 
 /// A subject's composition is blended with this many letters of the background.
-const BACKGROUND_LETTERS: f64 = 100.0;
+const BACKGROUND_LETTERS: f64 = 250.0;
 
 /// Long subjects are scanned in stretches of this many letters, which overlap by an eighth.
 const STRETCH: usize = 4096;
@@ -143,6 +146,10 @@ impl HybridMethod<'_> {
     }
 }
 
+fn is_significant(pair: &Pair, alignment: &Alignment) -> bool {
+    evalue::hybrid(pair, alignment).is_some_and(|evalue| evalue <= pair.plan.options.evalue)
+}
+
 fn units(nats: f64) -> i32 {
     (nats * UNITS_PER_NAT).round() as i32
 }
@@ -205,10 +212,17 @@ impl Method for HybridMethod<'_> {
         Ok(seeds)
     }
 
-    /// Widens a stretch, so that it holds the whole of any alignment that its end has cut.
+    /// Gives up on a weak stretch, and widens the others to hold any alignment that their ends cut.
     fn sketch(&self, pair: &Pair, seed: &mut Alignment, _: &mut Aligner) {
         let (profile, subject) = pair.sides(seed);
         let margin = 2 * profile.length();
+        let hoped = Alignment {
+            score: seed.score + units(LARGEST_RISE),
+            ..seed.clone()
+        };
+        if !is_significant(pair, &hoped) {
+            seed.score = 0;
+        }
         seed.query = 0..profile.length();
         seed.subject =
             seed.subject.start.saturating_sub(margin)..subject.len().min(seed.subject.end + margin);
@@ -241,9 +255,7 @@ impl Method for HybridMethod<'_> {
             while let Some(part) = parts.pop() {
                 let peak = model.peak(&subject[part.clone()]);
                 region.score = units(peak.score);
-                if crate::evalue::hybrid(pair, &region)
-                    .is_none_or(|evalue| evalue > pair.plan.options.evalue)
-                {
+                if !is_significant(pair, &region) {
                     continue;
                 }
                 let end = part.start + peak.subject_end;

@@ -40,7 +40,7 @@ impl HybridLaw {
         let [short, long] = [0, 1].map(|kind| moments(&scores(kind as u64, RELATED[kind], true)));
         let [short_length, long_length] = RELATED.map(|(length, _)| length as f64);
         let h = (long.0 - short.0) / (long_length - short_length);
-        let v = (long.1 - short.1) / (long_length - short_length);
+        let v = long.1 / long_length;
         if h <= 0.0 || v <= 0.0 {
             return Err(Error::input(
                 "related sequences gain too little under this scheme for hybrid E-values",

@@ -266,7 +266,14 @@ impl Method for HybridMethod<'_> {
                     gaps: pair.plan.gaps,
                 };
                 let found = aligner.align(&problem).unwrap_or_default();
-                if found.score > 0 {
+                let cut = part.start + found.subject.end;
+                if found.score > 0
+                    && cut < end
+                    && model.peak(&subject[cut..end]).score > peak.score - 1.0
+                {
+                    // The peak owes nothing to this path: they belong to two alignments.
+                    parts.extend([part.start..cut, cut..part.end]);
+                } else if found.score > 0 {
                     parts.extend([part.start..part.start + found.subject.start, end..part.end]);
                     let found = optimal::Alignment {
                         score: region.score,

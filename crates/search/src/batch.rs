@@ -144,7 +144,7 @@ impl<'a> Batch<'a> {
                 .rescalers
                 .get(index)
                 .map_or(&pssm.law, |rescaler| &rescaler.law);
-            context.cutoffs.ungapped_law = *law;
+            context.cutoffs.ungapped_law = pssm.law;
             context.cutoffs.law = self.plan.scheme.profile_law(law);
         }
     }
@@ -170,9 +170,14 @@ impl<'a> Batch<'a> {
         let contexts = &self.contexts[self.queries[query].contexts.clone()];
         contexts.first().map_or_else(Default::default, |context| {
             let cutoffs = &context.cutoffs;
+            // Reports show the K of position-specific scores as they are before rescaling.
+            let law = match self.rescalers[..] {
+                [] => cutoffs.law,
+                _ => self.plan.scheme.profile_law(&cutoffs.ungapped_law),
+            };
             QueryStatistics {
                 ungapped: Some(cutoffs.ungapped_law),
-                gapped: self.plan.options.gapped.then_some(cutoffs.law),
+                gapped: self.plan.options.gapped.then_some(law),
                 length_adjustment: cutoffs.space.length_adjustment,
                 search_space: cutoffs.space.cells,
             }

@@ -47,10 +47,12 @@ impl Frequencies {
         (total > 0.0).then(|| Self(weights.map(|weight| weight / total)))
     }
 
-    /// The make-up of a query: every letter counts but X, or N.
+    /// The make-up of a query: every letter counts but N, or X and O, which BLAST+ reads as X.
     pub fn of_query(molecule: Molecule, query: &[u8]) -> Option<Self> {
         let mut counts = count_codes(query);
-        counts[usize::from(molecule.unknown())] = 0;
+        for unknown in [molecule.unknown()].into_iter().chain(molecule.code(b'O')) {
+            counts[usize::from(unknown)] = 0;
+        }
         Self::from_weights(counts.map(|count| count as f64))
     }
 

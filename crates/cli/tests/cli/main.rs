@@ -8,6 +8,7 @@ mod frame;
 mod manual;
 mod mask;
 mod recorded;
+mod psiblast;
 mod sandbox;
 mod sensitive;
 mod shards;

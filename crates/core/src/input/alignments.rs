@@ -38,6 +38,8 @@ impl Format {
 struct Draft {
     rows: Vec<AlignedRow>,
     places: HashMap<String, usize>,
+    /// The line at which each row starts.
+    lines: Vec<u64>,
 }
 
 impl Draft {
@@ -92,18 +94,14 @@ impl Draft {
         let Some(first) = self.rows.first() else {
             return Ok(());
         };
-        if let Some(odd) = self
-            .rows
-            .iter()
-            .find(|row| row.text.len() != first.text.len())
-        {
-            return Err(Error::input(format!(
-                "{file} is not aligned: '{:.40}' has {} columns, and '{:.40}' has {}",
-                first.name,
-                first.text.len(),
-                odd.name,
-                odd.text.len()
-            )));
+        let mut rows = self.rows.iter().zip(&self.lines);
+        if let Some((odd, &line)) = rows.find(|(row, _)| row.text.len() != first.text.len()) {
+            let (found, wanted) = (odd.text.len(), first.text.len());
+            let cause = format!(
+                "the rows are not aligned: '{:.40}' has {found} columns, and the first {wanted}",
+                odd.name
+            );
+            return Err(Error::at_line(file, line, cause));
         }
         alignments.push(self.rows);
         Ok(())
@@ -133,6 +131,7 @@ pub fn read_alignments(path: impl AsRef<Path>) -> Result<Vec<Vec<AlignedRow>>> {
         } else if !is_heading {
             let added = draft.add_line(format, &text);
             added.map_err(|cause| Error::at_line(&file, number, cause))?;
+            draft.lines.resize(draft.rows.len(), number);
         }
     }
     if known == Some(Format::Stockholm) && !draft.rows.is_empty() {
@@ -193,7 +192,7 @@ mod tests {
     #[test]
     fn faults_are_named() {
         for (text, words) in [
-            (">a\nMKV\n>b\nMK\n", "not aligned"),
+            (">a\nMKV\n>b\nMK\n", "line 3"),
             (">a\nM1V\n", "line 2"),
             ("# STOCKHOLM 1.0\na MK\nb MK\n", "cut short"),
             ("#NEXUS\nbegin data;\n", "not aligned FASTA"),

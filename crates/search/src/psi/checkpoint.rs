@@ -93,7 +93,7 @@ impl ProfileQuery {
             )));
         }
         let pssm = whole.need("pssm")?;
-        let query = pssm.need("query")?;
+        let query = pssm.need("seq")?;
         let letters = query_letters(query)?;
         let (height, width) = (pssm.need("numRows")?, pssm.need("numColumns")?);
         let (codes, length) = (height.numbers(1)?[0] as usize, letters.len());

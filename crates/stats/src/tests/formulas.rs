@@ -170,5 +170,5 @@ fn a_query_has_the_law_of_its_own_letters() {
     assert!(lambda(scheme.ungapped(&greasy)) > Some(scheme.ideal.lambda));
     assert_eq!(scheme.ungapped_translated(&greasy), Some(scheme.ideal));
     assert_eq!(scheme.ungapped_translated(&plain), scheme.ungapped(&plain));
-    assert_eq!(scheme.ungapped(&Protein.encode("XXX")), None);
+    assert_eq!(scheme.ungapped(&Protein.encode("XOX")), None);
 }

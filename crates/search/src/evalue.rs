@@ -17,10 +17,11 @@ pub(crate) fn keep_promising(pair: &Pair, sketches: &mut Vec<Alignment>) {
 pub(crate) fn keep_significant(pair: &Pair, alignments: &mut Vec<Alignment>, scale: i32) {
     let (plan, mut length) = (pair.plan, pair.subject.window.length());
     // After a gapped tblastn, BLAST+ divides the subject's length by three twice or not at all,
-    // but for its default settings. The E-values are to be the same.
+    // but for its default settings or a PSSM. The E-values are to be the same.
+    let is_tblastn = plan.program.translates_subject() && plan.options.gapped;
     let last = alignments
         .last()
-        .filter(|_| plan.program.translates_subject() && plan.options.gapped);
+        .filter(|_| is_tblastn && !pair.batch.whole().by_position);
     if let Some(last) = last {
         if plan.options.composition == Composition::Off {
             length = pair.block.sections[last.section].range.len();

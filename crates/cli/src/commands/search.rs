@@ -197,6 +197,9 @@ impl Flags {
         if self.in_hmm.is_some() {
             self.settings.for_hmms(&mut options)?;
         }
+        if program == Program::Tblastn && self.profiles.source().is_some() {
+            self.settings.for_translated_pssm(&mut options);
+        }
         let layout = self.reporting.layout(options.max_subjects, call);
         options.max_subjects = layout.subjects();
         options.check()?;

@@ -197,6 +197,12 @@ impl Settings {
         Ok(options)
     }
 
+    /// As in BLAST+, `tblastn` neither fits nor links with position-specific scores, unless asked to.
+    pub fn for_translated_pssm(&self, options: &mut Options) {
+        options.composition = (self.statistics.comp_based_stats).unwrap_or(Composition::Off);
+        options.sum_statistics &= self.statistics.sum_stats.is_some();
+    }
+
     /// Turns the options into those of a search with profile HMMs.
     pub fn for_hmms(&self, options: &mut Options) -> Result<()> {
         if self.task.is_some() {

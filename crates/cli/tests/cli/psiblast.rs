@@ -96,13 +96,13 @@ fn a_checkpoint_goes_on_where_the_search_stopped() {
     assert_eq!(resumed[0], found[1]);
     assert_eq!(rounds(&sandbox, "-in_pssm p.2"), resumed[1..]);
 
-    let best_score = |query: &str| -> u32 {
-        let rows = sandbox.output(&format!(
-            "tblastn {query} -subject examples/dna_subjects.fa -evalue 1e-10 -outfmt '6 score'"
-        ));
-        rows.lines().last().unwrap().parse().unwrap()
-    };
-    assert!(best_score("-in_pssm p.2") > best_score("-query metn.fa"));
+    // As BLAST+ 2.16 has it, from its own checkpoint.
+    sandbox.output(&format!(
+        "psiblast {SUBJECTS} -query metn.fa -evalue 1e-5 -num_iterations 2 -out_pssm wide"
+    ));
+    let rows = sandbox
+        .output("tblastn -in_pssm wide -subject examples/dna_subjects.fa -outfmt '6 score evalue'");
+    assert!(rows.starts_with("425\t1.08e-52\n"), "{rows}");
 }
 
 #[test]

@@ -22,6 +22,22 @@ impl Estimate {
         }
     }
 
+    /// The median of two or more independent values, with the error that their middle half implies.
+    pub(crate) fn median(values: Vec<f64>) -> Self {
+        /// For normal values: the median's error, times √n, over the median distance from it.
+        const ERROR_PER_DISTANCE: f64 = 1.858;
+        let middle = |mut values: Vec<f64>| {
+            values.sort_by(f64::total_cmp);
+            values[(values.len() - 1) / 2].midpoint(values[values.len() / 2])
+        };
+        let value = middle(values.clone());
+        let distance = middle(values.iter().map(|x| (x - value).abs()).collect());
+        Self {
+            value,
+            error: ERROR_PER_DISTANCE * distance / (values.len() as f64).sqrt(),
+        }
+    }
+
     pub fn exact(value: f64) -> Self {
         Self { value, error: 0.0 }
     }

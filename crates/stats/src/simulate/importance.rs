@@ -230,16 +230,17 @@ fn root(repeats: &[Repeat], ungapped: f64) -> Option<f64> {
     Some(low)
 }
 
-/// The mean of the repeats' own roots is steadier than the root of them all, which one heavy
+/// The median of the repeats' own roots is steadier than the root of them all, which one heavy
 /// pair can move. But near the linear phase a single repeat says too little, and is biased.
 fn estimate(repeats: &[Repeat], ungapped: f64) -> Option<Estimate> {
-    const WIDEST_SPREAD: f64 = 0.02;
-    let own_roots: Option<Vec<f64>> = repeats.chunks(1).map(|one| root(one, ungapped)).collect();
-    let is_steady =
-        |mean: &Estimate| mean.relative_error() * (repeats.len() as f64).sqrt() <= WIDEST_SPREAD;
-    let steady = own_roots
-        .map(|roots| Estimate::mean(roots.into_iter()))
-        .filter(is_steady);
+    const WIDEST_SPREAD: f64 = 0.025;
+    let own_roots = repeats
+        .chunks(1)
+        .map(|one| root(one, ungapped).unwrap_or(0.0));
+    let is_steady = |median: &Estimate| {
+        median.relative_error() * (repeats.len() as f64).sqrt() <= WIDEST_SPREAD
+    };
+    let steady = Some(Estimate::median(own_roots.collect())).filter(is_steady);
     steady.or_else(|| {
         let value = root(repeats, ungapped)?;
         let mean_growth =

@@ -14,6 +14,11 @@ pub struct Kind {
 
 pub const KINDS: &[Kind] = &[
     Kind {
+        name: "checkpoints",
+        files: &["query.pssm"],
+        commands: &["psiblast -in_pssm FILE -db p -outfmt 6 -num_threads 1"],
+    },
+    Kind {
         name: "sequences",
         files: &["protein.fa", "reads.fq"],
         commands: &[
@@ -104,6 +109,7 @@ const BUILDS: &[&str] = &[
     "makeblastdb -in dna.fa -dbtype nucl -parse_seqids -blastdb_version 4 -mask_data masks.bin -out n",
     "blastdb_aliastool -seqid_file_in ids.txt -seqid_file_out ids.bsl",
     "blastp -query query.fa -db p -outfmt 11 -out archive",
+    "psiblast -query query.fa -db p -num_iterations 2 -out_pssm query.pssm -out rounds",
 ];
 
 /// A profile HMM of three positions.

@@ -34,9 +34,14 @@ impl Call {
 
     /// Says something routine, to a person only: some wrappers fail on any standard error.
     pub fn note(&self, message: impl Display) {
-        if std::io::stderr().is_terminal() {
+        if self.is_watched() {
             tell("Note", self.name, message);
         }
+    }
+
+    /// Whether a person reads standard error.
+    pub fn is_watched(&self) -> bool {
+        std::io::stderr().is_terminal()
     }
 }
 

@@ -6,6 +6,12 @@ use clap::Arg;
 use karlin_report::BLAST_VERSION;
 
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+pub const SUMMARY: &str = "sequence search that stands in for NCBI BLAST+";
+pub const EXAMPLES: &[&str] = &[
+    "search genes.fa genome.fa",
+    "blastp -query proteins.fa -subject others.fa -outfmt 6",
+    "blastn -query genes.fa -db genomes",
+];
 const WIDTH: usize = 80;
 
 pub fn version(command: &Command) -> String {
@@ -19,11 +25,11 @@ pub fn version(command: &Command) -> String {
 }
 
 pub fn overview() -> String {
-    let mut text = format!(
-        "karlin {VERSION}: sequence search that stands in for NCBI BLAST+\n\n\
-         EXAMPLES\n  karlin blastp -query proteins.fa -subject others.fa -outfmt 6\n  \
-         karlin blastn -query genes.fa -db genomes\n\nCOMMANDS\n"
-    );
+    let mut text = format!("karlin {VERSION}: {SUMMARY}\n\nEXAMPLES\n");
+    for example in EXAMPLES {
+        text += &format!("  karlin {example}\n");
+    }
+    text += "\nCOMMANDS\n";
     for command in commands::ALL {
         text += &format!("  {:<19}{}\n", command.name, command.summary);
     }
@@ -49,20 +55,27 @@ pub fn manual(command: &Command, flags: &clap::Command, call: &Call) -> String {
         let about = inner.get_about().cloned().unwrap_or_default();
         text += &format!("  {:<19}{about}\n", inner.get_name());
     }
-    let mut headings = Vec::new();
-    for heading in visible(flags).map(Arg::get_help_heading) {
-        if !headings.contains(&heading) {
-            headings.push(heading);
-        }
-    }
-    for heading in headings {
-        text += &format!("\n{}\n", heading.unwrap_or("Flags").to_uppercase());
-        for flag in visible(flags).filter(|flag| flag.get_help_heading() == heading) {
+    for (heading, flags) in sections(flags) {
+        text += &format!("\n{}\n", heading.to_uppercase());
+        for flag in flags {
             text += &format!(" {}\n", synopsis(flag));
             text += &wrap(description(flag).split_whitespace(), "     ", "     ");
         }
     }
     text
+}
+
+/// The flags under their headings, in the order in which they are defined.
+pub fn sections(flags: &clap::Command) -> Vec<(&str, Vec<&Arg>)> {
+    let mut sections: Vec<(&str, Vec<&Arg>)> = Vec::new();
+    for flag in visible(flags) {
+        let heading = flag.get_help_heading().unwrap_or("Flags");
+        match sections.iter_mut().find(|section| section.0 == heading) {
+            Some(section) => section.1.push(flag),
+            None => sections.push((heading, vec![flag])),
+        }
+    }
+    sections
 }
 
 fn introduction(command: &Command, flags: &clap::Command, call: &Call) -> String {
@@ -80,10 +93,7 @@ fn introduction(command: &Command, flags: &clap::Command, call: &Call) -> String
     }
     let mut items = vec![program];
     items.extend(flags.has_subcommands().then(|| "COMMAND".into()));
-    items.extend(visible(flags).map(|flag| match flag.is_required_set() {
-        true => synopsis(flag),
-        false => format!("[{}]", synopsis(flag)),
-    }));
+    items.extend(visible(flags).map(usage_item));
     items.extend(["[-h]", "[-help]", "[-version]"].map(String::from));
     text += "USAGE\n";
     text += &wrap(items.iter().map(String::as_str), "  ", "    ");
@@ -94,7 +104,14 @@ fn introduction(command: &Command, flags: &clap::Command, call: &Call) -> String
     text + &format!("   {} (karlin {VERSION}).\n", command.summary)
 }
 
-fn synopsis(flag: &Arg) -> String {
+pub fn usage_item(flag: &Arg) -> String {
+    match flag.is_required_set() {
+        true => synopsis(flag),
+        false => format!("[{}]", synopsis(flag)),
+    }
+}
+
+pub fn synopsis(flag: &Arg) -> String {
     let mut words: Vec<String> = flag
         .get_long()
         .map(|n| format!("-{n}"))
@@ -109,7 +126,7 @@ fn synopsis(flag: &Arg) -> String {
     words.join(" ")
 }
 
-fn description(flag: &Arg) -> String {
+pub fn description(flag: &Arg) -> String {
     let help = flag.get_long_help().or(flag.get_help());
     let mut text = help.map(ToString::to_string).unwrap_or_default();
     if !text.is_empty() && !text.ends_with('.') {
@@ -122,7 +139,9 @@ fn description(flag: &Arg) -> String {
         if !choices.is_empty() && !flag.is_hide_possible_values_set() {
             text += &format!(" One of: {}.", choices.join(", "));
         }
-        if let [default] = flag.get_default_values() {
+        if let [default] = flag.get_default_values()
+            && !flag.is_hide_default_value_set()
+        {
             text += &format!(" Default: {}", default.to_string_lossy());
         }
     }

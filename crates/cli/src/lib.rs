@@ -10,6 +10,8 @@ mod command;
 mod commands;
 mod flags;
 mod help;
+mod progress;
+mod terminal;
 mod threads;
 
 use arguments::Request;

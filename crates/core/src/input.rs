@@ -3,6 +3,7 @@
 mod alignments;
 mod fasta;
 mod foreign;
+mod gauge;
 mod hmm;
 mod lines;
 mod preamble;
@@ -12,6 +13,7 @@ mod tests;
 mod text;
 
 pub use alignments::{AlignedRow, aligned_molecule, read_alignments};
+pub use gauge::Gauge;
 pub use hmm::{Hmm, HmmReader, Transitions};
 pub use lines::{Line, Lines};
 pub use reader::{Reader, Source};

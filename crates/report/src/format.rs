@@ -1,5 +1,6 @@
 //! The value of `-outfmt`.
 
+use crate::Screen;
 use crate::table::Table;
 use karlin_core::{Error, Result};
 use std::str::FromStr;
@@ -15,6 +16,8 @@ pub enum Format {
     },
     /// The page of `-html`.
     Page,
+    /// The table of `karlin search` on a terminal.
+    Screen(Screen),
     Xml,
     Table(Table),
     Archive,
@@ -35,6 +38,14 @@ impl Format {
     /// Whether this is one of the formats for reading, with a list of descriptions.
     pub fn is_text(&self) -> bool {
         matches!(self, Self::Pairwise | Self::Anchored { .. } | Self::Page)
+    }
+
+    /// Whether this is either table of `karlin search`.
+    pub fn is_overview(&self) -> bool {
+        match self {
+            Self::Table(table) => table.is_overview(),
+            _ => matches!(self, Self::Screen(_)),
+        }
     }
 }
 

@@ -13,9 +13,11 @@ mod name;
 mod number;
 mod origin;
 mod page;
+pub mod plot;
 mod reference;
 mod report;
 mod sam;
+mod screen;
 mod table;
 mod text;
 mod tree;
@@ -28,6 +30,7 @@ pub use layout::{AlignmentOrder, Layout, SubjectOrder};
 pub use merge::Shards;
 pub use origin::{Origin, Target};
 pub use report::{LiveReport, Report};
+pub use screen::Screen;
 pub use table::{Table, field_names};
 
 /// The release of BLAST+ that karlin stands in for.

@@ -131,6 +131,7 @@ impl Report {
         };
         let closing = match &self.format {
             Format::Pairwise | Format::Anchored { .. } => text::closing(origin),
+            Format::Screen(_) => String::new(),
             Format::Page => page::closing(),
             Format::Table(table) => table.closing(self.queries),
             Format::Archive => archive::closing(self.queries),
@@ -220,6 +221,7 @@ fn render(
     let subjects = &findings.subjects;
     match *format {
         Format::Table(ref table) => table.write(view, subjects, out)?,
+        Format::Screen(screen) => screen.write(view, subjects, out),
         Format::Page => page::write(view, subjects, out),
         Format::Xml => xml::write(view, subjects, out)?,
         Format::Json { split } => xml2::write(Dialect::Json, split, view, subjects, out)?,
@@ -236,7 +238,7 @@ fn render(
         format,
         Format::Pairwise | Format::Anchored { .. } | Format::Table(_)
     );
-    if is_plain_text && view.round.is_some_and(|round| round.converged) {
+    if is_plain_text && !format.is_overview() && view.round.is_some_and(|round| round.converged) {
         piece.text += "\nSearch has CONVERGED!\n";
     }
     Ok(piece)

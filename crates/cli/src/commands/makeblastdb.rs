@@ -2,6 +2,7 @@
 
 use super::log::Log;
 use crate::command::{Refusal, Run};
+use crate::progress::Bar;
 use crate::{Call, Command};
 use karlin_core::input::Source;
 use karlin_core::{Error, Molecule, Result};
@@ -242,7 +243,9 @@ impl Run for Flags {
             return Err(Error::input(format!("{name} holds no sequences")));
         }
         labels.masks.require_use()?;
+        let bar = Bar::start(call, "indexing", || None);
         builder.finish(&inputs)?;
+        drop(bar);
         if let Some(map) = self.taxid_map.as_ref().filter(|_| !labels.was_mapped) {
             call.warn(format_args!("no sequence has an id in {}", map.display()));
         }
@@ -326,6 +329,7 @@ impl Flags {
     ) -> Result<()> {
         let molecule = self.dbtype.into();
         let mut records = source.read(molecule, self.force_molecule)?;
+        let bar = Bar::reading(call, records.gauge());
         for (index, record) in records.by_ref().enumerate() {
             let record = record?;
             if record.residues.is_empty() {
@@ -349,6 +353,7 @@ impl Flags {
             }
             labels.add(builder, &record.residues, deflines, &masks)?;
         }
+        drop(bar);
         records
             .warning()
             .into_iter()

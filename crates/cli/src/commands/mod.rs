@@ -4,10 +4,12 @@ mod aliastool;
 mod align;
 mod blastdbcmd;
 mod check;
+mod completions;
 mod formatter;
 mod link;
 mod log;
 mod makeblastdb;
+mod manpages;
 mod mask;
 mod matrix;
 mod merge;
@@ -22,6 +24,7 @@ use crate::Command;
 /// Every command, in the order of the help.
 pub const ALL: &[Command] = &[
     // Searches.
+    search::auto::COMMAND,
     search::BLASTP,
     search::BLASTN,
     search::BLASTX,
@@ -46,4 +49,6 @@ pub const ALL: &[Command] = &[
     train::COMMAND,
     // Setting up.
     link::COMMAND,
+    completions::COMMAND,
+    manpages::COMMAND,
 ];

@@ -1,15 +1,22 @@
 //! The searches. They share one set of flags, of which each takes its part.
 
+pub mod auto;
+
+use crate::answer::write_all;
 use crate::command::{Refusal, Run};
-use crate::flags::{Profiles, Reporting, Settings, Subjects, values};
+use crate::flags::{PlotFile, Profiles, Reporting, Settings, Subjects, values};
+use crate::progress::{Bar, Intake};
 use crate::threads::Threads;
 use crate::{Call, Command};
-use karlin_core::input::{HmmReader, Reader, Source};
+use karlin_core::input::{HmmReader, Source};
 use karlin_core::{Error, Record, Result};
-use karlin_report::{Format, LiveReport, Origin};
-use karlin_search::{History, Options, Plan, Program, QueryResult, Search, Shard};
+use karlin_db::Database;
+use karlin_report::plot::DotPlot;
+use karlin_report::{Format, Layout, LiveReport, Origin, Target};
+use karlin_search::{History, Options, Plan, Program, Progress, QueryResult, Search, Shard};
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 pub const BLASTP: Command = search("blastp", "Search proteins with proteins")
     .blast_title("Protein-Protein BLAST")
@@ -76,10 +83,20 @@ fn program(name: &str) -> Program {
     Program::named(name).unwrap_or(Program::Blastp)
 }
 
+/// The tasks that a command takes, the default first.
+pub fn task_names(command: &str) -> Vec<&'static str> {
+    let takes = |own: &Program| command == auto::COMMAND.name || *own == program(command);
+    let tasks = Program::ALL
+        .into_iter()
+        .filter(takes)
+        .flat_map(Program::tasks);
+    tasks.map(|task| task.name()).collect()
+}
+
 fn define(bare: clap::Command) -> clap::Command {
     let program = program(bare.get_name());
     let in_rounds = bare.get_name() == PSIBLAST.name;
-    let tasks: Vec<_> = program.tasks().iter().map(|task| task.name()).collect();
+    let tasks = task_names(bare.get_name());
     let task_help = format!(
         "A set of defaults: {}. Default: {}",
         tasks.join(", "),
@@ -139,6 +156,9 @@ struct Flags {
     force_molecule: bool,
     #[command(flatten)]
     reporting: Reporting,
+    /// Also draw the alignments as a dot plot, in SVG
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    plot: Option<PlotFile>,
     #[command(flatten)]
     settings: Settings,
     /// Choose the cheapest -word_size and -threshold that miss no more than this share of the
@@ -155,7 +175,7 @@ struct Flags {
     /// karlin merge, which takes the flags of the format
     #[arg(long, value_name = "I/N", help_heading = "Running")]
     #[arg(conflicts_with_all = ["outfmt", "html", "line_length", "sorthits", "sorthsps", "show_gis"])]
-    #[arg(conflicts_with_all = ["num_descriptions", "num_alignments"])]
+    #[arg(conflicts_with_all = ["num_descriptions", "num_alignments", "plot"])]
     shard: Option<Shard>,
     /// Print each stage's counts and time on standard error
     #[arg(long, help_heading = "Running")]
@@ -172,11 +192,36 @@ struct Flags {
     index_name: Option<String>,
 }
 
-enum Queries {
-    Sequences(Box<Reader>),
+/// What the flags make of a task's defaults, and of the report.
+struct Setup {
+    options: Options,
+    layout: Layout,
+    format: Format,
+    target: Target,
+    in_rounds: bool,
+}
+
+enum Queries<'a> {
+    Sequences(Box<dyn Iterator<Item = Result<Record>> + 'a>, Arc<Intake>),
     Models(HmmReader),
     /// A checkpoint or an alignment.
     Profile(PathBuf),
+}
+
+impl Queries<'_> {
+    /// Each of `rounds` passes over the queries anew; 0 stands for any number of them.
+    fn bar(&self, progress: Arc<Progress>, rounds: usize, call: &Call) -> Bar {
+        let intake = match self {
+            Self::Sequences(_, intake) if rounds > 0 => Some(intake.clone()),
+            _ => None,
+        };
+        let share = move || {
+            intake
+                .as_ref()?
+                .share(progress.query_letters() / rounds as f64)
+        };
+        Bar::start(call, "searching", share)
+    }
 }
 
 impl Run for Flags {
@@ -188,12 +233,16 @@ impl Run for Flags {
 impl Flags {
     fn search(&self, call: &Call) -> Result<()> {
         let program = program(call.name);
-        let Reporting {
-            out,
-            parse_deflines,
-            ..
-        } = &self.reporting;
-        let mut options = self.settings.options(program)?;
+        let options = self.settings.options(program)?;
+        let mut setup = self.set_up(options, call.name == PSIBLAST.name, call)?;
+        self.check_standard_input(call)?;
+        let queries = self.open_queries(program, None, call)?;
+        let (parse_ids, forced) = (self.reporting.parse_deflines, self.force_molecule);
+        let database = (self.subjects).open(&mut setup.options, parse_ids, forced, call)?;
+        self.execute(setup, queries, &database, call)
+    }
+
+    fn set_up(&self, mut options: Options, in_rounds: bool, call: &Call) -> Result<Setup> {
         if self.in_hmm.is_some() {
             self.settings.for_hmms(&mut options)?;
         }
@@ -203,7 +252,7 @@ impl Flags {
         let layout = self.reporting.layout(options.max_subjects, call);
         options.max_subjects = layout.subjects();
         options.check()?;
-        if self.shard.is_some() && call.name == PSIBLAST.name {
+        if self.shard.is_some() && in_rounds {
             return Err(Error::input(
                 "-shard: each round of psiblast needs the whole database; split the queries instead",
             ));
@@ -211,41 +260,71 @@ impl Flags {
         let format = self
             .shard
             .map_or_else(|| self.reporting.format(), |_| Format::Archive);
-        format.check(program, out)?;
+        format.check(options.program(), &self.reporting.out)?;
         let target = self.subjects.target()?;
-        self.check_standard_input(call)?;
+        Ok(Setup {
+            options,
+            layout,
+            format,
+            target,
+            in_rounds,
+        })
+    }
 
-        let queries = self.open_queries(program, call)?;
-        let database =
-            (self.subjects).open(&mut options, *parse_deflines, self.force_molecule, call)?;
+    fn execute(
+        &self,
+        setup: Setup,
+        queries: Queries,
+        database: &Database,
+        call: &Call,
+    ) -> Result<()> {
+        let Setup {
+            options,
+            layout,
+            format,
+            target,
+            in_rounds,
+        } = setup;
+        let out = &self.reporting.out;
         let mut plan = Plan::new(options)?;
         if let Some(limit) = self.miss_rate {
             let seeds;
-            (plan, seeds) = plan.with_miss_rate(limit, &database)?;
+            (plan, seeds) = plan.with_miss_rate(limit, database)?;
             crate::call::tell("Note", call.name, format_args!("-miss_rate chose {seeds}"));
         }
-        let search = Search::new(&plan, &database)?.only(self.shard);
+        let progress = Arc::<Progress>::default();
+        let search = Search::new(&plan, database)?
+            .only(self.shard)
+            .watch(&progress);
 
-        let mut origin = Origin::new(&plan, target, &database)?;
-        origin.parse_deflines = *parse_deflines;
-        origin.in_rounds = call.name == PSIBLAST.name;
-        let in_rounds = origin.in_rounds;
+        let mut origin = Origin::new(&plan, target, database)?;
+        origin.parse_deflines = self.reporting.parse_deflines;
+        origin.in_rounds = in_rounds;
         origin.shard = self.shard;
         origin.command_line = call.command_line();
-        let mut inputs = self.subjects.files(&database);
+        let mut inputs = self.subjects.files(database);
         inputs.push(self.query_path().into());
-        let others = inputs.iter().chain([out]).cloned().collect();
+        let mut others: Vec<_> = inputs.iter().chain([out]).cloned().collect();
+        let plot = self
+            .plot
+            .as_ref()
+            .map(|plot| plot.create(&others))
+            .transpose()?;
+        let mut plot = plot.map(|file| (file, DotPlot::new(&origin, database)));
+        others.extend(self.plot.iter().map(PlotFile::path));
         let mut saver = self.profiles.saver(&plan, others)?;
-        let mut report = LiveReport::create(format, layout, origin, &database, out, inputs)?;
+        let mut report = LiveReport::create(format, layout, origin, database, out, inputs)?;
 
+        let rounds = self.profiles.rounds();
+        let bar = queries.bar(progress.clone(), rounds.most, call);
         let mut tally = Tally::default();
         let mut sink = |result: QueryResult| {
             if result.round.as_ref().is_none_or(|round| round.number == 1) {
                 tally.count(&result.query, plan.options());
             }
-            report.add(result)
+            plot.iter_mut().for_each(|(_, dots)| dots.add(&result));
+            bar.aside(out, || report.add(result))
         };
-        let rounds = self.profiles.rounds();
         let mut sink_rounds = |history: History| {
             history.rounds.into_iter().try_for_each(&mut sink)?;
             history
@@ -254,17 +333,21 @@ impl Flags {
                 .try_for_each(|scores| saver.add(scores))
         };
         match queries {
-            Queries::Sequences(records) if in_rounds => {
-                search.run_rounds(*records, &rounds, sink_rounds)?
+            Queries::Sequences(records, _) if in_rounds => {
+                search.run_rounds(records, &rounds, sink_rounds)?
             }
             Queries::Profile(path) => match self.profiles.read(&path, &plan)? {
                 query if in_rounds => sink_rounds(search.run_rounds_from(query, &rounds)?)?,
                 query => sink(search.run_profile(&query)?)?,
             },
-            Queries::Sequences(records) => search.run(*records, sink)?,
+            Queries::Sequences(records, _) => search.run(records, sink)?,
             Queries::Models(hmms) => search.run_hmms(hmms, sink)?,
         }
+        drop(bar);
         report.finish()?;
+        if let Some((file, dots)) = plot {
+            write_all(file, &dots.svg()?)?;
+        }
         saver.finish(tally.queries, call)?;
         tally.tell(call);
         if self.stages {
@@ -280,20 +363,27 @@ impl Flags {
             .unwrap_or(&self.query)
     }
 
-    fn open_queries(&self, program: Program, call: &Call) -> Result<Queries> {
+    /// `opened` is the file of `-query`, if that is open already.
+    fn open_queries<'a>(
+        &self,
+        program: Program,
+        opened: Option<Source>,
+        call: &Call,
+    ) -> Result<Queries<'a>> {
         if let Some(path) = self.profiles.source() {
             return Ok(Queries::Profile(path.clone()));
         }
         if let Some(path) = &self.in_hmm {
             return HmmReader::open(path).map(Queries::Models);
         }
-        let records =
-            Source::open(&self.query)?.read(program.query_molecule(), self.force_molecule)?;
+        let source = opened.map_or_else(|| Source::open(&self.query), Ok)?;
+        let records = source.read(program.query_molecule(), self.force_molecule)?;
         records
             .warning()
             .into_iter()
             .for_each(|text| call.warn(text));
-        Ok(Queries::Sequences(Box::new(records)))
+        let intake = Intake::new(records.gauge());
+        Ok(Queries::Sequences(Box::new(intake.count(records)), intake))
     }
 
     fn check_standard_input(&self, call: &Call) -> Result<()> {

@@ -1,14 +1,18 @@
 //! `karlin seeds`: what a seed rule misses, and what it costs.
 
-use crate::answer::{Answer, rounded};
+use crate::answer::{Answer, rounded, write_all};
 use crate::command::Run;
-use crate::flags::{Chosen, SchemeFlags, values};
+use crate::flags::{Chosen, PlotFile, SchemeFlags, values};
+use crate::progress::Bar;
 use crate::threads::Threads;
 use crate::{Call, Command};
 use karlin_core::{Error, Molecule, Result};
+use karlin_report::plot::miss_curve;
 use karlin_stats::seeds::{Pairs, SeedRule, cheapest};
+use karlin_stats::simulate::Steps;
 use karlin_stats::{Frequencies, Scheme};
 use serde_json::json;
+use std::sync::Arc;
 
 pub const COMMAND: Command = Command::new::<Flags>(
     "seeds",
@@ -29,6 +33,9 @@ struct Flags {
     /// Print JSON
     #[arg(long)]
     json: bool,
+    /// Draw the share of alignments that is missed against their score
+    #[arg(long, value_name = "FILE")]
+    plot: Option<PlotFile>,
     /// The seed of the random numbers
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
@@ -83,7 +90,7 @@ struct Flags {
 impl Run for Flags {
     fn run(self, call: &Call) -> Result<()> {
         self.threads
-            .install(call, || self.answer())?
+            .install(call, || self.answer(call))?
             .print(self.json)
     }
 }
@@ -121,7 +128,38 @@ impl Flags {
         Ok(Some(scheme.cutoff(evalue, query as u64, letters as u64, 1)))
     }
 
-    fn answer(&self) -> Result<Answer> {
+    /// The curve runs on until it is past `score` and nearly nothing is missed.
+    fn curve(
+        &self,
+        related: &Pairs,
+        rule: &SeedRule,
+        score: Option<i32>,
+        steps: &Steps,
+    ) -> Result<Vec<[f64; 2]>> {
+        const POINTS: i32 = 20;
+        const FEW_MISSES: f64 = 0.01;
+        const WIDEST_STEP: i32 = 32;
+        let miss = |score| related.miss_at_score(rule, score, self.seed);
+        let mut step = score.unwrap_or(0) / POINTS + 1;
+        while step < WIDEST_STEP && miss(step * POINTS)?.value > FEW_MISSES {
+            step += (step / 2).max(1);
+        }
+        steps.begin(POINTS as usize);
+        let point = |score: i32| {
+            let share = miss(score)?.value;
+            steps.take();
+            Ok([score.into(), share])
+        };
+        (1..=POINTS).map(|place| point(place * step)).collect()
+    }
+
+    fn answer(&self, call: &Call) -> Result<Answer> {
+        let matrix_file = Vec::from_iter(&self.scheme.scoring.matrix);
+        let plot = self.plot.as_ref().map(|plot| plot.create(&matrix_file));
+        let plot = plot.transpose()?;
+        let steps = Arc::<Steps>::default();
+        let watched = steps.clone();
+        let _bar = Bar::start(call, "simulating", move || watched.share());
         let chosen = self.scheme.resolve(None)?;
         let Chosen {
             molecule,
@@ -145,11 +183,8 @@ impl Flags {
         if let Some(threshold) = rule.threshold {
             answer.fact("threshold", "threshold", threshold);
         }
-        answer.line(
-            "hits needed",
-            rule.window
-                .map_or("one".into(), |window| format!("two within {window}")),
-        );
+        let hits = (rule.window).map_or("one".into(), |window| format!("two within {window}"));
+        answer.line("hits needed", &hits);
         answer.field("window_size", rule.window.unwrap_or(0));
         answer.number("hits_per_cell", "chance hits a cell", work.hits);
         answer.number(
@@ -162,12 +197,15 @@ impl Flags {
             format!("{}%", rounded(100.0 * related.identity(), 3)),
         );
         answer.field("identity", related.identity());
+        let mut asked = None;
         if let Some(score) = score {
+            let miss = related.miss_at_score(&rule, score, self.seed)?;
+            asked = Some([score.into(), miss.value]);
             answer.field("score", score);
             answer.estimate(
                 "miss_at_score",
                 &format!("share missed at score {score}"),
-                related.miss_at_score(&rule, score, self.seed)?,
+                miss,
             );
         }
         let lengths = match self.length {
@@ -186,6 +224,18 @@ impl Flags {
         }
         if let Some(word) = &self.word {
             list_neighbours(&chosen, &rule, word, &mut answer)?;
+        }
+        if let Some(file) = plot {
+            let threshold = rule.threshold.map(|least| format!(", threshold {least}"));
+            let subtitle = format!(
+                "{}, {}% identity; word size {}{}; hits needed: {hits}",
+                chosen.scores_name(),
+                rounded(100.0 * related.identity(), 3),
+                rule.word_size,
+                threshold.unwrap_or_default()
+            );
+            let points = self.curve(&related, &rule, score, &steps)?;
+            write_all(file, &miss_curve(&points, asked, subtitle))?;
         }
         Ok(answer)
     }

@@ -2,13 +2,29 @@
 
 use super::{Chosen, SchemeFlags};
 use crate::Call;
-use karlin_core::input::{Reader, Source, display_name};
+use karlin_core::input::{Gauge, Reader, Source, display_name};
 use karlin_core::{Error, Record, Result};
-use std::iter::{Chain, Once, once};
 use std::path::Path;
 
 /// At least one record.
-pub type Records = Chain<Once<Result<Record>>, Reader>;
+pub struct Records {
+    first: Option<Record>,
+    rest: Reader,
+}
+
+impl Records {
+    pub fn gauge(&self) -> Gauge {
+        self.rest.gauge()
+    }
+}
+
+impl Iterator for Records {
+    type Item = Result<Record>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.first.take().map(Ok).or_else(|| self.rest.next())
+    }
+}
 
 /// Chooses the molecule and the scheme from the flags and the files, and opens the files.
 pub fn open_pair(
@@ -35,7 +51,11 @@ pub fn open_pair(
             .into_iter()
             .for_each(|text| call.warn(text));
         let empty = || Error::input(format!("{} has no sequences", display_name(path)));
-        Ok::<_, Error>(once(Ok(reader.next().ok_or_else(empty)??)).chain(reader))
+        let first = Some(reader.next().ok_or_else(empty)??);
+        Ok::<_, Error>(Records {
+            first,
+            rest: reader,
+        })
     };
     let files = [records(first, paths[0])?, records(second, paths[1])?];
     Ok((chosen, files))

@@ -1,6 +1,7 @@
 //! Groups of flags that several commands share.
 
 mod file_pair;
+mod plot;
 mod profiles;
 mod reporting;
 mod scheme;
@@ -10,9 +11,10 @@ mod subjects;
 pub mod values;
 
 pub use file_pair::open_pair;
+pub use plot::PlotFile;
 pub use profiles::Profiles;
 pub use reporting::Reporting;
 pub use scheme::{Chosen, SchemeFlags, count_background};
 pub use scoring::Scoring;
 pub use settings::Settings;
-pub use subjects::Subjects;
+pub use subjects::{Subjects, load};

@@ -17,7 +17,7 @@ pub struct Reporting {
     #[arg(long, value_name = "FILE", default_value = "-")]
     pub out: PathBuf,
     #[arg(long, value_name = "FORMAT", default_value = "0", help = format_help())]
-    outfmt: Format,
+    pub outfmt: Format,
     /// In place of formats 0 to 4, write one web page with a graphic, a table and the alignments
     #[arg(long)]
     html: bool,
@@ -85,7 +85,8 @@ impl Reporting {
     /// `subjects` is how many are reported where no flag says.
     pub fn layout(&self, subjects: usize, call: &Call) -> Layout {
         let is_text = self.outfmt.is_text();
-        let is_pairwise = self.outfmt == Format::Pairwise;
+        let sorts_subjects = is_text || self.outfmt.is_overview();
+        let sorts_alignments = self.outfmt == Format::Pairwise || self.outfmt.is_overview();
         let idle_flags = [
             (
                 "num_descriptions",
@@ -93,8 +94,8 @@ impl Reporting {
             ),
             ("html", self.html && !is_text),
             ("line_length", self.line_length.is_some() && !is_text),
-            ("sorthits", self.sorthits.is_some() && !is_text),
-            ("sorthsps", self.sorthsps.is_some() && !is_pairwise),
+            ("sorthits", self.sorthits.is_some() && !sorts_subjects),
+            ("sorthsps", self.sorthsps.is_some() && !sorts_alignments),
             ("show_gis", self.show_gis && !is_text),
         ];
         for (flag, _) in idle_flags.iter().filter(|(_, is_idle)| *is_idle) {
@@ -118,8 +119,10 @@ impl Reporting {
             alignments: alignments.unwrap_or(usual_alignments),
             line_length: self.line_length.unwrap_or(LINE_LENGTH),
             show_gis: self.show_gis,
-            subject_order: self.sorthits.filter(|_| is_text).map(subject_order),
-            alignment_order: alignment_order(self.sorthsps.filter(|_| is_pairwise).unwrap_or(0)),
+            subject_order: self.sorthits.filter(|_| sorts_subjects).map(subject_order),
+            alignment_order: alignment_order(
+                self.sorthsps.filter(|_| sorts_alignments).unwrap_or(0),
+            ),
         }
     }
 }

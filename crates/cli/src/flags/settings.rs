@@ -14,7 +14,7 @@ use std::ops::Range;
 pub struct Settings {
     /// A set of defaults; the first is the usual one
     #[arg(long, value_name = "NAME", help_heading = "Search")]
-    task: Option<String>,
+    pub task: Option<String>,
     /// Search only this part of each query, counted from 1
     #[arg(long, value_name = "START-STOP", value_parser = values::window, help_heading = "Search")]
     query_loc: Option<Range<usize>>,
@@ -181,7 +181,11 @@ fn set<T>(setting: &mut T, given: Option<T>) {
 impl Settings {
     /// The task's defaults, changed by the flags.
     pub fn options(&self, program: Program) -> Result<Options> {
-        let mut options = Options::for_task(self.task(program)?);
+        self.options_from(Options::for_task(self.task(program)?))
+    }
+
+    /// These defaults, changed by every flag but `-task`.
+    pub fn options_from(&self, mut options: Options) -> Result<Options> {
         options.query_window = self.query_loc.clone();
         options.subject_window = self.subject_loc.clone();
         set(&mut options.strand, self.strand);
@@ -243,7 +247,7 @@ impl Settings {
         }
     }
 
-    fn task(&self, program: Program) -> Result<Task> {
+    pub fn task(&self, program: Program) -> Result<Task> {
         let tasks = program.tasks();
         let Some(name) = &self.task else {
             return Ok(tasks[0]);

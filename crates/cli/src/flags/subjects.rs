@@ -2,8 +2,9 @@
 
 use crate::Call;
 use crate::commands::restrict::RestrictArgs;
-use karlin_core::input::Source;
-use karlin_core::{Error, Result};
+use crate::progress::Bar;
+use karlin_core::input::{Reader, Source};
+use karlin_core::{Error, Molecule, Result};
 use karlin_db::{Database, LOWER_CASE};
 use karlin_report::Target;
 use karlin_search::Options;
@@ -58,27 +59,60 @@ impl Subjects {
         call: &Call,
     ) -> Result<Database> {
         let molecule = options.program().subject_molecule();
-        if let Some(path) = &self.subject {
-            let records = Source::open(path)?.read(molecule, force_molecule)?;
-            records
-                .warning()
-                .into_iter()
-                .for_each(|text| call.warn(text));
-            options.subject_soft_mask = options.lower_case_masking.then_some(LOWER_CASE);
-            let name = records.name().to_owned();
-            return Database::from_records(molecule, &name, records, parse_ids);
-        }
+        let database = match &self.subject {
+            Some(path) => {
+                let records = Source::open(path)?.read(molecule, force_molecule)?;
+                load(records, molecule, parse_ids, call)?
+            }
+            None => self.open_database(molecule, call)?,
+        };
+        self.choose_masks(options, &database)?;
+        Ok(database)
+    }
+
+    pub fn open_database(&self, molecule: Molecule, call: &Call) -> Result<Database> {
         let names = self.db.as_deref().unwrap_or_default().trim();
         let mut database = Database::open(names, molecule)?;
         for warning in self.restriction.apply(&mut database)? {
             call.warn(warning);
         }
+        Ok(database)
+    }
+
+    pub fn choose_masks(&self, options: &mut Options, database: &Database) -> Result<()> {
         let algorithm = |name: &Option<String>| {
             let id = name.as_deref().map(|name| database.mask_algorithm(name));
             id.transpose()
         };
-        options.subject_soft_mask = algorithm(&self.db_soft_mask)?;
+        options.subject_soft_mask = match self.subject {
+            Some(_) => options.lower_case_masking.then_some(LOWER_CASE),
+            None => algorithm(&self.db_soft_mask)?,
+        };
         options.subject_hard_mask = algorithm(&self.db_hard_mask)?;
-        Ok(database)
+        Ok(())
     }
+
+    /// The value of `-db` or `-subject`.
+    pub fn name(&self) -> Option<&str> {
+        let file = || self.subject.as_deref()?.to_str();
+        self.db.as_deref().map(str::trim).or_else(file)
+    }
+
+    /// Makes `name` the value of one of those two.
+    pub fn set(&mut self, name: &str, is_file: bool) {
+        self.subject = is_file.then(|| name.into());
+        self.db = (!is_file).then(|| name.into());
+    }
+}
+
+/// Reads a file of subjects into memory.
+pub fn load(records: Reader, molecule: Molecule, parse_ids: bool, call: &Call) -> Result<Database> {
+    if let Some(text) = records.warning() {
+        call.warn(text);
+    }
+    let (name, _bar) = (
+        records.name().to_owned(),
+        Bar::reading(call, records.gauge()),
+    );
+    Database::from_records(molecule, &name, records, parse_ids)
 }

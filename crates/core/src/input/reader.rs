@@ -1,9 +1,9 @@
 //! Sequence files: what they hold, and their records.
 
 use super::fasta::Parser;
-use super::foreign;
 use super::preamble::{self, Preamble};
 use super::text::{HEAD, Text};
+use super::{Gauge, foreign};
 use crate::{Error, ErrorKind, Molecule, Record, Result};
 use std::io::{self, BufRead, Read};
 use std::path::Path;
@@ -117,11 +117,13 @@ impl Source {
                 "{name} holds {found}, not {molecule}: it suits {uses}; -force_molecule reads it as {molecule} anyway"
             )));
         }
+        let gauge = self.text.gauge.clone();
         let mut parser = Parser::new(self.text.into_reader(), molecule, forced);
         let skipped = parser.skip_lines(self.heading_lines);
         skipped.map_err(|cause| Error::at_line(&name, parser.line, cause))?;
         Ok(Reader {
             name,
+            gauge,
             parser: Some(parser),
             scratch: Vec::new(),
             heading_lines: self.heading_lines,
@@ -150,6 +152,7 @@ fn first_letters(head: &[u8], heading_lines: u64) -> Vec<u8> {
 /// The first error ends the iteration.
 pub struct Reader {
     name: String,
+    gauge: Gauge,
     parser: Option<Parser<Box<dyn BufRead + Send>>>,
     heading_lines: u64,
     /// Letters gather here, so that a short record is allocated once, at its size.
@@ -165,6 +168,10 @@ impl Reader {
     /// How messages name the file.
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    pub fn gauge(&self) -> Gauge {
+        self.gauge.clone()
     }
 
     /// A line for the user, if text above the first record was left out.

@@ -1,6 +1,6 @@
 //! From a file or pipe to plain text: decompressed, in UTF-8, with lines that end in `\n`.
 
-use super::foreign;
+use super::{Gauge, foreign};
 use crate::{Error, Result};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use liblzma::read::XzDecoder;
@@ -35,6 +35,7 @@ pub(super) struct Text {
     /// The first [`HEAD`] bytes, or all if there are fewer.
     pub head: Vec<u8>,
     rest: Stream,
+    pub gauge: Gauge,
 }
 
 impl Text {
@@ -47,7 +48,10 @@ impl Text {
             return Err(Error::input(format!("{name} is a folder, not a file")));
         }
         match File::open(path) {
-            Ok(file) => Self::new(name, Box::new(file)),
+            Ok(file) => {
+                let (gauge, bytes) = Gauge::fit(file);
+                Self::new(name, Box::new(bytes)).map(|text| Self { gauge, ..text })
+            }
             Err(error) => Err(Error::input(format!("cannot open {name}: {error}"))),
         }
     }
@@ -69,7 +73,12 @@ impl Text {
             start(bytes).map_err(|error| Error::input(format!("{name}: {error}")))?;
         match foreign::not_plain_text(&head) {
             Some(what) => Err(Error::input(format!("{name} is {what}"))),
-            None => Ok(Self { name, head, rest }),
+            None => Ok(Self {
+                name,
+                head,
+                rest,
+                gauge: Gauge::default(),
+            }),
         }
     }
 

@@ -20,6 +20,7 @@ pub struct Table {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Style {
     Plain,
+    WithHeader,
     Commented,
     Csv,
     CsvWithHeader,
@@ -56,6 +57,17 @@ impl Table {
             ))),
             None => Ok(table),
         }
+    }
+
+    /// Format 6 under a line that names its columns. Panics if there are no such `fields`.
+    pub fn with_header(fields: &str) -> Self {
+        let table = Self::new(6, fields.split(' ')).expect("the fields exist");
+        let style = Style::WithHeader;
+        Self { style, ..table }
+    }
+
+    pub(crate) fn is_overview(&self) -> bool {
+        self.style == Style::WithHeader
     }
 
     /// Whether any column shows more of an alignment than its score.
@@ -107,7 +119,7 @@ impl Table {
     pub(crate) fn opening(&self) -> String {
         let names: Vec<_> = self.columns.iter().map(|column| column.0).collect();
         match self.style {
-            Style::CsvWithHeader => names.join(&self.delimiter) + "\n",
+            Style::WithHeader | Style::CsvWithHeader => names.join(&self.delimiter) + "\n",
             _ => String::new(),
         }
     }

@@ -79,8 +79,9 @@ impl Model {
         measure: impl Fn(&mut Aligner, &mut Random) -> Result<f64> + Sync,
     ) -> Result<Vec<f64>> {
         let one = |aligner: &mut Aligner, index: usize| {
-            measure(aligner, &mut Random::new(seed, index as u64))
+            measure(aligner, &mut Random::new(seed, index as u64)).inspect(|_| self.steps.take())
         };
+        self.steps.begin(count);
         (0..count)
             .into_par_iter()
             .map_init(|| Aligner::new(self.level), one)

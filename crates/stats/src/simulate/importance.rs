@@ -260,8 +260,11 @@ pub(super) fn lambda(model: &Model, seed: u64, repeats: Option<usize>) -> Result
     let hmm = PairHmm::new(model)?;
     let repeat = |index: usize| {
         let mut random = Random::new(seed, index as u64);
-        SIZES.map(|size| hmm.sample(&mut random, size))
+        let samples = SIZES.map(|size| hmm.sample(&mut random, size));
+        model.steps.take();
+        samples
     };
+    model.steps.begin(repeats.unwrap_or(0));
     let mut done: Vec<Repeat> = Vec::new();
     loop {
         let round = done.len()..done.len() + repeats.unwrap_or(ROUND);

@@ -142,12 +142,14 @@ pub fn count(model: &Model, seed: u64, jobs: usize, least: i32) -> Vec<Island> {
         let mut draw = || letters.sequence(&mut random, SIDE + 2 * BORDER);
         let (x, others) = (draw(), std::array::from_fn(|_| draw()));
         let chart = dispatch!(model.level, simd => chart(simd, model, &x, &others, least));
+        model.steps.take();
         let is_central = |place: &i32| (BORDER..BORDER + SIDE).contains(&(*place as usize));
         let central = chart
             .into_iter()
             .filter(move |((_, start), _)| start.iter().all(is_central));
         central.map(|(_, island)| island)
     };
+    model.steps.begin(jobs);
     (0..jobs).into_par_iter().flat_map_iter(job).collect()
 }
 

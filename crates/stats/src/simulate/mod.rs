@@ -6,9 +6,11 @@ mod direct;
 mod estimate;
 mod importance;
 mod islands;
+mod steps;
 
 pub use direct::{Shuffled, gumbel_lambda};
 pub use estimate::{Estimate, Regression};
+pub use steps::Steps;
 
 use crate::ungapped::gcd;
 use crate::{
@@ -18,6 +20,7 @@ use fearless_simd::Level;
 use islands::{Island, JOB_AREA};
 use karlin_core::scoring::{GapCosts, Matrix};
 use karlin_core::{Error, Molecule, Result};
+use std::sync::Arc;
 
 /// No gap is worth this much to random sequences. A dearer one changes nothing, but might overflow.
 const DEAREST_GAP_NATS: f64 = 60.0;
@@ -39,6 +42,7 @@ pub struct Model {
     fineness: f64,
     scores: ScoreDistribution,
     ungapped_lambda: f64,
+    steps: Arc<Steps>,
 }
 
 /// How the lengths of a chance alignment in its two sequences grow with its score.
@@ -130,7 +134,13 @@ impl Model {
             fineness,
             scores,
             ungapped_lambda,
+            steps: Arc::default(),
         })
+    }
+
+    /// Counts the work of its simulations in `steps`.
+    pub fn watch(self, steps: Arc<Steps>) -> Self {
+        Self { steps, ..self }
     }
 
     /// The step between the scores that alignments can have.

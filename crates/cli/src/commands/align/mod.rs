@@ -3,10 +3,14 @@
 mod json;
 mod judge;
 mod pairs;
+mod picture;
 mod text;
 
+use crate::answer::write_all;
+use crate::choose::Lengths;
 use crate::command::Run;
-use crate::flags::{Chosen, SchemeFlags, open_pair};
+use crate::flags::{Chosen, PlotFile, SchemeFlags, open_pair};
+use crate::progress::{Bar, Intake};
 use crate::threads::Threads;
 use crate::{Call, Command};
 use judge::Judge;
@@ -16,6 +20,7 @@ use karlin_db::Database;
 use karlin_report::{AlignmentOrder, Format, Layout, LiveReport, Origin, Target};
 use karlin_search::{Composition, Hit, Hsp, QueryResult, Rescoring, Span};
 use pairs::{Outcome, Pairs, Wanted};
+use picture::Picture;
 use std::io::Write;
 use std::ops::Range;
 use std::path::PathBuf;
@@ -31,6 +36,9 @@ pub const COMMAND: Command = Command::new::<Flags>(
 ]);
 
 const LINE_LENGTH: usize = 60;
+
+/// Takes each query with its outcomes.
+type Sink<'a> = &'a mut dyn FnMut(Record, Vec<Outcome>) -> Result<()>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -90,6 +98,14 @@ struct Flags {
     /// List up to 100 alignments that tie for best, for up to 2,000 letters a side
     #[arg(long, help_heading = "Output")]
     ties: bool,
+    /// Draw the highest-scoring pair: a dot plot, with the running score under it
+    #[arg(
+        long,
+        value_name = "FILE",
+        conflicts_with = "score_only",
+        help_heading = "Output"
+    )]
+    plot: Option<PlotFile>,
 
     /// The seed of the simulation behind hybrid E-values
     #[arg(long, value_name = "N", help_heading = "Running")]
@@ -121,7 +137,7 @@ impl Flags {
         let judge = Judge::new(self, &chosen, call)?;
         let wanted = Wanted {
             path: match &self.outfmt {
-                Some(Format::Table(table)) => table.needs_path(),
+                Some(Format::Table(table)) => table.needs_path() || self.plot.is_some(),
                 _ => !self.score_only,
             },
             posterior: self.posterior,
@@ -129,25 +145,55 @@ impl Flags {
             ties: self.ties,
         };
         let pairs = Pairs::new(&chosen, self.mode, self.ungapped, wanted, &judge, &subjects)?;
-        if let Some(format) = &self.outfmt {
-            return self.report(format, &chosen, &judge, &pairs, queries, call);
-        }
+        let others = [&self.queries, &self.subjects, &self.out];
+        let plot = self.plot.as_ref().map(|plot| plot.create(&others));
+        let mut plot = plot.transpose()?.map(|file| (file, Picture::default()));
 
-        let mut output = Output::create(&self.out, &files)?;
+        let intake = Intake::new(queries.gauge());
+        // Batches are small, so only queries that are read ahead tell how many there are.
+        let (_, queries) = Lengths::read_ahead(intake.count(queries))?;
+        let run = |sink: Sink| {
+            let letters = pairs.query_letters();
+            let bar = Bar::start(call, "aligning", move || intake.share(letters()));
+            pairs.run(queries, |query, outcomes| {
+                if let Some((_, picture)) = &mut plot {
+                    picture.consider(&query, &outcomes);
+                }
+                bar.aside(&self.out, || sink(query, outcomes))
+            })
+        };
+        match &self.outfmt {
+            Some(format) => self.report(format, &chosen, &judge, &subjects, run, call)?,
+            None => self.describe(&chosen, &subjects, run)?,
+        }
+        plot.map_or(Ok(()), |(file, picture)| {
+            let scheme = text::opening(self, &chosen);
+            write_all(file, &picture.svg(&chosen, &subjects, scheme.trim_end()))
+        })
+    }
+
+    /// Writes the results as text or JSON.
+    fn describe(
+        &self,
+        chosen: &Chosen,
+        subjects: &[Record],
+        run: impl FnOnce(Sink) -> Result<()>,
+    ) -> Result<()> {
+        let mut output = Output::create(&self.out, &[&self.queries, &self.subjects])?;
         let mut write = |text: &str| {
             let written = output.write_all(text.as_bytes());
             written.map_err(|cause| Error::output(cause.to_string()))
         };
         let (opening, between, closing) = match self.json {
-            true => (json::opening(self, &chosen), ",\n", json::CLOSING),
-            false => (text::opening(self, &chosen), "", ""),
+            true => (json::opening(self, chosen), ",\n", json::CLOSING),
+            false => (text::opening(self, chosen), "", ""),
         };
         write(&opening)?;
         let mut separator = "";
-        pairs.run(queries, |query, outcomes| {
+        run(&mut |query, outcomes| {
             for (subject, outcome) in subjects.iter().zip(&outcomes) {
                 let shown = text::Shown {
-                    chosen: &chosen,
+                    chosen,
                     query: &query,
                     subject,
                     outcome,
@@ -171,12 +217,12 @@ impl Flags {
         format: &Format,
         chosen: &Chosen,
         judge: &Judge,
-        pairs: &Pairs,
-        queries: impl Iterator<Item = Result<Record>>,
+        subjects: &[Record],
+        run: impl FnOnce(Sink) -> Result<()>,
         call: &Call,
     ) -> Result<()> {
         let name = self.subjects.display().to_string();
-        let records = pairs.subjects().iter().cloned().map(Ok);
+        let records = subjects.iter().cloned().map(Ok);
         let database = Database::from_records(chosen.molecule, &name, records, false)?;
         let mut options = chosen.options.clone();
         (options.gapped, options.composition, options.dust) =
@@ -201,7 +247,7 @@ impl Flags {
             Molecule::Dna => Frame::Plus,
         };
         let span = |Range { start, end }| Span { frame, start, end };
-        pairs.run(queries, |query, outcomes| {
+        run(&mut |query, outcomes| {
             let hit = |(oid, (outcome, subject)): (u32, (Outcome, &Record))| {
                 let cells = query.residues.len() as f64 * subject.residues.len() as f64;
                 let alignment = outcome.alignment.unwrap_or_default();
@@ -221,7 +267,7 @@ impl Flags {
                 }
             };
             let hits = (0..)
-                .zip(outcomes.into_iter().zip(pairs.subjects()))
+                .zip(outcomes.into_iter().zip(subjects))
                 .map(hit)
                 .collect();
             let statistics = judge.summary(&query.residues);

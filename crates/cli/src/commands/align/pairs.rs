@@ -10,7 +10,8 @@ use karlin_core::scoring::{FORBIDDEN, GapCosts, Profile};
 use karlin_core::simd::{self, Level};
 use karlin_core::{Error, Record, Result};
 use rayon::prelude::*;
-use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
 
 const LONGEST_FOR_MATRIX: usize = 200;
 const LONGEST_FOR_TIES: usize = 2000;
@@ -56,6 +57,15 @@ pub struct Pairs<'a> {
     groups: Option<Vec<Subjects<'a>>>,
     level: Level,
     idle_aligners: Mutex<Vec<Aligner>>,
+    /// The pairs of letters in all the problems that are solved.
+    cells: Arc<AtomicU64>,
+}
+
+fn letters(records: &[Record]) -> u64 {
+    records
+        .iter()
+        .map(|record| record.residues.len() as u64)
+        .sum()
 }
 
 impl<'a> Pairs<'a> {
@@ -95,11 +105,19 @@ impl<'a> Pairs<'a> {
                 .then(|| subjects.par_chunks(GROUP).map(group).collect()),
             level,
             idle_aligners: Mutex::default(),
+            cells: Arc::default(),
         })
     }
 
-    pub fn subjects(&self) -> &'a [Record] {
-        self.subjects
+    /// Tells, on any thread, how many query letters' worth of the work is done.
+    pub fn query_letters(&self) -> impl Fn() -> f64 + use<> {
+        let (cells, subject_letters) = (self.cells.clone(), letters(self.subjects).max(1));
+        move || cells.load(Relaxed) as f64 / subject_letters as f64
+    }
+
+    fn count(&self, query: &Record, subjects: &[Record]) {
+        let cells = query.residues.len() as u64 * letters(subjects);
+        self.cells.fetch_add(cells, Relaxed);
     }
 
     /// Gives `sink` each query in turn, with an outcome for each subject.
@@ -135,7 +153,10 @@ impl<'a> Pairs<'a> {
             let scores = |group: &Subjects| {
                 self.with_aligner(|aligner| group.local_scores(aligner, profile, gaps))
             };
-            for scores in groups.par_iter().map(scores).collect::<Vec<_>>() {
+            let parts = groups.par_iter().zip(self.subjects.par_chunks(GROUP));
+            let parts =
+                parts.map(|(group, part)| scores(group).inspect(|_| self.count(query, part)));
+            for scores in parts.collect::<Vec<_>>() {
                 outcomes.extend(scores?.into_iter().map(|score| Outcome {
                     score,
                     ..Outcome::default()
@@ -148,7 +169,10 @@ impl<'a> Pairs<'a> {
                 .as_ref()
                 .filter(|_| self.mode == Mode::Hybrid);
             let hybrid = hmm.map(|hmm| Model::of_sequence(hmm, &query.residues));
-            let outcome = |subject| self.outcome(query, subject, hybrid.as_ref());
+            let outcome = |subject| {
+                let outcome = self.outcome(query, subject, hybrid.as_ref());
+                outcome.inspect(|_| self.count(query, std::slice::from_ref(subject)))
+            };
             for outcome in self.subjects.par_iter().map(outcome).collect::<Vec<_>>() {
                 outcomes.push(outcome?);
             }

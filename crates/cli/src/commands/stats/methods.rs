@@ -6,8 +6,9 @@ use crate::answer::Answer;
 use crate::flags::Chosen;
 use karlin_core::scoring::GapCosts;
 use karlin_core::{Error, Result, simd};
-use karlin_stats::simulate::{Fit, Model};
+use karlin_stats::simulate::{Fit, Model, Steps};
 use karlin_stats::{Frequencies, Gapped, Gumbel, MeanLength, Scheme, ScoreDistribution, Series};
+use std::sync::Arc;
 
 #[derive(clap::ValueEnum, Clone, Copy, Debug, PartialEq)]
 pub enum Method {
@@ -31,6 +32,7 @@ pub struct Study<'a> {
     pub background: Frequencies,
     pub sequences: Option<[Vec<u8>; 2]>,
     pub lengths: Option<[usize; 2]>,
+    pub steps: Arc<Steps>,
 }
 
 impl Study<'_> {
@@ -40,6 +42,12 @@ impl Study<'_> {
         let by_default = scoring.gapopen.is_none() && scoring.gapextend.is_none();
         let ungapped = flags.ungapped || flags.method == Some(Method::Exact) && by_default;
         (!ungapped).then_some(self.chosen.gaps)
+    }
+
+    pub fn scheme(&self) -> String {
+        let costs = |gaps: GapCosts| format!("gap costs {}/{}", gaps.open, gaps.extend);
+        let gaps = self.gaps().map_or("no gaps".into(), costs);
+        format!("{}, {gaps}", self.chosen.scores_name())
     }
 
     fn tabulated(&self) -> Result<Option<Scheme>> {
@@ -58,6 +66,7 @@ impl Study<'_> {
                 Method::Shuffle,
             ),
             (flags.pairs.is_some(), "-pairs goes", Method::Shuffle),
+            (flags.plot.is_some(), "-plot goes", Method::Shuffle),
             (flags.area.is_some(), "-area goes", Method::Island),
             (flags.repeats.is_some(), "-repeats goes", Method::Importance),
         ];
@@ -101,6 +110,7 @@ impl Study<'_> {
                 self.gaps(),
                 self.background,
             )
+            .map(|model| model.watch(self.steps.clone()))
         };
         let (model, fit) = match method {
             Method::Table => return Ok((self.table(answer)?, None)),

@@ -4,17 +4,21 @@ mod convert;
 mod methods;
 mod models;
 
-use crate::answer::Answer;
+use crate::answer::{Answer, write_all};
 use crate::command::Run;
-use crate::flags::{SchemeFlags, count_background, values};
+use crate::flags::{PlotFile, SchemeFlags, count_background, values};
+use crate::progress::Bar;
 use crate::threads::Threads;
 use crate::{Call, Command};
 use convert::Conversion;
 use karlin_core::input::Source;
 use karlin_core::{Error, Molecule, Record, Result};
+use karlin_report::plot::score_histogram;
 use karlin_stats::Frequencies;
+use karlin_stats::simulate::Steps;
 use methods::{Method, Study};
 use std::path::PathBuf;
+use std::sync::Arc;
 
 pub const COMMAND: Command = Command::new::<Flags>(
     "stats",
@@ -40,6 +44,9 @@ struct Flags {
     /// Print JSON
     #[arg(long)]
     json: bool,
+    /// Draw the scores of -method shuffle, which it implies, with their Gumbel fit
+    #[arg(long, value_name = "FILE", conflicts_with = "in_hmm")]
+    plot: Option<PlotFile>,
     #[command(flatten)]
     scheme: SchemeFlags,
     /// Allow no gaps
@@ -87,14 +94,15 @@ struct Flags {
 impl Run for Flags {
     fn run(self, call: &Call) -> Result<()> {
         self.threads
-            .install(call, || self.answer())?
+            .install(call, || self.answer(call))?
             .print(self.json)
     }
 }
 
 impl Flags {
-    fn answer(&self) -> Result<Answer> {
+    fn answer(&self, call: &Call) -> Result<Answer> {
         if let Some(path) = &self.in_hmm {
+            let _bar = Bar::start(call, "simulating", || None);
             return models::of_hmms(path, self.seed);
         }
         let paths = || self.files.iter().chain(&self.background);
@@ -120,7 +128,12 @@ impl Flags {
             .map(|pair| pair.each_ref().map(Vec::len))
             .or(given_lengths);
 
+        let inputs: Vec<_> = paths().collect();
+        let plot = self.plot.as_ref().map(|plot| plot.create(&inputs));
+        let plot = plot.transpose()?;
+        let steps = Arc::<Steps>::default();
         let study = Study {
+            steps: steps.clone(),
             flags: self,
             background: counted.unwrap_or_else(|| Frequencies::standard(molecule)),
             chosen,
@@ -128,6 +141,7 @@ impl Flags {
             lengths,
         };
         let mut answer = Answer::default();
+        let _bar = Bar::start(call, "simulating", move || steps.share());
         let (law, own_score) = study.run(&mut answer)?;
         if let Some(background) = counted {
             answer.number(
@@ -153,6 +167,9 @@ impl Flags {
         }
         self.conversion
             .tell(&law, own_score, lengths, &mut answer)?;
+        if let (Some(file), convert::Edges::Fitted(fit)) = (plot, &law.edges) {
+            write_all(file, &score_histogram(fit, own_score, &study.scheme()))?;
+        }
         Ok(answer)
     }
 }

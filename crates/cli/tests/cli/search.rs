@@ -1,0 +1,140 @@
+//! `karlin search` in a pipe.
+
+use crate::sandbox::{Outcome, Sandbox};
+use std::fs::File;
+
+const HEADER: &str = "qaccver\tsaccver\tpident\tlength\tmismatch\tgapopen\tqstart\tqend\tsstart\t\
+                      send\tevalue\tbitscore\tqcovs\tscovs\n";
+const PROTEINS: &str = "examples/protein_queries.fa examples/protein_subjects.fa";
+
+/// The command that the note names, and the rows.
+#[track_caller]
+fn picked(outcome: Outcome) -> (String, String) {
+    assert_eq!(outcome.status, 0, "{}", outcome.stderr);
+    let note = outcome.stderr.strip_prefix("Note: [search] ").unwrap();
+    let rows = outcome.stdout.strip_prefix(HEADER).unwrap();
+    (note.split(" (").next().unwrap().into(), rows.into())
+}
+
+/// Letters from the second line of an example's first record.
+fn piece(sandbox: &Sandbox, file: &str, length: usize) -> String {
+    sandbox.read(file).lines().nth(2).unwrap()[..length].into()
+}
+
+#[test]
+fn it_gives_the_rows_of_the_command_that_it_names() {
+    let sandbox = Sandbox::new();
+    sandbox.write("primer.fa", piece(&sandbox, "examples/dna_queries.fa", 20));
+    sandbox.write(
+        "peptide.fa",
+        piece(&sandbox, "examples/protein_queries.fa", 8),
+    );
+    let (dna, protein) = ("examples/dna_queries.fa", "examples/protein_queries.fa");
+    let peptide_in_dna = "tblastn -matrix PAM30 -seg no -comp_based_stats 0 -evalue 1000";
+    for (query, target, flags, expected) in [
+        (protein, protein, "", "blastp -task blastp"),
+        (dna, "examples/dna_subjects.fa", "", "blastn -task blastn"),
+        (dna, protein, "", "blastx -task blastx"),
+        (protein, dna, "", "tblastn -task tblastn"),
+        ("primer.fa", dna, "", "blastn -task blastn-short"),
+        ("peptide.fa", protein, "", "blastp -task blastp-short"),
+        ("peptide.fa", dna, "", peptide_in_dna),
+        (dna, dna, "-task megablast", "blastn -task megablast"),
+        (dna, dna, "-program tblastx", "tblastx"),
+    ] {
+        let (command, rows) = picked(sandbox.run(&format!("search {query} {target} {flags}")));
+        assert_eq!(command, expected);
+        assert!(
+            rows.lines().next().unwrap().contains("\t100.000\t"),
+            "{command}"
+        );
+        let inputs = format!("-query {query} -subject {target}");
+        let same = sandbox.output(&format!("{command} {inputs} -outfmt '6 std qcovs scovs'"));
+        assert_eq!(rows, same, "{command}");
+    }
+}
+
+#[test]
+fn the_inputs_may_be_pipes_databases_or_flags() {
+    let sandbox = Sandbox::new();
+    let (queries, subjects) = PROTEINS.split_once(' ').unwrap();
+    let expected = picked(sandbox.run(&format!("search {PROTEINS}")));
+    sandbox.output(&format!(
+        "makeblastdb -in {subjects} -dbtype prot -out both"
+    ));
+    sandbox.output("makeblastdb -in examples/dna_subjects.fa -dbtype nucl -out both");
+    for (arguments, input) in [
+        (format!("- {subjects}"), queries),
+        (format!("{queries} -"), subjects),
+        (format!("{queries} both"), queries),
+        (format!("{queries} -db both"), queries),
+        (format!("-query {queries} both"), queries),
+        (format!("-subject {subjects} -query {queries}"), queries),
+    ] {
+        let mut command = sandbox.command(&format!("search {arguments}"));
+        let outcome = Outcome::of(command.stdin(File::open(sandbox.path(input)).unwrap()));
+        assert_eq!(picked(outcome), expected, "{arguments}");
+    }
+    let (command, _) = picked(sandbox.run("search examples/dna_queries.fa both"));
+    assert_eq!(command, "blastn -task blastn");
+}
+
+#[test]
+fn the_flags_of_the_searches_work() {
+    let sandbox = Sandbox::new();
+    let inputs = PROTEINS.replace(' ', " -subject ");
+    for (program, flags) in [
+        (
+            "blastp",
+            "-outfmt 0 -matrix PAM70 -max_target_seqs 2 -seg yes",
+        ),
+        ("blastp", "-outfmt 7 -evalue 1e-20 -query_loc 20-200"),
+        ("psiblast", "-outfmt 7 -num_iterations 2"),
+    ] {
+        let expected = sandbox.output(&format!("{program} -query {inputs} {flags}"));
+        assert_eq!(
+            sandbox.run(&format!("search {PROTEINS} {flags}")).stdout,
+            expected
+        );
+    }
+}
+
+#[test]
+fn a_short_query_among_long_ones_gets_a_warning() {
+    let sandbox = Sandbox::new();
+    let genes = "examples/dna_queries.fa";
+    let primer = piece(&sandbox, genes, 20);
+    sandbox.write(
+        "mixed.fa",
+        format!("{}>primer\n{primer}\n", sandbox.read(genes)),
+    );
+    let outcome = sandbox.run(&format!("search mixed.fa {genes}"));
+    assert!(outcome.stderr.contains("1 of the queries may be too short"));
+    assert!(outcome.stdout.contains("\nprimer\t"));
+}
+
+#[test]
+fn mistakes_get_one_line() {
+    let sandbox = Sandbox::new();
+    let (queries, subjects) = PROTEINS.split_once(' ').unwrap();
+    sandbox.output(&format!("makeblastdb -in {subjects} -dbtype prot -out db"));
+    sandbox.fails(
+        &format!("search {queries} absent"),
+        2,
+        "no file or database",
+    );
+    for (arguments, words) in [
+        (String::new(), "karlin search genes.fa genome.fa"),
+        (queries.into(), "karlin search genes.fa genome.fa"),
+        ("- -".into(), "standard input"),
+        (format!("{queries} db.pin"), "the database is named db"),
+        (format!("{queries} db -subject_loc 1-9"), "needs a file"),
+        (format!("{PROTEINS} -db db"), "one input too many"),
+        (format!("{PROTEINS} -reward 1"), "does not apply to blastp"),
+        (format!("{PROTEINS} -taxids 562"), "need a database"),
+        (format!("{PROTEINS} -task fast"), "megablast"),
+        (format!("{PROTEINS} -program blastn"), "holds protein"),
+    ] {
+        sandbox.fails(&format!("search {arguments}"), 1, words);
+    }
+}

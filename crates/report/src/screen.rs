@@ -13,7 +13,7 @@ use unicode_width::UnicodeWidthChar;
 pub struct Screen {
     pub width: usize,
     pub colour: bool,
-    /// The most rows for one query.
+    /// The most rows for one query; `usize::MAX` shows every alignment.
     pub rows: usize,
 }
 
@@ -117,13 +117,18 @@ impl Screen {
     /// Each subject has a row, and what rows are left go to the further alignments of the best.
     fn rows(&self, view: &QueryView, subjects: &[Subject]) -> Vec<Row> {
         let mut spare = self.rows.saturating_sub(subjects.len());
+        // Beside a clear match, a subject's doubtful ones are clutter.
+        let is_clear = |alignment: &&Alignment| alignment.evalue() <= DOUBTFUL_EVALUE;
+        let shows_all = self.rows == usize::MAX || !is_clear(&&subjects[0].alignments[0]);
         let mut rows = Vec::new();
         for (subject, rank) in subjects.iter().take(self.rows).zip(1_usize..) {
-            let further = spare.min(subject.alignments.len() - 1);
-            spare -= further;
             let first = rows.len();
-            let shown = subject.alignments[..=further].iter();
+            let others = subject.alignments[1..].iter();
+            let others = others.filter(|other| shows_all || is_clear(other));
+            let shown = subject.alignments[..1].iter().chain(others.take(spare));
             rows.extend(shown.map(|alignment| alignment_row(view, subject, alignment)));
+            let further = rows.len() - first - 1;
+            spare -= further;
 
             let row = &mut rows[first];
             let (id, description) = id_and_description(&view.first_name(subject));
@@ -169,7 +174,7 @@ impl Screen {
         for column in [Identity, Evalue, QueryCover, SubjectCover, Rank, Bits] {
             grant(column, WHOLE, WHOLE);
         }
-        grant(Id, 1, self.width / 3);
+        grant(Id, 1, self.width / 4);
         // On a chromosome, the place says more than the name.
         if subjects == Molecule::Dna {
             grant(SubjectRange, WHOLE, WHOLE);

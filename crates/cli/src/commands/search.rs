@@ -246,7 +246,7 @@ impl Flags {
         if self.in_hmm.is_some() {
             self.settings.for_hmms(&mut options)?;
         }
-        if program == Program::Tblastn && self.profiles.source().is_some() {
+        if options.program() == Program::Tblastn && self.profiles.source().is_some() {
             self.settings.for_translated_pssm(&mut options);
         }
         let layout = self.reporting.layout(options.max_subjects, call);

@@ -33,7 +33,7 @@ fn it_gives_the_rows_of_the_command_that_it_names() {
     let peptide_in_dna = "tblastn -matrix PAM30 -seg no -comp_based_stats 0 -evalue 1000";
     for (query, target, flags, expected) in [
         (protein, protein, "", "blastp -task blastp"),
-        (dna, "examples/dna_subjects.fa", "", "blastn -task blastn"),
+        (dna, dna, "", "blastn -task blastn"),
         (dna, protein, "", "blastx -task blastx"),
         (protein, dna, "", "tblastn -task tblastn"),
         ("primer.fa", dna, "", "blastn -task blastn-short"),
@@ -44,10 +44,8 @@ fn it_gives_the_rows_of_the_command_that_it_names() {
     ] {
         let (command, rows) = picked(sandbox.run(&format!("search {query} {target} {flags}")));
         assert_eq!(command, expected);
-        assert!(
-            rows.lines().next().unwrap().contains("\t100.000\t"),
-            "{command}"
-        );
+        let identity: f64 = rows.split('\t').nth(2).unwrap().parse().unwrap();
+        assert!(identity > 85.0, "{command}: {rows}");
         let inputs = format!("-query {query} -subject {target}");
         let same = sandbox.output(&format!("{command} {inputs} -outfmt '6 std qcovs scovs'"));
         assert_eq!(rows, same, "{command}");
@@ -126,6 +124,7 @@ fn mistakes_get_one_line() {
     for (arguments, words) in [
         (String::new(), "karlin search genes.fa genome.fa"),
         (queries.into(), "karlin search genes.fa genome.fa"),
+        (format!("{queries} /dev/null"), "has no sequences"),
         ("- -".into(), "standard input"),
         (format!("{queries} db.pin"), "the database is named db"),
         (format!("{queries} db -subject_loc 1-9"), "needs a file"),

@@ -6,7 +6,7 @@ use crate::flags::Profiles;
 use crate::{Call, Command, call, command, terminal};
 use clap::builder::PossibleValuesParser;
 use clap::parser::ValueSource;
-use karlin_core::input::Source;
+use karlin_core::input::{Source, display_name};
 use karlin_core::{Error, Molecule, Result};
 use karlin_db::Database;
 use karlin_report::{Format, Screen, Table};
@@ -113,6 +113,10 @@ impl Auto {
             queries = Queries::Sequences(Box::new(all), intake);
         }
         let database = self.open(target, program, call)?;
+        if database.oid_count() == 0 {
+            let name = display_name(&name);
+            return Err(Error::input(format!("{name} has no sequences")));
+        }
         let is_open = !(has_profile || in_rounds || self.is_given("task"));
         let choice = match is_open {
             true if program == Program::Blastn && self.is_given("template_type") => {

@@ -1,5 +1,6 @@
 //! The short answer of a tool: a table for a person, or the same as JSON.
 
+use crate::Call;
 use karlin_core::output::Output;
 use karlin_core::{Error, Result};
 use karlin_stats::simulate::Estimate;
@@ -83,9 +84,9 @@ impl Answer {
         format!("{:#}\n", Value::Object(self.fields))
     }
 
-    pub fn print(self, as_json: bool) -> Result<()> {
+    pub fn print(self, as_json: bool, call: &Call) -> Result<()> {
         let text = if as_json { self.json() } else { self.table("") };
-        write_all(Output::create("-", &[])?, &text)
+        write_all(call.output("-".as_ref(), &[])?, &text)
     }
 }
 

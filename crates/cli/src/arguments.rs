@@ -78,7 +78,7 @@ pub fn parse(command: &Command, arguments: &[OsString]) -> Result<Request> {
 }
 
 /// The name in `-name`, `--name` or `--name=value`.
-fn flag_name(word: &str) -> Option<&str> {
+pub fn flag_name(word: &str) -> Option<&str> {
     let name = word.strip_prefix("--").or(word.strip_prefix('-'))?;
     let name = name.split('=').next()?;
     name.starts_with(char::is_alphabetic).then_some(name)

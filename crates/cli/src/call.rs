@@ -1,8 +1,12 @@
 //! One run of a command: how it was called, and its lines on standard error.
 
+use crate::Watch;
+use karlin_core::Result;
+use karlin_core::output::Output;
 use std::ffi::OsString;
 use std::fmt::Display;
 use std::io::{IsTerminal, Write};
+use std::path::{Path, PathBuf};
 
 pub struct Call {
     pub name: &'static str,
@@ -10,6 +14,16 @@ pub struct Call {
     pub under_blast_name: bool,
     /// What followed the command's name, as typed.
     pub arguments: Vec<OsString>,
+    pub host: Host,
+}
+
+/// What the command runs in.
+pub enum Host {
+    Program,
+    /// The interpreter of this script.
+    Script(PathBuf),
+    /// Another program, which gets the answer and the warnings.
+    Library(Watch),
 }
 
 impl Call {
@@ -29,7 +43,25 @@ impl Call {
 
     /// Says that input was left out, or that a filter was narrower than asked.
     pub fn warn(&self, message: impl Display) {
-        tell("Warning", self.name, message);
+        match &self.host {
+            Host::Library(watch) => watch.warn(message.to_string()),
+            _ => tell("Warning", self.name, message),
+        }
+    }
+
+    /// As [`Output::create`], for a tool whose answer the library returns.
+    pub fn output(&self, path: &Path, inputs: &[&Path]) -> Result<Output> {
+        match &self.host {
+            Host::Library(watch) if path == Path::new("-") => {
+                Ok(Output::to_writer(watch.answer_writer()))
+            }
+            _ => Output::create(path, inputs),
+        }
+    }
+
+    /// Whether a person reads standard error.
+    pub fn is_watched(&self) -> bool {
+        !matches!(self.host, Host::Library(_)) && std::io::stderr().is_terminal()
     }
 
     /// Says something routine, to a person only: some wrappers fail on any standard error.
@@ -37,11 +69,6 @@ impl Call {
         if self.is_watched() {
             tell("Note", self.name, message);
         }
-    }
-
-    /// Whether a person reads standard error.
-    pub fn is_watched(&self) -> bool {
-        std::io::stderr().is_terminal()
     }
 }
 

@@ -229,6 +229,14 @@ impl Choice {
     }
 }
 
+/// For the queries that [`Choice::neglects`].
+pub fn neglect_warning(count: usize) -> String {
+    format!(
+        "{count} of the queries may be too short for settings that suit the others: \
+         search with the short ones alone, and more may be found"
+    )
+}
+
 fn is_short(program: Program, length: usize) -> bool {
     match program {
         Program::Blastn => (1..SHORT_DNA).contains(&length),

@@ -1,6 +1,32 @@
 //! Sequence search that stands in for NCBI BLAST+.
 //!
-//! This crate is the command line. [`run`] is the whole program.
+//! [`Database`] searches, [`tool`] runs the tools, and [`run`] is the whole program.
+//!
+//! ```
+//! # std::env::set_current_dir("../..").unwrap();
+//! let database = karlin::Database::open("examples/protein_subjects.fa")?;
+//! let results = database.search("examples/protein_queries.fa", ["-evalue", "1e-5"])?;
+//! for hit in &results.hits {
+//!     println!("{} {} {:.1}% {:.0e}", hit.qaccver, hit.saccver, hit.pident, hit.evalue);
+//!     println!("{}\n{}", hit.qseq, hit.sseq);
+//! }
+//! assert_eq!(results.hits[0].saccver, "tr|E8QGB4|E8QGB4_HELP7");
+//! # Ok::<(), karlin::Error>(())
+//! ```
+//!
+//! Records may stand in for files, and [`Options`] for flags:
+//!
+//! ```
+//! use karlin::{Database, Input, Molecule::Dna, Options, Record, Task};
+//!
+//! let dna = |id, letters| Input::Records(Dna, vec![Record::new(id, Dna.encode(letters))]);
+//! let database = Database::open(dna("gene", "TTGAAGAGTTTGATCATGGCTCAGATTG"))?;
+//! let mut options = Options::for_task(Task::BlastnShort);
+//! options.evalue = 1e-3;
+//! let hits = database.search(dna("primer", "CTGAGCCATGATCAAACTCT"), options)?.hits;
+//! assert_eq!((hits[0].sstart, hits[0].send, hits[0].nident), (24, 5, 20));
+//! # Ok::<(), karlin::Error>(())
+//! ```
 
 mod answer;
 mod arguments;
@@ -10,24 +36,42 @@ mod command;
 mod commands;
 mod flags;
 mod help;
+mod library;
 mod progress;
 mod terminal;
 mod threads;
 
 use arguments::Request;
-use call::Call;
+use call::{Call, Host};
 use command::Command;
-use karlin_core::{Error, ErrorKind, Result};
 use std::ffi::OsString;
 use std::io::Write;
 use std::path::Path;
+
+pub use karlin_core::{Error, ErrorKind, Molecule, Record, Result};
+pub use karlin_report::Hit;
+pub use karlin_search::{Options, Program, Progress, Task};
+pub use library::{Database, Input, Results, Setup, Watch, tool};
 
 /// Runs the program on its arguments, its own name first, and returns the exit status.
 ///
 /// Under one of BLAST+'s names it is that program; under any other, the first argument
 /// names the command.
 pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> u8 {
-    let mut arguments = arguments.into_iter().map(Into::into);
+    run_in(
+        Host::Program,
+        arguments.into_iter().map(Into::into).collect(),
+    )
+}
+
+/// As [`run`], for an interpreter: the first argument is the path of the script that it runs.
+pub fn run_as_script(arguments: Vec<OsString>) -> u8 {
+    let script = arguments.first().cloned().unwrap_or_default();
+    run_in(Host::Script(script.into()), arguments)
+}
+
+fn run_in(host: Host, arguments: Vec<OsString>) -> u8 {
+    let mut arguments = arguments.into_iter();
     let program = arguments.next().unwrap_or_default();
     let program = Path::new(&program).file_stem().unwrap_or_default();
     let linked = commands::ALL
@@ -48,6 +92,7 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> u8 {
             name,
             under_blast_name: linked.is_some(),
             arguments: arguments.collect(),
+            host,
         };
         execute(command, &call)
     });

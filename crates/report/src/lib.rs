@@ -31,7 +31,7 @@ pub use merge::Shards;
 pub use origin::{Origin, Target};
 pub use report::{LiveReport, Report};
 pub use screen::Screen;
-pub use table::{Table, field_names};
+pub use table::{Hit, HitReader, Table, field_names};
 
 /// The release of BLAST+ that karlin stands in for.
 pub const BLAST_VERSION: &str = "2.16.0+";

@@ -27,7 +27,8 @@ impl Progress {
         self.cancelled.store(true, Relaxed);
     }
 
-    pub(crate) fn check(&self) -> Result<()> {
+    /// Fails once the search is cancelled.
+    pub fn check(&self) -> Result<()> {
         match self.cancelled.load(Relaxed) {
             true => Err(Error::input("the search was interrupted")),
             false => Ok(()),

@@ -1,5 +1,6 @@
 //! `karlin link`: a folder in which karlin goes by BLAST+'s names.
 
+use crate::call::Host;
 use crate::command::Run;
 use crate::{Call, Command, commands};
 use karlin_core::{Error, Result};
@@ -21,7 +22,11 @@ struct Flags {
 
 impl Run for Flags {
     fn run(self, call: &Call) -> Result<()> {
-        let program = env::current_exe()
+        let program = match &call.host {
+            Host::Script(path) => fs::canonicalize(path),
+            _ => env::current_exe(),
+        };
+        let program = program
             .map_err(|cause| Error::input(format!("cannot find the karlin program: {cause}")))?;
         let stand_ins = commands::ALL.iter().filter(|c| c.blast_title.is_some());
         let links: Vec<_> = stand_ins.map(|c| self.folder.join(c.name)).collect();

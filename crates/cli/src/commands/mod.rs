@@ -14,7 +14,7 @@ mod mask;
 mod matrix;
 mod merge;
 pub mod restrict;
-mod search;
+pub mod search;
 mod seeds;
 mod stats;
 mod train;

@@ -405,14 +405,14 @@ impl Flags {
 
 /// The queries that gave the search nothing to work on.
 #[derive(Default)]
-struct Tally {
+pub struct Tally {
     queries: usize,
     outside_window: usize,
     first_outside: Option<String>,
 }
 
 impl Tally {
-    fn count(&mut self, query: &Record, options: &Options) {
+    pub fn count(&mut self, query: &Record, options: &Options) {
         self.queries += 1;
         let length = query.residues.len();
         if length > 0 && options.query_range(length).is_empty() {
@@ -421,7 +421,7 @@ impl Tally {
         }
     }
 
-    fn tell(&self, call: &Call) {
+    pub fn tell(&self, call: &Call) {
         if self.queries == 0 {
             call.note("there are no queries in the input");
         }

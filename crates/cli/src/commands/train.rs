@@ -8,7 +8,6 @@ use crate::{Call, Command};
 use karlin_align::pair_hmm::PairHmm;
 use karlin_core::alphabet::dna;
 use karlin_core::mask::{Dust, Seg};
-use karlin_core::output::Output;
 use karlin_core::scoring::{GapCosts, Matrix};
 use karlin_core::{Error, Molecule, Record, Result};
 use karlin_db::Database;
@@ -91,7 +90,7 @@ impl Flags {
         (options.evalue, options.greedy) = (self.evalue, false);
         options.seg = (chosen.molecule == Molecule::Protein).then(Seg::default);
         let plan = Plan::new(options)?;
-        let output = Output::create(&self.out, &files)?;
+        let output = call.output(&self.out, &files)?;
 
         let queries: Vec<Record> = queries.collect::<Result<_>>()?;
         let database = Database::from_records(chosen.molecule, "", subjects, false)?;

@@ -51,10 +51,7 @@ impl<'a> Cells<'a> {
         let positives = || pair.positives(&view.context.positives);
         let rows = || self.rows.get_or_init(|| pair.rows(self.subject_length));
         let percent = |part: usize| part as f64 / pair.length().max(1) as f64 * 100.0;
-        let frame = |frame: Frame| match view.options().program() {
-            Program::Blastp => 1,
-            _ => frame.number(),
-        };
+        let frame = |frame| frame_number(view, frame);
         let count = match field {
             QueryStart => ends(query, view.length()).0,
             QueryEnd => ends(query, view.length()).1,
@@ -90,6 +87,13 @@ impl<'a> Cells<'a> {
             Strand => return *out += strand(subject.frame),
         };
         number::integer(out, count as u64);
+    }
+}
+
+pub fn frame_number(view: &QueryView, frame: Frame) -> i8 {
+    match view.options().program() {
+        Program::Blastp => 1,
+        _ => frame.number(),
     }
 }
 

@@ -2,11 +2,13 @@
 
 mod alignment;
 mod field;
+mod hit;
 mod subject;
 
 use crate::view::{Context, QueryView, each_subject, put};
 use crate::{Subject, Target, number};
 use field::{Column, Field};
+pub use hit::{Hit, HitReader};
 use karlin_core::{Error, Result};
 use karlin_search::{Options, Program};
 

@@ -23,7 +23,7 @@ pub fn id(name: &Name, word: Option<String>, kind: Id) -> String {
     }
 }
 
-fn subject_id(view: &QueryView, name: &Name, kind: Id) -> String {
+pub fn subject_id(view: &QueryView, name: &Name, kind: Id) -> String {
     let as_typed = view.context.origin.is_file().then(|| name.word());
     id(name, as_typed.flatten().or_else(|| name.tidy_word()), kind)
 }

@@ -14,7 +14,6 @@ use crate::progress::{Bar, Intake};
 use crate::threads::Threads;
 use crate::{Call, Command};
 use judge::Judge;
-use karlin_core::output::Output;
 use karlin_core::{Error, Frame, Molecule, Record, Result};
 use karlin_db::Database;
 use karlin_report::{AlignmentOrder, Format, Layout, LiveReport, Origin, Target};
@@ -164,7 +163,7 @@ impl Flags {
         };
         match &self.outfmt {
             Some(format) => self.report(format, &chosen, &judge, &subjects, run, call)?,
-            None => self.describe(&chosen, &subjects, run)?,
+            None => self.describe(&chosen, &subjects, run, call)?,
         }
         plot.map_or(Ok(()), |(file, picture)| {
             let scheme = text::opening(self, &chosen);
@@ -178,8 +177,9 @@ impl Flags {
         chosen: &Chosen,
         subjects: &[Record],
         run: impl FnOnce(Sink) -> Result<()>,
+        call: &Call,
     ) -> Result<()> {
-        let mut output = Output::create(&self.out, &[&self.queries, &self.subjects])?;
+        let mut output = call.output(&self.out, &[&self.queries, &self.subjects])?;
         let mut write = |text: &str| {
             let written = output.write_all(text.as_bytes());
             written.map_err(|cause| Error::output(cause.to_string()))

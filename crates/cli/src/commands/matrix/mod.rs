@@ -7,7 +7,6 @@ use crate::command::Run;
 use crate::flags::{SchemeFlags, count_background, values};
 use crate::{Call, Command};
 use karlin_core::input::Source;
-use karlin_core::output::Output;
 use karlin_core::scoring::{GapCosts, Matrix};
 use karlin_core::{Error, Molecule, Result};
 use karlin_search::MatrixFile;
@@ -80,7 +79,7 @@ struct Flags {
 }
 
 impl Run for Flags {
-    fn run(self, _: &Call) -> Result<()> {
+    fn run(self, call: &Call) -> Result<()> {
         let mut answer = Answer::default();
         let scoring = &self.scheme.scoring;
         let (molecule, matrix, background) = match self.source()? {
@@ -137,7 +136,7 @@ impl Run for Flags {
             .map(PathBuf::as_path)
             .chain(scoring.matrix.as_ref().map(Path::new))
             .collect();
-        write_all(Output::create(&self.out, &inputs)?, &text)
+        write_all(call.output(&self.out, &inputs)?, &text)
     }
 }
 

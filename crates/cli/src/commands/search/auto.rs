@@ -148,10 +148,7 @@ impl Auto {
         }
         flags.execute(setup, queries, &database, call)?;
         if let count @ 1.. = neglected.get() {
-            call.warn(format_args!(
-                "{count} of the queries may be too short for settings that suit the others: \
-                 search with the short ones alone, and more may be found"
-            ));
+            call.warn(choose::neglect_warning(count));
         }
         Ok(())
     }

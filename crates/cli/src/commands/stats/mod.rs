@@ -95,7 +95,7 @@ impl Run for Flags {
     fn run(self, call: &Call) -> Result<()> {
         self.threads
             .install(call, || self.answer(call))?
-            .print(self.json)
+            .print(self.json, call)
     }
 }
 

@@ -1,0 +1,3 @@
+# Snakemake reads this on every run of the workflow.
+keep-going: true
+rerun-incomplete: true

@@ -1,0 +1,122 @@
+"""From Python's values to files, FASTA text and flags."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any, Protocol, TypeAlias, runtime_checkable
+
+from ._errors import InputError
+
+
+@runtime_checkable
+class Record(Protocol):
+    """Such as Biopython's `SeqRecord`."""
+
+    id: Any
+    seq: Any
+    description: Any
+
+
+@runtime_checkable
+class Letters(Protocol):
+    """Such as Biopython's `Seq`."""
+
+    def __bytes__(self) -> bytes: ...
+    def reverse_complement(self) -> Any: ...
+
+
+Path: TypeAlias = str | os.PathLike[str]
+One: TypeAlias = str | Record | Letters
+Sequences: TypeAlias = Path | bytes | One | Iterable[One] | Mapping[str, One]
+Flag: TypeAlias = bool | float | Path | Iterable[float | str] | None
+
+# Lower-case words are far more often names than proteins.
+_SEQUENCE = re.compile(r"[A-Z][A-Za-z*-]*[A-Z*]|[ACGTUNacgtun-]+|[A-Za-z*-]{40,}|[A-Z]")
+
+# Flags that take a word where the others take none.
+_YES_OR_NO = {"seg", "dust"}
+_TRUE_OR_FALSE = {"soft_masking", "sum_stats"}
+_SEPARATORS = {"query_loc": "-", "subject_loc": "-", "seg": " ", "dust": " "}
+
+
+def path_or_text(sequences: Sequences, role: str, shortest: int = 1) -> str | bytes:
+    """A path as a string, or the text of a file as bytes.
+
+    Sequences without a name get `role` and a number.
+    A word of fewer than `shortest` letters is never taken for a sequence.
+    """
+    if isinstance(sequences, os.PathLike):
+        return os.fsdecode(sequences)
+    if isinstance(sequences, bytes):
+        return sequences
+    if isinstance(sequences, str):
+        text = sequences.strip()
+        is_letters = len(text) >= shortest and _SEQUENCE.fullmatch(text)
+        if not text or text[0] == ">" or "\n" in text:
+            return sequences.encode()
+        if is_letters and not os.path.isfile(sequences):
+            return _fasta(text, f"{role}_1").encode()
+        return sequences
+    if isinstance(sequences, (Record, Letters)):
+        return _fasta(sequences, f"{role}_1").encode()
+    if isinstance(sequences, Mapping):
+        named = (_fasta(_letters(one), str(name)) for name, one in sequences.items())
+        return "".join(named).encode()
+    if hasattr(sequences, "read"):
+        content = sequences.read()
+        return content if isinstance(content, bytes) else str(content).encode()
+    if isinstance(sequences, Iterable):
+        numbered = enumerate(sequences, 1)
+        return "".join(_fasta(one, f"{role}_{n}") for n, one in numbered).encode()
+    raise TypeError(f"give a path, a string or records, not {type(sequences).__name__}")
+
+
+def _fasta(one: One, name: str) -> str:
+    """A record's own title goes before `name`."""
+    title = _title(one) if hasattr(one, "seq") and isinstance(one, Record) else ""
+    return f">{' '.join((title or name).splitlines())}\n{_letters(one)}\n"
+
+
+def _letters(one: One) -> str:
+    letters = getattr(one, "seq", one)
+    if not isinstance(letters, (str, Letters)):
+        kind = type(letters).__name__
+        raise TypeError(f"a sequence is a string, a Seq or a SeqRecord, not {kind}")
+    text = str(letters)
+    if ">" in text:
+        raise InputError("a sequence holds '>': give FASTA text as one string")
+    return text
+
+
+def _title(record: Record) -> str:
+    """Biopython's description starts with the id if it was read from FASTA."""
+    name, description = (
+        "" if part is None or part.startswith("<unknown ") else part
+        for part in (record.id, record.description)
+    )
+    if description.split()[:1] == [name]:
+        return description
+    return f"{name} {description}".strip()
+
+
+def words(flags: Mapping[str, Flag]) -> list[str]:
+    """The flags as the command line takes them."""
+    typed = []
+    for name, value in flags.items():
+        if isinstance(value, bool) and name in _YES_OR_NO:
+            value = "yes" if value else "no"
+        elif isinstance(value, bool) and name in _TRUE_OR_FALSE:
+            value = str(value).lower()
+        elif isinstance(value, bool) and name == "comp_based_stats":
+            value = "T" if value else "F"
+        if value is True:
+            typed.append(f"--{name}")
+        elif isinstance(value, (str, os.PathLike)):
+            typed.append(f"--{name}={os.fspath(value)}")
+        elif isinstance(value, Iterable):
+            typed.append(f"--{name}={_SEPARATORS.get(name, ',').join(map(str, value))}")
+        elif value is not None and value is not False:
+            typed.append(f"--{name}={value}")
+    return typed

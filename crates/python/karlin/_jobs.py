@@ -1,0 +1,34 @@
+"""Reads the results of the compiled part, with its warnings."""
+
+from __future__ import annotations
+
+import os
+import sys
+import warnings
+from collections.abc import Iterator
+from typing import TypeVar
+
+from . import _native
+from ._errors import KarlinWarning
+
+Item = TypeVar("Item")
+
+
+def results(job: _native.Job[Item]) -> Iterator[Item]:
+    try:
+        for item in job:
+            for message in job.take_warnings():
+                warnings.warn(message, KarlinWarning, stacklevel=_own_frames())
+            yield item
+    finally:
+        # A traceback may keep the job alive long after Ctrl-C.
+        job.cancel()
+
+
+def _own_frames() -> int:
+    """The stack level of the first caller outside this package."""
+    level, frame = 1, sys._getframe(1)
+    package = os.path.dirname(__file__)
+    while frame.f_back and os.path.dirname(frame.f_code.co_filename) == package:
+        level, frame = level + 1, frame.f_back
+    return level

@@ -1,0 +1,114 @@
+//! `karlin._native`: the library's calls as jobs that run outside the interpreter's lock.
+//!
+//! The Python files beside this crate give them their arguments and types.
+
+mod job;
+
+use job::{Item, Job};
+use karlin::{Hit, Input, Setup};
+use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedBytes;
+use pyo3::types::PyTuple;
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+/// Bytes are the text of a file; a string is a path.
+#[derive(FromPyObject)]
+enum Given {
+    Text(PyBackedBytes),
+    Path(PathBuf),
+}
+
+impl From<Given> for Input {
+    fn from(given: Given) -> Self {
+        match given {
+            Given::Text(text) => Self::Text(text.to_vec()),
+            Given::Path(path) => Self::Path(path),
+        }
+    }
+}
+
+#[pyclass(frozen, module = "karlin._native")]
+struct Database(Arc<karlin::Database>);
+
+#[pymethods]
+impl Database {
+    #[getter]
+    fn is_protein(&self) -> bool {
+        self.0.molecule() == karlin::Molecule::Protein
+    }
+
+    #[getter]
+    fn title(&self) -> &str {
+        self.0.title()
+    }
+
+    #[getter]
+    fn sequences(&self) -> u64 {
+        self.0.sequence_count()
+    }
+
+    #[getter]
+    fn letters(&self) -> u64 {
+        self.0.letter_count()
+    }
+
+    fn search(&self, queries: Given, flags: Vec<OsString>) -> PyResult<Job> {
+        let (database, queries) = (self.0.clone(), Input::from(queries));
+        Job::start(move |watch, send| {
+            let sink = |hits| send(Item::Hits(hits));
+            let task = database.stream(queries, Setup::Flags(flags), watch, sink)?;
+            send(Item::Task(task))
+        })
+    }
+}
+
+#[pyfunction]
+fn open(target: Given, flags: Vec<OsString>) -> PyResult<Job> {
+    let target = Input::from(target);
+    Job::start(move |watch, send| {
+        let database = karlin::Database::open_with(target, flags, watch)?;
+        send(Item::Database(Arc::new(database)))
+    })
+}
+
+#[pyfunction]
+fn opening_flags() -> Vec<String> {
+    karlin::Database::opening_flags()
+}
+
+#[pyfunction]
+fn tool(name: String, arguments: Vec<OsString>) -> PyResult<Job> {
+    Job::start(move |watch, send| send(Item::Text(karlin::tool(&name, arguments, watch)?)))
+}
+
+#[pyfunction]
+fn main(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
+    py.detach(|| karlin::run_as_script(arguments))
+}
+
+/// In the order of the fields of the Python class `Hit`.
+fn fields(py: Python<'_>, hit: Hit) -> PyResult<Bound<'_, PyTuple>> {
+    macro_rules! tuple {
+        ($($field:ident)*) => {{
+            let Hit { $($field),* } = hit;
+            PyTuple::new(py, [$(pyo3::IntoPyObjectExt::into_bound_py_any($field, py)?),*])
+        }};
+    }
+    tuple!(
+        qaccver saccver pident length mismatch gapopen qstart qend sstart send evalue bitscore
+        score nident positive gaps qlen slen qcovs scovs qframe sframe staxid stitle qseq sseq
+    )
+}
+
+#[pymodule]
+fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
+    module.add_class::<Database>()?;
+    module.add_class::<Job>()?;
+    module.add_function(wrap_pyfunction!(open, module)?)?;
+    module.add_function(wrap_pyfunction!(opening_flags, module)?)?;
+    module.add_function(wrap_pyfunction!(tool, module)?)?;
+    module.add_function(wrap_pyfunction!(main, module)?)
+}

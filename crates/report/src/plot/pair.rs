@@ -29,7 +29,10 @@ impl AlignedPair<'_> {
         let (path, scores) = self.walk();
         let [width, height] = [self.query, self.subject].map(|record| record.residues.len());
         let has_dots = width.saturating_mul(height) <= MOST_CELLS;
-        let stretches = has_dots.then(|| self.stretches()).unwrap_or_default();
+        let stretches = match has_dots {
+            true => self.stretches(),
+            false => Vec::new(),
+        };
         let dot = |&(_, start, length): &Stretch| {
             let ends = [0, length].map(|on| start.map(|place| (place + on) as f64));
             Mark::line(ends.into(), GREY, 1.2)

@@ -227,7 +227,7 @@ impl<S: Simd, C: Cell> Scan<S, C> {
             *loss = C::splat(simd, step * ((1 << power) / C::BYTES) as i32);
             let share = (places & (1 << power))
                 .simd_eq(0)
-                .select(places ^ places, loss.to_bytes());
+                .select(S::u8s::splat(simd, 0), loss.to_bytes());
             ramp = ramp.saturating_add(share.bitcast::<C::Vector<S>>());
         }
         Self { losses, ramp }

@@ -89,8 +89,8 @@ impl Cover {
 
     pub fn add(&mut self, pair: &Pair, alignment: &Alignment) {
         let new = Footprint::new(pair, alignment);
-        let ends: [fn(&Footprint) -> (usize, usize); 2] = [|one| one.start, |one| one.end];
-        for end in ends {
+        for side in 0..2 {
+            let end = |one: &Footprint| [one.start, one.end][side];
             let shares_end = |&index: &usize| end(&self.footprints[index]) == end(&new);
             let rival = self.near(end(&new), new.strands).find(shares_end);
             match rival.map(|index| &mut self.footprints[index]) {

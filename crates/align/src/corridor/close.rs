@@ -100,7 +100,7 @@ impl Kernel {
         for (sweep, letters) in query.chunks(SWEEP).enumerate() {
             let (first, size) = (sweep * SWEEP * lanes, width * lanes);
             let row = &mut whole_row[first..][..lanes + size];
-            if sweep * SWEEP % ROWS_PER_SHIFT == 0 {
+            if (sweep * SWEEP).is_multiple_of(ROWS_PER_SHIFT) {
                 let excess = best.saturating_sub(self.top);
                 best -= excess;
                 for (shift, &excess) in shifts.iter_mut().zip(excess.as_slice()) {

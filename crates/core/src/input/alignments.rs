@@ -177,7 +177,7 @@ mod tests {
             name: name.into(),
             text: text.into(),
         };
-        let expected = vec![row("a", "MK-VL"), row("b", "MRw-L")];
+        let expected = [row("a", "MK-VL"), row("b", "MRw-L")];
         let stockholm = "# STOCKHOLM 1.0\n#=GF ID x\na MK.\nb MRw\n\na VL\nb -L\n#=GC RF xx\n//\n";
         for text in [
             "\n>a\nMK-\nVL\n\n>b\r\nMRw.L",

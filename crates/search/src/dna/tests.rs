@@ -336,7 +336,7 @@ fn a_short_list_is_the_start_of_the_whole_list() {
         let mut letters = random.mutated(part, 6 + number % 50);
         letters.splice(100..100, random.bases(number % 40));
         // Every subject comes twice, so that ties are broken too.
-        let letters = if number % 5 == 0 {
+        let letters = if number.is_multiple_of(5) {
             reverse_complement(&letters)
         } else {
             letters

@@ -33,9 +33,9 @@ impl Automaton {
     /// Every hit of a word that starts in `subjects`.
     pub fn hits(&self, letters: &[u8], subjects: Range<usize>) -> Vec<WordHit> {
         let (mut state, mut hits) = (0, Vec::new());
-        for end in subjects.start..subjects.end + self.word_size - 1 {
-            let (next, queries) =
-                &self.transitions[state * LETTERS.len() + usize::from(letters[end])];
+        let read = &letters[subjects.start..subjects.end + self.word_size - 1];
+        for (end, &letter) in (subjects.start..).zip(read) {
+            let (next, queries) = &self.transitions[state * LETTERS.len() + usize::from(letter)];
             hits.extend(
                 queries
                     .iter()

@@ -37,7 +37,7 @@ fn relatives(
         }
         residues.truncate(length);
         let start = below(length);
-        let lower_case = vec![start..length.min(start + below(9))];
+        let lower_case = std::iter::once(start..length.min(start + below(9))).collect();
         Record {
             title: "relative".into(),
             residues,

@@ -145,18 +145,20 @@ fn plain(
         )
     };
     let both_unknown: f64 = pairs().map(|(a, b)| p[a] * q[b] * scores[a][b]).sum();
-    for letter in 0..CODES {
-        scores[letter][X] = STANDARD
-            .map(|b| q[b] * scores[letter][b])
-            .iter()
-            .sum::<f64>()
-            .min(-1.0);
-        scores[X][letter] = STANDARD
-            .map(|a| p[a] * scores[a][letter])
+    for row in scores.iter_mut() {
+        row[X] = STANDARD
+            .map(|b| q[b] * row[b])
             .iter()
             .sum::<f64>()
             .min(-1.0);
     }
+    scores[X] = std::array::from_fn(|letter| {
+        STANDARD
+            .map(|a| p[a] * scores[a][letter])
+            .iter()
+            .sum::<f64>()
+            .min(-1.0)
+    });
     scores[X][X] = both_unknown.min(-1.0);
     let stand_in = |a: usize| match Protein.letter(a as u8) {
         b'U' => code('C'),

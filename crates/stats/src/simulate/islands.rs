@@ -114,7 +114,7 @@ fn chart<S: Simd>(
                     least,
                 );
             }
-            here += 1;
+            here += i32x8::splat(simd, 1);
         }
     }
     chart

@@ -104,13 +104,7 @@ impl Model {
                     "-gapopen must be 0 or more, and -gapextend above 0",
                 ));
             }
-            _ => (
-                1.0,
-                GapCosts {
-                    open: open,
-                    extend: extend,
-                },
-            ),
+            _ => (1.0, GapCosts { open, extend }),
         };
         let scores = ScoreDistribution::of_matrix(&matrix, &background, &background);
         let ungapped_lambda = scores.lambda()?;

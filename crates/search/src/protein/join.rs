@@ -5,7 +5,7 @@
 //! saturating add then score a column of as many hits as a vector has bytes.
 
 use super::classes::{ClassRow, Classes};
-use super::rule::{LEAD, Rule, WINDOW, WordHit, biased, is_checked};
+use super::rule::{LEAD, MOST_HITS, Rule, WINDOW, WordHit, biased, is_checked};
 use super::words::{ByWord, Neighbourhood, Sorted, WORDS, number_words};
 use crate::memory::{Table, prefetch};
 use fearless_simd::{Level, Simd, dispatch, i8x16, prelude::*, u8x16, u8x32};
@@ -183,6 +183,9 @@ impl Meeting<'_> {
         let vectors = places.len().div_ceil(S::i8s::LEN);
         let step = vectors.div_ceil(vectors.div_ceil(DEPTH)) * S::i8s::LEN;
         for start in places.clone().step_by(step) {
+            if hits.len() > MOST_HITS {
+                return;
+            }
             let (places, upcoming) = all[start..].split_at((places.end - start).min(step));
             let upcoming = &upcoming[..upcoming.len().min(DEPTH * S::i8s::LEN)];
             transpose(simd, self.packed, places, columns);

@@ -87,7 +87,7 @@ impl Method for ProteinMethod<'_> {
     }
 
     fn seeds(&self, block: &Block, stages: &Stages) -> Result<Vec<Seed>> {
-        Ok(self.seeder.seeds(block, stages))
+        self.seeder.seeds(block, stages)
     }
 
     fn sketch(&self, pair: &Pair, seed: &mut Alignment, worker: &mut Worker) {

@@ -17,6 +17,9 @@ use std::f64::consts::LN_2;
 pub(super) const WINDOW: usize = 48;
 pub(super) const LEAD: usize = 22;
 
+/// A finder gives up once it has more hits than this, as it may between repeats.
+pub(super) const MOST_HITS: usize = if cfg!(test) { 1 << 20 } else { 1 << 25 };
+
 /// Longer words are found through three of their letters.
 const LONGEST_INDEXED: usize = 3;
 

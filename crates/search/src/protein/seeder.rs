@@ -2,15 +2,16 @@
 
 use super::join::{Join, Subjects};
 use super::pieces::{Locator, runs};
-use super::rule::{Rule, WordHit};
+use super::rule::{MOST_HITS, Rule, WordHit};
 use super::sweep::Sweep;
 use super::ungapped::Extension;
 
 use crate::batch::Batch;
-use crate::block::Block;
+use crate::block::{Block, Section};
 use crate::method::Seed;
 use crate::pool::Pool;
 use crate::stages::{Stage, Stages};
+use karlin_core::{Error, Result};
 use rayon::prelude::*;
 use std::ops::Range;
 use std::time::Instant;
@@ -84,7 +85,7 @@ impl<'a> Seeder<'a> {
         }
     }
 
-    pub fn seeds(&self, block: &Block, stages: &Stages) -> Vec<Seed> {
+    pub fn seeds(&self, block: &Block, stages: &Stages) -> Result<Vec<Seed>> {
         let ranges = || block.sections.iter().map(|section| section.range.clone());
         let extension = Extension {
             rule: &self.rule,
@@ -94,12 +95,45 @@ impl<'a> Seeder<'a> {
             sections: &Locator::new(ranges()),
         };
         let jobs = block.letters.len().div_ceil(self.job_letters() * 5 / 4);
-        let job = |subjects| {
-            let work = |scratch: &mut _| self.job(&extension, subjects, scratch, stages);
-            self.scratch.with(Scratch::default, work)
+        self.share_out(
+            &extension,
+            runs(ranges(), block.letters.len() / jobs),
+            stages,
+        )
+    }
+
+    /// Runs the jobs, and cuts up any that has too many hits to hold.
+    fn share_out(
+        &self,
+        extension: &Extension,
+        jobs: Vec<Range<usize>>,
+        stages: &Stages,
+    ) -> Result<Vec<Seed>> {
+        let job = |subjects: Range<usize>| {
+            let work = |scratch: &mut _| self.job(extension, subjects.clone(), scratch, stages);
+            if let Some(seeds) = self.scratch.with(Scratch::default, work) {
+                return Ok(seeds);
+            }
+            let within = |section: &Section| {
+                section.range.start.max(subjects.start)..section.range.end.min(subjects.end)
+            };
+            let cut = |size: usize| runs(extension.block.sections.iter().map(within), size);
+            match [subjects.len() / 8, 0]
+                .into_iter()
+                .map(cut)
+                .find(|parts| parts.len() > 1)
+            {
+                Some(parts) => self.share_out(extension, parts, stages),
+                None => Err(Error::input(format!(
+                    "the queries share repeats with one subject, past the limit of {MOST_HITS} word hits; mask them with -seg yes or -lcase_masking"
+                ))),
+            }
         };
-        let jobs = runs(ranges(), block.letters.len() / jobs);
-        jobs.into_par_iter().map(job).collect::<Vec<_>>().concat()
+        Ok(jobs
+            .into_par_iter()
+            .map(job)
+            .collect::<Result<Vec<_>>>()?
+            .concat())
     }
 
     fn job(
@@ -108,12 +142,16 @@ impl<'a> Seeder<'a> {
         subjects: Range<usize>,
         scratch: &mut Scratch,
         stages: &Stages,
-    ) -> Vec<Seed> {
+    ) -> Option<Vec<Seed>> {
         let Scratch { sorted, hits } = scratch;
         let (rule, letters) = (&self.rule, &extension.block.letters[..]);
         let mut seeds = Vec::new();
         let mut start = Instant::now();
         let mut extend = |hits: &mut Vec<WordHit>| {
+            if hits.len() > MOST_HITS {
+                *hits = Vec::new();
+                return None;
+            }
             stages.add(Stage::Seed, start, subjects.len(), hits.len());
             let (sorting, before) = (Instant::now(), seeds.len());
             hits.sort_unstable();
@@ -122,21 +160,22 @@ impl<'a> Seeder<'a> {
             stages.add(Stage::Ungapped, sorting, hits.len(), seeds.len() - before);
             hits.clear();
             start = Instant::now();
+            Some(())
         };
         match &self.finder {
             Finder::Sweep(sweep) => {
                 sweep.find(rule, letters, subjects.clone(), hits);
-                extend(hits);
+                extend(hits)?;
             }
             Finder::Joins(pages) => {
                 let level = self.batch.plan.level;
                 sorted.load(level, rule, letters, subjects.clone());
                 for page in pages {
                     page.find(level, rule, sorted, hits);
-                    extend(hits);
+                    extend(hits)?;
                 }
             }
         }
-        seeds
+        Some(seeds)
     }
 }

@@ -4,7 +4,7 @@
 //! bands that fit the vector registers, and each subject letter advances all of a band's
 //! diagonals. Only round the rare cells that reach the bar are words looked for.
 
-use super::rule::{LEAD, Rule, WINDOW, WordHit, biased};
+use super::rule::{LEAD, MOST_HITS, Rule, WINDOW, WordHit, biased};
 use fearless_simd::{Level, Simd, dispatch, prelude::*};
 use karlin_core::alphabet::{CODES, protein::GAP};
 use std::ops::Range;
@@ -69,6 +69,27 @@ impl Sweep {
 
     /// Appends every promising hit on `subjects`, some of them twice.
     pub fn find(
+        &self,
+        rule: &Rule,
+        letters: &[u8],
+        subjects: Range<usize>,
+        hits: &mut Vec<WordHit>,
+    ) {
+        // In stretches, which bound the list of peaks.
+        const STRETCH: usize = 1 << 13;
+        for start in subjects.clone().step_by(STRETCH) {
+            if hits.len() <= MOST_HITS {
+                self.find_in(
+                    rule,
+                    letters,
+                    start..subjects.end.min(start + STRETCH),
+                    hits,
+                );
+            }
+        }
+    }
+
+    fn find_in(
         &self,
         rule: &Rule,
         letters: &[u8],

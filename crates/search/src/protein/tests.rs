@@ -7,7 +7,7 @@ use super::sweep::Sweep;
 use crate::batch::Batch;
 use crate::block::Block;
 use crate::cutoffs::Totals;
-use crate::{Composition, Options, Plan, Task};
+use crate::{Composition, Options, Plan, Search, Task};
 use karlin_core::Molecule::Protein;
 use karlin_core::alphabet::protein::GAP;
 use karlin_core::{Record, simd};
@@ -123,4 +123,26 @@ fn they_do_so_for_other_words_and_matrices() {
     finders_equal_the_automaton(7, (4, 400), |options| {
         (options.matrix, options.gap_open, options.gap_extend) = ("PAM250".into(), 14, 2);
     });
+}
+
+#[test]
+fn a_job_full_of_repeats_is_cut_up_and_only_one_endless_repeat_is_refused() {
+    let plan = Plan::new(Options {
+        composition: Composition::Off,
+        ..Options::for_task(Task::Blastp)
+    })
+    .unwrap();
+    let repeat = |length: usize| Ok(Record::new("repeat", Protein.encode("Q".repeat(length))));
+    let search = |subjects: Vec<usize>| {
+        let subjects = subjects.into_iter().map(repeat);
+        let database = Database::from_records(Protein, "subjects", subjects, false)?;
+        let mut scores = Vec::new();
+        Search::new(&plan, &database)?.run([repeat(400)].into_iter(), |result| {
+            scores.extend(result.hits.iter().map(|hit| hit.hsps[0].score));
+            Ok(())
+        })?;
+        Ok::<_, karlin_core::Error>(scores)
+    };
+    assert_eq!(search(vec![300; 12]), Ok(vec![5 * 300; 12]));
+    assert!(search(vec![4000]).unwrap_err().message.contains("-seg yes"));
 }

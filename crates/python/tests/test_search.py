@@ -211,14 +211,15 @@ def test_warning_points_at_the_caller() -> None:
 
 
 def test_ctrl_c_stops_a_search_while_other_threads_run() -> None:
-    """The search would take many minutes, and only a running thread can send the signal."""
+    """The search is long, its steps are short, and only a running thread can send the signal."""
     letters = random.Random(1).choices
-    proteins = ["".join(letters("ACDEFGHIKLMNPQRSTVWY", k=500)) for _ in range(4000)]
+    proteins = ["".join(letters("ACDEFGHIKLMNPQRSTVWY", k=500)) for _ in range(10)]
     database = karlin.Database(proteins)
+    queries = b">peptide\nMKVLAWHC\n" * 5_000_000
     main = threading.get_ident()
-    threading.Timer(0.5, signal.pthread_kill, [main, signal.SIGINT]).start()
+    threading.Timer(2, signal.pthread_kill, [main, signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):
-        database.search(proteins, task="blastp-exact")
+        database.search(queries, num_threads=1)
 
     def is_idle() -> bool:
         before = time.process_time()

@@ -32,7 +32,7 @@ impl Totals {
         let claimed = plan.options.database_size.filter(|&size| size > 0);
 
         Self {
-            letters: claimed.unwrap_or(stored_letters) / plan.subject_step(),
+            letters: (claimed.unwrap_or(stored_letters) / plan.subject_step()).max(1),
             sequences: database.sequence_count(),
             stored_letters,
         }

@@ -27,6 +27,7 @@ mod shard;
 mod shortlist;
 mod stages;
 mod task;
+mod tuples;
 
 pub use hits::{Hit, Hsp, QueryResult, QueryStatistics, Rescoring, Span};
 pub use options::{

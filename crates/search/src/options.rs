@@ -189,6 +189,14 @@ impl Options {
                 evalue: 20000.0,
                 ..protein
             },
+            BlastpFasta => Self {
+                word_size: 2,
+                ..protein
+            },
+            BlastnFasta => Self {
+                word_size: 6,
+                ..blastn
+            },
             BlastpExact => Self {
                 finder: Finder::Exact,
                 exact_traceback: true,

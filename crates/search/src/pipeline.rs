@@ -6,6 +6,7 @@ use crate::dna::DnaMethod;
 use crate::pass::Pass;
 use crate::protein::{ExactMethod, HybridMethod, ProteinMethod, consensus, prepare_hybrid};
 use crate::stages::{Stage, Stages};
+use crate::tuples::Tuples;
 use crate::{Finder, Plan, Program, Progress, QueryResult, Shard, filter};
 use karlin_core::input::Hmm;
 use karlin_core::{Error, Molecule, Record, Result};
@@ -32,6 +33,12 @@ impl<'a> Search<'a> {
             };
             let message = format!("{} needs a {needed} database", plan.program.name());
             return Err(Error::database(message));
+        }
+        let windowed = plan.options.subject_window.is_some() && database.sequence_count() > 0;
+        if windowed && Totals::new(plan, database).stored_letters == 0 {
+            return Err(Error::input(
+                "-subject_loc starts past the end of every subject",
+            ));
         }
         let stages = Stages::default();
         Ok(Self {
@@ -155,6 +162,7 @@ impl<'a> Search<'a> {
         let models = (finder == Finder::Hybrid)
             .then(|| prepare_hybrid(&mut batch, hmms))
             .transpose()?;
+        let is_fasta = self.plan.options.task.is_fasta();
         let pass = Pass::new(&batch, self);
         let lists = match (self.plan.program, models) {
             (_, Some(queries)) => pass.run(
@@ -165,6 +173,10 @@ impl<'a> Search<'a> {
                 start,
             )?,
             _ if finder == Finder::Exact => pass.run(&ExactMethod::new(&batch)?, start)?,
+            (Program::Blastn, _) if is_fasta => {
+                pass.run(&Tuples::new(&batch, DnaMethod::new(&batch)), start)?
+            }
+            _ if is_fasta => pass.run(&Tuples::new(&batch, ProteinMethod::new(&batch)?), start)?,
             (Program::Blastn, _) => pass.run(&DnaMethod::new(&batch), start)?,
             _ => pass.run(&ProteinMethod::new(&batch)?, start)?,
         };

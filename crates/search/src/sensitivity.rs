@@ -59,6 +59,11 @@ impl Plan {
                 "-miss_rate chooses seeds, and an exact or hybrid search has none",
             ));
         }
+        if self.options.task.is_fasta() {
+            return Err(Error::input(
+                "-miss_rate cannot choose the words of -task fasta",
+            ));
+        }
         if self.options.template.is_some() {
             return Err(Error::input(
                 "-miss_rate chooses contiguous words: use -task blastn or megablast, without a template",

@@ -39,8 +39,15 @@ impl Program {
     pub fn tasks(self) -> &'static [Task] {
         use Task::*;
         match self {
-            Self::Blastp => &[Blastp, BlastpFast, BlastpShort, BlastpExact, BlastpHybrid],
-            Self::Blastn => &[Megablast, DcMegablast, Blastn, BlastnShort],
+            Self::Blastp => &[
+                Blastp,
+                BlastpFast,
+                BlastpShort,
+                BlastpExact,
+                BlastpHybrid,
+                BlastpFasta,
+            ],
+            Self::Blastn => &[Megablast, DcMegablast, Blastn, BlastnShort, BlastnFasta],
             Self::Blastx => &[Blastx, BlastxFast],
             Self::Tblastn => &[Tblastn, TblastnFast],
             Self::Tblastx => &[Tblastx],
@@ -95,9 +102,16 @@ pub enum Task {
     Tblastn,
     TblastnFast,
     Tblastx,
+    BlastpFasta,
+    BlastnFasta,
 }
 
 impl Task {
+    /// Whether seeds come from the k-tuple method of FASTA.
+    pub fn is_fasta(self) -> bool {
+        matches!(self, Self::BlastpFasta | Self::BlastnFasta)
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Blastp => "blastp",
@@ -109,6 +123,7 @@ impl Task {
             Self::DcMegablast => "dc-megablast",
             Self::Blastn => "blastn",
             Self::BlastnShort => "blastn-short",
+            Self::BlastpFasta | Self::BlastnFasta => "fasta",
             Self::Blastx => "blastx",
             Self::BlastxFast => "blastx-fast",
             Self::Tblastn => "tblastn",

@@ -304,6 +304,7 @@ impl Flags {
         origin.command_line = call.command_line();
         let mut inputs = self.subjects.files(database);
         inputs.push(self.query_path().into());
+        inputs.extend(crate::flags::matrix_file(&plan.options().matrix));
         let mut others: Vec<_> = inputs.iter().chain([out]).cloned().collect();
         let plot = self
             .plot

@@ -90,7 +90,11 @@ impl Flags {
         (options.evalue, options.greedy) = (self.evalue, false);
         options.seg = (chosen.molecule == Molecule::Protein).then(Seg::default);
         let plan = Plan::new(options)?;
-        let output = call.output(&self.out, &files)?;
+        let inputs = self.scheme.inputs(&files);
+        let output = call.output(
+            &self.out,
+            &inputs.iter().map(PathBuf::as_path).collect::<Vec<_>>(),
+        )?;
 
         let queries: Vec<Record> = queries.collect::<Result<_>>()?;
         let database = Database::from_records(chosen.molecule, "", subjects, false)?;

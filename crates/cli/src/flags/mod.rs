@@ -15,6 +15,6 @@ pub use plot::PlotFile;
 pub use profiles::Profiles;
 pub use reporting::Reporting;
 pub use scheme::{Chosen, SchemeFlags, count_background};
-pub use scoring::Scoring;
+pub use scoring::{Scoring, matrix_file};
 pub use settings::Settings;
 pub use subjects::{Subjects, load};

@@ -6,7 +6,7 @@ use karlin_core::scoring::{GapCosts, Matrix};
 use karlin_core::{Error, Molecule, Result};
 use karlin_search::{MatrixFile, Options, Task};
 use karlin_stats::{Frequencies, count_codes, reward_and_penalty, standard_codes};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 #[derive(clap::Args, Clone, Debug)]
 pub struct SchemeFlags {
@@ -35,6 +35,12 @@ pub struct Chosen {
 }
 
 impl SchemeFlags {
+    /// `others`, and the matrix if that is a file.
+    pub fn inputs(&self, others: &[&Path]) -> Vec<PathBuf> {
+        let matrix = self.scoring.matrix.as_deref().and_then(super::matrix_file);
+        others.iter().map(PathBuf::from).chain(matrix).collect()
+    }
+
     /// `evident` is the molecule of the command's sequences, if they leave no doubt.
     pub fn resolve(&self, evident: Option<Molecule>) -> Result<Chosen> {
         let file = self.scoring.matrix_file()?;

@@ -1,7 +1,9 @@
 //! The flags of a scoring scheme.
 
+use karlin_core::scoring::Matrix;
 use karlin_core::{Error, Result};
 use karlin_search::{MatrixFile, Options, Program};
+use std::path::PathBuf;
 
 #[derive(clap::Args, Clone, Debug)]
 #[command(rename_all = "snake_case", next_help_heading = "Scoring")]
@@ -62,4 +64,9 @@ impl Scoring {
         options.gap_extend = self.gapextend.unwrap_or(options.gap_extend);
         Ok(())
     }
+}
+
+/// The file that a value of `-matrix` names, which no output may replace.
+pub fn matrix_file(name: &str) -> Option<PathBuf> {
+    (!name.is_empty() && Matrix::builtin(name).is_none()).then(|| name.into())
 }

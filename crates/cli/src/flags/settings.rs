@@ -223,6 +223,11 @@ impl Settings {
     /// Refuses the flags that a search without seeds would have to ignore.
     fn check_seed_flags(&self, options: &Options) -> Result<()> {
         let (seeding, extension) = (&self.seeding, &self.extension);
+        if options.task.is_fasta() && seeding.threshold.is_some() {
+            return Err(Error::input(
+                "-threshold has no meaning in -task fasta, whose words are exact",
+            ));
+        }
         let flags = [
             ("word_size", seeding.word_size.is_some()),
             ("gap_trigger", extension.gap_trigger.is_some()),

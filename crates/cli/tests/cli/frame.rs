@@ -112,3 +112,17 @@ fn link_leaves_other_programs_alone() {
     assert_eq!(sandbox.read("blastx"), "the real one");
     assert!(!sandbox.path("blastp").exists());
 }
+
+#[test]
+fn a_window_past_every_subject_is_refused_and_a_tiny_database_size_stays_positive() {
+    let sandbox = Sandbox::new();
+    let search =
+        "tblastn -query examples/protein_queries.fa -subject examples/dna_subjects.fa -outfmt 6";
+    sandbox.fails(
+        &format!("{search} -subject_loc 900000-900100"),
+        1,
+        "-subject_loc",
+    );
+    let sized = |letters: u32| sandbox.output(&format!("{search} -evalue 1e-9 -dbsize {letters}"));
+    assert_eq!(sized(2), sized(3));
+}

@@ -17,3 +17,4 @@ mod shards;
 mod shell;
 mod statistics;
 mod terminal;
+mod tuples;

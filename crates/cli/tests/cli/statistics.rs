@@ -252,3 +252,28 @@ fn estimated_schemes_give_about_one_chance_hit_at_an_evalue_of_one() {
         assert!((0.4..1.8).contains(&per_query), "{search}: {per_query}");
     }
 }
+
+#[test]
+fn a_matrix_file_is_not_overwritten_by_the_output() {
+    let sandbox = Sandbox::new();
+    let matrix = std::fs::read_to_string(
+        crate::sandbox::repository().join("crates/core/data/matrices/BLOSUM62"),
+    )
+    .unwrap();
+    sandbox.write("scores", &matrix);
+    let file = "examples/protein_queries.fa";
+    for command in [
+        format!("blastp -query {file} -subject {file}"),
+        format!("align {file} {file}"),
+        format!("train {file} {file}"),
+    ] {
+        assert_ne!(
+            sandbox
+                .run(&format!("{command} -matrix scores -out scores"))
+                .status,
+            0,
+            "{command}"
+        );
+        assert_eq!(sandbox.read("scores"), matrix);
+    }
+}

@@ -45,6 +45,18 @@ impl Options {
     }
 
     fn check_finder(&self) -> Result<()> {
+        if self.task.is_fasta() {
+            let sizes = if self.program() == Program::Blastn {
+                4..=10
+            } else {
+                2..=4
+            };
+            within("word_size", self.word_size, sizes)?;
+            require(
+                self.window_size.is_none(),
+                "-window_size has no meaning in -task fasta",
+            )?;
+        }
         require(
             self.gapped || self.finder == Finder::Seeds && !self.exact_traceback,
             "-ungapped cannot be used with -use_sw_tback, or with an exact or hybrid search",

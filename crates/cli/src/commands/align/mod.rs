@@ -144,7 +144,9 @@ impl Flags {
             ties: self.ties,
         };
         let pairs = Pairs::new(&chosen, self.mode, self.ungapped, wanted, &judge, &subjects)?;
-        let others = [&self.queries, &self.subjects, &self.out];
+        let others = self
+            .scheme
+            .inputs(&[&self.queries, &self.subjects, &self.out]);
         let plot = self.plot.as_ref().map(|plot| plot.create(&others));
         let mut plot = plot.transpose()?.map(|file| (file, Picture::default()));
 
@@ -179,7 +181,11 @@ impl Flags {
         run: impl FnOnce(Sink) -> Result<()>,
         call: &Call,
     ) -> Result<()> {
-        let mut output = call.output(&self.out, &[&self.queries, &self.subjects])?;
+        let inputs = self.scheme.inputs(&[&self.queries, &self.subjects]);
+        let mut output = call.output(
+            &self.out,
+            &inputs.iter().map(PathBuf::as_path).collect::<Vec<_>>(),
+        )?;
         let mut write = |text: &str| {
             let written = output.write_all(text.as_bytes());
             written.map_err(|cause| Error::output(cause.to_string()))
@@ -238,7 +244,7 @@ impl Flags {
             subject_order: None,
             alignment_order: AlignmentOrder::Evalue,
         };
-        let inputs = vec![self.queries.clone(), self.subjects.clone()];
+        let inputs = self.scheme.inputs(&[&self.queries, &self.subjects]);
         let mut report =
             LiveReport::create(format.clone(), layout, origin, &database, &self.out, inputs)?;
 

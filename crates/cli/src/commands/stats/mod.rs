@@ -128,7 +128,9 @@ impl Flags {
             .map(|pair| pair.each_ref().map(Vec::len))
             .or(given_lengths);
 
-        let inputs: Vec<_> = paths().collect();
+        let inputs = self
+            .scheme
+            .inputs(&paths().map(PathBuf::as_path).collect::<Vec<_>>());
         let plot = self.plot.as_ref().map(|plot| plot.create(&inputs));
         let plot = plot.transpose()?;
         let steps = Arc::<Steps>::default();

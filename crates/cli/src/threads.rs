@@ -28,7 +28,13 @@ impl Threads {
             None if call.under_blast_name => 1,
             None => cores().min(scheduler_share().unwrap_or(usize::MAX)),
         };
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(count).build();
+        let mut builder = rayon::ThreadPoolBuilder::new().num_threads(count);
+        if cfg!(debug_assertions) {
+            // Unoptimised, as in the debug build of a program that uses the library, a kernel
+            // has a frame of megabytes.
+            builder = builder.stack_size(64 << 20);
+        }
+        let pool = builder.build();
         let refused = |cause| {
             let message = format!("cannot start {count} threads: {cause}; lower -num_threads");
             Error::new(ErrorKind::Memory, message)

@@ -4,8 +4,10 @@
 # A finished step is skipped.
 set -euo pipefail
 home=${KARLIN_BENCH:-$HOME/.cache/karlin-bench}
+here=$(cd "$(dirname "$0")" && pwd)
 mkdir -p "$home"/{bin,data}
 cd "$home"
+home=$PWD
 
 # unpack SUITE PACKAGE...: unpack into ./SUITE, through a private apt list.
 unpack() {
@@ -81,5 +83,11 @@ if [ ! -e data.done ]; then
   for name in 16s fly_chr2R human_chrX bacteria hpylori_puno; do makeblastdb -in $name.fa -dbtype nucl -out $name >/dev/null; done
   for name in uniprot20k swissprot; do diamond makedb --quiet --in $name.fa --db $name; done
   touch ../data.done
+fi
+
+reads=$home/data/reads100k.fa
+if [ ! -e "$reads" ]; then
+  "$here/simulate.py" "$home/data/bacteria.fa" 100000 >"$reads.part"
+  mv "$reads.part" "$reads"
 fi
 echo "peers in $home/bin, data in $home/data"

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+import sys
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -45,6 +47,23 @@ def read_rows(path: Path) -> list[Row]:
             spans = (int(f[6]), int(f[7])), (int(f[8]), int(f[9]))
             rows.append(Row(line, (f[0], f[1]), *spans, float(f[10]), float(f[11])))
     return rows
+
+
+def read_pairs(path: Path, most_evalue: float = math.inf) -> set[tuple[str, str]]:
+    """The queries and subjects alone, for tables too long to hold as rows."""
+    with path.open() as file:
+        rows = (line.split("\t") for line in file)
+        return {
+            (sys.intern(f[0]), sys.intern(f[1]))
+            for f in rows
+            if len(f) >= 12 and float(f[10]) <= most_evalue
+        }
+
+
+def hmmer_as_tabular(table: str) -> str:
+    """HMMER's --tblout in BLAST's twelve columns, with 0 for the eight that it lacks."""
+    rows = (line.split() for line in table.splitlines() if not line.startswith("#"))
+    return "".join("\t".join([f[2], f[0], *"0" * 8, f[4], f[5]]) + "\n" for f in rows)
 
 
 def by_pair(rows: Iterable[Row]) -> dict[tuple[str, str], list[Row]]:

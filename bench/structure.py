@@ -6,6 +6,7 @@ pairs within the Rossmann-like or the propeller folds, are not counted.
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -68,3 +69,11 @@ def curve(table: Path, queries: dict[str, str], label: dict[str, str]) -> list[P
             continue
         points.append(Point(evalue, errors / len(queries), coverage))
     return points
+
+
+def coverage_at(points: list[Point], errors: float) -> float:
+    return points[bisect_right(points, errors, key=lambda p: p.errors) - 1].coverage
+
+
+def errors_at(points: list[Point], evalue: float) -> float:
+    return points[bisect_right(points, evalue, key=lambda p: p.evalue) - 1].errors

@@ -1,218 +1,183 @@
 #!/usr/bin/env python3
-"""Set karlin beside its peers on real data, and print tables of time, memory and agreement.
+"""Set karlin beside its peers on real data, and print Markdown tables of time, memory and hits.
 
-The first run fetches the peers and the data from Debian's packages. Run it on a quiet machine.
+usage: bench/run.py [PART...] [NAME...] [OPTION...]
+
+  bench/run.py                                   the first part, --blast
+  bench/run.py --diamond --reads                 two other parts
+  bench/run.py --scope astral40.fa --list        the names and commands of a part
+  bench/run.py tblastn 'megablast-*'             only some searches
+  bench/run.py karlin                            only karlin, beside the peers' stored results
+  bench/run.py --all-pairs --reuse reference     all but the stored reference
+  bench/run.py --report --scope astral40.fa --charts docs
+                                                 run nothing: every table, and the charts
+
+The first run fetches the peers and the data from Debian's packages into $KARLIN_BENCH, by default
+~/.cache/karlin-bench. Each search stores its figures, rows and log under results/ there, in place
+of its last ones. A table shows all that is stored for its part. Run it on a quiet machine.
 """
 
 from __future__ import annotations
 
 import argparse
-import gzip
-import os
-import shlex
 import subprocess
-import time
+import sys
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-import structure
-from rows import MEASURES, SIGNIFICANT, agreement, read_rows
+import charts
+import scope
+import tables
+import workloads
+from jobs import HERE, Job, finished
 
-HERE = Path(__file__).resolve().parent
-HOME = Path(
-    os.environ.get("KARLIN_BENCH", Path.home() / ".cache/karlin-bench")
-).resolve()
-DATA, PEERS, RUNS = HOME / "data", HOME / "bin", HOME / "runs"
-
-WORKLOADS = {
-    "blastp-batch": "blastp -query uniprot500.fa -db uniprot20k",
-    "blastp-swissprot": "blastp -query uniprot25.fa -db swissprot",
-    "blastp-single": "blastp -query uniprot1.fa -db swissprot",
-    "blastx": "blastx -query fly_ests200.fa -db uniprot20k",
-    "tblastn": "tblastn -query fly_proteins50.fa -db fly_chr2R",
-    "tblastx": "tblastx -query hpylori_42kb.fa -db bacteria",
-    "megablast-16s": "blastn -query 16s_5.fa -db 16s",
-    "megablast-contigs": "blastn -query saureus_contigs.fa -db bacteria",
-    "blastn-ests": "blastn -task blastn -query fly_ests2000.fa -db fly_chr2R",
-    "blastn-genomes": "blastn -task blastn -query hpylori_g27.fa -db hpylori_puno",
-    "dc-megablast": "blastn -task dc-megablast -query hpylori_g27.fa -db bacteria",
-    "blastn-short": "blastn -task blastn-short -query primers100.fa -db human_chrX",
+PARTS = {
+    "blast": "twelve workloads beside BLAST+",
+    "diamond": "blastp-batch beside DIAMOND's modes",
+    "all-pairs": "20,000 proteins against themselves, beside DIAMOND",
+    "reads": "100,000 reads against Swiss-Prot, beside DIAMOND",
+    "databases": "makeblastdb and blastdbcmd beside BLAST+'s",
 }
-
-SCOPE_SEARCHES = (
-    ("BLAST+", "blastp"),
-    ("BLAST+", "psiblast -num_iterations 3"),
-    ("karlin", "blastp"),
-    ("karlin", "blastp -task blastp-fast"),
-    ("karlin", "blastp -task blastp-exact"),
-    ("karlin", "blastp -task blastp-hybrid"),
-    ("karlin", "psiblast -num_iterations 3"),
-    ("karlin", "psiblast -num_iterations 3 -task blastp-hybrid"),
-)
 
 
 @dataclass(frozen=True)
-class Run:
-    seconds: float
-    megabytes: float
-    output: Path
+class Part:
+    name: str
+    jobs: list[Job]
+    table: Callable[[list[Job]], tables.Table]
+    chart: tuple[str, Callable[[list[Job]], str | None]] | None = None
 
 
-def run(program: Path, arguments: list[str], name: str) -> Run:
-    """Time a whole process, with its standard output going to a file."""
-    output = RUNS / f"{name}.tsv"
-    with output.open("wb") as sink:
-        start = time.perf_counter()
-        process = subprocess.Popen([program, *arguments], cwd=DATA, stdout=sink)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-    if status != 0:
-        raise SystemExit(f"failed: {program} {shlex.join(arguments)}")
-    return Run(seconds, usage.ru_maxrss / 1024, output)
-
-
-def search(who: str, command: str, karlin: Path, threads: int) -> Run:
-    arguments = [*shlex.split(command), "-outfmt", "6", "-num_threads", str(threads)]
-    if who == "karlin":
-        return run(karlin, arguments, who)
-    return run(PEERS / arguments[0], arguments[1:], who)
-
-
-def print_row(*cells: str) -> None:
-    print(f"| {' | '.join(cells)} |", flush=True)
-
-
-def print_header(*cells: str) -> None:
-    print()
-    print_row(*cells)
-    print_row(*("---" for _ in cells))
-
-
-def compare_with_blast(names: list[str], karlin: Path, threads: int) -> None:
-    print_header(
-        "workload",
-        "speed",
-        "BLAST+ s",
-        "karlin s",
-        "BLAST+ MB",
-        "karlin MB",
-        *MEASURES,
-        "extra",
+def make_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        usage=argparse.SUPPRESS,
+        description=__doc__,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
     )
-    for name in names:
-        theirs, ours = (
-            search(who, WORKLOADS[name], karlin, threads)
-            for who in ("BLAST+", "karlin")
-        )
-        shares = agreement(read_rows(theirs.output), read_rows(ours.output))
-        print_row(
-            name,
-            f"{theirs.seconds / ours.seconds:.1f}x",
-            *(f"{one.seconds:.2f}" for one in (theirs, ours)),
-            *(f"{one.megabytes:.0f}" for one in (theirs, ours)),
-            *(f"{share:.2%}" for share in shares.values()),
-        )
-
-
-def compare_with_diamond(karlin: Path, threads: int) -> None:
-    """Each is judged by the significant pairs that either finds."""
-    ours = search("karlin", WORKLOADS["blastp-batch"], karlin, threads)
-    runs = {"karlin": ours}
-    common = [
-        "blastp",
-        "--quiet",
-        "-q",
-        "uniprot500.fa",
-        "-d",
-        "uniprot20k.dmnd",
-        "-e",
-        "10",
-        "-k",
-        "500",
-    ]
-    for mode in ("--fast", "--very-sensitive", "--ultra-sensitive"):
-        name = f"diamond {mode}"
-        runs[name] = run(PEERS / "diamond", [*common, mode, "-p", str(threads)], name)
-    tables = {name: read_rows(one.output) for name, one in runs.items()}
-    wanted = {
-        row.pair
-        for table in tables.values()
-        for row in table
-        if row.evalue <= SIGNIFICANT
-    }
-    print_header("blastp-batch", "s", "MB", "pairs found")
-    for name, one in runs.items():
-        found = len(wanted & {row.pair for row in tables[name]}) / len(wanted)
-        print_row(name, f"{one.seconds:.2f}", f"{one.megabytes:.0f}", f"{found:.2%}")
-
-
-def judge_by_structure(scope: Path, karlin: Path, threads: int) -> None:
-    """Search all domains with every tenth."""
-    with (gzip.open if scope.suffix == ".gz" else open)(scope, "rt") as file:
-        entries = [
-            entry.partition("\n") for entry in ("\n" + file.read()).split("\n>")[1:]
-        ]
-    records = [
-        f">{title}\n{letters.upper().strip()}\n" for title, _, letters in entries
-    ]
-    domains, queries = RUNS / "domains.fa", RUNS / "queries.fa"
-    domains.write_text("".join(records))
-    queries.write_text("".join(records[::10]))
-    run(PEERS / "makeblastdb", ["-in", str(domains), "-dbtype", "prot"], "makeblastdb")
-    labels = structure.superfamilies(queries), structure.superfamilies(domains)
-    print_header(
-        "search", "s", "coverage@0.01", "coverage@1", "errors@E0.01", "errors@E1"
-    )
-    for who, command in SCOPE_SEARCHES:
-        files = shlex.join(["-query", str(queries), "-db", str(domains)])
-        result = search(who, f"{command} {files}", karlin, threads)
-        points = structure.curve(result.output, *labels)
-        print_row(
-            f"{who} `{command}`",
-            f"{result.seconds:.1f}",
-            *(
-                f"{max(p.coverage for p in points if p.errors <= most):.3f}"
-                for most in (0.01, 1)
-            ),
-            *(
-                f"{max(p.errors for p in points if p.evalue <= most):.3f}"
-                for most in (0.01, 1)
-            ),
-        )
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "names", nargs="*", default=[""], help="workloads, or the start of their names"
-    )
-    parser.add_argument(
-        "--karlin", type=Path, default=HERE.parent / "target/release/karlin"
-    )
-    parser.add_argument("--threads", type=int, default=1)
-    parser.add_argument(
-        "--diamond", action="store_true", help="also compare with DIAMOND"
-    )
-    parser.add_argument(
+    add = parser.add_argument_group("parts").add_argument
+    for name, words in PARTS.items():
+        add(f"--{name}", dest=name, action="store_true", help=words)
+    add(
         "--scope",
         type=Path,
         metavar="FASTA",
-        help="also judge by ASTRAL's SCOPe domains",
+        help="distant relatives among ASTRAL's SCOPe domains, on one thread",
     )
-    options = parser.parse_args()
-    names = [name for name in WORKLOADS if name.startswith(tuple(options.names))]
-    karlin = options.karlin.resolve()
-    if not names:
-        parser.error(f"the workloads are {', '.join(WORKLOADS)}")
-    if not karlin.is_file():
-        parser.error(f"{karlin} is missing: run cargo build --release")
-    subprocess.run([HERE / "prepare.sh"], check=True)
-    RUNS.mkdir(exist_ok=True)
-    compare_with_blast(names, karlin, options.threads)
-    if options.diamond:
-        compare_with_diamond(karlin, options.threads)
-    if options.scope:
-        judge_by_structure(options.scope, karlin, options.threads)
+    add = parser.add_argument
+    add(
+        "names",
+        nargs="*",
+        metavar="NAME",
+        help="SEARCH, PROGRAM or SEARCH/PROGRAM; * stands for any letters",
+    )
+    add(
+        "--reuse",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="skip these where a result is stored",
+    )
+    add(
+        "--karlin",
+        type=Path,
+        default=HERE.parent / "target/release/karlin",
+        metavar="FILE",
+        help="by default the release build",
+    )
+    add(
+        "--threads",
+        type=int,
+        default=1,
+        metavar="N",
+        help="each count has its own results",
+    )
+    add("--list", action="store_true", help="print names and commands, and stop")
+    add("--report", action="store_true", help="run nothing; print what is stored")
+    add(
+        "--charts",
+        type=Path,
+        metavar="FOLDER",
+        help="write speed.svg for --blast and scope.svg for --scope",
+    )
+    return parser
+
+
+def choose_parts(options: argparse.Namespace, domains: list[str]) -> list[Part]:
+    threads = options.threads
+    blast = workloads.blast(threads)
+    batch = next(job for job in blast if job.name == "blastp-batch/BLAST+")
+    parts = [
+        Part("blast", blast, tables.blast, ("speed.svg", charts.speed)),
+        Part(
+            "diamond",
+            workloads.diamond(threads),
+            partial(tables.diamond, reference=batch),
+        ),
+        Part("all-pairs", workloads.all_pairs(threads), tables.all_pairs),
+        Part("reads", workloads.reads(threads), tables.reads),
+        Part("databases", workloads.databases(), tables.databases),
+    ]
+    chosen = [part for part in parts if getattr(options, part.name)]
+    if options.report and not chosen:
+        chosen = [part for part in parts if finished(part.jobs)]
+    if domains:
+        jobs = workloads.scope(scope.folder_for(domains))
+        chosen.append(
+            Part("scope", jobs, tables.relatives, ("scope.svg", charts.coverage))
+        )
+    return chosen or parts[:1]
+
+
+def measure(part: Part, options: argparse.Namespace) -> None:
+    for job in part.jobs:
+        reused = job.matches(options.reuse) and job.stored()
+        if job.matches(options.names or ["*"]) and not reused:
+            print(f"{job.name:32}", end="", file=sys.stderr, flush=True)
+            result = job.run(options.karlin.resolve())
+            print(f"{result.seconds:8.2f} s", file=sys.stderr)
+
+
+def report(part: Part, folder: Path | None) -> None:
+    table = tables.markdown(part.table(part.jobs))
+    print(f"## {part.name}\n\n{table}\n\n{tables.conditions(part.jobs)}\n", flush=True)
+    if folder and part.chart:
+        name, draw = part.chart
+        if chart := draw(part.jobs):
+            folder.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_text(chart, encoding="utf-8")
+
+
+def main() -> None:
+    parser = make_parser()
+    options = parser.parse_intermixed_args()
+    if options.threads < 1:
+        parser.error("--threads must be 1 or more")
+    if options.scope and not options.scope.is_file():
+        parser.error(f"{options.scope} is missing")
+    domains = scope.read_domains(options.scope) if options.scope else []
+    parts = choose_parts(options, domains)
+    jobs = [job for part in parts for job in part.jobs]
+    for name in options.names + options.reuse:
+        if not any(job.matches([name]) for job in jobs):
+            parser.error(f"no search of the chosen parts is named {name}: see --list")
+    if options.list:
+        for job in jobs:
+            if job.matches(options.names or ["*"]):
+                print(f"{job.name:32}{job.command}")
+        return
+    if not options.report:
+        if not options.karlin.is_file():
+            parser.error(f"{options.karlin} is missing: run cargo build --release")
+        subprocess.run([HERE / "prepare.sh"], stdout=sys.stderr, check=True)
+        if domains:
+            scope.lay_out(domains)
+    for part in parts:
+        if not options.report:
+            measure(part, options)
+        report(part, options.charts)
 
 
 if __name__ == "__main__":

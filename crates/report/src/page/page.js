@@ -2,6 +2,9 @@
 // Text from the search enters the page only through text nodes, never as markup.
 
 const ROWS_AT_ONCE = 100;
+const ALIGNMENTS_AT_ONCE = 20;
+const MOST_RIBBONS = 500;
+const WEAK_EVALUE = 0.01;
 const LANE_HEIGHT = 8;
 const SCORE_BANDS = [[0, "under 40"], [40, "40 to 50"], [50, "50 to 80"], [80, "80 to 200"], [200, "200 and over"]];
 const SVG = "http://www.w3.org/2000/svg";
@@ -20,7 +23,7 @@ const positives = new Set(search.positives);
 
 // `rises` says which way a column sorts at the first click.
 const COLUMNS = [
-  { heading: "Subject", key: "id", className: "text", rises: true },
+  { heading: "Subject", key: "id", className: "text id", rises: true },
   { heading: "Description", key: "title", className: "text title", rises: true },
   { heading: "Score", key: "bits", show: (bits) => bits.toFixed(1) },
   { heading: "Total", key: "totalBits", show: (bits) => bits.toFixed(1) },
@@ -45,7 +48,10 @@ function chooseQuery() {
   const asked = Number(location.hash.slice(1)) - 1;
   const index = asked in queries ? asked : 0;
   document.querySelector("nav [aria-current]")?.removeAttribute("aria-current");
-  byId("queries").children[index].firstChild.setAttribute("aria-current", "true");
+  const entry = byId("queries").children[index];
+  entry.firstChild.setAttribute("aria-current", "true");
+  scrollTo(0, 0);
+  entry.scrollIntoView({ block: "nearest" });
   Object.assign(state, { query: queries[index], hits: read(hitLists[index]), limit: ROWS_AT_ONCE });
   byId("query-title").textContent = state.query.title;
   byId("results").hidden = state.hits.length === 0;
@@ -90,6 +96,7 @@ function showHits() {
   byId("more").textContent = `Show more (${commas(hits.length - shown.length)} left)`;
 }
 
+const colour = (bits) => `var(--band${SCORE_BANDS.findLastIndex(([least]) => Math.max(bits, 0) >= least)})`;
 const along = (position) => `${100 * position / Math.max(state.query.length, 1)}%`;
 
 function drawRuler() {
@@ -114,8 +121,7 @@ function lane(hit, index, row) {
   const last = places.reduce((most, place) => Math.max(most, place.end), 0);
   // The best is drawn last, on top. The stroke keeps a short hit on a chromosome visible.
   const bars = places.sort((a, b) => a.bits - b.bits).map(({ start, end, bits }) => {
-    const colour = `var(--band${SCORE_BANDS.findLastIndex(([least]) => Math.max(bits, 0) >= least)})`;
-    const style = `fill: ${colour}; stroke: ${colour}`;
+    const style = `fill: ${colour(bits)}; stroke: ${colour(bits)}`;
     return svg("rect", { x: along(start), width: along(end - start), y: top + 2, height: LANE_HEIGHT - 4, style });
   });
   const middle = top + LANE_HEIGHT / 2;
@@ -136,8 +142,11 @@ function tableRow(hit) {
   const cells = COLUMNS.map(({ key, className = "", show = String }) => html("td", { class: className }, [show(hit[key])]));
   const button = html("button", { "aria-expanded": false }, [hit.id]);
   cells[0].replaceChildren(button);
+  cells[1].replaceChildren(html("div", {}, [hit.title]));
+  cells[0].title = hit.id;
+  cells[0].style.borderLeftColor = colour(hit.bits);
   cells[1].title = hit.title;
-  const row = html("tr", { class: "hit" }, cells);
+  const row = html("tr", { class: Number(hit.evalue) > WEAK_EVALUE ? "hit weak" : "hit" }, cells);
   row.onclick = () => showAlignments(row, hit, button.getAttribute("aria-expanded") === "false");
   return row;
 }
@@ -146,9 +155,66 @@ function showAlignments(row, hit, open) {
   row.querySelector("button").setAttribute("aria-expanded", open);
   if (row.nextSibling?.className === "detail") row.nextSibling.remove();
   if (!open) return;
-  const heading = html("p", {}, [html("strong", {}, [hit.id]), ` ${hit.title} (${commas(hit.length)} ${search.subjectUnit})`]);
-  const cell = html("td", { colspan: COLUMNS.length }, [heading, ...hit.alignments.flatMap(alignmentParts)]);
+  const heading = html("p", {}, [html("strong", {}, [hit.id]), ` ${hit.title} (${commas(hit.length)}\u00a0${search.subjectUnit})`]);
+  const list = html("div");
+  const more = html("button", { class: "plain" });
+  const showUpTo = (count) => {
+    const added = hit.alignments.slice(list.children.length, count);
+    build(list, {}, added.map((alignment) => html("section", {}, alignmentParts(alignment))));
+    const left = hit.alignments.length - list.children.length;
+    more.hidden = left === 0;
+    more.textContent = `Show more alignments (${commas(left)} left)`;
+  };
+  more.onclick = () => showUpTo(list.children.length + 4 * ALIGNMENTS_AT_ONCE);
+  showUpTo(ALIGNMENTS_AT_ONCE);
+  const picture = pairPicture(hit, (index) => {
+    showUpTo(index + 1);
+    list.children[index].scrollIntoView();
+  });
+  const cell = html("td", { colspan: COLUMNS.length }, [html("div", {}, [heading, picture, list, more])]);
   row.after(html("tr", { class: "detail" }, [cell]));
+}
+
+// The query above the subject, with a ribbon for each alignment. One on the other strand is twisted.
+function pairPicture(hit, choose) {
+  // Chance alignments, which come last, would hide the clear ones.
+  const clear = hit.alignments.findLastIndex(({ evalue }) => Number(evalue) <= WEAK_EVALUE) + 1;
+  const shown = hit.alignments.slice(0, Math.min(clear || Infinity, MOST_RIBBONS));
+  const [[query, top], [subject, bottom]] = [["Query", state.query.length], ["Subject", hit.length]].map(([name, length], side) => {
+    const places = shown.flatMap(({ ends }) => ends[side]);
+    let [first, last] = [Math.min(...places), Math.max(...places)];
+    // A gene on a chromosome would be a hairline, so only the stretch that aligns is drawn.
+    if (last - first > length / 20) [first, last] = [1, length];
+    const label = (position, x, anchor) => svg("text", { x, y: side ? 86 : 12, "text-anchor": anchor }, [position]);
+    const unit = side ? search.subjectUnit : search.queryUnit;
+    const axis = [
+      svg("line", { x1: 0, x2: "100%", y1: side ? 71 : 19, y2: side ? 71 : 19, "stroke-width": 2 }),
+      label(commas(first), 0, "start"), label(commas(last), "100%", "end"),
+      label(`${name}${last - first + 1 < length ? ", part of" : ","} ${commas(length)} ${unit}`, "50%", "middle"),
+    ];
+    const edges = ([from, to]) => (from <= to ? [from - 1, to] : [from, to - 1])
+      .map((edge) => 100 * (edge - first + 1) / (last - first + 1));
+    return [axis, edges];
+  });
+  const ribbons = shown.map(({ ends, bits, evalue }, index) => {
+    const [[a, b], [c, d]] = [top(ends[0]), bottom(ends[1])];
+    const style = `fill: ${colour(bits)}; stroke: ${colour(bits)}`;
+    const ribbon = svg("polygon", { points: `${a},0 ${b},0 ${d},1 ${c},1`, style }, [
+      svg("title", {}, [`${bits} bits, E-value ${evalue}\nquery ${ends[0].join("-")}, subject ${ends[1].join("-")}`]),
+    ]);
+    ribbon.onclick = () => choose(index);
+    return ribbon;
+  });
+  const band = svg("svg", { y: 21, height: 48, viewBox: "0 0 100 1", preserveAspectRatio: "none" }, ribbons.reverse());
+  return svg("svg", { class: "pair", height: 92, role: "img", "aria-label": "Where the two align" }, [...query, ...subject, band]);
+}
+
+function saveTable() {
+  const line = (cells) => `${cells.map((cell) => String(cell).replaceAll("\t", " ")).join("\t")}\n`;
+  const rows = sorted(filteredHits()).map((hit) => COLUMNS.map(({ key }) => hit[key]));
+  const lines = [COLUMNS.map(({ heading }) => heading), ...rows].map(line);
+  const href = URL.createObjectURL(new Blob(lines, { type: "text/tab-separated-values" }));
+  html("a", { href, download: `query${queries.indexOf(state.query) + 1}.tsv` }).click();
 }
 
 function alignmentParts(alignment) {
@@ -225,6 +291,7 @@ byId("find-query").oninput = ({ target }) => {
 };
 byId("filters").oninput = showHits;
 byId("filters").onsubmit = (event) => event.preventDefault();
+byId("save").onclick = saveTable;
 byId("more").onclick = () => {
   state.limit += 4 * ROWS_AT_ONCE;
   showHits();

@@ -16,7 +16,7 @@ use karlin_core::input::Hmm;
 use karlin_core::scoring::{Profile, Row};
 use karlin_core::{Record, Result};
 use karlin_stats::hybrid::HybridLaw;
-use karlin_stats::{Frequencies, Gumbel, Spouge, count_codes};
+use karlin_stats::{Frequencies, Gumbel, Neighbours, Spouge, count_codes};
 use rayon::prelude::*;
 use std::ops::Range;
 use std::time::Instant;
@@ -34,6 +34,10 @@ const LARGEST_RISE: f64 = 0.7;
 
 /// A subject's composition is blended with this many letters of the background.
 const BACKGROUND_LETTERS: f64 = 250.0;
+
+/// A family's profile knows the pattern of its fold, of which unrelated proteins share parts.
+/// On SCOPe they match it this many times as often as random sequences, at any E-value.
+const PROFILE_EXCESS: f64 = 2.0;
 
 /// Long subjects are scanned in stretches of this many letters, which overlap by an eighth.
 const STRETCH: usize = 4096;
@@ -93,8 +97,12 @@ pub(crate) fn prepare_hybrid(batch: &mut Batch, hmms: &[Hmm]) -> Result<Vec<Hybr
                 |spouge: &Spouge| spouge.cutoff(share, context.range.len() as u64, length, length);
             plan.scheme.spouge().map_or(1, cutoff)
         });
+        let mut law = HybridLaw::of_model(&model, background, plan.level);
+        if hmm.is_some() || batch.whole().by_position {
+            law.k *= PROFILE_EXCESS;
+        }
         (
-            HybridLaw::of_model(&model, background, plan.level),
+            law,
             HybridQuery {
                 model,
                 rows,
@@ -124,26 +132,30 @@ impl HybridMethod<'_> {
         self.queries[context].rows.as_deref().map_or(profile, own)
     }
 
-    /// The model for a stretch of a subject.
-    fn fitted(&self, context: usize, letters: &[u8]) -> Model {
+    /// The composition that a stretch of a subject is taken to have.
+    fn composition(&self, letters: &[u8]) -> Option<Frequencies> {
         let plan = self.batch.plan;
-        let mut weights = plan
-            .scheme
-            .background()
-            .0
-            .map(|share| share * BACKGROUND_LETTERS);
+        let background = plan.scheme.background().0;
+        let mut weights = background.map(|share| share * BACKGROUND_LETTERS);
         let counts = count_codes(letters);
         for code in protein::STANDARD.map(usize::from) {
             weights[code] += counts[code] as f64;
         }
-        let model = self.queries[context].model.clone();
-        match Frequencies::from_weights(weights) {
-            Some(composition) if plan.options.composition != Composition::Off => {
-                model.normalised(&composition.0)
-            }
-            _ => model,
+        Frequencies::from_weights(weights).filter(|_| plan.options.composition != Composition::Off)
+    }
+}
+
+/// The units of an alignment's score that the subject's local structure explains.
+fn explained(model: &Model, composition: &Frequencies, subject: &[u8], found: &Alignment) -> i32 {
+    let neighbours = Neighbours::new(composition);
+    let mut nats = 0.0_f64;
+    for (query, start, length) in found.path.pieces() {
+        let nodes = &model.nodes[found.query.start + query..][..length];
+        for (node, position) in nodes.iter().zip(found.subject.start + start..) {
+            nats += neighbours.expected_nats(&node.odds, &subject[..position]);
         }
     }
+    units(nats.max(0.0))
 }
 
 fn is_significant(pair: &Pair, alignment: &Alignment) -> bool {
@@ -247,9 +259,10 @@ impl Method for HybridMethod<'_> {
         let mut traced = Vec::new();
         for mut region in regions {
             let (profile, subject) = (self.profile(region.context), pair.sides(&region).1);
-            let model = self.fitted(region.context, &subject[region.subject.clone()]);
-            if pair.plan.options.composition != Composition::Off {
-                region.rescoring = Rescoring::Rescaled;
+            let composition = self.composition(&subject[region.subject.clone()]);
+            let mut model = self.queries[region.context].model.clone();
+            if let Some(composition) = &composition {
+                (model, region.rescoring) = (model.normalised(&composition.0), Rescoring::Rescaled);
             }
             let mut parts = vec![region.subject.clone()];
             while let Some(part) = parts.pop() {
@@ -279,7 +292,11 @@ impl Method for HybridMethod<'_> {
                         score: region.score,
                         ..found
                     };
-                    traced.push(placed(&region, found, (0, part.start)));
+                    let mut found = placed(&region, found, (0, part.start));
+                    if let Some(composition) = &composition {
+                        found.score -= explained(&model, composition, subject, &found);
+                    }
+                    traced.push(found);
                 }
             }
         }

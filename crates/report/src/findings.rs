@@ -179,14 +179,9 @@ impl Subject {
     }
 }
 
-pub fn union_length(mut ranges: Vec<Range<usize>>) -> usize {
-    ranges.sort_unstable_by_key(|range| range.start);
-    let (mut length, mut reached) = (0, 0);
-    for range in ranges {
-        length += range.end.saturating_sub(range.start.max(reached));
-        reached = reached.max(range.end);
-    }
-    length
+pub fn union_length(ranges: Vec<Range<usize>>) -> usize {
+    let apart = karlin_core::mask::merged(ranges);
+    apart.iter().map(ExactSizeIterator::len).sum()
 }
 
 impl Alignment {

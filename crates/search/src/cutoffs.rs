@@ -32,7 +32,7 @@ impl Totals {
         let claimed = plan.options.database_size.filter(|&size| size > 0);
 
         Self {
-            letters: (claimed.unwrap_or(stored_letters) / plan.subject_step()).max(1),
+            letters: (claimed.unwrap_or(stored_letters) / plan.program.subject_step()).max(1),
             sequences: database.sequence_count(),
             stored_letters,
         }
@@ -79,7 +79,7 @@ impl Cutoffs {
             .filter(|&cells| cells > 0)
             .unwrap_or(space.cells);
 
-        let short = SHORT_SUBJECT / plan.subject_step();
+        let short = SHORT_SUBJECT / plan.program.subject_step();
         let evalue = plan.preliminary_evalue();
         let fixed = options.min_raw_gapped_score.filter(|&score| score > 0);
         let significant = fixed.unwrap_or_else(|| match plan.spouge() {
@@ -151,10 +151,8 @@ impl Cutoffs {
 
 /// The prior weight of an alignment on its own, among linked sets of every size.
 pub(crate) fn share_of_one(plan: &Plan) -> f64 {
-    match plan.program {
-        _ if !plan.links() => 1.0,
-        Program::Blastn => 0.5,
-        _ if plan.options.gapped => 0.9,
-        _ => 0.5,
+    match plan.links() {
+        true => 1.0 - crate::link::decay(&plan.options),
+        false => 1.0,
     }
 }

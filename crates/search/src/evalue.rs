@@ -36,7 +36,7 @@ pub(crate) fn keep_significant(pair: &Pair, alignments: &mut Vec<Alignment>, sca
 
 fn evaluate(pair: &Pair, alignments: &mut [Alignment], scale: i32, stored_length: usize) {
     let plan = pair.plan;
-    let subject_length = (stored_length as u64 / plan.subject_step()).max(1);
+    let subject_length = (stored_length as u64 / plan.program.subject_step()).max(1);
     for alignment in alignments.iter_mut() {
         let context = pair.context(alignment);
         let score = f64::from(plan.scheme.score_for_evalue(alignment.score)) / f64::from(scale);

@@ -7,6 +7,7 @@ use karlin_align::Path;
 use rayon::prelude::*;
 use std::cmp::Reverse;
 use std::collections::VecDeque;
+use std::hint::select_unpredictable;
 
 /// The preliminary alignments of a pair, best first.
 pub(crate) fn sketch_all<M: Method>(
@@ -183,4 +184,25 @@ pub(crate) fn trim_ungapped(pair: &Pair, alignment: &mut Alignment) -> bool {
     alignment.path = Path::ungapped(stretch.len());
     alignment.score = best;
     best >= cutoff
+}
+
+/// Adds up columns from `start` until the sum drops by `xdrop` or to `floor`. Returns the columns
+/// up to the best sum, that sum, and the column at which it stopped.
+#[inline(always)]
+pub(crate) fn climb(
+    scores: impl Iterator<Item = i32>,
+    start: i32,
+    xdrop: i32,
+    floor: i32,
+) -> (usize, i32, usize) {
+    let (mut sum, mut best, mut length) = (start, start, 0);
+    for (index, score) in scores.enumerate() {
+        sum += score;
+        length = select_unpredictable(sum > best, index + 1, length);
+        best = best.max(sum);
+        if sum <= floor.max(best - xdrop) {
+            return (length, best, index);
+        }
+    }
+    (length, best, length)
 }

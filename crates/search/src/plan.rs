@@ -60,6 +60,10 @@ impl Plan {
         &self.matrix
     }
 
+    pub fn gaps(&self) -> GapCosts {
+        self.gaps
+    }
+
     pub fn scheme(&self) -> &Scheme {
         &self.scheme
     }
@@ -68,15 +72,6 @@ impl Plan {
     pub fn spouge(&self) -> Option<&Spouge> {
         let fixed = self.options.search_space.is_some_and(|cells| cells > 0);
         self.scheme.spouge().filter(|_| !fixed)
-    }
-
-    /// The stored letters of a subject for each aligned one.
-    pub(crate) fn subject_step(&self) -> u64 {
-        if self.program.translates_subject() {
-            3
-        } else {
-            1
-        }
     }
 
     /// Whether E-values come from sums over linked alignments.

@@ -83,6 +83,11 @@ impl Program {
     pub fn translates_subject(self) -> bool {
         self.subject_molecule() != self.aligned_molecule()
     }
+
+    /// The stored letters of a subject for each aligned one.
+    pub(crate) fn subject_step(self) -> u64 {
+        if self.translates_subject() { 3 } else { 1 }
+    }
 }
 
 /// A program with a set of defaults.

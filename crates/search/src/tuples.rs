@@ -5,6 +5,7 @@
 
 use crate::batch::Batch;
 use crate::block::Block;
+use crate::extend::climb;
 use crate::frames::unmasked;
 use crate::method::{Alignment, Method, Pair, Seed};
 use crate::pool::Pool;
@@ -187,15 +188,16 @@ impl<'a, M> Tuples<'a, M> {
         let length = (run.last_word - run.start) as usize + self.batch.plan.options.word_size;
         let score = |(query, at): (usize, usize)| profile.score(query, subject[at]);
         let inside: i32 = (query..query + length).zip(start..).map(score).sum();
-        let (before, left) = flank((0..query).rev().zip((0..start).rev()).map(score), xdrop);
+        let earlier = (0..query).rev().zip((0..start).rev());
+        let (before, left, _) = climb(earlier.map(score), 0, xdrop, i32::MIN);
         let rest = (query + length..profile.length()).zip(start + length..subject.len());
-        let (after, right) = flank(rest.map(score), xdrop);
+        let (after, right, _) = climb(rest.map(score), 0, xdrop, i32::MIN);
         Seed {
             section: section as u32,
             context: context as u32,
-            query_start: run.query - before,
-            subject_start: run.start - before,
-            length: before + length as u32 + after,
+            query_start: run.query - before as u32,
+            subject_start: run.start - before as u32,
+            length: (before + length + after) as u32,
             score: left + inside + right,
             word: run.query,
             lone: false,
@@ -249,20 +251,6 @@ fn keep_best(best: &mut Vec<Run>, run: Run) {
         None => best.truncate(BEST_RUNS - 1),
     }
     best.insert(best.partition_point(|old| *old > run), run);
-}
-
-/// The length and score of the best start of `scores`, looking until they drop by `xdrop`.
-fn flank(scores: impl Iterator<Item = i32>, xdrop: i32) -> (u32, i32) {
-    let (mut sum, mut best) = (0, (0, 0));
-    for (length, score) in (1..).zip(scores) {
-        sum += score;
-        if sum > best.1 {
-            best = (length, sum);
-        } else if best.1 - sum >= xdrop {
-            break;
-        }
-    }
-    best
 }
 
 impl<M: Method> Method for Tuples<'_, M> {

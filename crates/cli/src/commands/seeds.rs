@@ -154,8 +154,8 @@ impl Flags {
     }
 
     fn answer(&self, call: &Call) -> Result<Answer> {
-        let matrix_file = Vec::from_iter(&self.scheme.scoring.matrix);
-        let plot = self.plot.as_ref().map(|plot| plot.create(&matrix_file));
+        let inputs = self.scheme.inputs(&[]);
+        let plot = self.plot.as_ref().map(|plot| plot.create(&inputs));
         let plot = plot.transpose()?;
         let steps = Arc::<Steps>::default();
         let watched = steps.clone();

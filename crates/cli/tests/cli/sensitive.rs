@@ -138,3 +138,30 @@ fn a_bad_model_is_refused_with_its_line() {
         );
     }
 }
+
+#[test]
+fn profiles_have_a_lambda_of_one() {
+    let sandbox = Sandbox::new();
+    let queries = sandbox.read("examples/protein_queries.fa");
+    sandbox.write(
+        "metn.fa",
+        format!(">{}", queries.rsplit("\n>").next().unwrap()),
+    );
+    sandbox.output(
+        "psiblast -query metn.fa -subject examples/protein_subjects.fa -num_iterations 2 -out_pssm metn.pssm",
+    );
+    sandbox.write("toy.hmm", hmm(&DOMAIN.repeat(4)));
+    for source in ["-in_pssm metn.pssm", "-in_hmm toy.hmm"] {
+        let text = sandbox.output(&format!("stats {source} -json"));
+        let answer: serde_json::Value = serde_json::from_str(&text).unwrap();
+        let value = |name: &str| answer["models"][0][name].as_f64().unwrap();
+        assert!((0.9..1.1).contains(&value("lambda")), "{text}");
+        assert!((0.2..0.7).contains(&value("k")), "{text}");
+    }
+    sandbox.fails(
+        "stats -in_pssm metn.pssm -matrix PAM30",
+        1,
+        "add -matrix BLOSUM62",
+    );
+    sandbox.fails("stats -in_pssm toy.hmm", 1, "toy.hmm");
+}

@@ -39,8 +39,8 @@ pub fn tolls(linker: &Linker) -> Tolls {
         1
     };
     let query = (all_frames.saturating_sub(2) / frame_count).max(1) as f64;
-    let subject = (linker.subject_length as u64 / linker.subject_step()).max(1) as f64;
-    let database = (linker.database_letters / linker.subject_step()) as f64;
+    let subject = (linker.subject_length as u64 / linker.program().subject_step()).max(1) as f64;
+    let database = (linker.database_letters / linker.program().subject_step()) as f64;
 
     let margin = (libm::log(law.k * query * subject) / law.h).round();
     let (query, subject) = ((query - margin).max(1.0), (subject - margin).max(1.0));
@@ -49,7 +49,7 @@ pub fn tolls(linker: &Linker) -> Tolls {
     } else {
         subject + margin
     };
-    let per_cell = libm::log(whole / subject) * law.k / linker.decay();
+    let per_cell = libm::log(whole / subject) * law.k / super::decay(linker.options);
     let toll = |cells: f64| {
         let score = (libm::log(per_cell * cells) / law.lambda).floor();
         if score.is_finite() {
@@ -137,7 +137,7 @@ struct Contender<'a> {
 
 pub fn link(linker: &Linker, members: &mut [Member], mut group: Vec<usize>) {
     let pieces = pieces(linker, members, &mut group);
-    let space = linker.sum_space(members[group[0]].frame, linker.subject_step());
+    let space = linker.sum_space(members[group[0]].frame, linker.program().subject_step());
     if let [only] = &pieces[..] {
         members[group[0]].evalue = space.evalue(1, only.nats, Spacing::Any, 1.0);
         return;

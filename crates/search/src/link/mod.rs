@@ -93,22 +93,6 @@ impl Linker<'_> {
     }
 
     /// The stored letters for each aligned letter of the subject.
-    fn subject_step(&self) -> u64 {
-        if self.program().translates_subject() {
-            3
-        } else {
-            1
-        }
-    }
-
-    fn decay(&self) -> f64 {
-        if self.options.gapped && self.program() != Program::Blastn {
-            0.1
-        } else {
-            0.5
-        }
-    }
-
     /// λS − ln K.
     fn nats(&self, member: &Member) -> f64 {
         let law = &self.frames[member.frame].law;
@@ -119,12 +103,21 @@ impl Linker<'_> {
     fn sum_space(&self, frame: usize, margin_divisor: u64) -> SumSpace {
         let QueryFrame { length, space, .. } = self.frames[frame];
         let effective = |length: u64, margin: u64| length.saturating_sub(margin).max(1) as f64;
-        let subject_length = self.subject_length as u64 / self.subject_step();
+        let subject_length = self.subject_length as u64 / self.program().subject_step();
         SumSpace {
             pair_cells: effective(length as u64, space.length_adjustment)
                 * effective(subject_length, space.length_adjustment / margin_divisor),
             search_cells: space.cells as f64,
-            decay: self.decay(),
+            decay: decay(self.options),
         }
+    }
+}
+
+/// The prior weight of linked sets falls by this factor with each further member.
+pub(crate) fn decay(options: &Options) -> f64 {
+    if options.gapped && options.program() != Program::Blastn {
+        0.1
+    } else {
+        0.5
     }
 }

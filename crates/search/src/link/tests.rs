@@ -95,7 +95,7 @@ fn plain_even(linker: &Linker, members: &mut [Member]) {
     let mut group: Vec<usize> = (0..members.len()).collect();
     let mut left = group.clone();
     let pieces = even::pieces(linker, members, &mut group);
-    let space = linker.sum_space(0, linker.subject_step());
+    let space = linker.sum_space(0, linker.program().subject_step());
     while !left.is_empty() {
         let judge = |kind: Kind| {
             let chain = best_chain(&pieces, &left, kind);

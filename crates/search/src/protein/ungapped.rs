@@ -4,6 +4,7 @@ use super::pieces::{Locator, same_piece};
 use super::rule::{LEAD, Rule, WINDOW, WordHit};
 use crate::batch::{Batch, Context};
 use crate::block::{Block, Section};
+use crate::extend::climb;
 use crate::memory::prefetch;
 use crate::method::Seed;
 use karlin_core::alphabet::CODES;
@@ -76,10 +77,16 @@ impl Diagonal<'_> {
             self.letters.split_at(self.subject(origin)),
         );
         let leftwards = query.0.iter().rev().map(row).zip(subject.0.iter().rev());
-        let (before, score, _) = climb(leftwards, 0, xdrop, i32::MIN);
+        let pair = |(row, &letter): (&Row, &u8)| i32::from(row[usize::from(letter) % CODES]);
+        let (before, score, _) = climb(leftwards.map(pair), 0, xdrop, i32::MIN);
         let reached = origin - before <= reach;
         let (after, score, explored) = match reached {
-            true => climb(query.1.iter().map(row).zip(subject.1), score, xdrop, 0),
+            true => climb(
+                query.1.iter().map(row).zip(subject.1).map(pair),
+                score,
+                xdrop,
+                0,
+            ),
             false => (0, score, 0),
         };
         let (range, explored) = (origin - before..origin + after, origin + explored);
@@ -182,27 +189,6 @@ impl Diagonal<'_> {
         }
         position
     }
-}
-
-/// Adds up columns from `start` until the sum drops by `xdrop` or to `floor`. Returns the columns
-/// up to the best sum, that sum, and the column at which it stopped.
-#[inline(always)]
-fn climb<'r, 's>(
-    columns: impl Iterator<Item = (&'r Row, &'s u8)>,
-    start: i32,
-    xdrop: i32,
-    floor: i32,
-) -> (usize, i32, usize) {
-    let (mut sum, mut best, mut length) = (start, start, 0);
-    for (index, (row, &letter)) in columns.enumerate() {
-        sum += i32::from(row[usize::from(letter) % CODES]);
-        length = select_unpredictable(sum > best, index + 1, length);
-        best = best.max(sum);
-        if sum <= floor.max(best - xdrop) {
-            return (length, best, index);
-        }
-    }
-    (length, best, length)
 }
 
 /// Whether the whole window of a word lies within its sequence.

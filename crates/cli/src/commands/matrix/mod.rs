@@ -132,10 +132,10 @@ impl Run for Flags {
             .iter()
             .chain(&self.frequencies)
             .chain(&self.background);
-        let inputs: Vec<&Path> = files
-            .map(PathBuf::as_path)
-            .chain(scoring.matrix.as_ref().map(Path::new))
-            .collect();
+        let inputs = self
+            .scheme
+            .inputs(&files.map(PathBuf::as_path).collect::<Vec<_>>());
+        let inputs: Vec<&Path> = inputs.iter().map(PathBuf::as_path).collect();
         write_all(call.output(&self.out, &inputs)?, &text)
     }
 }

@@ -14,6 +14,7 @@ use convert::Conversion;
 use karlin_core::input::Source;
 use karlin_core::{Error, Molecule, Record, Result};
 use karlin_report::plot::score_histogram;
+use karlin_search::Plan;
 use karlin_stats::Frequencies;
 use karlin_stats::simulate::Steps;
 use methods::{Method, Study};
@@ -30,6 +31,23 @@ pub const COMMAND: Command = Command::new::<Flags>(
     "first.fa second.fa",
 ]);
 
+const NOT_FOR_MODELS: [&str; 14] = [
+    "files",
+    "reward",
+    "penalty",
+    "molecule",
+    "ungapped",
+    "background",
+    "method",
+    "pairs",
+    "area",
+    "repeats",
+    "given",
+    "query_length",
+    "subject_length",
+    "plot",
+];
+
 #[derive(clap::Args)]
 #[command(rename_all = "snake_case")]
 struct Flags {
@@ -38,14 +56,17 @@ struct Flags {
     #[arg(conflicts_with_all = ["given", "query_length", "subject_length"])]
     files: Vec<PathBuf>,
     /// Fit the hybrid scores of each profile HMM of this HMMER3 file
-    #[arg(long, value_name = "FILE")]
-    #[arg(conflicts_with_all = ["files", "matrix", "reward", "penalty", "gapopen", "gapextend", "molecule", "ungapped", "background", "method", "pairs", "area", "repeats", "given", "query_length", "subject_length"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = NOT_FOR_MODELS)]
+    #[arg(conflicts_with_all = ["in_pssm", "matrix", "gapopen", "gapextend"])]
     in_hmm: Option<PathBuf>,
+    /// Fit the hybrid scores of this PSSM, a checkpoint of psiblast
+    #[arg(long, value_name = "FILE", conflicts_with_all = NOT_FOR_MODELS)]
+    in_pssm: Option<PathBuf>,
     /// Print JSON
     #[arg(long)]
     json: bool,
     /// Draw the scores of -method shuffle, which it implies, with their Gumbel fit
-    #[arg(long, value_name = "FILE", conflicts_with = "in_hmm")]
+    #[arg(long, value_name = "FILE")]
     plot: Option<PlotFile>,
     #[command(flatten)]
     scheme: SchemeFlags,
@@ -104,6 +125,10 @@ impl Flags {
         if let Some(path) = &self.in_hmm {
             let _bar = Bar::start(call, "simulating", || None);
             return models::of_hmms(path, self.seed);
+        }
+        if let Some(path) = &self.in_pssm {
+            let options = self.scheme.resolve(Some(Molecule::Protein))?.options;
+            return models::of_pssm(path, &Plan::new(options)?, self.seed);
         }
         let paths = || self.files.iter().chain(&self.background);
         let sources: Vec<Source> = paths().map(Source::open).collect::<Result<_>>()?;

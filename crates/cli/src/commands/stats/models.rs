@@ -1,9 +1,11 @@
 //! The law of the hybrid scores of position-specific models.
 
 use crate::answer::{Answer, rounded};
-use karlin_align::hybrid::Model;
+use karlin_align::hybrid::{Model, Steps};
 use karlin_core::input::HmmReader;
+use karlin_core::scoring::Profile;
 use karlin_core::{Error, Molecule, Result, simd};
+use karlin_search::{Plan, ProfileQuery, Program};
 use karlin_stats::Frequencies;
 use karlin_stats::hybrid::{HybridLaw, random_scores};
 use karlin_stats::simulate::gumbel_lambda;
@@ -25,8 +27,28 @@ pub fn of_hmms(path: &Path, seed: u64) -> Result<Answer> {
     of_models(named, &background, seed)
 }
 
+pub fn of_pssm(path: &Path, plan: &Plan, seed: u64) -> Result<Answer> {
+    if plan.options().program() != Program::Blastp {
+        return Err(Error::input("-in_pssm needs a -matrix for proteins"));
+    }
+    let ProfileQuery { title, pssm, .. } = ProfileQuery::read_checkpoint(path, plan)?;
+    let profile = Profile {
+        letters: &pssm.query,
+        rows: &pssm.rows,
+        by_position: true,
+    };
+    let lambda = plan.scheme().ideal.lambda;
+    let model = Model::of_profile(profile, lambda, Steps::of_costs(plan.gaps(), lambda)?);
+    let name = title.split_whitespace().next().unwrap_or("PSSM").to_owned();
+    of_models(
+        [Ok((name, model))].into_iter(),
+        plan.scheme().background(),
+        seed,
+    )
+}
+
 /// For each model, the λ fitted to its scores against random sequences, which should be near 1,
-/// and the K and H that a search takes.
+/// and its K and H.
 fn of_models(
     mut named: impl Iterator<Item = Result<(String, Model)>>,
     background: &Frequencies,

@@ -9,6 +9,7 @@ use karlin_core::{Error, Molecule, Result};
 use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::OnceLock;
+use std::sync::atomic::AtomicBool;
 
 /// What one of the names in `-db` stands for, before any filter of the user's.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -68,6 +69,7 @@ pub struct Database {
     pub(crate) indexes: OnceLock<Result<Indexes>>,
     pub(crate) masks: OnceLock<Result<Masks>>,
     pub(crate) lower_case: Vec<Vec<Range<usize>>>,
+    pub(crate) streamed: AtomicBool,
 }
 
 impl Database {
@@ -99,6 +101,7 @@ impl Database {
             indexes: OnceLock::new(),
             masks: OnceLock::new(),
             lower_case: Vec::new(),
+            streamed: AtomicBool::new(false),
         })
     }
 

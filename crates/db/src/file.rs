@@ -3,7 +3,7 @@
 use crate::checksums::{BLOCK, FileSums};
 use karlin_core::alphabet::protein;
 use karlin_core::{Error, ErrorKind, Result};
-use memmap2::Mmap;
+use memmap2::{Advice, Mmap, UncheckedAdvice};
 use std::fmt::Display;
 use std::ops::{Deref, Range};
 use std::path::{Path, PathBuf};
@@ -99,6 +99,41 @@ impl DataFile {
 
     pub fn size(&self) -> usize {
         self.bytes.len()
+    }
+
+    pub fn is_mapped(&self) -> bool {
+        matches!(self.bytes, Bytes::Mapped(_))
+    }
+
+    /// The map, with the start and the length of what it holds of `range`.
+    fn mapped(&self, range: Range<usize>) -> Option<(&Mmap, usize, usize)> {
+        let range = range.start..range.end.min(self.size());
+        match &self.bytes {
+            Bytes::Mapped(map) if !range.is_empty() => Some((map, range.start, range.len())),
+            _ => None,
+        }
+    }
+
+    /// A system that declines this, or [`Self::release`], is only slower.
+    pub fn read_ahead(&self, range: Range<usize>) {
+        // Linux reads no more than one window for each request.
+        const WINDOW: usize = 128 << 10;
+        for start in range.step_by(WINDOW) {
+            if let Some((map, start, length)) = self.mapped(start..start + WINDOW) {
+                let _ = map.advise_range(Advice::WillNeed, start, length);
+            }
+        }
+    }
+
+    /// Unmaps the pages of `range`, and those round it that a read may have mapped with them.
+    pub fn release(&self, range: Range<usize>) {
+        const AROUND: usize = 2 << 20;
+        let range = range.start.saturating_sub(AROUND)..range.end + AROUND;
+        if let Some((map, start, length)) = self.mapped(range) {
+            #[allow(unsafe_code)]
+            // SAFETY: the map is read-only and shared, so the pages come back from the file as they were.
+            let _ = unsafe { map.unchecked_advise_range(UncheckedAdvice::DontNeed, start, length) };
+        }
     }
 
     pub fn damaged(&self, cause: impl Display) -> Error {

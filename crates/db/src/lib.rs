@@ -25,6 +25,7 @@ mod masks;
 mod memory;
 mod oid_set;
 mod open;
+mod paging;
 mod search_path;
 mod seqid;
 mod sqlite;

@@ -3,6 +3,7 @@
 use crate::checksums::{Checksums, seal_of};
 use crate::file::{Bytes, DataFile, Guard, damaged};
 use crate::index::IndexHead;
+use crate::paging::Parts;
 use crate::stem::Stem;
 use crate::{Defline, PackedDna};
 use karlin_core::{Molecule, Result};
@@ -151,6 +152,29 @@ impl Volume {
         let (bases, ambiguities) = self.sequences.get(extent)?.split_at(size);
         PackedDna::new(bases, ambiguities)
             .ok_or_else(|| self.sequences.damaged("a list of ambiguities is cut short"))
+    }
+
+    pub fn files(&self) -> [&DataFile; 3] {
+        [&self.index, &self.sequences, &self.headers]
+    }
+
+    pub fn parts(&self, oids: Range<usize>) -> Result<Parts<'_>> {
+        let offsets = |array: usize| array + 4 * oids.start..array + 4 * oids.end;
+        let stored = |array: usize| {
+            let word = |at| {
+                self.index
+                    .array(at)
+                    .map(|bytes| u32::from_be_bytes(bytes) as usize)
+            };
+            Ok(word(offsets(array).start)?..word(offsets(array).end)?)
+        };
+        Ok([
+            (&self.sequences, stored(self.sequence_offsets)?),
+            (&self.headers, stored(self.header_offsets)?),
+            (&self.index, offsets(self.header_offsets)),
+            (&self.index, offsets(self.sequence_offsets)),
+            (&self.index, offsets(self.ambiguity_offsets)),
+        ])
     }
 
     pub fn deflines(&self, oid: usize) -> Result<Vec<Defline>> {

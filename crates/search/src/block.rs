@@ -2,6 +2,8 @@
 
 use crate::batch::PADDING;
 use crate::frames::{Window, frames};
+use crate::memory::{prefetch_all, reserve_huge};
+use crate::method::Seed;
 use crate::{Plan, Program, Strand};
 use karlin_core::alphabet::{CODES, protein};
 use karlin_core::{Frame, Molecule, Result};
@@ -97,7 +99,7 @@ impl<'a> Block<'a> {
             }
             Program::Tblastn | Program::Tblastx => {
                 let bases = database.packed(oid)?;
-                self.letters.reserve(2 * window.length() + 6 + PADDING);
+                reserve_huge(&mut self.letters, 2 * window.length() + 6 + PADDING);
                 for frame in frames(Molecule::Dna, Molecule::Protein, Strand::Both) {
                     self.translate(&bases, &window, frame);
                     self.close_section(frame, &window, &masks);
@@ -114,9 +116,9 @@ impl<'a> Block<'a> {
         Ok(())
     }
 
-    /// Appends a frame of a window, a stretch at a time so that the bases stay in the cache.
+    /// Appends a frame of a window, which threads share by stretches.
     fn translate(&mut self, bases: &PackedDna, window: &Window, frame: Frame) {
-        const CODONS: usize = 1 << 14;
+        const CODONS: usize = 1 << 16;
         let (start, code) = (self.letters.len(), &self.plan.subject_code);
         self.letters
             .resize(start + frame.length(window.length()), protein::GAP);
@@ -126,9 +128,11 @@ impl<'a> Block<'a> {
                 index * CODONS..index * CODONS + letters.len(),
                 window.length(),
             );
-            let part = bases.unpack(window.range.start + part.start..window.range.start + part.end);
-            letters.copy_from_slice(
-                &code.translate(&part, Frame::Translated(frame.number().signum())),
+            code.translate(
+                bases,
+                window.range.start + part.start,
+                frame.is_reverse(),
+                letters,
             );
         });
     }
@@ -145,6 +149,16 @@ impl<'a> Block<'a> {
         hide(self.plan, &mut self.letters[start..], &section.masks);
         self.letters.push(protein::GAP);
         self.sections.push(section);
+    }
+
+    /// Starts to load the letters round a protein seed.
+    pub fn prefetch(&self, seed: &Seed) {
+        let start = self.sections[seed.section as usize].range.start + seed.subject_start as usize;
+        prefetch_all(
+            self.letters
+                .get(start.saturating_sub(PADDING)..start + PADDING)
+                .unwrap_or_default(),
+        );
     }
 
     /// The letters of a section. Packed DNA is unpacked when it is first asked for.

@@ -38,7 +38,7 @@ impl Totals {
         }
     }
 
-    fn mean_length(&self) -> u64 {
+    pub fn mean_length(&self) -> u64 {
         (self.stored_letters / self.sequences.max(1)).max(1)
     }
 }
@@ -113,6 +113,12 @@ impl Cutoffs {
             Program::Blastp | Program::Tblastx => trigger,
         };
         let ungapped = ungapped.min(significant).max(1);
+
+        // A short query has room for few gaps, so a significant alignment holds a strong seed.
+        let ungapped = match options.task.is_fast() && options.gapped {
+            true => ungapped + (significant - ungapped) * 8 / length.clamp(50, 1 << 20) as i32,
+            false => ungapped,
+        };
 
         // The further a seed is from significance, the more is asked of it, up to a few bits.
         let score_of = |bits: f64| (bits * LN_2 / ungapped_law.lambda).round() as i32;

@@ -24,7 +24,12 @@ pub(crate) fn sketch_all<M: Method>(
             method.sketch(pair, seed, worker);
             seed.score >= pair.context(seed).cutoffs.gapped
         };
-        let seed = |index: usize| Alignment::from(&seeds[index]);
+        let seed = |index: usize| {
+            seeds
+                .get(index + 2)
+                .inspect(|later| pair.block.prefetch(later));
+            Alignment::from(&seeds[index])
+        };
         let mut found = extend_each(method, pair, (seeds.len(), seed), worker, sketch);
         // The best alignment never gives way.
         if let Some(best) = found.iter_mut().min_by_key(|one| Reverse(one.score)) {

@@ -57,7 +57,11 @@ impl Window {
     }
 
     /// Masks of the stored sequence, as the letters of a frame of the window that they touch.
+    #[inline]
     pub fn masks_in(&self, frame: Frame, masks: &[Range<usize>]) -> Vec<Range<usize>> {
+        if masks.is_empty() {
+            return Vec::new();
+        }
         let (step, shift) = match frame {
             Frame::Translated(number) => (3, usize::from(number.unsigned_abs()) - 1),
             _ => (1, 0),

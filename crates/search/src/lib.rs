@@ -2,6 +2,8 @@
 
 mod batch;
 mod block;
+mod budget;
+mod codons;
 mod cover;
 mod cutoffs;
 mod dna;

@@ -66,6 +66,30 @@ impl<T: Pod> DerefMut for Table<T> {
     }
 }
 
+/// Makes room for `more` bytes. Where that is megabytes, huge pages spare most page faults.
+pub(crate) fn reserve_huge(bytes: &mut Vec<u8>, more: usize) {
+    bytes.reserve(more);
+    #[cfg(target_os = "linux")]
+    if more >= 2 * HUGE_PAGE {
+        let spare = bytes.spare_capacity_mut();
+        let skipped = spare.as_ptr().align_offset(HUGE_PAGE).min(spare.len());
+        let pages = &mut spare[skipped..];
+        let size = pages.len() / HUGE_PAGE * HUGE_PAGE;
+        #[allow(unsafe_code)]
+        // SAFETY: the advice changes no contents, and covers whole pages of the vector alone.
+        unsafe {
+            libc::madvise(pages.as_mut_ptr().cast(), size, libc::MADV_HUGEPAGE)
+        };
+    }
+}
+
+/// Starts to load a short list into the cache.
+#[inline(always)]
+pub(crate) fn prefetch_all<T>(items: &[T]) {
+    let per_line = 64 / size_of::<T>();
+    (0..=items.len().div_ceil(per_line).min(16)).for_each(|line| prefetch(items, line * per_line));
+}
+
 /// Starts to load an item into the cache. Any index will do.
 #[inline(always)]
 #[allow(unsafe_code)]

@@ -10,6 +10,9 @@ use karlin_core::mask::{Dust, Seg};
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
 
+/// Of a protein search.
+pub(crate) const LONGEST_WORD: usize = 7;
+
 /// The settings of a search, named after BLAST+'s flags. Start from [`Options::for_task`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Options {

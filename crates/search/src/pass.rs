@@ -2,6 +2,7 @@
 
 use crate::batch::Batch;
 use crate::block::Block;
+use crate::budget::Budget;
 use crate::extend::seed_order;
 use crate::method::{Method, Pair, Precision, Seed};
 use crate::pair::{finish, preliminary};
@@ -9,16 +10,23 @@ use crate::pool::{Pool, lock};
 use crate::shortlist::{Candidate, Shortlist};
 use crate::stages::{Stage, Stages};
 use crate::{Hit, Progress, Search, filter};
-use karlin_core::Result;
+use karlin_core::{Molecule, Result};
 use karlin_db::Database;
 use rayon::prelude::*;
 use std::cmp::Reverse;
 use std::ops::Range;
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::time::Instant;
 
 /// A subject this long is searched by all threads together, so that only one is in memory.
 const LONG_SUBJECT: usize = 1 << 24;
+
+/// So is a block of this size, which only a query too long to index at once asks for.
+const WHOLE_BLOCK: usize = 1 << 26;
+
+/// Blocks shrink to this size to give every thread some.
+const SMALL_BLOCK: usize = 1 << 18;
 
 /// About this many pairs of a batch may wait to be aligned.
 const MOST_WAITING: usize = 1 << 20;
@@ -28,8 +36,13 @@ pub(crate) struct Pass<'a> {
     database: &'a Database,
     stages: &'a Stages,
     progress: Option<&'a Progress>,
+    budget: Budget,
     /// The subjects that no thread has taken.
     left: Mutex<Range<u32>>,
+    /// The subjects before this have been asked for from the disk.
+    requested: AtomicU32,
+    /// Of each context, close together for sorting.
+    queries: Vec<u32>,
     lists: Vec<Mutex<Shortlist>>,
     buffers: Pool<Vec<u8>>,
 }
@@ -50,7 +63,14 @@ impl<'a> Pass<'a> {
             database,
             stages: &search.stages,
             progress: search.progress,
+            budget: search.budget,
+            requested: AtomicU32::new(0),
             left: Mutex::new(search.shard.map_or(0..all, |shard| shard.oids(all))),
+            queries: batch
+                .contexts
+                .iter()
+                .map(|context| context.query as u32)
+                .collect(),
             lists: batch.queries.iter().map(|_| Mutex::default()).collect(),
             buffers: Pool::default(),
         }
@@ -59,21 +79,19 @@ impl<'a> Pass<'a> {
     /// Each query's hits, in no order. The batch's preparation began at `start`.
     pub fn run<M: Method>(self, method: &M, start: Instant) -> Result<Vec<Vec<Hit>>> {
         self.stages.add(Stage::Prepare, start, self.lists.len(), 1);
-        // Blocks as large as a long subject are taken one at a time too.
-        let threads = if method.block_size() < LONG_SUBJECT {
-            rayon::current_num_threads()
-        } else {
-            1
+        let (threads, size) = match (rayon::current_num_threads(), method.block_size()) {
+            (_, size @ WHOLE_BLOCK..) => (1, size),
+            (threads, size) => {
+                let share = self.batch.totals.stored_letters as usize / (2 * threads - 1);
+                let share = share.max(SMALL_BLOCK.min(size / 8)) + 1;
+                (threads, size.min(share).min(self.budget.block_letters()))
+            }
         };
-        let share = self.batch.totals.stored_letters as usize / (2 * threads - 1);
-        let size = method
-            .block_size()
-            .min(share.max(method.block_size() / 8) + 1);
         let workers = Pool::default();
         let search = |oids| self.search_block(method, oids, &workers);
         while !self.batch.contexts.is_empty() {
             (0..threads).into_par_iter().try_for_each(|_| {
-                while let Some(oids) = self.take_short_subjects(size)? {
+                while let Some(oids) = self.take_short_subjects(size, threads)? {
                     search(oids)?;
                 }
                 Ok(())
@@ -90,20 +108,34 @@ impl<'a> Pass<'a> {
     }
 
     /// The next subjects of about `size` letters, up to the next long one.
-    fn take_short_subjects(&self, size: usize) -> Result<Option<Range<u32>>> {
+    fn take_short_subjects(&self, size: usize, threads: usize) -> Result<Option<Range<u32>>> {
         let mut left = lock(&self.left);
-        let (first, mut letters) = (left.start, 0);
+        let (first, mut letters, mut count) = (left.start, 0, 0);
+        // The last blocks are smaller, so that the threads finish together.
+        let mean = self.batch.totals.mean_length() as usize;
+        let size = match threads {
+            1 => size,
+            _ => (left.len().saturating_mul(mean) / threads).clamp(size.div_ceil(4), size),
+        };
         while !left.is_empty() && letters < size {
             if self.database.includes(left.start) {
                 let length = self.database.length(left.start)?;
                 if length >= LONG_SUBJECT {
                     break;
                 }
-                letters += length + 1;
+                (letters, count) = (letters + length + 1, count + 1);
             }
             left.start += 1;
         }
-        Ok(Some(first..left.start).filter(|oids| !oids.is_empty()))
+        let (oids, last) = (first..left.start, left.end as usize);
+        drop(left);
+        // Where a filter leaves few subjects, most of what lies ahead is not needed.
+        if 4 * count >= oids.len() {
+            let ahead = last.min(oids.end as usize + 2 * threads * oids.len()) as u32;
+            let requested = self.requested.fetch_max(ahead, Relaxed);
+            self.database.read_ahead(requested.max(first)..ahead);
+        }
+        Ok(Some(oids).filter(|oids| !oids.is_empty()))
     }
 
     fn search_block<M: Method>(
@@ -115,7 +147,12 @@ impl<'a> Pass<'a> {
         self.progress.map_or(Ok(()), Progress::check)?;
         self.buffers.with(Vec::new, |buffer| {
             let start = Instant::now();
-            let block = Block::read(self.batch.plan, self.database, oids, std::mem::take(buffer))?;
+            let block = Block::read(
+                self.batch.plan,
+                self.database,
+                oids.clone(),
+                std::mem::take(buffer),
+            )?;
             let letters = block
                 .subjects
                 .iter()
@@ -123,6 +160,9 @@ impl<'a> Pass<'a> {
                 .sum();
             self.stages
                 .add(Stage::Read, start, block.subjects.len(), letters);
+            let is_packed = self.database.molecule() == Molecule::Dna;
+            self.stages
+                .add_bytes(block.subjects.len() + if is_packed { letters / 4 } else { letters });
 
             let mut seeds = method.seeds(&block, self.stages)?;
             let mut pairs = self.gather(&block, &mut seeds);
@@ -134,6 +174,7 @@ impl<'a> Pass<'a> {
                 .par_chunks(chunk)
                 .try_for_each(|pairs| self.align(method, &block, pairs, workers))?;
             self.progress.inspect(|progress| progress.advance(letters));
+            self.database.release(oids);
             *buffer = block.letters;
             Ok(())
         })
@@ -142,18 +183,19 @@ impl<'a> Pass<'a> {
     /// Sorts the seeds, and returns those of each pair.
     fn gather<'s>(&self, block: &Block, seeds: &'s mut Vec<Seed>) -> Vec<&'s [Seed]> {
         let start = Instant::now();
-        let pair = |seed: &Seed| {
-            let subject = block.sections[seed.section as usize].subject as u64;
-            subject << 32 | self.batch.contexts[seed.context as usize].query as u64
-        };
-        let mut keyed: Vec<_> = seeds.drain(..).map(|seed| (pair(&seed), seed)).collect();
-        keyed.par_sort_unstable_by(|(one_pair, one), (other_pair, other)| {
-            let key = |seed: &Seed| (seed_order(seed), seed.word);
-            one_pair
-                .cmp(other_pair)
-                .then_with(|| key(one).cmp(&key(other)))
+        let subject = |seed: &Seed| block.sections[seed.section as usize].subject;
+        let query = |seed: &Seed| self.queries[seed.context as usize];
+        let pair = |seed: &Seed| (subject(seed), query(seed));
+        seeds.par_sort_unstable_by_key(|seed| seed.section);
+        let of_subjects = seeds.par_chunk_by_mut(|one, other| subject(one) == subject(other));
+        of_subjects.for_each(|seeds| {
+            seeds.par_sort_unstable_by(|one, other| {
+                let key = |seed: &Seed| (seed_order(seed), seed.word);
+                query(one)
+                    .cmp(&query(other))
+                    .then_with(|| key(one).cmp(&key(other)))
+            });
         });
-        seeds.extend(keyed.into_iter().map(|(_, seed)| seed));
         seeds.dedup_by_key(|seed| seed_order(seed));
         let pairs: Vec<_> = seeds
             .chunk_by(|one, other| pair(one) == pair(other))
@@ -182,8 +224,8 @@ impl<'a> Pass<'a> {
         workers: &Pool<M::Worker>,
     ) -> Result<Vec<&'s [Seed]>> {
         let options = &self.batch.plan.options;
-        let room = (MOST_WAITING / self.lists.len()).max(32);
-        let query = |seeds: &&[Seed]| self.batch.contexts[seeds[0].context as usize].query;
+        let room = (MOST_WAITING.min(self.budget.alignments()) / self.lists.len()).max(32);
+        let query = |seeds: &&[Seed]| self.queries[seeds[0].context as usize] as usize;
         pairs.sort_by_key(query);
         let of_query = |seeds: &[&'s [Seed]]| {
             let (start, query) = (Instant::now(), query(&seeds[0]));
@@ -196,7 +238,7 @@ impl<'a> Pass<'a> {
                 |worker| method.ceilings(&pairs, Precision::Loose, worker),
             );
             let mut list = lock(&self.lists[query]);
-            let (mut unbounded, waited) = (Vec::new(), list.waiting.len());
+            let (mut unbounded, waited) = (Vec::new(), list.waiting_count());
             for ((pair, &seeds), ceiling) in pairs.iter().zip(seeds).zip(ceilings) {
                 match ceiling.map(|score| (score, pair.subject.oid)) {
                     None => unbounded.push(seeds),
@@ -209,13 +251,12 @@ impl<'a> Pass<'a> {
                             section: seed.section - first,
                             ..*seed
                         };
-                        let seeds = seeds.iter().map(moved).collect();
-                        list.waiting.push(Candidate { ceiling, seeds });
+                        list.set_aside(ceiling, seeds.iter().map(moved));
                     }
                     Some(_) => {}
                 }
             }
-            let waiting = list.waiting.len();
+            let waiting = list.waiting_count();
             drop(list);
             self.stages.add(
                 Stage::Bound,
@@ -235,24 +276,29 @@ impl<'a> Pass<'a> {
     /// Aligns a query's waiting pairs, the highest bound first, until none can join its list.
     fn settle<M: Method>(&self, method: &M, query: usize, workers: &Pool<M::Worker>) -> Result<()> {
         let (plan, list) = (self.batch.plan, &self.lists[query]);
-        let mut waiting = std::mem::take(&mut lock(list).waiting);
+        let (mut waiting, seeds) = lock(list).take_waiting();
+        let seeds_of = |candidate: &Candidate| &seeds[candidate.seeds.clone()];
         waiting.sort_unstable_by_key(|candidate| Reverse(candidate.ceiling));
         let admitted = |candidate: &Candidate| lock(list).admits(candidate.ceiling, &plan.options);
         let read = |candidate: &Candidate| {
             let oid = candidate.ceiling.1;
             Block::read(plan, self.database, oid..oid + 1, Vec::new())
         };
+        let release = |&Candidate {
+                           ceiling: (_, oid), ..
+                       }: &Candidate| self.database.release(oid..oid + 1);
         let tighten = |candidates: &mut [Candidate]| {
             let start = Instant::now();
             let blocks = candidates.iter().map(read).collect::<Result<Vec<_>>>()?;
             let pair = |(block, one): (_, _)| Pair::new(self.batch, block, one);
-            let seeds = candidates.iter().map(|candidate| &candidate.seeds[..]);
+            let seeds = candidates.iter().map(seeds_of);
             let pairs: Vec<_> = blocks.iter().zip(seeds).map(pair).collect();
             let close = |worker: &mut M::Worker| method.ceilings(&pairs, Precision::Close, worker);
             let ceilings = workers.with(|| method.worker(), close);
             for (candidate, close) in candidates.iter_mut().zip(ceilings) {
                 candidate.ceiling.0 = candidate.ceiling.0.min(close.unwrap_or(i32::MAX));
             }
+            candidates.iter().for_each(release);
             self.stages.add(Stage::Bound, start, 0, 0);
             Ok(())
         };
@@ -264,7 +310,10 @@ impl<'a> Pass<'a> {
             round.sort_unstable_by_key(|candidate| Reverse(candidate.ceiling));
             let in_turn = round.iter().take_while(|candidate| admitted(candidate));
             in_turn.par_bridge().try_for_each(|candidate| {
-                self.align(method, &read(candidate)?, &[&candidate.seeds], workers)
+                let aligned =
+                    self.align(method, &read(candidate)?, &[seeds_of(candidate)], workers);
+                release(candidate);
+                aligned
             })?;
         }
         Ok(())

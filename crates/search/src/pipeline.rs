@@ -1,6 +1,7 @@
 //! The way of a query: batches in, one pass over the database for each, ranked hits out.
 
 use crate::batch::Batch;
+use crate::budget::Budget;
 use crate::cutoffs::Totals;
 use crate::dna::DnaMethod;
 use crate::pass::Pass;
@@ -22,6 +23,7 @@ pub struct Search<'a> {
     pub(crate) stages: Stages,
     pub(crate) progress: Option<&'a Progress>,
     pub(crate) shard: Option<Shard>,
+    pub(crate) budget: Budget,
 }
 
 impl<'a> Search<'a> {
@@ -47,6 +49,7 @@ impl<'a> Search<'a> {
             stages,
             progress: None,
             shard: None,
+            budget: Budget::UNLIMITED,
         })
     }
 
@@ -56,6 +59,14 @@ impl<'a> Search<'a> {
             progress: Some(progress),
             ..self
         }
+    }
+
+    /// Sizes batches and blocks to keep within about this much memory. A database of more than
+    /// half of it is read piece by piece, and not kept.
+    pub fn within(self, bytes: u64) -> Self {
+        let budget = Budget::new(bytes, self.database);
+        self.database.set_streamed(budget.streams);
+        Self { budget, ..self }
     }
 
     /// Searches only part of the database, with the statistics of the whole. Each query's hits
@@ -129,16 +140,9 @@ impl<'a> Search<'a> {
         queries: &mut impl Iterator<Item = Result<Record>>,
         alignments_per_query: usize,
     ) -> Result<Vec<Record>> {
-        const MOST_ALIGNMENTS: usize = 1 << 19;
-        let (most_letters, most_queries) = match self.plan.program {
-            Program::Blastn => (
-                8 << 20,
-                (MOST_ALIGNMENTS / alignments_per_query.max(5)).max(16),
-            ),
-            _ => (1 << 19, 4_000),
-        };
+        let most = self.budget.batch(self.plan, alignments_per_query, false);
         let (mut records, mut letters) = (Vec::new(), 0);
-        while letters < most_letters && records.len() < most_queries {
+        while letters < most.letters && records.len() < most.queries {
             let Some(record) = queries.next().transpose()? else {
                 break;
             };

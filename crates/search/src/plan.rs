@@ -1,5 +1,6 @@
 //! Options, checked once and turned into what the stages use.
 
+use crate::codons::PackedCode;
 use crate::{Composition, Options, Program};
 use karlin_core::scoring::{GapCosts, Matrix};
 use karlin_core::simd::{self, Level};
@@ -15,7 +16,7 @@ pub struct Plan {
     pub(crate) gaps: GapCosts,
     pub(crate) scheme: Scheme,
     pub(crate) query_code: GeneticCode,
-    pub(crate) subject_code: GeneticCode,
+    pub(crate) subject_code: PackedCode,
     pub(crate) level: Level,
 }
 
@@ -38,7 +39,7 @@ impl Plan {
         Ok(Self {
             scheme: Scheme::new(molecule, &matrix, options.gapped.then_some(gaps))?,
             query_code: GeneticCode::new(options.query_genetic_code)?,
-            subject_code: GeneticCode::new(options.subject_genetic_code)?,
+            subject_code: PackedCode::new(GeneticCode::new(options.subject_genetic_code)?),
             level: simd::chosen()?,
             options,
             program,

@@ -4,6 +4,7 @@ use crate::method::Seed;
 use crate::{Hit, Options, filter};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::ops::Range;
 
 /// A subject's best score and its ordinal. Where E-values follow scores, the greater ranks first.
 pub(crate) type Standing = (i32, u32);
@@ -12,7 +13,8 @@ pub(crate) type Standing = (i32, u32);
 pub(crate) struct Candidate {
     /// The best that it can come to.
     pub ceiling: Standing,
-    pub seeds: Box<[Seed]>,
+    /// Their place among the seeds of all candidates.
+    pub seeds: Range<usize>,
 }
 
 #[derive(Default)]
@@ -20,7 +22,8 @@ pub(crate) struct Shortlist {
     pub hits: Vec<Hit>,
     /// The standings of the best `max_subjects` hits, the weakest on top.
     leaders: BinaryHeap<Reverse<Standing>>,
-    pub waiting: Vec<Candidate>,
+    waiting: Vec<Candidate>,
+    seeds: Vec<Seed>,
 }
 
 impl Shortlist {
@@ -35,6 +38,24 @@ impl Shortlist {
         if !filter::subjects_compete(options) && self.hits.len() / 2 >= options.max_subjects {
             filter::across_subjects(options, query_length, &mut self.hits);
         }
+    }
+
+    pub fn set_aside(&mut self, ceiling: Standing, seeds: impl Iterator<Item = Seed>) {
+        let first = self.seeds.len();
+        self.seeds.extend(seeds);
+        let seeds = first..self.seeds.len();
+        self.waiting.push(Candidate { ceiling, seeds });
+    }
+
+    pub fn waiting_count(&self) -> usize {
+        self.waiting.len()
+    }
+
+    pub fn take_waiting(&mut self) -> (Vec<Candidate>, Vec<Seed>) {
+        (
+            std::mem::take(&mut self.waiting),
+            std::mem::take(&mut self.seeds),
+        )
     }
 
     /// Whether a subject of this standing would be among the best so far.

@@ -34,9 +34,17 @@ const LABELS: [[&str; 3]; 10] = [
 
 /// The counters of a search; displays as a table. Times are summed over threads.
 #[derive(Debug, Default)]
-pub struct Stages([[AtomicU64; 3]; LABELS.len()]);
+pub struct Stages {
+    counters: [[AtomicU64; 3]; LABELS.len()],
+    /// Of stored sequences, over all passes.
+    bytes: AtomicU64,
+}
 
 impl Stages {
+    pub(crate) fn add_bytes(&self, bytes: usize) {
+        self.bytes.fetch_add(bytes as u64, Relaxed);
+    }
+
     /// Books a piece of work that began at `start`.
     pub(crate) fn add(&self, stage: Stage, start: Instant, entered: usize, left: usize) {
         let amounts = [
@@ -44,7 +52,7 @@ impl Stages {
             left as u64,
             start.elapsed().as_nanos() as u64,
         ];
-        for (counter, amount) in self.0[stage as usize].iter().zip(amounts) {
+        for (counter, amount) in self.counters[stage as usize].iter().zip(amounts) {
             counter.fetch_add(amount, Relaxed);
         }
     }
@@ -57,7 +65,7 @@ impl fmt::Display for Stages {
             "{:10}{:>13}{:>25}{:>20}",
             "stage", "in", "out", "seconds"
         )?;
-        for ([name, input, output], counters) in LABELS.iter().zip(&self.0) {
+        for ([name, input, output], counters) in LABELS.iter().zip(&self.counters) {
             let [entered, left, nanoseconds] = counters.each_ref().map(|count| count.load(Relaxed));
             let seconds = nanoseconds as f64 / 1e9;
             write!(
@@ -65,6 +73,11 @@ impl fmt::Display for Stages {
                 "\n{name:10}{entered:13} {input:11}{left:13} {output:11}{seconds:8.3}"
             )?;
         }
-        Ok(())
+        let passes = self.counters[Stage::Prepare as usize][1].load(Relaxed);
+        write!(
+            out,
+            "\npasses {passes}, bytes read {}",
+            self.bytes.load(Relaxed)
+        )
     }
 }

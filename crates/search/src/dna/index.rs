@@ -6,6 +6,7 @@
 use super::bases::PackedBatch;
 use super::keys::Keys;
 use crate::memory::{LOOKAHEAD, Table, prefetch};
+use rayon::prelude::*;
 use std::ops::Range;
 
 /// The positions whose keys are handled together.
@@ -14,6 +15,9 @@ pub(super) const CHUNK: usize = 1 << 10;
 const BLIND_COPY: usize = 8;
 /// Hits are handed on once there are about this many.
 const HIT_ROOM: usize = 4 * CHUNK;
+
+/// More threads than this would only repeat each other's reading of the keys.
+const MOST_PARTS: usize = 16;
 
 /// Where a key's bits lie: one for a plain key, and two of one word for a hashed key.
 #[derive(Clone, Copy)]
@@ -88,36 +92,38 @@ impl Index {
             starts: Table::zeroed((1 << bucket_bits) + 1),
             positions: Table::zeroed(entries + (1 << keys.doubling()) + BLIND_COPY),
         };
-        let (present, starts) = (&mut index.present[..], &mut index.starts[..]);
-        for_each_chunk(batch, range.clone(), keys, |entries| {
-            for (at, &(key, _)) in entries.iter().enumerate() {
-                let coming = entries.get(at + LOOKAHEAD).map_or(0, |entry| entry.0);
-                prefetch(present, spread.word(coming));
-                prefetch(starts, coming as usize >> folded);
-                present[spread.word(key)] |= spread.bits(key);
-                starts[key as usize >> folded] += 1;
-            }
-        });
-        let mut total = 0;
-        for start in starts.iter_mut() {
-            total += *start;
-            *start = total;
-        }
-        let positions = &mut index.positions[..];
-        for_each_chunk(batch, range, keys, |entries| {
-            for at in 0..entries.len() {
-                let coming = entries
-                    .get(at + LOOKAHEAD)
-                    .map_or(0, |entry| entry.0 as usize);
-                prefetch(starts, coming >> folded);
-                let start = &mut starts[entries[at].0 as usize >> folded];
-                *start -= 1;
-                entries[at].0 = *start;
-                prefetch(positions, *start as usize);
-            }
-            for &(place, position) in &*entries {
-                positions[place as usize] = position;
-            }
+        // Each thread reads every key, and files those of its own part of the tables.
+        let threads = rayon::current_num_threads()
+            .min(MOST_PARTS)
+            .min(entries >> 15);
+        let parts = 1 << threads.min(index.present.len()).max(1).ilog2();
+        let part = |number: usize| Part {
+            batch,
+            range: range.clone(),
+            keys,
+            first_key: ((number << keys.bits) / parts) as u32,
+            last_key: (((1_usize << keys.bits) / parts) - 1) as u32,
+            folded,
+        };
+        let (words, buckets) = (index.present.len() / parts, (1 << bucket_bits) / parts);
+        let (starts, end) = index.starts.split_at_mut(1 << bucket_bits);
+        let tables = index
+            .present
+            .par_chunks_mut(words)
+            .zip(starts.par_chunks_mut(buckets));
+        let count = |(number, (present, starts))| part(number).count(spread, present, starts);
+        let counts: Vec<u32> = tables.enumerate().map(count).collect();
+
+        let mut rest = &mut index.positions[..];
+        let share = |count: u32| {
+            end[0] += count;
+            let positions = rest.split_off_mut(..count as usize);
+            (end[0] - count, positions.expect("every entry has room"))
+        };
+        let shares: Vec<_> = counts.into_iter().map(share).collect();
+        let lists = starts.par_chunks_mut(buckets).zip(shares).enumerate();
+        lists.for_each(|(number, (starts, (first, positions)))| {
+            part(number).list(starts, first, positions)
         });
         index
     }
@@ -168,24 +174,83 @@ impl Index {
     }
 }
 
-/// Hands `work` the key and position of each entry.
-fn for_each_chunk(
-    batch: &PackedBatch,
+/// A range of keys in a stretch of a batch. Here they count from `first_key`, up to `last_key`.
+struct Part<'a> {
+    batch: &'a PackedBatch,
     range: Range<usize>,
-    keys: &Keys,
-    mut work: impl FnMut(&mut [(u32, u32)]),
-) {
-    let (step, marks) = (keys.query_step, batch.marks());
-    let (mut chunk_keys, mut entries) = (Vec::new(), vec![(0, 0); CHUNK << keys.doubling()]);
-    for first in (range.start.next_multiple_of(step)..range.end).step_by(CHUNK * step) {
-        let positions = first..range.end.min(first + CHUNK * step);
-        keys.read(batch.bases(), positions, step, &mut chunk_keys);
-        let mut count = 0;
-        for (ordinal, &key) in chunk_keys.iter().enumerate() {
-            let position = first + (ordinal >> keys.doubling()) * step;
-            entries[count] = (key, position as u32);
-            count += usize::from(marks.word_at(position) >> (64 - 2 * keys.span) == 0);
+    keys: &'a Keys,
+    first_key: u32,
+    last_key: u32,
+    folded: usize,
+}
+
+impl Part<'_> {
+    /// Marks the keys that are present, and counts those of each bucket and of all.
+    fn count(&self, spread: Spread, present: &mut [u64], sizes: &mut [u32]) -> u32 {
+        let (folded, mut total) = (self.folded, 0);
+        self.for_each_chunk(|entries| {
+            for (at, &(key, _)) in entries.iter().enumerate() {
+                let coming = entries.get(at + LOOKAHEAD).map_or(0, |entry| entry.0);
+                prefetch(present, spread.word(coming));
+                prefetch(sizes, coming as usize >> folded);
+                present[spread.word(key)] |= spread.bits(key + self.first_key);
+                sizes[key as usize >> folded] += 1;
+            }
+            total += entries.len() as u32;
+        });
+        total
+    }
+
+    /// Turns the buckets' sizes into their starts, and fills the `positions` from `first` on.
+    fn list(&self, starts: &mut [u32], first: u32, positions: &mut [u32]) {
+        let (folded, mut end) = (self.folded, first);
+        for start in starts.iter_mut() {
+            end += *start;
+            *start = end;
         }
-        work(&mut entries[..count]);
+        self.for_each_chunk(|entries| {
+            for at in 0..entries.len() {
+                let coming = entries
+                    .get(at + LOOKAHEAD)
+                    .map_or(0, |entry| entry.0 as usize);
+                prefetch(starts, coming >> folded);
+                let start = &mut starts[entries[at].0 as usize >> folded];
+                *start -= 1;
+                entries[at].0 = *start - first;
+                prefetch(positions, entries[at].0 as usize);
+            }
+            for &(place, position) in &*entries {
+                positions[place as usize] = position;
+            }
+        });
+    }
+
+    /// Hands `work` the key and position of each entry.
+    fn for_each_chunk(&self, mut work: impl FnMut(&mut [(u32, u32)])) {
+        let Self {
+            batch,
+            ref range,
+            keys,
+            first_key,
+            last_key,
+            ..
+        } = *self;
+        let (step, marks) = (keys.query_step, batch.marks());
+        let (mut chunk_keys, mut entries) = (Vec::new(), vec![(0, 0); CHUNK << keys.doubling()]);
+        for first in (range.start.next_multiple_of(step)..range.end).step_by(CHUNK * step) {
+            let positions = first..range.end.min(first + CHUNK * step);
+            keys.read(batch.bases(), positions, step, &mut chunk_keys);
+            let mut count = 0;
+            for (ordinal, &key) in chunk_keys.iter().enumerate() {
+                let (key, position) = (
+                    key.wrapping_sub(first_key),
+                    first + (ordinal >> keys.doubling()) * step,
+                );
+                entries[count] = (key, position as u32);
+                let is_plain = marks.word_at(position) >> (64 - 2 * keys.span) == 0;
+                count += usize::from(is_plain & (key <= last_key));
+            }
+            work(&mut entries[..count]);
+        }
     }
 }

@@ -119,7 +119,7 @@ impl Options {
         within(
             "word_size",
             self.word_size,
-            2..=if is_tblastx { 4 } else { 7 },
+            2..=if is_tblastx { 4 } else { super::LONGEST_WORD },
         )?;
         positive("threshold", self.threshold)?;
         positive("xdrop_ungap", self.xdrop_ungapped)?;

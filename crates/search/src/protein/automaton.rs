@@ -6,42 +6,39 @@ use std::ops::Range;
 
 /// A state is the last letters read, one short of a word. Reading a letter completes a word, and
 /// the transition lists the query positions that it hits.
-pub(super) struct Automaton {
-    /// By state and letter: the next state, and the hits.
-    transitions: Vec<(usize, Vec<usize>)>,
-    word_size: usize,
+pub(super) struct Automaton<'a> {
+    rule: &'a Rule<'a>,
+    /// By state and letter, once the transition has been taken.
+    transitions: Vec<Option<Vec<usize>>>,
 }
 
-impl Automaton {
-    pub fn new(rule: &Rule) -> Self {
-        let (letters, word_size) = (LETTERS.len(), rule.indexed.size);
-        let states = letters.pow(word_size as u32 - 1);
-        let transition = |number: usize| {
-            let digit = |place: usize| (number / letters.pow(place as u32) % letters) as u8;
-            let word: Vec<u8> = (0..word_size).rev().map(digit).collect();
-            let hits =
-                |&query: &usize| !word.contains(&GAP) && rule.is_indexed_hit(query, &word, 0);
-            (number % states, (0..rule.bars.len()).filter(hits).collect())
-        };
-        let transitions = (0..states * letters).map(transition).collect();
-        Self {
-            transitions,
-            word_size,
-        }
+impl<'a> Automaton<'a> {
+    pub fn new(rule: &'a Rule) -> Self {
+        let transitions = vec![None; LETTERS.len().pow(rule.indexed.size as u32)];
+        Self { rule, transitions }
     }
 
     /// Every hit of a word that starts in `subjects`.
-    pub fn hits(&self, letters: &[u8], subjects: Range<usize>) -> Vec<WordHit> {
-        let (mut state, mut hits) = (0, Vec::new());
-        let read = &letters[subjects.start..subjects.end + self.word_size - 1];
+    pub fn hits(&mut self, letters: &[u8], subjects: Range<usize>) -> Vec<WordHit> {
+        let (rule, states) = (self.rule, self.transitions.len() / LETTERS.len());
+        let (mut state, mut hits, size) = (0, Vec::new(), rule.indexed.size);
+        let read = &letters[subjects.start..subjects.end + size - 1];
         for (end, &letter) in (subjects.start..).zip(read) {
-            let (next, queries) = &self.transitions[state * LETTERS.len() + usize::from(letter)];
+            let number = state * LETTERS.len() + usize::from(letter);
+            let queries = self.transitions[number].get_or_insert_with(|| {
+                let digit =
+                    |place: usize| (number / LETTERS.len().pow(place as u32) % LETTERS.len()) as u8;
+                let word: Vec<u8> = (0..size).rev().map(digit).collect();
+                let hits =
+                    |&query: &usize| !word.contains(&GAP) && rule.is_indexed_hit(query, &word, 0);
+                (0..rule.bars.len()).filter(hits).collect()
+            });
             hits.extend(
                 queries
                     .iter()
-                    .map(|&query| WordHit::new(query, end + 1 - self.word_size)),
+                    .map(|&query| WordHit::new(query, end + 1 - size)),
             );
-            state = *next;
+            state = number % states;
         }
         hits
     }

@@ -4,7 +4,7 @@
 //! aligns a fixed stretch on each side within a band of diagonals, both sides at once, with no
 //! branch. Its score is that of a real alignment, and costs a tenth as much.
 
-use fearless_simd::{Level, Simd, dispatch, i8x32, prelude::*, u8x32};
+use fearless_simd::{Level, Simd, dispatch, i8x16, i8x32, prelude::*, u8x16};
 use karlin_core::alphabet::{CODES, protein::GAP};
 use karlin_core::scoring::{GapCosts, Profile, Row};
 use std::ops::Range;
@@ -86,52 +86,68 @@ impl Band {
         [left, right]
     }
 
+    /// A vector holds sixteen diagonals of each side, so no lane ever moves between its halves,
+    /// which is slow.
     #[inline(always)]
-    fn both<S: Simd>(&self, simd: S, sides: &[Side; 2]) -> i32 {
-        const LOST: i8 = i8::MIN;
-        let start = i8x32::from_fn(simd, |lane| if lane == MIDDLE { 0 } else { LOST });
-        let (mut scores, mut best, mut down) =
-            ([start; 2], [start; 2], [i8x32::splat(simd, LOST); 2]);
+    fn both<S: Simd>(&self, simd: S, [left, right]: &[Side; 2]) -> i32 {
+        let lost = i8x32::splat(simd, i8::MIN);
+        let start = [
+            lost,
+            i8x32::from_fn(simd, |lane| if lane % MIDDLE == 0 { 0 } else { i8::MIN }),
+        ];
+        let (mut scores, mut best, mut down) = (start, start[1], [lost; 2]);
         let cost = |letters: i8| self.further.saturating_mul(letters);
-        for pair in 0..ROWS / 2 {
-            for (index, side) in sides.iter().enumerate() {
-                let (score, best, down) = (&mut scores[index], &mut best[index], &mut down[index]);
-                for row in [2 * pair, 2 * pair + 1] {
-                    let letters = u8x32::from_slice(simd, &side.subject[row..][..DIAGONALS]);
-                    let pairs = i8x32::from_slice(simd, side.rows[row]).swizzle_dyn(letters);
-                    let gap = score
-                        .saturating_sub(self.first)
-                        .max(down.saturating_sub(self.further));
-                    *down = gap.shift_elements_left::<1>(LOST);
-                    *score = score.saturating_add(pairs).max(*down);
-                    *best = best.max(*score);
-                }
-                // Gaps along a row take a scan, so only every second row has them.
-                let mut across = score.shift_elements_right::<1>(LOST);
-                across = across.max(
-                    across
-                        .shift_elements_right::<1>(LOST)
-                        .saturating_sub(cost(1)),
-                );
-                across = across.max(
-                    across
-                        .shift_elements_right::<2>(LOST)
-                        .saturating_sub(cost(2)),
-                );
-                across = across.max(
-                    across
-                        .shift_elements_right::<4>(LOST)
-                        .saturating_sub(cost(4)),
-                );
-                across = across.max(
-                    across
-                        .shift_elements_right::<8>(LOST)
-                        .saturating_sub(cost(8)),
-                );
-                *score = score.max(across.saturating_sub(self.first));
-            }
+        // The better of each cell and of what reaches it from this many diagonals below.
+        macro_rules! reach {
+            ($own:expr, $from:expr, $by:literal, $cost:expr) => {{
+                let (own, [low, high]) = ($own, $from);
+                let moved = [
+                    lost.slide_within_blocks::<{ 16 - $by }>(low),
+                    low.slide_within_blocks::<{ 16 - $by }>(high),
+                ];
+                [
+                    own[0].max(moved[0].saturating_sub($cost)),
+                    own[1].max(moved[1].saturating_sub($cost)),
+                ]
+            }};
         }
-        i32::from(best[0].reduce_max()) + i32::from(best[1].reduce_max())
+        for pair in 0..ROWS / 2 {
+            for row in [2 * pair, 2 * pair + 1] {
+                let (one, other) = (left.rows[row], right.rows[row]);
+                let first = i8x16::from_slice(simd, &one[..16])
+                    .combine(i8x16::from_slice(simd, &other[..16]));
+                let last = i8x16::from_slice(simd, &one[16..])
+                    .combine(i8x16::from_slice(simd, &other[16..]));
+                for half in 0..2 {
+                    let opened = scores[half].saturating_sub(self.first);
+                    down[half] = opened.max(down[half].saturating_sub(self.further));
+                }
+                down = [
+                    down[0].slide_within_blocks::<1>(down[1]),
+                    down[1].slide_within_blocks::<1>(lost),
+                ];
+                for half in 0..2 {
+                    let column = row + half * MIDDLE;
+                    let letters = u8x16::from_slice(simd, &left.subject[column..][..16])
+                        .combine(u8x16::from_slice(simd, &right.subject[column..][..16]));
+                    let (is_last, index) = (letters.cast_signed().simd_gt(15), letters & 15);
+                    let pairs = is_last.select(
+                        last.swizzle_dyn_within_blocks(index),
+                        first.swizzle_dyn_within_blocks(index),
+                    );
+                    scores[half] = scores[half].saturating_add(pairs).max(down[half]);
+                    best = best.max(scores[half]);
+                }
+            }
+            // Gaps along a row take a scan, so only every second row has them.
+            let mut across = reach!(scores, scores, 1, cost(1));
+            across = reach!(across, across, 2, cost(2));
+            across = reach!(across, across, 4, cost(4));
+            across = reach!(across, across, 8, cost(8));
+            scores = reach!(scores, across, 1, self.first);
+        }
+        let (left, right) = best.split();
+        i32::from(left.reduce_max()) + i32::from(right.reduce_max())
     }
 }
 

@@ -3,6 +3,7 @@
 #[cfg(test)]
 mod automaton;
 mod band;
+mod buckets;
 mod classes;
 mod exact;
 mod hybrid;
@@ -15,6 +16,7 @@ mod sweep;
 #[cfg(test)]
 mod tests;
 mod ungapped;
+mod windows;
 mod words;
 
 pub(crate) use exact::ExactMethod;

@@ -44,7 +44,7 @@ pub(super) struct Locator {
 }
 
 impl Locator {
-    const STRIDE: usize = 64;
+    const STRIDE: usize = 256;
 
     pub fn new(sequences: impl Iterator<Item = Range<usize>>) -> Self {
         let ends: Vec<_> = sequences.map(|sequence| sequence.end as u32).collect();

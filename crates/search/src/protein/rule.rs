@@ -1,27 +1,27 @@
 //! What counts as a protein seed. Every way of finding seeds must agree with this file.
 //!
 //! A *hit* is a word of the subject that scores at least the threshold against a word of the
-//! query, or equals it. A hit is *promising* if, in a window of 48 columns round it, a gap-free
-//! segment that runs up to or through it comes within a bit or two of the seed cutoff, with the
+//! query, or equals it. A hit is *promising* if, in a window of columns round it, a gap-free
+//! segment that runs through it comes within a bit or two of the seed cutoff, with the
 //! subject read in [`Classes`]. A segment that runs on past the window may need less.
 
 use super::classes::{CLASSES, ClassRow, Classes};
 use crate::batch::Batch;
-use crate::{Composition, Plan};
+use crate::{Composition, Plan, Task};
 use karlin_core::alphabet::{CODES, protein::GAP};
 use karlin_core::scoring::Profile;
 use karlin_stats::Gumbel;
 use std::f64::consts::LN_2;
+use std::ops::Range;
 
-/// The columns of the window, and those of them that come before the word.
-pub(super) const WINDOW: usize = 48;
-pub(super) const LEAD: usize = 22;
+/// The columns of the window on either side of the indexed word.
+pub(super) const FLANK: usize = 22;
 
 /// A finder gives up once it has more hits than this, as it may between repeats.
 pub(super) const MOST_HITS: usize = if cfg!(test) { 1 << 20 } else { 1 << 25 };
 
 /// Longer words are found through three of their letters.
-const LONGEST_INDEXED: usize = 3;
+pub(super) const LONGEST_INDEXED: usize = 3;
 
 /// The part of a seed's score that may lie outside the window.
 const SLACK_BITS: f64 = 1.4;
@@ -44,16 +44,16 @@ impl Word {
         equal | (score >= self.threshold)
     }
 
-    /// The words to index: these, or triplets that score a little more per letter, as the best
+    /// The words to index: these, or triplets that score `rise` more than their share, as the best
     /// triplet of a longer hit nearly always does.
-    fn indexed(self) -> Self {
+    fn indexed(self, rise: i32) -> Self {
         if self.size <= LONGEST_INDEXED {
             return self;
         }
-
+        let share = self.threshold.saturating_mul(LONGEST_INDEXED as i32) / self.size as i32;
         Self {
             size: LONGEST_INDEXED,
-            threshold: self.threshold.saturating_mul(LONGEST_INDEXED as i32) / self.size as i32 + 1,
+            threshold: share + rise,
         }
     }
 }
@@ -80,7 +80,8 @@ impl<'a> Rule<'a> {
             size: options.word_size,
             threshold: options.threshold as i32,
         };
-        let indexed = word.indexed();
+        // As with short words, more is asked where frames multiply the chance hits.
+        let indexed = word.indexed(1 + i32::from(options.task == Task::BlastxFast));
         let (profile, classes) = (batch.whole(), Classes::new(batch.plan));
         let mut class_rows: Vec<_> = profile.rows.iter().map(|row| classes.scores(row)).collect();
         class_rows.resize(class_rows.len().max(256), ClassRow::default());
@@ -125,14 +126,6 @@ impl<'a> Rule<'a> {
         self.bars[query] > 0 && self.indexed.hits(&self.profile, query, &letters[subject..])
     }
 
-    /// Whether the user's word at `query` hits at `subject`.
-    #[inline]
-    pub fn is_hit(&self, query: usize, letters: &[u8], subject: usize) -> bool {
-        let starts = &self.bars[query..=query + self.word.size - self.indexed.size];
-        starts.iter().all(|&bar| bar > 0)
-            && self.word.hits(&self.profile, query, &letters[subject..])
-    }
-
     /// The credit of a hit at this position: never more than half of its bar.
     #[inline]
     pub fn credit_at(&self, query: usize) -> u8 {
@@ -153,28 +146,52 @@ impl<'a> Rule<'a> {
         self.class_rows[self.profile.key(position)][usize::from(class) % CLASSES]
     }
 
-    /// The window test. Kernels let a segment's score leak over a border, so they pass more.
+    /// The columns of the window from the start of the word on.
+    #[inline]
+    pub fn reach(&self) -> usize {
+        self.indexed.size + FLANK
+    }
+
+    /// Whether the whole window of a word lies within its sequence.
+    #[inline]
+    pub fn has_window(&self, sequence: &Range<usize>, word: usize) -> bool {
+        sequence.start + FLANK <= word && word + self.reach() <= sequence.end
+    }
+
+    /// The window test. The word counts as one column, and a segment may end there or at every
+    /// second column after it. Kernels let a segment's score leak over a border, so they pass more.
     pub fn is_promising(&self, query: usize, letters: &[u8], subject: usize) -> bool {
-        let (mut sum, mut best) = (0_u8, 0);
-        for (column, &letter) in letters[subject - LEAD..][..WINDOW].iter().enumerate() {
-            let position = query - LEAD + column;
-            let is_border = letter == GAP || self.profile.letters[position] == GAP;
-            if is_border && column >= LEAD {
-                break;
-            }
-            sum = if is_border {
-                0
-            } else {
-                sum.saturating_add_signed(self.class_score(position, letter))
-            };
-            if is_checked(column) {
-                best = best.max(sum);
-            }
-            if column == WINDOW - 1 {
-                best = best.max(sum.saturating_add(self.credit_at(query)));
-            }
+        let (start, width) = (query - FLANK, FLANK + self.reach());
+        let (own, letters) = (
+            &self.profile.letters[start..][..width],
+            &letters[subject - FLANK..][..width],
+        );
+        let is_border = |&column: &usize| own[column] == GAP || letters[column] == GAP;
+        let score = |column: usize| self.class_score(start + column, letters[column]);
+        let word = FLANK..FLANK + self.indexed.size;
+        let first = (0..word.start)
+            .rfind(is_border)
+            .map_or(0, |border| border + 1);
+        let end = (word.end..width).find(is_border).unwrap_or(width);
+
+        let mut sum = (first..word.start)
+            .map(score)
+            .fold(0, u8::saturating_add_signed);
+        let total: i32 = word.clone().map(score).map(i32::from).sum();
+        sum = sum.saturating_add_signed(total.clamp(-128, 127) as i8);
+        let mut best = sum;
+        for column in (word.end..end - usize::from(end > word.end)).step_by(2) {
+            sum = sum
+                .saturating_add_signed(score(column))
+                .saturating_add_signed(score(column + 1));
+            best = best.max(sum);
         }
-        best >= self.bars[query]
+        let credit = if end == width {
+            self.credit_at(query)
+        } else {
+            0
+        };
+        best.max(sum.saturating_add(credit)) >= self.bars[query]
     }
 }
 
@@ -193,12 +210,6 @@ fn credit(plan: &Plan) -> u8 {
     ((for_bias + for_matrix).min(7.0) * LN_2 / law.lambda)
         .round()
         .min(100.0) as u8
-}
-
-/// Whether a segment may end in this column of the window.
-#[inline(always)]
-pub(super) const fn is_checked(column: usize) -> bool {
-    column > LEAD && column % 2 == 1
 }
 
 /// A score from 0 to 255 as kernels hold it, so that saturation at -128 is the floor of zero.

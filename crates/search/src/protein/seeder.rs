@@ -1,16 +1,18 @@
 //! Shares out the search for protein seeds, and picks the quicker way to find them.
 
-use super::join::{Join, Subjects};
+use super::buckets::Buckets;
+use super::join::Join;
 use super::pieces::{Locator, runs};
 use super::rule::{MOST_HITS, Rule, WordHit};
 use super::sweep::Sweep;
 use super::ungapped::Extension;
-
+use super::windows::Windows;
 use crate::batch::Batch;
 use crate::block::{Block, Section};
 use crate::method::Seed;
 use crate::pool::Pool;
 use crate::stages::{Stage, Stages};
+use fearless_simd::dispatch;
 use karlin_core::{Error, Result};
 use rayon::prelude::*;
 use std::ops::Range;
@@ -24,9 +26,11 @@ const SWEEP_PEAKS: f64 = 0.03;
 /// The query letters of one finder, and the cells of one job. They bound its list of hits.
 const PAGE_LETTERS: usize = 1 << 20;
 const JOB_CELLS: usize = 1 << 40;
+/// A longer word lets through so few hits that a job may have this many times more.
+const LONG_WORD_CELLS: usize = 4;
 
-/// Subject letters of one job. Fewer leave lanes empty; more fall out of the cache.
-const JOB_LETTERS: Range<usize> = 1 << 16..Subjects::MOST / 2;
+/// The subject letters of one job. Fewer leave lanes empty.
+const JOB_LETTERS: Range<usize> = 1 << 16..1 << 22;
 
 pub(super) enum Finder {
     Sweep(Sweep),
@@ -35,7 +39,8 @@ pub(super) enum Finder {
 
 #[derive(Default)]
 struct Scratch {
-    sorted: Subjects,
+    windows: Windows,
+    buckets: Buckets,
     hits: Vec<WordHit>,
 }
 
@@ -44,7 +49,19 @@ pub(super) struct Seeder<'a> {
     pub rule: Rule<'a>,
     contexts: Locator,
     pub finder: Finder,
+    job_letters: usize,
     scratch: Pool<Scratch>,
+}
+
+fn letters_to_join(batch: &Batch, rule: &Rule) -> usize {
+    let is_long = rule.word.size > rule.indexed.size;
+    let letters = JOB_CELLS * if is_long { LONG_WORD_CELLS } else { 1 } / batch.letters.len();
+    // Threads share the jobs of a long subject.
+    let share = match rayon::current_num_threads() {
+        1 => usize::MAX,
+        threads => (batch.totals.stored_letters as usize / (2 * threads)).max(1 << 18),
+    };
+    letters.min(share).clamp(JOB_LETTERS.start, JOB_LETTERS.end)
 }
 
 impl<'a> Seeder<'a> {
@@ -68,6 +85,10 @@ impl<'a> Seeder<'a> {
             ),
         };
         Self {
+            job_letters: match finder {
+                Finder::Sweep(_) => 1 << 18,
+                Finder::Joins(_) => letters_to_join(batch, &rule),
+            },
             batch,
             rule,
             contexts: Locator::new(ranges()),
@@ -77,12 +98,7 @@ impl<'a> Seeder<'a> {
     }
 
     pub fn job_letters(&self) -> usize {
-        match self.finder {
-            Finder::Sweep(_) => 1 << 18,
-            Finder::Joins(..) => {
-                (JOB_CELLS / self.batch.letters.len()).clamp(JOB_LETTERS.start, JOB_LETTERS.end)
-            }
-        }
+        self.job_letters
     }
 
     pub fn seeds(&self, block: &Block, stages: &Stages) -> Result<Vec<Seed>> {
@@ -94,7 +110,12 @@ impl<'a> Seeder<'a> {
             block,
             sections: &Locator::new(ranges()),
         };
-        let jobs = block.letters.len().div_ceil(self.job_letters() * 5 / 4);
+        let jobs = match block.letters.len().div_ceil(self.job_letters() * 5 / 4) {
+            jobs if jobs > rayon::current_num_threads() => {
+                jobs.next_multiple_of(rayon::current_num_threads())
+            }
+            jobs => jobs,
+        };
         self.share_out(
             &extension,
             runs(ranges(), block.letters.len() / jobs),
@@ -143,7 +164,11 @@ impl<'a> Seeder<'a> {
         scratch: &mut Scratch,
         stages: &Stages,
     ) -> Option<Vec<Seed>> {
-        let Scratch { sorted, hits } = scratch;
+        let Scratch {
+            windows,
+            buckets,
+            hits,
+        } = scratch;
         let (rule, letters) = (&self.rule, &extension.block.letters[..]);
         let mut seeds = Vec::new();
         let mut start = Instant::now();
@@ -169,9 +194,9 @@ impl<'a> Seeder<'a> {
             }
             Finder::Joins(pages) => {
                 let level = self.batch.plan.level;
-                sorted.load(level, rule, letters, subjects.clone());
+                dispatch!(level, simd => windows.load(simd, rule, letters, subjects.clone()));
                 for page in pages {
-                    page.find(level, rule, sorted, hits);
+                    page.find(level, rule, (letters, windows), buckets, hits);
                     extend(hits)?;
                 }
             }

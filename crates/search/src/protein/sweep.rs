@@ -4,13 +4,14 @@
 //! bands that fit the vector registers, and each subject letter advances all of a band's
 //! diagonals. Only round the rare cells that reach the bar are words looked for.
 
-use super::rule::{LEAD, MOST_HITS, Rule, WINDOW, WordHit, biased};
+use super::rule::{FLANK, MOST_HITS, Rule, WordHit, biased};
 use fearless_simd::{Level, Simd, dispatch, prelude::*};
 use karlin_core::alphabet::{CODES, protein::GAP};
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 /// The registers that a band may use for its running sums.
-const DEPTHS: [usize; 3] = [4, 8, 12];
+const DEPTHS: RangeInclusive<usize> = 4..=DEEPEST;
+const DEEPEST: usize = 10;
 
 /// Query positions in stripes: in lane `l`, phase `t` is position `start + l * depth + t`.
 ///
@@ -30,6 +31,9 @@ struct Band {
 #[repr(align(64))]
 struct Line([i8; 64]);
 
+/// The scores of one subject letter, and what follows them.
+type Phases = [Line; 2 * DEEPEST];
+
 pub(super) struct Sweep {
     level: Level,
     bands: Vec<Band>,
@@ -48,19 +52,19 @@ impl Sweep {
         while let Some(first) = (next..queries.end).find(is_word) {
             // Diagonals enter over the first `depth` positions. Borders need no window.
             let is_border = |&position: &usize| rule.profile.letters[position] == GAP;
-            let from = (first - LEAD..first)
+            let from = (first - FLANK..first)
                 .rfind(is_border)
-                .map_or(first - LEAD, |at| at + 1);
+                .map_or(first - FLANK, |at| at + 1);
             let words_end = |depth: usize| {
                 let end = (from + 1 - depth + lanes * depth).min(rule.bars.len());
-                let windowed = end - (WINDOW - LEAD - 1);
+                let windowed = end - (rule.reach() - 1);
                 (windowed..end)
                     .rfind(is_border)
                     .unwrap_or(windowed)
                     .min(queries.end)
             };
             let fits = |&depth: &usize| words_end(depth) == queries.end;
-            let depth = DEPTHS.into_iter().find(fits).unwrap_or(DEPTHS[2]);
+            let depth = DEPTHS.clone().find(fits).unwrap_or(DEEPEST);
             next = words_end(depth);
             bands.push(Band::new(rule, from + 1 - depth, depth, lanes, first..next));
         }
@@ -76,7 +80,7 @@ impl Sweep {
         hits: &mut Vec<WordHit>,
     ) {
         // In stretches, which bound the list of peaks.
-        const STRETCH: usize = 1 << 13;
+        const STRETCH: usize = 1 << 15;
         for start in subjects.clone().step_by(STRETCH) {
             if hits.len() <= MOST_HITS {
                 self.find_in(
@@ -96,7 +100,7 @@ impl Sweep {
         subjects: Range<usize>,
         hits: &mut Vec<WordHit>,
     ) {
-        let columns = subjects.start - LEAD..subjects.end + WINDOW - LEAD;
+        let columns = subjects.start - FLANK..subjects.end + rule.reach();
         let mut test = |query: usize, subject: usize| {
             if subjects.contains(&subject)
                 && rule.is_indexed_hit(query, letters, subject)
@@ -110,7 +114,7 @@ impl Sweep {
             peaks.clear();
             let note = &mut |cell: WordHit, is_peak: bool| {
                 // Short of the bar, only a window that ends here can pass, on its credit.
-                let word = |position: usize| position.saturating_sub(WINDOW - LEAD - 1);
+                let word = |position: usize| position.saturating_sub(rule.reach() - 1);
                 let (query, subject) = (word(cell.query()), word(cell.subject()));
                 if is_peak {
                     peaks.push(cell);
@@ -121,14 +125,18 @@ impl Sweep {
             let (columns, credit) = (columns.clone(), rule.credit.min(band.bar / 2));
             dispatch!(self.level, simd => match band.depth {
                 4 => band.peaks::<_, 4>(simd, letters, columns, credit, note),
+                5 => band.peaks::<_, 5>(simd, letters, columns, credit, note),
+                6 => band.peaks::<_, 6>(simd, letters, columns, credit, note),
+                7 => band.peaks::<_, 7>(simd, letters, columns, credit, note),
                 8 => band.peaks::<_, 8>(simd, letters, columns, credit, note),
-                _ => band.peaks::<_, 12>(simd, letters, columns, credit, note),
+                9 => band.peaks::<_, 9>(simd, letters, columns, credit, note),
+                _ => band.peaks::<_, DEEPEST>(simd, letters, columns, credit, note),
             });
             peaks.sort_unstable();
             for peaks in peaks.chunk_by(|one, other| one.diagonal() == other.diagonal()) {
                 let mut unseen = band.words.start;
                 for peak in peaks {
-                    let first = unseen.max(peak.query().saturating_sub(WINDOW - LEAD));
+                    let first = unseen.max(peak.query().saturating_sub(rule.reach()));
                     unseen = unseen.max(peak.query().min(band.words.end));
                     for query in first..unseen {
                         test(query, (peak.subject() + query).wrapping_sub(peak.query()));
@@ -141,10 +149,12 @@ impl Sweep {
 
 impl Band {
     fn new(rule: &Rule, start: usize, depth: usize, lanes: usize, words: Range<usize>) -> Self {
-        let mut scores = vec![Line([i8::MIN; 64]); CODES * 2 * depth * lanes / 64];
-        for index in 0..CODES * 2 * depth * lanes {
+        let mut scores =
+            vec![Line([i8::MIN; 64]); CODES * (2 * depth * lanes).div_ceil(64) + 2 * DEEPEST];
+        let phases = (2 * depth * lanes).next_multiple_of(64) / lanes;
+        for index in 0..CODES * phases * lanes {
             let (vector, lane) = (index / lanes, index % lanes);
-            let (letter, phase) = (vector / (2 * depth), vector % (2 * depth));
+            let (letter, phase) = (vector / phases, vector % phases);
             let position = start + lane * depth + phase;
             if position < rule.bars.len() {
                 scores[index / 64].0[index % 64] = rule.class_score(position, letter as u8);
@@ -173,17 +183,10 @@ impl Band {
         note: &mut dyn FnMut(WordHit, bool),
     ) {
         let floor = S::i8s::splat(simd, biased(0));
-        let below_bar = S::i8s::splat(simd, biased(self.bar - 1));
-        let too_low = below_bar.saturating_sub(credit.cast_signed());
-        let scores = &self.scores[..CODES * 2 * DEPTH * S::i8s::LEN / 64];
-        let vector = |letter: u8, phase: usize| {
-            let letter = usize::from(letter) % CODES * (2 * DEPTH * S::i8s::LEN / 64);
-            let byte = phase * S::i8s::LEN;
-            S::i8s::from_slice(
-                simd,
-                &scores[letter + byte / 64].0[byte % 64..][..S::i8s::LEN],
-            )
-        };
+        let too_low = S::i8s::splat(simd, biased(self.bar - 1 - credit));
+        // Looked up, not computed: the compiler would compute the addresses in vectors.
+        let by_letter: [_; 256] =
+            std::array::from_fn(|letter| self.scores_of::<S>(letter as u8, DEPTH));
         let padded = &letters[columns.start..][..columns.len().next_multiple_of(DEPTH)];
         let mut sums = [floor; DEPTH];
         for (index, group) in padded.as_chunks::<DEPTH>().0.iter().enumerate() {
@@ -191,29 +194,71 @@ impl Band {
             let mut best = [floor; 2];
             for (step, &letter) in group.iter().enumerate() {
                 for (register, sum) in sums.iter_mut().enumerate() {
-                    *sum = sum.saturating_add(vector(letter, register + step));
+                    *sum = sum.saturating_add(phase(
+                        simd,
+                        by_letter[usize::from(letter)],
+                        register + step,
+                    ));
                     best[register % 2] = best[register % 2].max(*sum);
                 }
             }
             if best[0].max(best[1]).simd_gt(too_low).any_true() {
-                // Go over the group again, now noting where.
-                for (register, mut sum) in before.into_iter().enumerate() {
-                    for (step, &letter) in group.iter().enumerate() {
-                        sum = sum.saturating_add(vector(letter, register + step));
-                        let mut lanes = sum.simd_gt(too_low).to_bitmask();
-                        while lanes != 0 {
-                            let lane = lanes.trailing_zeros() as usize;
-                            let query = self.start + lane * DEPTH + register + step;
-                            let cell = WordHit::new(query, columns.start + index * DEPTH + step);
-                            note(cell, sum.simd_gt(below_bar).to_bitmask() >> lane & 1 == 1);
-                            lanes &= lanes - 1;
-                        }
-                    }
-                }
+                let first = columns.start + index * DEPTH;
+                self.locate(simd, &before, (group, first), credit, note);
             }
             for sum in &mut sums {
                 *sum = sum.shift_elements_right::<1>(biased(0));
             }
         }
     }
+
+    /// Goes over a group of letters again, from the sums before it, and notes its cells. Apart, so
+    /// that the sweep keeps its registers.
+    #[cold]
+    #[inline(never)]
+    fn locate<S: Simd>(
+        &self,
+        simd: S,
+        sums: &[S::i8s],
+        (group, first): (&[u8], usize),
+        credit: u8,
+        note: &mut dyn FnMut(WordHit, bool),
+    ) {
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                let too_low = S::i8s::splat(simd, biased(self.bar - 1 - credit));
+                for (register, mut sum) in sums.iter().copied().enumerate() {
+                    for (step, &letter) in group.iter().enumerate() {
+                        let scores = self.scores_of::<S>(letter, self.depth);
+                        sum = sum.saturating_add(phase(simd, scores, register + step));
+                        let mut lanes = sum.simd_gt(too_low).to_bitmask();
+                        while lanes != 0 {
+                            let lane = lanes.trailing_zeros() as usize;
+                            let query = self.start + lane * self.depth + register + step;
+                            note(
+                                WordHit::new(query, first + step),
+                                sum[lane] >= biased(self.bar),
+                            );
+                            lanes &= lanes - 1;
+                        }
+                    }
+                }
+            },
+        );
+    }
+
+    #[inline(always)]
+    fn scores_of<S: Simd>(&self, letter: u8, depth: usize) -> &Phases {
+        let first = usize::from(letter) % CODES * (2 * depth * S::i8s::LEN).div_ceil(64);
+        self.scores[first..]
+            .first_chunk()
+            .expect("the scores are padded")
+    }
+}
+
+#[inline(always)]
+fn phase<S: Simd>(simd: S, scores: &Phases, phase: usize) -> S::i8s {
+    let byte = phase * S::i8s::LEN;
+    S::i8s::from_slice(simd, &scores[byte / 64].0[byte % 64..][..S::i8s::LEN])
 }

@@ -1,9 +1,10 @@
 use super::automaton::Automaton;
 
-use super::join::{Join, Subjects};
-use super::rule::{LEAD, Rule, WINDOW, WordHit};
+use super::buckets::Buckets;
+use super::join::Join;
+use super::rule::{FLANK, Rule, WordHit};
 use super::sweep::Sweep;
-
+use super::windows::Windows;
 use crate::batch::Batch;
 use crate::block::Block;
 use crate::cutoffs::Totals;
@@ -47,10 +48,16 @@ fn relatives(
     (0..count).map(&mut relative).collect()
 }
 
-fn finders_equal_the_automaton(seed: u64, queries: (usize, usize), change: impl Fn(&mut Options)) {
+/// Hands `check` related queries and subjects, whose ancestor has `kinds` kinds of letter.
+pub(super) fn with_relatives(
+    (seed, kinds): (u64, u32),
+    queries: (usize, usize),
+    change: impl Fn(&mut Options),
+    check: impl Fn(&Batch, &Block),
+) {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
     let ancestor: Vec<_> = (0..300)
-        .map(|_| 1 + (random.next_u32() % 22) as u8)
+        .map(|_| 1 + (random.next_u32() % kinds) as u8)
         .collect();
     let mut options = Options::for_task(Task::Blastp);
     (options.lower_case_masking, options.soft_masking) = (true, true);
@@ -63,8 +70,15 @@ fn finders_equal_the_automaton(seed: u64, queries: (usize, usize), change: impl 
     let queries = relatives(&mut random, &ancestor, queries.0, queries.1);
     let batch = Batch::new(&plan, Totals::new(&plan, &database), queries);
     let block = Block::read(&plan, &database, 0..database.oid_count(), Vec::new()).unwrap();
+    check(&batch, &block);
+}
 
-    let (rule, letters) = (Rule::new(&batch), &block.letters[..]);
+fn finders_equal_the_automaton(seed: u64, queries: (usize, usize), change: impl Fn(&mut Options)) {
+    with_relatives((seed, 22), queries, change, check_finders);
+}
+
+fn check_finders(batch: &Batch, block: &Block) {
+    let (rule, letters) = (Rule::new(batch), &block.letters[..]);
     let page = batch.contexts[0].range.start..batch.contexts.last().unwrap().range.end;
     let subjects = block.sections[0].range.start + 5..block.sections[58].range.end - 1;
     let promising = |mut hits: Vec<WordHit>| {
@@ -77,15 +91,16 @@ fn finders_equal_the_automaton(seed: u64, queries: (usize, usize), change: impl 
     let expected = promising(all.clone());
     assert!(expected.len() > 100 && expected.len() < all.len());
 
-    let mut sorted = Subjects::default();
+    let (mut windows, mut buckets) = (Windows::default(), Buckets::default());
     let join = Join::new(&rule, page.clone());
     for (name, level) in simd::available() {
         let (mut joined, mut swept) = (Vec::new(), Vec::new());
-        sorted.load(level, &rule, letters, subjects.clone());
-        join.find(level, &rule, &sorted, &mut joined);
+        fearless_simd::dispatch!(level, simd => windows.load(simd, &rule, letters, subjects.clone()));
+        join.find(level, &rule, (letters, &windows), &mut buckets, &mut joined);
         Sweep::new(level, &rule, page.clone()).find(&rule, letters, subjects.clone(), &mut swept);
-        let is_inside =
-            |letters: &[u8], word: usize| !letters[word - LEAD..][..WINDOW].contains(&GAP);
+        let is_inside = |letters: &[u8], word: usize| {
+            !letters[word - FLANK..word + rule.reach()].contains(&GAP)
+        };
         for hit in joined
             .iter()
             .filter(|hit| expected.binary_search(hit).is_err())
@@ -109,6 +124,11 @@ fn both_finders_give_the_automatons_promising_hits() {
         options.composition = Composition::Off
     });
     finders_equal_the_automaton(3, (1, 1500), |options| options.threshold = 13.0);
+}
+
+#[test]
+fn both_finders_do_so_where_words_fill_their_buckets() {
+    with_relatives((9, 2), (3, 80), |_| {}, check_finders);
 }
 
 #[test]

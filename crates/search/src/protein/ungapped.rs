@@ -1,12 +1,13 @@
 //! From promising hits to seeds: X-drop extension without gaps, and the two-hit rule.
 
 use super::pieces::{Locator, same_piece};
-use super::rule::{LEAD, Rule, WINDOW, WordHit};
+use super::rule::{FLANK, Rule, Word, WordHit};
 use crate::batch::{Batch, Context};
 use crate::block::{Block, Section};
 use crate::extend::climb;
 use crate::memory::prefetch;
 use crate::method::Seed;
+use crate::options::LONGEST_WORD;
 use karlin_core::alphabet::CODES;
 use karlin_core::scoring::Row;
 use std::hint::select_unpredictable;
@@ -108,11 +109,32 @@ impl Diagonal<'_> {
         range.start.max(position(section.range.start))..range.end.min(position(section.range.end))
     }
 
-    #[inline]
-    fn is_hit(&self, section: &Section, position: usize) -> bool {
-        let subject = self.subject(position);
-        self.rule.is_hit(position, self.letters, subject)
-            && is_unmasked(section, subject..subject + self.rule.word.size)
+    /// Which of the [`Hits::SPAN`] words from `first` on hit, as bits.
+    fn hit_bits(&self, word: Word, first: usize) -> u32 {
+        let (rule, columns) = (self.rule, Hits::SPAN + word.size - 1);
+        let query = &rule.profile.letters[first..][..columns];
+        let subject = &self.letters[self.subject(first)..][..columns];
+        let mut sums = [0; Hits::SPAN + LONGEST_WORD];
+        let (mut sum, mut unequal) = (0, 0_u64);
+        for (index, (total, (&own, &letter))) in sums[1..]
+            .iter_mut()
+            .zip(query.iter().zip(subject))
+            .enumerate()
+        {
+            let key = if rule.profile.by_position {
+                first + index
+            } else {
+                own.into()
+            };
+            sum += i32::from(rule.profile.rows[key][usize::from(letter) % CODES]);
+            *total = sum;
+            unequal |= u64::from(own != letter) << index;
+        }
+        let equal = (0..word.size).fold(u64::MAX, |equal, offset| equal & !unequal >> offset);
+        let (before, after) = (&sums[..Hits::SPAN], &sums[word.size..][..Hits::SPAN]);
+        (0..Hits::SPAN).fold(equal as u32, |bits, index| {
+            bits | u32::from(after[index] - before[index] >= word.threshold) << index
+        })
     }
 
     /// Where the user's words may start, on or about a segment.
@@ -128,18 +150,18 @@ impl Diagonal<'_> {
     }
 
     /// Whether two of the words that start here hit, and are near but do not overlap.
-    fn has_two_hits(&self, starts: Range<usize>) -> bool {
+    fn has_two_hits(&self, section: &Section, starts: Range<usize>) -> bool {
         const NEAR: usize = 40;
-        let is_hit = |&start: &usize| {
-            self.rule
-                .is_indexed_hit(start, self.letters, self.subject(start))
-        };
-        let mut last = None;
-        starts.filter(is_hit).any(|start| {
+        let (mut hits, mut last) = (Hits::new(self, section, self.rule.indexed), None);
+        let mut from = starts.start;
+        while let Some(start) = hits.first_in(from..starts.end) {
             let first = last.filter(|&last| start < last + NEAR).unwrap_or(start);
-            last = Some(first);
-            start >= first + self.rule.indexed.size
-        })
+            if start >= first + self.rule.indexed.size {
+                return true;
+            }
+            (last, from) = (Some(first), start + 1);
+        }
+        false
     }
 
     /// Plays BLAST's two-hit rule over a segment, from the last place at which the rule had
@@ -155,25 +177,24 @@ impl Diagonal<'_> {
         let size = self.rule.word.size;
         let starts = self.word_starts(section, usize::MAX / 2, segment);
         let earliest = starts.start.max(played);
-        let (mut position, mut first_hit) = (segment.start.max(earliest), segment.start);
-        while position > earliest && position + window > first_hit {
-            position -= 1;
-            if self.is_hit(section, position) {
-                first_hit = position;
-            }
+        let mut hits = Hits::new(self, section, self.rule.word);
+        let mut position = segment.start.max(earliest);
+        while let Some(hit) = hits.first_in(position.saturating_sub(window).max(earliest)..position)
+        {
+            position = hit;
         }
-        position = first_hit.max(earliest);
         let mut last_hit = None;
         let remembers =
             |last_hit: Option<usize>, position| last_hit.filter(|&last| position < last + window);
-        while position < starts.end
-            && (position < segment.end || remembers(last_hit, position).is_some())
-        {
-            let hit = position;
-            position += 1;
-            if !self.is_hit(section, hit) {
-                continue;
-            }
+        loop {
+            let end = last_hit
+                .map_or(0, |last| last + window)
+                .max(segment.end)
+                .min(starts.end);
+            let Some(hit) = hits.first_in(position..end) else {
+                return position.max(end);
+            };
+            position = hit + 1;
             match remembers(last_hit, hit) {
                 None => last_hit = Some(hit),
                 Some(last) if hit < last + size => {}
@@ -187,14 +208,58 @@ impl Diagonal<'_> {
                 }
             }
         }
-        position
     }
 }
 
-/// Whether the whole window of a word lies within its sequence.
-#[inline]
-fn has_window(sequence: &Range<usize>, word: usize) -> bool {
-    sequence.start + LEAD <= word && word + WINDOW - LEAD <= sequence.end
+/// The hits of a word along a diagonal, found a span at a time.
+struct Hits<'a> {
+    diagonal: &'a Diagonal<'a>,
+    section: &'a Section,
+    word: Word,
+    /// The start of the last span, and its bits.
+    known: Option<(usize, u32)>,
+}
+
+impl<'a> Hits<'a> {
+    const SPAN: usize = 32;
+
+    fn new(diagonal: &'a Diagonal, section: &'a Section, word: Word) -> Self {
+        Self {
+            diagonal,
+            section,
+            word,
+            known: None,
+        }
+    }
+
+    /// The first hit that starts here and touches no mask.
+    fn first_in(&mut self, mut starts: Range<usize>) -> Option<usize> {
+        while !starts.is_empty() {
+            let covers =
+                |&(first, _): &(usize, u32)| (first..first + Self::SPAN).contains(&starts.start);
+            let find = || {
+                (
+                    starts.start,
+                    self.diagonal.hit_bits(self.word, starts.start),
+                )
+            };
+            let (first, bits) = *self
+                .known
+                .insert(self.known.filter(covers).unwrap_or_else(find));
+            let hit = starts.start + (bits >> (starts.start - first)).trailing_zeros() as usize;
+            if hit < starts.end.min(first + Self::SPAN) && self.is_unmasked(hit) {
+                return Some(hit);
+            }
+            starts.start = (hit + 1).min(first + Self::SPAN);
+        }
+        None
+    }
+
+    fn is_unmasked(&self, position: usize) -> bool {
+        let (rule, subject) = (self.diagonal.rule, self.diagonal.subject(position));
+        let starts = &rule.bars[position..=position + self.word.size - rule.indexed.size];
+        !starts.contains(&0) && is_unmasked(self.section, subject..subject + self.word.size)
+    }
 }
 
 #[inline]
@@ -224,9 +289,9 @@ impl Extension<'_> {
         // seeds are made, and before which words lie in a segment that proved too weak.
         let mut done = (WordHit::new(0, 0), 0, 0);
         for (index, &hit) in hits.iter().enumerate() {
-            if let Some(later) = hits.get(index + 4) {
-                prefetch(letters, later.subject() - LEAD);
-                prefetch(letters, later.subject() + LEAD);
+            if let Some(later) = hits.get(index + 8) {
+                prefetch(letters, later.subject() - FLANK);
+                prefetch(letters, later.subject() + FLANK);
             }
             let (position, subject) = (hit.query(), hit.subject());
             let context_index = self.contexts.index(position);
@@ -241,8 +306,8 @@ impl Extension<'_> {
             if position < played.max(failed) || !is_unmasked(section, subject..subject + size) {
                 continue;
             }
-            let is_inside =
-                has_window(&context.range, position) && has_window(&section.range, subject);
+            let is_inside = rule.has_window(&context.range, position)
+                && rule.has_window(&section.range, subject);
             if !is_inside && !rule.is_promising(position, letters, subject) {
                 continue;
             }
@@ -285,11 +350,57 @@ impl Extension<'_> {
             }
             let starts = diagonal.word_starts(section, rule.word.size, &segment.range);
             if rule.word.size == rule.indexed.size
-                || starts.clone().any(|start| diagonal.is_hit(section, start))
+                || Hits::new(&diagonal, section, rule.word)
+                    .first_in(starts.clone())
+                    .is_some()
             {
-                keep(&segment, position, !diagonal.has_two_hits(starts));
+                keep(&segment, position, !diagonal.has_two_hits(section, starts));
             }
             done = (hit, (segment.explored + 1).saturating_sub(size), 0);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::tests::with_relatives;
+    use super::*;
+
+    #[test]
+    fn hits_are_the_unmasked_words_that_reach_the_threshold() {
+        let check = |batch: &Batch, block: &Block| {
+            let (rule, mut count) = (&Rule::new(batch), 0);
+            let size = rule.word.size;
+            for (section, context) in block.sections.iter().zip(batch.contexts.iter().cycle()) {
+                let shift = section.range.start.wrapping_sub(context.range.start);
+                let diagonal = Diagonal {
+                    rule,
+                    letters: &block.letters,
+                    shift,
+                    context,
+                };
+                let starts = diagonal.word_starts(section, 0, &context.range);
+                let is_hit = |&start: &usize| {
+                    let offset = start - context.range.start;
+                    let holds =
+                        |part: &Range<usize>| part.start <= offset && offset + size <= part.end;
+                    context.seedable.iter().any(holds)
+                        && rule.word.hits(
+                            &rule.profile,
+                            start,
+                            &block.letters[diagonal.subject(start)..],
+                        )
+                };
+                let mut hits = Hits::new(&diagonal, section, rule.word);
+                for from in starts.clone().step_by(5) {
+                    let plain = (from..starts.end).find(is_hit);
+                    assert_eq!(hits.first_in(from..starts.end), plain);
+                    count += usize::from(plain.is_some());
+                }
+            }
+            assert!(count > 50);
+        };
+        with_relatives((1, 6), (9, 400), |_| {}, check);
+        with_relatives((2, 4), (9, 400), |options| options.set_word_size(7), check);
     }
 }

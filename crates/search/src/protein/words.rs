@@ -1,7 +1,8 @@
 //! Words as numbers, values sorted under them, and their neighbourhoods.
 
-use super::rule::Word;
-use crate::memory::Table;
+use super::rule::{LONGEST_INDEXED, Word};
+use crate::memory::prefetch;
+use karlin_core::alphabet::CODES;
 use karlin_core::alphabet::protein::LETTERS;
 use karlin_core::scoring::{Profile, Row};
 use std::ops::Range;
@@ -9,94 +10,60 @@ use std::ops::Range;
 const LETTER_BITS: usize = 5;
 
 /// Every indexed word's number is below this.
-pub(super) const WORDS: usize = 1 << (3 * LETTER_BITS);
+pub(super) const WORDS: usize = 1 << (LONGEST_INDEXED * LETTER_BITS);
 
 /// Fills `words` with the number of the word that starts at each letter.
 #[inline(always)]
-pub(super) fn number_words(letters: &[u8], size: usize, words: &mut [u16]) {
-    let unused = (3 - size) * LETTER_BITS;
-    let triplets = letters.iter().zip(&letters[1..]).zip(&letters[2..]);
-    for (word, ((&a, &b), &c)) in words.iter_mut().zip(triplets) {
-        let [a, b, c] = [u16::from(a), u16::from(b), u16::from(c)];
-        *word = (a << (2 * LETTER_BITS) | b << LETTER_BITS | c) >> unused;
+pub(super) fn number_words(letters: &[u8], size: usize, words: &mut [u32]) {
+    let unused = (LONGEST_INDEXED - size) * LETTER_BITS;
+    let letters = &letters[..words.len() + LONGEST_INDEXED - 1];
+    for (word, letters) in words.iter_mut().zip(letters.windows(LONGEST_INDEXED)) {
+        let append = |word: u32, &letter: &u8| word << LETTER_BITS | u32::from(letter);
+        *word = letters.iter().fold(0, append) >> unused;
     }
 }
 
-/// A list of values for each of `KEYS` keys.
-#[derive(Default)]
-pub(super) struct Sorted<const KEYS: usize> {
-    ends: Vec<u32>,
-    values: Table<u32>,
+/// The letters of a word, after as many zeros as it is shorter than the longest.
+pub(super) fn letters_of(word: u32) -> [usize; LONGEST_INDEXED] {
+    let later = |index: usize| LONGEST_INDEXED - 1 - index;
+    std::array::from_fn(|index| (word as usize >> (later(index) * LETTER_BITS)) % CODES)
 }
 
-pub(super) type ByWord = Sorted<WORDS>;
+/// A list of values for each word.
+pub(super) struct ByWord {
+    starts: Vec<u32>,
+    values: Vec<u32>,
+}
 
-impl<const KEYS: usize> Sorted<KEYS> {
-    /// A counting sort, into the memory of the last one. `entry` gives an item's key, which is
-    /// taken modulo `KEYS`, and its value.
-    pub fn fill<T: Copy>(&mut self, items: &[T], entry: impl Fn(usize, T) -> (u16, u32)) {
-        // Loads go in groups ahead of the stores: many cloud processors keep a load waiting
-        // until the address of every earlier store is known.
-        const GROUP: usize = 8;
-        let (groups, rest) = items.as_chunks::<GROUP>();
-        let entry = |index: usize, item: T| {
-            let (key, value) = entry(index, item);
-            (usize::from(key) % KEYS, value)
-        };
-        let entries = |group: usize, items: [T; GROUP]| -> [_; GROUP] {
-            std::array::from_fn(|index| entry(group * GROUP + index, items[index]))
-        };
-        let last =
-            || (items.len() - rest.len()..items.len()).map(|index| entry(index, items[index]));
-
-        self.ends.clear();
-        self.ends.resize(KEYS, 0);
-        let next = &mut self.ends[..KEYS];
-        for (group, &items) in groups.iter().enumerate() {
-            for (key, _) in entries(group, items) {
-                next[key] += 1;
-            }
-        }
-        last().for_each(|(key, _)| next[key] += 1);
+impl ByWord {
+    /// A counting sort of words, each with a value.
+    pub fn new(entries: impl Iterator<Item = (u32, u32)> + Clone) -> Self {
+        let mut starts = vec![0; WORDS + 1];
+        let next = &mut starts[1..];
+        entries
+            .clone()
+            .for_each(|(word, _)| next[word as usize] += 1);
         let mut total = 0;
         for count in next.iter_mut() {
             total += std::mem::replace(count, total);
         }
-
-        let values = self.values.reuse(items.len());
-        let mut claim = |(key, value): (usize, u32)| {
-            next[key] += 1;
-            (next[key] as usize - 1, value)
-        };
-        for (group, &items) in groups.iter().enumerate() {
-            let mut entries = entries(group, items);
-            for entry in &mut entries {
-                *entry = claim(*entry);
-            }
-            for (slot, value) in entries {
-                values[slot] = value;
-            }
+        let mut values = vec![0; total as usize];
+        for (word, value) in entries {
+            values[next[word as usize] as usize] = value;
+            next[word as usize] += 1;
         }
-        last()
-            .map(claim)
-            .for_each(|(slot, value)| values[slot] = value);
-    }
-
-    /// Where a key's list lies in [`Self::values`].
-    #[inline]
-    pub fn range(&self, key: usize) -> Range<usize> {
-        let start = key.checked_sub(1).map_or(0, |before| self.ends[before]);
-        start as usize..self.ends[key] as usize
+        Self { starts, values }
     }
 
     #[inline]
-    pub fn values(&self) -> &[u32] {
-        &self.values[..self.ends[KEYS - 1] as usize]
+    pub fn prefetch(&self, word: u32) {
+        prefetch(&self.starts, word as usize);
     }
 
     #[inline]
-    pub fn get(&self, key: usize) -> &[u32] {
-        &self.values[self.range(key)]
+    pub fn get(&self, word: u32) -> &[u32] {
+        let word = word as usize;
+        &self.values[self.starts[word] as usize..self.starts[word + 1] as usize]
     }
 }
 
@@ -126,10 +93,10 @@ impl<'a> Neighbourhood<'a> {
         }
     }
 
-    pub fn at(&self, position: usize, mut found: impl FnMut(u16)) {
+    pub fn at(&self, position: usize, mut found: impl FnMut(u32)) {
         let Word { size, threshold } = self.word;
         let letters = self.profile.letters[position..][..size].iter();
-        let own = letters.fold(0, |word, &letter| word << LETTER_BITS | u16::from(letter));
+        let own = letters.fold(0, |word, &letter| word << LETTER_BITS | u32::from(letter));
         let mut met_own = false;
         self.complete(position..position + size, 0, threshold, &mut |word| {
             met_own |= word == own;
@@ -144,9 +111,9 @@ impl<'a> Neighbourhood<'a> {
     fn complete(
         &self,
         mut positions: Range<usize>,
-        prefix: u16,
+        prefix: u32,
         needed: i32,
-        found: &mut impl FnMut(u16),
+        found: &mut impl FnMut(u32),
     ) {
         let Some(position) = positions.next() else {
             return found(prefix);
@@ -163,7 +130,7 @@ impl<'a> Neighbourhood<'a> {
             }
             self.complete(
                 positions.clone(),
-                prefix << LETTER_BITS | u16::from(letter),
+                prefix << LETTER_BITS | u32::from(letter),
                 needed,
                 found,
             );

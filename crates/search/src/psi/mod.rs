@@ -13,9 +13,6 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use std::time::Instant;
 
-/// Every round of a batch is in memory until its last query is done.
-const BATCH_LETTERS: usize = 1 << 18;
-const BATCH_QUERIES: usize = 2000;
 /// Purging compares every row of an alignment with every other.
 const MOST_ROWS: usize = 50_000;
 
@@ -172,10 +169,21 @@ impl Search<'_> {
         mut sink: impl FnMut(History) -> Result<()>,
     ) -> Result<()> {
         let mut queries = queries.fuse().zip(1..);
+        let alignments = self
+            .plan
+            .options
+            .max_subjects
+            .min(self.database.sequence_count() as usize);
+        // Every round of a batch is in memory until its last query is done.
+        let most = self.budget.batch(
+            self.plan,
+            alignments.saturating_mul(rounds.most.max(3)),
+            true,
+        );
         loop {
             let (mut courses, mut letters) = (Vec::new(), 0);
-            while letters < BATCH_LETTERS
-                && courses.len() < BATCH_QUERIES
+            while letters < most.letters
+                && courses.len() < most.queries
                 && let Some((record, number)) = queries.next()
             {
                 let record = record?;

@@ -1,6 +1,7 @@
 //! One run of a command: how it was called, and its lines on standard error.
 
 use crate::Watch;
+use crate::stopwatch::Stopwatch;
 use karlin_core::Result;
 use karlin_core::output::Output;
 use std::ffi::OsString;
@@ -15,6 +16,7 @@ pub struct Call {
     /// What followed the command's name, as typed.
     pub arguments: Vec<OsString>,
     pub host: Host,
+    pub(crate) stopwatch: Stopwatch,
 }
 
 /// What the command runs in.

@@ -38,6 +38,7 @@ mod flags;
 mod help;
 mod library;
 mod progress;
+mod stopwatch;
 mod terminal;
 mod threads;
 
@@ -89,6 +90,7 @@ fn run_in(host: Host, arguments: Vec<OsString>) -> u8 {
         };
         name = command.name;
         let call = Call {
+            stopwatch: stopwatch::Stopwatch::start(),
             name,
             under_blast_name: linked.is_some(),
             arguments: arguments.collect(),

@@ -44,7 +44,7 @@ impl Threads {
 }
 
 /// The cores that affinity and cgroup limits leave.
-fn cores() -> usize {
+pub fn cores() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)
 }
 

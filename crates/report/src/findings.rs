@@ -108,11 +108,13 @@ impl<'a> Gatherer<'a> {
             deflines.truncate(1);
             deflines[0].title = up_to_control(&deflines[0].title).into();
         }
+        let alignments = hsps.into_iter().map(alignment).collect::<Result<_>>()?;
+        self.database.release(oid..oid + 1);
         Ok(Subject {
             oid,
             length,
             deflines,
-            alignments: hsps.into_iter().map(alignment).collect::<Result<_>>()?,
+            alignments,
         })
     }
 }

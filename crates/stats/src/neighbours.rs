@@ -81,7 +81,7 @@ mod tests {
             odds
         };
         let expected = |before: &[u8], letter| {
-            let before = Molecule::Protein.encode(before.to_vec());
+            let before = Molecule::Protein.encode(before);
             Neighbours::new(&background).expected_nats(&only(letter), &before)
         };
         assert!(expected(b"DDXXDD", b'I') > 0.2 && expected(b"IIXXII", b'I') < -0.2);

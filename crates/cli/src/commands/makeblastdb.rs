@@ -2,6 +2,7 @@
 
 use super::log::Log;
 use crate::command::{Refusal, Run};
+use crate::flags::values;
 use crate::progress::Bar;
 use crate::{Call, Command};
 use karlin_core::input::Source;
@@ -74,28 +75,8 @@ fn input_type(text: &str) -> std::result::Result<InputType, String> {
 
 /// Bytes, with a unit of powers of 1000 (`KB`) or 1024 (`KiB`).
 fn file_size(text: &str) -> std::result::Result<u32, String> {
-    let unit_start = text
-        .find(|c: char| c.is_ascii_alphabetic())
-        .unwrap_or(text.len());
-    let (number, unit) = text.split_at(unit_start);
-    let factor = match unit.to_ascii_uppercase().trim_end_matches('B') {
-        "" => 1.0,
-        "K" => 1e3,
-        "M" => 1e6,
-        "G" => 1e9,
-        "KI" => f64::from(1 << 10),
-        "MI" => f64::from(1 << 20),
-        "GI" => f64::from(1 << 30),
-        _ => f64::NAN,
-    };
-    match number
-        .trim()
-        .parse::<f64>()
-        .map(|number| (number * factor).round())
-    {
-        Ok(bytes) if (1.0..=u32::MAX.into()).contains(&bytes) => Ok(bytes as u32),
-        _ => Err("give a size below 4GiB, such as 500MB".into()),
-    }
+    let bytes = values::bytes(text).and_then(|bytes| bytes.try_into().ok());
+    bytes.ok_or_else(|| "give a size below 4GiB, such as 500MB".into())
 }
 
 #[derive(clap::Args)]

@@ -4,7 +4,7 @@ pub mod auto;
 
 use crate::answer::write_all;
 use crate::command::{Refusal, Run};
-use crate::flags::{PlotFile, Profiles, Reporting, Settings, Subjects, values};
+use crate::flags::{Memory, PlotFile, Profiles, Reporting, Settings, Subjects, values};
 use crate::progress::{Bar, Intake};
 use crate::threads::Threads;
 use crate::{Call, Command};
@@ -171,6 +171,8 @@ struct Flags {
 
     #[command(flatten, next_help_heading = "Running")]
     threads: Threads,
+    #[command(flatten)]
+    memory: Memory,
     /// Search only the Ith of N parts of the database, and write a partial result for
     /// karlin merge, which takes the flags of the format
     #[arg(long, value_name = "I/N", help_heading = "Running")]
@@ -295,6 +297,7 @@ impl Flags {
         let progress = Arc::<Progress>::default();
         let search = Search::new(&plan, database)?
             .only(self.shard)
+            .within(self.memory.bytes())
             .watch(&progress);
 
         let mut origin = Origin::new(&plan, target, database)?;
@@ -352,7 +355,10 @@ impl Flags {
         saver.finish(tally.queries, call)?;
         tally.tell(call);
         if self.stages {
-            eprint!("{}", search.stages());
+            eprintln!("{}", search.stages());
+            call.stopwatch
+                .serial_share()
+                .inspect(|line| eprintln!("{line}"));
         }
         Ok(())
     }

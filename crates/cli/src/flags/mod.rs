@@ -1,6 +1,7 @@
 //! Groups of flags that several commands share.
 
 mod file_pair;
+mod memory;
 mod plot;
 mod profiles;
 mod reporting;
@@ -11,6 +12,7 @@ mod subjects;
 pub mod values;
 
 pub use file_pair::open_pair;
+pub use memory::Memory;
 pub use plot::PlotFile;
 pub use profiles::Profiles;
 pub use reporting::Reporting;

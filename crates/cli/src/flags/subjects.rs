@@ -110,9 +110,17 @@ pub fn load(records: Reader, molecule: Molecule, parse_ids: bool, call: &Call) -
     if let Some(text) = records.warning() {
         call.warn(text);
     }
-    let (name, _bar) = (
+    let (name, bar) = (
         records.name().to_owned(),
         Bar::reading(call, records.gauge()),
     );
-    Database::from_records(molecule, &name, records, parse_ids)
+    let database = Database::from_records(molecule, &name, records, parse_ids)?;
+    drop(bar);
+    match u64::from(database.oid_count()) - database.sequence_count() {
+        0 => {}
+        empty => call.warn(format_args!(
+            "{name}: {empty} of the records had no letters to search"
+        )),
+    }
+    Ok(database)
 }

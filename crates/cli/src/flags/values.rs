@@ -41,6 +41,28 @@ pub fn dust(text: &str) -> Parsed<Masker<Dust>> {
     masker(text, read).ok_or("give yes, no, or three numbers such as '20 64 1'")
 }
 
+/// A size such as `500MB`, `8G` or `2GiB`.
+pub fn bytes(text: &str) -> Option<u64> {
+    let unit_start = text
+        .find(|c: char| c.is_ascii_alphabetic())
+        .unwrap_or(text.len());
+    let (number, unit) = text.split_at(unit_start);
+    let factor = match unit.to_ascii_uppercase().trim_end_matches('B') {
+        "" => 1.0,
+        "K" => 1e3,
+        "M" => 1e6,
+        "G" => 1e9,
+        "T" => 1e12,
+        "KI" => f64::from(1 << 10),
+        "MI" => f64::from(1 << 20),
+        "GI" => f64::from(1 << 30),
+        "TI" => (1_u64 << 40) as f64,
+        _ => f64::NAN,
+    };
+    let bytes = (number.trim().parse::<f64>().ok()? * factor).round();
+    (1.0..1e19).contains(&bytes).then_some(bytes as u64)
+}
+
 pub fn boolean(text: &str) -> Parsed<bool> {
     match text.to_lowercase().as_str() {
         "true" | "t" | "yes" | "y" | "1" => Ok(true),

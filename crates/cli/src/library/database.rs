@@ -6,7 +6,7 @@ use super::{Input, Setup, Watch};
 use crate::choose::{self, Choice, Lengths};
 use crate::commands::restrict::RestrictArgs;
 use crate::commands::search::Tally;
-use crate::flags::{Settings, Subjects};
+use crate::flags::{Memory, Settings, Subjects};
 use crate::threads::Threads;
 use karlin_core::{Molecule, Result};
 use karlin_report::{Hit, HitReader, Origin, Target};
@@ -182,7 +182,9 @@ impl Database {
                 Some(options) => Plan::new(options)?,
                 None => self.plan(choice.options(), &parsed)?,
             };
-            let search = Search::new(&plan, &self.sequences)?.watch(watch.progress());
+            let search = Search::new(&plan, &self.sequences)?
+                .within(parsed.group::<Memory>()?.bytes())
+                .watch(watch.progress());
             let mut origin = Origin::new(&plan, self.target.clone(), &self.sequences)?;
             origin.parse_deflines = parsed.is_set("parse_deflines");
             let mut reader = HitReader::new(origin, &self.sequences)?;

@@ -44,6 +44,7 @@ const SEARCHING: &[&str] = &[
     "db_soft_mask",
     "db_hard_mask",
     "num_threads",
+    "memory",
 ];
 
 /// The flags of a group, and others.

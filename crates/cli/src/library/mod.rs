@@ -55,6 +55,7 @@ fn parse(name: &str, arguments: Vec<OsString>, watch: &Watch) -> Result<(ArgMatc
         )));
     };
     let call = Call {
+        stopwatch: crate::stopwatch::Stopwatch::start(),
         name: command.name,
         under_blast_name: false,
         arguments,

@@ -7,6 +7,7 @@ mod formats;
 mod frame;
 mod manual;
 mod mask;
+mod memory;
 mod plots;
 mod psiblast;
 mod recorded;

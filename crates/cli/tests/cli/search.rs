@@ -137,3 +137,16 @@ fn mistakes_get_one_line() {
         sandbox.fails(&format!("search {arguments}"), 1, words);
     }
 }
+
+#[test]
+fn a_subject_without_letters_gets_a_warning() {
+    let sandbox = Sandbox::new();
+    sandbox.write("two.fa", ">empty\n>full\nMKVLAAGIVGLLLAGWCHY\n");
+    let outcome = sandbox.run("blastp -query two.fa -subject two.fa -outfmt '6 qseqid sseqid'");
+    assert_eq!((outcome.status, &*outcome.stdout), (0, "full\tfull\n"));
+    assert!(
+        outcome
+            .stderr
+            .contains("two.fa: 1 of the records had no letters")
+    );
+}

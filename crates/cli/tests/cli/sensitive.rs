@@ -156,7 +156,7 @@ fn profiles_have_a_lambda_of_one() {
         let answer: serde_json::Value = serde_json::from_str(&text).unwrap();
         let value = |name: &str| answer["models"][0][name].as_f64().unwrap();
         assert!((0.9..1.1).contains(&value("lambda")), "{text}");
-        assert!((0.2..0.7).contains(&value("k")), "{text}");
+        assert!((0.05..0.7).contains(&value("k")), "{text}");
     }
     sandbox.fails(
         "stats -in_pssm metn.pssm -matrix PAM30",

@@ -1,0 +1,47 @@
+//! How well a command keeps its threads busy.
+
+use std::time::Instant;
+
+#[derive(Clone, Copy)]
+pub struct Stopwatch {
+    start: Instant,
+    busy_before: f64,
+}
+
+impl Stopwatch {
+    pub fn start() -> Self {
+        Self {
+            start: Instant::now(),
+            busy_before: processor_seconds(),
+        }
+    }
+
+    /// The work that one thread did while the others waited, told from the time that they were
+    /// idle (Karp and Flatt 1990). It needs two threads or more, each with a core.
+    pub fn serial_share(self) -> Option<String> {
+        let threads = rayon::current_num_threads();
+        let threads = (2..=crate::threads::cores())
+            .contains(&threads)
+            .then_some(threads as f64)?;
+        let busy = processor_seconds() - self.busy_before;
+        let idle = threads * self.start.elapsed().as_secs_f64() - busy;
+        let serial = (idle / (threads - 1.0)).min(busy).max(0.0);
+        let percent = 100.0 * serial / busy;
+        Some(format!(
+            "serial {serial:.3} of {busy:.3} seconds ({percent:.1}%)"
+        ))
+    }
+}
+
+fn processor_seconds() -> f64 {
+    let mut time = libc::timespec {
+        tv_sec: 0,
+        tv_nsec: 0,
+    };
+    #[allow(unsafe_code)]
+    // SAFETY: the call writes one timespec, which is ours.
+    unsafe {
+        libc::clock_gettime(libc::CLOCK_PROCESS_CPUTIME_ID, &mut time)
+    };
+    time.tv_sec as f64 + time.tv_nsec as f64 / 1e9
+}

@@ -1,8 +1,8 @@
 //! A run of whole subjects, decoded for the search.
 
 use crate::batch::PADDING;
+use crate::cache::{prefetch_all, reserve_huge};
 use crate::frames::{Window, frames};
-use crate::memory::{prefetch_all, reserve_huge};
 use crate::method::Seed;
 use crate::{Plan, Program, Strand};
 use karlin_core::alphabet::{CODES, protein};

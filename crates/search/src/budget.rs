@@ -4,8 +4,11 @@
 //! the database that threads work on. The bytes for each item are measured, and rounded up.
 
 use crate::{Finder, Plan, Program};
+use karlin_core::Result;
 use karlin_db::Database;
 
+/// The usual `-max_target_seqs`.
+const FULL_LIST: usize = 500;
 const BYTES_PER_ALIGNMENT: usize = 256;
 const BYTES_PER_SUBJECT_LETTER: usize = 20;
 
@@ -19,8 +22,27 @@ pub(crate) struct Budget {
 /// The most that one batch holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct BatchSize {
-    pub letters: usize,
-    pub queries: usize,
+    letters: usize,
+    queries: usize,
+}
+
+impl BatchSize {
+    /// The next batch: at least one query, unless none is left.
+    pub fn take<T>(
+        self,
+        queries: &mut impl Iterator<Item = Result<T>>,
+        length: impl Fn(&T) -> usize,
+    ) -> Result<Vec<T>> {
+        let (mut batch, mut letters) = (Vec::new(), 0);
+        while letters < self.letters.max(1)
+            && batch.len() < self.queries
+            && let Some(query) = queries.next().transpose()?
+        {
+            letters += length(&query);
+            batch.push(query);
+        }
+        Ok(batch)
+    }
 }
 
 impl Budget {
@@ -37,21 +59,25 @@ impl Budget {
     }
 
     /// Batches are as large as pays. Only DNA is searched faster than a disk reads, so only there
-    /// do fewer passes over a streamed database repay more.
-    pub fn batch(&self, plan: &Plan, alignments_per_query: usize, has_profiles: bool) -> BatchSize {
-        let affordable = self.alignments();
-        let (letters, bytes_per_letter, alignments, queries) = match plan.program {
-            Program::Blastn if self.streams => (24 << 20, 40, affordable, usize::MAX),
-            Program::Blastn => (8 << 20, 40, 1 << 19, usize::MAX),
-            _ if has_profiles || plan.options.finder == Finder::Hybrid => {
-                (1 << 18, 1024, affordable, 2_000)
-            }
-            _ => (1 << 19, 160, affordable, 4_000),
+    /// do fewer passes over a streamed database repay more. A query is expected to have `usual`
+    /// alignments, but after a run of queries without any, all may have a full list.
+    pub fn batch(
+        &self,
+        plan: &Plan,
+        subjects: usize,
+        usual: usize,
+        has_profiles: bool,
+    ) -> BatchSize {
+        let (letters, bytes_per_letter, queries) = match plan.program {
+            Program::Blastn if self.streams => (24 << 20, 40, usize::MAX),
+            Program::Blastn => (8 << 20, 40, (1 << 19) / usual.max(5)),
+            _ if has_profiles || plan.options.finder == Finder::Hybrid => (1 << 18, 1024, 2_000),
+            _ => (1 << 19, 160, 4_000),
         };
-        let alignments = alignments.min(affordable);
+        let feared = usual.max(subjects.clamp(5, FULL_LIST));
         BatchSize {
             letters: letters.min(self.bytes / 3 / bytes_per_letter),
-            queries: (alignments / alignments_per_query.max(5)).clamp(16, queries),
+            queries: queries.min(self.alignments() / feared).max(16),
         }
     }
 
@@ -62,5 +88,27 @@ impl Budget {
     /// The most letters of the database that one thread takes at once, but for a longer subject.
     pub fn block_letters(&self) -> usize {
         (self.bytes / 4 / rayon::current_num_threads() / BYTES_PER_SUBJECT_LETTER).max(1 << 16)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Options, Task};
+
+    #[test]
+    fn queries_without_hits_do_not_raise_the_batch_past_the_budget() {
+        let plan = Plan::new(Options::for_task(Task::Megablast)).unwrap();
+        let budget = Budget {
+            bytes: 64 << 20,
+            streams: false,
+        };
+        let size = budget.batch(&plan, 500, 0, false);
+        assert!(size.queries * 500 * BYTES_PER_ALIGNMENT <= budget.bytes / 4);
+        let mut reads = std::iter::repeat_with(|| Ok(150));
+        assert_eq!(
+            size.take(&mut reads, |&length| length).unwrap().len(),
+            size.queries
+        );
     }
 }

@@ -3,6 +3,7 @@
 mod batch;
 mod block;
 mod budget;
+mod cache;
 mod codons;
 mod cover;
 mod cutoffs;
@@ -13,7 +14,6 @@ pub mod filter;
 mod frames;
 mod hits;
 mod link;
-mod memory;
 mod method;
 mod options;
 mod pair;

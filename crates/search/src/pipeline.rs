@@ -1,7 +1,7 @@
 //! The way of a query: batches in, one pass over the database for each, ranked hits out.
 
 use crate::batch::Batch;
-use crate::budget::Budget;
+use crate::budget::{BatchSize, Budget};
 use crate::cutoffs::Totals;
 use crate::dna::DnaMethod;
 use crate::pass::Pass;
@@ -83,11 +83,11 @@ impl<'a> Search<'a> {
         mut sink: impl FnMut(QueryResult) -> Result<()>,
     ) -> Result<()> {
         let mut queries = queries.fuse();
-        let most_subjects = self.database.sequence_count() as usize;
-        let mut alignments_per_query = most_subjects.min(self.plan.options.max_subjects);
+        let mut alignments_per_query = self.most_subjects();
         loop {
             let start = Instant::now();
-            let records = self.next_batch(&mut queries, alignments_per_query)?;
+            let size = self.batch_size(alignments_per_query, false);
+            let records = size.take(&mut queries, |record| record.residues.len())?;
             if records.is_empty() {
                 return Ok(());
             }
@@ -107,10 +107,10 @@ impl<'a> Search<'a> {
     /// result's query is the model's consensus.
     pub fn run_hmms(
         &self,
-        mut hmms: impl Iterator<Item = Result<Hmm>>,
+        hmms: impl Iterator<Item = Result<Hmm>>,
         mut sink: impl FnMut(QueryResult) -> Result<()>,
     ) -> Result<()> {
-        const BATCH: usize = 256;
+        let (mut hmms, size) = (hmms.fuse(), self.batch_size(self.most_subjects(), true));
         let options = &self.plan.options;
         let is_whole =
             options.query_window.is_none() && options.seg.is_none() && !options.lower_case_masking;
@@ -121,7 +121,7 @@ impl<'a> Search<'a> {
         }
         loop {
             let start = Instant::now();
-            let batch: Vec<_> = hmms.by_ref().take(BATCH).collect::<Result<_>>()?;
+            let batch = size.take(&mut hmms, |hmm| hmm.nodes.len())?;
             if batch.is_empty() {
                 return Ok(());
             }
@@ -134,22 +134,19 @@ impl<'a> Search<'a> {
         &self.stages
     }
 
+    /// That one query reports.
+    pub(crate) fn most_subjects(&self) -> usize {
+        (self.database.sequence_count() as usize).min(self.plan.options.max_subjects)
+    }
+
     /// A batch's alignments are all in memory at once, so their expected number limits it too.
-    fn next_batch(
-        &self,
-        queries: &mut impl Iterator<Item = Result<Record>>,
-        alignments_per_query: usize,
-    ) -> Result<Vec<Record>> {
-        let most = self.budget.batch(self.plan, alignments_per_query, false);
-        let (mut records, mut letters) = (Vec::new(), 0);
-        while letters < most.letters && records.len() < most.queries {
-            let Some(record) = queries.next().transpose()? else {
-                break;
-            };
-            letters += record.residues.len();
-            records.push(record);
-        }
-        Ok(records)
+    pub(crate) fn batch_size(&self, alignments_per_query: usize, has_profiles: bool) -> BatchSize {
+        self.budget.batch(
+            self.plan,
+            self.most_subjects(),
+            alignments_per_query,
+            has_profiles,
+        )
     }
 
     /// `hmms` and `pssms` each have one for every record, or none.

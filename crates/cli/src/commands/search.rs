@@ -207,7 +207,7 @@ enum Queries<'a> {
     Sequences(Box<dyn Iterator<Item = Result<Record>> + 'a>, Arc<Intake>),
     Models(HmmReader),
     /// A checkpoint or an alignment.
-    Profile(PathBuf),
+    Profile,
 }
 
 impl Queries<'_> {
@@ -294,10 +294,16 @@ impl Flags {
             (plan, seeds) = plan.with_miss_rate(limit, database)?;
             crate::call::tell("Note", call.name, format_args!("-miss_rate chose {seeds}"));
         }
+        // Before the report starts, so that a bad file leaves no half of one.
+        let profile = self
+            .profiles
+            .source()
+            .map(|path| self.profiles.read(path, &plan));
+        let profile = profile.transpose()?;
         let progress = Arc::<Progress>::default();
         let search = Search::new(&plan, database)?
             .only(self.shard)
-            .within(self.memory.bytes())
+            .within(self.memory.bytes(database))
             .watch(&progress);
 
         let mut origin = Origin::new(&plan, target, database)?;
@@ -340,7 +346,7 @@ impl Flags {
             Queries::Sequences(records, _) if in_rounds => {
                 search.run_rounds(records, &rounds, sink_rounds)?
             }
-            Queries::Profile(path) => match self.profiles.read(&path, &plan)? {
+            Queries::Profile => match profile.expect("these queries have a source") {
                 query if in_rounds => sink_rounds(search.run_rounds_from(query, &rounds)?)?,
                 query => sink(search.run_profile(&query)?)?,
             },
@@ -377,8 +383,8 @@ impl Flags {
         opened: Option<Source>,
         call: &Call,
     ) -> Result<Queries<'a>> {
-        if let Some(path) = self.profiles.source() {
-            return Ok(Queries::Profile(path.clone()));
+        if self.profiles.source().is_some() {
+            return Ok(Queries::Profile);
         }
         if let Some(path) = &self.in_hmm {
             return HmmReader::open(path).map(Queries::Models);

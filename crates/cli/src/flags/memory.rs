@@ -1,6 +1,7 @@
 //! How much memory a search may use.
 
 use super::values;
+use karlin_db::Database;
 use std::path::Path;
 
 const LEAST: u64 = 64 << 20;
@@ -19,12 +20,14 @@ fn enough(text: &str) -> Result<u64, &'static str> {
 }
 
 impl Memory {
-    pub fn bytes(self) -> u64 {
+    pub fn bytes(self, database: &Database) -> u64 {
         self.memory.unwrap_or_else(|| {
             let groups = std::fs::read_to_string("/proc/self/cgroup").unwrap_or_default();
             let limits = [
                 installed(),
                 slurm_limit(),
+                // Stacks and the allocator take addresses that they never fill.
+                address_limit().map(|limit| limit.saturating_sub(database.mapped_bytes()) / 2),
                 group_limit(&groups, "/sys/fs/cgroup".as_ref()),
             ];
             limits
@@ -42,6 +45,18 @@ fn installed() -> Option<u64> {
     // SAFETY: sysconf only reads a setting.
     let setting = |name| u64::try_from(unsafe { libc::sysconf(name) }).ok();
     setting(libc::_SC_PHYS_PAGES)?.checked_mul(setting(libc::_SC_PAGESIZE)?)
+}
+
+/// `ulimit -v`, by which Grid Engine holds a job to its memory.
+fn address_limit() -> Option<u64> {
+    let mut limit = libc::rlimit {
+        rlim_cur: 0,
+        rlim_max: 0,
+    };
+    #[allow(unsafe_code)]
+    // SAFETY: the call writes one rlimit, which is ours.
+    let status = unsafe { libc::getrlimit(libc::RLIMIT_AS, &mut limit) };
+    (status == 0).then_some(limit.rlim_cur)
 }
 
 /// Some clusters watch a job's memory without a control group.

@@ -183,7 +183,7 @@ impl Database {
                 None => self.plan(choice.options(), &parsed)?,
             };
             let search = Search::new(&plan, &self.sequences)?
-                .within(parsed.group::<Memory>()?.bytes())
+                .within(parsed.group::<Memory>()?.bytes(&self.sequences))
                 .watch(watch.progress());
             let mut origin = Origin::new(&plan, self.target.clone(), &self.sequences)?;
             origin.parse_deflines = parsed.is_set("parse_deflines");

@@ -134,10 +134,14 @@ pub fn read_alignments(path: impl AsRef<Path>) -> Result<Vec<Vec<AlignedRow>>> {
             draft.lines.resize(draft.rows.len(), number);
         }
     }
-    if known == Some(Format::Stockholm) && !draft.rows.is_empty() {
-        return Err(Error::input(format!(
-            "{file} is cut short: a Stockholm alignment ends with //"
-        )));
+    if let Some(&last) = draft
+        .lines
+        .iter()
+        .max()
+        .filter(|_| known == Some(Format::Stockholm))
+    {
+        let cause = "the alignment is cut short: in Stockholm, it ends with //";
+        return Err(Error::at_line(&file, last, cause));
     }
     draft.finish(&file, &mut alignments)?;
     if alignments.is_empty() {

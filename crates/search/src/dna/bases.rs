@@ -3,7 +3,7 @@
 //! A word holds two bits for each base, the earliest base in the highest bits.
 
 use crate::batch::Batch;
-use crate::memory::{Table, prefetch};
+use crate::cache::{Table, prefetch};
 use karlin_core::alphabet::dna::GAP;
 use rayon::prelude::*;
 use std::ops::Range;

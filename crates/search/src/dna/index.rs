@@ -5,7 +5,7 @@
 
 use super::bases::PackedBatch;
 use super::keys::Keys;
-use crate::memory::{LOOKAHEAD, Table, prefetch};
+use crate::cache::{LOOKAHEAD, Table, prefetch};
 use rayon::prelude::*;
 use std::ops::Range;
 

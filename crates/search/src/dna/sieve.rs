@@ -4,7 +4,7 @@
 
 use super::bases::{Grid, LOW_BITS, Point, SPAN, nonzero};
 use super::word::Word;
-use crate::memory::LOOKAHEAD;
+use crate::cache::LOOKAHEAD;
 
 /// The bases that one table look-up scores, and the look-ups for each flank.
 const GROUP: usize = 8;

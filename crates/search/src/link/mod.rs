@@ -92,7 +92,6 @@ impl Linker<'_> {
         (one_side && codons > 0).then_some(codons)
     }
 
-    /// The stored letters for each aligned letter of the subject.
     /// λS − ln K.
     fn nats(&self, member: &Member) -> f64 {
         let law = &self.frames[member.frame].law;

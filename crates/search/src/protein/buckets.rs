@@ -2,7 +2,7 @@
 
 use super::windows::SQUARE;
 use super::words::WORDS;
-use crate::memory::{Table, prefetch};
+use crate::cache::{Table, prefetch};
 
 /// The slots of this many places are fetched before the first is written.
 pub(super) const RUN: usize = 128;

@@ -7,7 +7,7 @@ use super::buckets::{Buckets, Closed, RUN};
 use super::rule::{MOST_HITS, Rule, WordHit};
 use super::windows::{Columns, Meeting, Windows, lanes};
 use super::words::{ByWord, Neighbourhood, WORDS, letters_of, number_words};
-use crate::memory::prefetch_all;
+use crate::cache::prefetch_all;
 use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 use std::ops::Range;

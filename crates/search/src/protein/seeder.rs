@@ -18,7 +18,7 @@ use rayon::prelude::*;
 use std::ops::Range;
 use std::time::Instant;
 
-/// Up to this many query letters, scoring every diagonal is quicker than sorting the subjects.
+/// Up to this many query letters, scoring every diagonal is quicker than filing the subjects by word.
 const SWEEP_LETTERS: usize = 2500;
 /// The sweep stops at each cell that nears the bar, and suits up to this many for a subject letter.
 const SWEEP_PEAKS: f64 = 0.03;

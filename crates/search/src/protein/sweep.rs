@@ -1,7 +1,7 @@
 //! Finds the promising hits of a few queries, by scoring every diagonal.
 //!
-//! Sorting a block by word costs more than a short query repays. Here the query is cut into
-//! bands that fit the vector registers, and each subject letter advances all of a band's
+//! Filing a block by word costs more than a short query repays. Here the query is cut into
+//! strips that fit the vector registers, and each subject letter advances all of a strip's
 //! diagonals. Only round the rare cells that reach the bar are words looked for.
 
 use super::rule::{FLANK, MOST_HITS, Rule, WordHit, biased};
@@ -9,7 +9,7 @@ use fearless_simd::{Level, Simd, dispatch, prelude::*};
 use karlin_core::alphabet::{CODES, protein::GAP};
 use std::ops::{Range, RangeInclusive};
 
-/// The registers that a band may use for its running sums.
+/// The registers that a strip may use for its running sums.
 const DEPTHS: RangeInclusive<usize> = 4..=DEEPEST;
 const DEEPEST: usize = 10;
 
@@ -17,10 +17,10 @@ const DEEPEST: usize = 10;
 ///
 /// Register `r` is at phase `r + step`. After `depth` steps every diagonal has reached the next
 /// lane, and the registers shift.
-struct Band {
+struct Strip {
     start: usize,
     depth: usize,
-    /// The query positions whose hits this band answers for.
+    /// The query positions whose hits this strip answers for.
     words: Range<usize>,
     bar: u8,
     /// Vectors of scores, by subject letter and then by `2 * depth` phases.
@@ -36,7 +36,7 @@ type Phases = [Line; 2 * DEEPEST];
 
 pub(super) struct Sweep {
     level: Level,
-    bands: Vec<Band>,
+    strips: Vec<Strip>,
 }
 
 fn lanes<S: Simd>(_: S) -> usize {
@@ -47,7 +47,7 @@ impl Sweep {
     pub fn new(level: Level, rule: &Rule, queries: Range<usize>) -> Self {
         let lanes = dispatch!(level, simd => lanes(simd));
         let is_word = |&position: &usize| rule.bars[position] > 0;
-        let mut bands = Vec::new();
+        let mut strips = Vec::new();
         let mut next = queries.start;
         while let Some(first) = (next..queries.end).find(is_word) {
             // Diagonals enter over the first `depth` positions. Borders need no window.
@@ -66,9 +66,15 @@ impl Sweep {
             let fits = |&depth: &usize| words_end(depth) == queries.end;
             let depth = DEPTHS.clone().find(fits).unwrap_or(DEEPEST);
             next = words_end(depth);
-            bands.push(Band::new(rule, from + 1 - depth, depth, lanes, first..next));
+            strips.push(Strip::new(
+                rule,
+                from + 1 - depth,
+                depth,
+                lanes,
+                first..next,
+            ));
         }
-        Self { level, bands }
+        Self { level, strips }
     }
 
     /// Appends every promising hit on `subjects`, some of them twice.
@@ -110,7 +116,7 @@ impl Sweep {
             }
         };
         let mut peaks = Vec::new();
-        for band in &self.bands {
+        for strip in &self.strips {
             peaks.clear();
             let note = &mut |cell: WordHit, is_peak: bool| {
                 // Short of the bar, only a window that ends here can pass, on its credit.
@@ -118,26 +124,26 @@ impl Sweep {
                 let (query, subject) = (word(cell.query()), word(cell.subject()));
                 if is_peak {
                     peaks.push(cell);
-                } else if band.words.contains(&query) {
+                } else if strip.words.contains(&query) {
                     test(query, subject);
                 }
             };
-            let (columns, credit) = (columns.clone(), rule.credit.min(band.bar / 2));
-            dispatch!(self.level, simd => match band.depth {
-                4 => band.peaks::<_, 4>(simd, letters, columns, credit, note),
-                5 => band.peaks::<_, 5>(simd, letters, columns, credit, note),
-                6 => band.peaks::<_, 6>(simd, letters, columns, credit, note),
-                7 => band.peaks::<_, 7>(simd, letters, columns, credit, note),
-                8 => band.peaks::<_, 8>(simd, letters, columns, credit, note),
-                9 => band.peaks::<_, 9>(simd, letters, columns, credit, note),
-                _ => band.peaks::<_, DEEPEST>(simd, letters, columns, credit, note),
+            let (columns, credit) = (columns.clone(), rule.credit.min(strip.bar / 2));
+            dispatch!(self.level, simd => match strip.depth {
+                4 => strip.peaks::<_, 4>(simd, letters, columns, credit, note),
+                5 => strip.peaks::<_, 5>(simd, letters, columns, credit, note),
+                6 => strip.peaks::<_, 6>(simd, letters, columns, credit, note),
+                7 => strip.peaks::<_, 7>(simd, letters, columns, credit, note),
+                8 => strip.peaks::<_, 8>(simd, letters, columns, credit, note),
+                9 => strip.peaks::<_, 9>(simd, letters, columns, credit, note),
+                _ => strip.peaks::<_, DEEPEST>(simd, letters, columns, credit, note),
             });
             peaks.sort_unstable();
             for peaks in peaks.chunk_by(|one, other| one.diagonal() == other.diagonal()) {
-                let mut unseen = band.words.start;
+                let mut unseen = strip.words.start;
                 for peak in peaks {
                     let first = unseen.max(peak.query().saturating_sub(rule.reach()));
-                    unseen = unseen.max(peak.query().min(band.words.end));
+                    unseen = unseen.max(peak.query().min(strip.words.end));
                     for query in first..unseen {
                         test(query, (peak.subject() + query).wrapping_sub(peak.query()));
                     }
@@ -147,7 +153,7 @@ impl Sweep {
     }
 }
 
-impl Band {
+impl Strip {
     fn new(rule: &Rule, start: usize, depth: usize, lanes: usize, words: Range<usize>) -> Self {
         let mut scores =
             vec![Line([i8::MIN; 64]); CODES * (2 * depth * lanes).div_ceil(64) + 2 * DEEPEST];

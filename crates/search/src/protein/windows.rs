@@ -6,7 +6,7 @@
 
 use super::classes::{CLASSES, ClassRow};
 use super::rule::{FLANK, LONGEST_INDEXED, Rule, WordHit, biased};
-use crate::memory::{Table, prefetch};
+use crate::cache::{Table, prefetch};
 use fearless_simd::{Simd, i8x16, prelude::*, u8x16, u8x32};
 use std::ops::Range;
 

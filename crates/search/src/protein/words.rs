@@ -1,7 +1,7 @@
 //! Words as numbers, values sorted under them, and their neighbourhoods.
 
 use super::rule::{LONGEST_INDEXED, Word};
-use crate::memory::prefetch;
+use crate::cache::prefetch;
 use karlin_core::alphabet::CODES;
 use karlin_core::alphabet::protein::LETTERS;
 use karlin_core::scoring::{Profile, Row};

@@ -168,28 +168,19 @@ impl Search<'_> {
         rounds: &Rounds,
         mut sink: impl FnMut(History) -> Result<()>,
     ) -> Result<()> {
-        let mut queries = queries.fuse().zip(1..);
-        let alignments = self
-            .plan
-            .options
-            .max_subjects
-            .min(self.database.sequence_count() as usize);
+        /// Searches that run until they converge seldom take more.
+        const USUAL_ROUNDS: usize = 10;
+        let course = |(record, number): (Result<_>, _)| Ok(Course::new(number, record?, None));
+        let mut queries = queries.fuse().zip(1..).map(course);
         // Every round of a batch is in memory until its last query is done.
-        let most = self.budget.batch(
-            self.plan,
-            alignments.saturating_mul(rounds.most.max(3)),
-            true,
-        );
+        let held = if rounds.most == 0 {
+            USUAL_ROUNDS
+        } else {
+            rounds.most.min(USUAL_ROUNDS)
+        };
+        let size = self.batch_size(self.most_subjects().saturating_mul(held), true);
         loop {
-            let (mut courses, mut letters) = (Vec::new(), 0);
-            while letters < most.letters
-                && courses.len() < most.queries
-                && let Some((record, number)) = queries.next()
-            {
-                let record = record?;
-                letters += record.residues.len();
-                courses.push(Course::new(number, record, None));
-            }
+            let mut courses = size.take(&mut queries, |course| course.record.residues.len())?;
             if courses.is_empty() {
                 return Ok(());
             }
@@ -310,6 +301,7 @@ impl Search<'_> {
                 cells[query..][..length].copy_from_slice(&letters[subject..][..length]);
             }
         }
+        self.database.release(hit.oid..hit.oid + 1);
         Ok(row)
     }
 }

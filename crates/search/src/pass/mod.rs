@@ -1,19 +1,20 @@
 //! One pass of a batch over the database, shared among threads block by block.
 
+mod bound;
+
 use crate::batch::Batch;
 use crate::block::Block;
 use crate::budget::Budget;
 use crate::extend::seed_order;
-use crate::method::{Method, Pair, Precision, Seed};
+use crate::method::{Method, Pair, Seed};
 use crate::pair::{finish, preliminary};
 use crate::pool::{Pool, lock};
-use crate::shortlist::{Candidate, Shortlist};
+use crate::shortlist::Shortlist;
 use crate::stages::{Stage, Stages};
-use crate::{Hit, Progress, Search, filter};
+use crate::{Hit, Progress, Search};
 use karlin_core::{Molecule, Result};
 use karlin_db::Database;
 use rayon::prelude::*;
-use std::cmp::Reverse;
 use std::ops::Range;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
@@ -27,9 +28,6 @@ const WHOLE_BLOCK: usize = 1 << 26;
 
 /// Blocks shrink to this size to give every thread some.
 const SMALL_BLOCK: usize = 1 << 18;
-
-/// About this many pairs of a batch may wait to be aligned.
-const MOST_WAITING: usize = 1 << 20;
 
 pub(crate) struct Pass<'a> {
     batch: &'a Batch<'a>,
@@ -99,6 +97,7 @@ impl<'a> Pass<'a> {
             let Some(long) = lock(&self.left).next() else {
                 break;
             };
+            self.database.read_ahead(long..long.saturating_add(2));
             search(long..long + 1)?;
         }
         let settle = |query| self.settle(method, query, &workers);
@@ -203,120 +202,6 @@ impl<'a> Pass<'a> {
         self.stages
             .add(Stage::Gather, start, seeds.len(), pairs.len());
         pairs
-    }
-
-    /// Whether some subjects may go unreported, and their best scores alone decide which.
-    fn ranks_by_score(&self) -> bool {
-        let plan = self.batch.plan;
-        self.batch.totals.sequences > plan.options.max_subjects as u64
-            && !filter::subjects_compete(&plan.options)
-            && !plan.links()
-            && plan.spouge().is_none()
-    }
-
-    /// Drops the pairs whose score is proven too low for their query's list, and sets aside the
-    /// others that have such a bound. Returns those that have none.
-    fn defer<'s, M: Method>(
-        &self,
-        method: &M,
-        block: &Block,
-        mut pairs: Vec<&'s [Seed]>,
-        workers: &Pool<M::Worker>,
-    ) -> Result<Vec<&'s [Seed]>> {
-        let options = &self.batch.plan.options;
-        let room = (MOST_WAITING.min(self.budget.alignments()) / self.lists.len()).max(32);
-        let query = |seeds: &&[Seed]| self.queries[seeds[0].context as usize] as usize;
-        pairs.sort_by_key(query);
-        let of_query = |seeds: &[&'s [Seed]]| {
-            let (start, query) = (Instant::now(), query(&seeds[0]));
-            let pairs: Vec<_> = seeds
-                .iter()
-                .map(|seeds| Pair::new(self.batch, block, seeds))
-                .collect();
-            let ceilings = workers.with(
-                || method.worker(),
-                |worker| method.ceilings(&pairs, Precision::Loose, worker),
-            );
-            let mut list = lock(&self.lists[query]);
-            let (mut unbounded, waited) = (Vec::new(), list.waiting_count());
-            for ((pair, &seeds), ceiling) in pairs.iter().zip(seeds).zip(ceilings) {
-                match ceiling.map(|score| (score, pair.subject.oid)) {
-                    None => unbounded.push(seeds),
-                    Some(ceiling) if list.admits(ceiling, options) => {
-                        // It will be the only subject of its block.
-                        let first = block.sections.partition_point(|section| {
-                            block.subjects[section.subject].oid < ceiling.1
-                        }) as u32;
-                        let moved = |seed: &Seed| Seed {
-                            section: seed.section - first,
-                            ..*seed
-                        };
-                        list.set_aside(ceiling, seeds.iter().map(moved));
-                    }
-                    Some(_) => {}
-                }
-            }
-            let waiting = list.waiting_count();
-            drop(list);
-            self.stages.add(
-                Stage::Bound,
-                start,
-                pairs.len(),
-                unbounded.len() + waiting - waited,
-            );
-            if waiting > room {
-                self.settle(method, query, workers)?;
-            }
-            Ok(unbounded)
-        };
-        let groups = pairs.par_chunk_by(|one, other| query(one) == query(other));
-        Ok(groups.map(of_query).collect::<Result<Vec<_>>>()?.concat())
-    }
-
-    /// Aligns a query's waiting pairs, the highest bound first, until none can join its list.
-    fn settle<M: Method>(&self, method: &M, query: usize, workers: &Pool<M::Worker>) -> Result<()> {
-        let (plan, list) = (self.batch.plan, &self.lists[query]);
-        let (mut waiting, seeds) = lock(list).take_waiting();
-        let seeds_of = |candidate: &Candidate| &seeds[candidate.seeds.clone()];
-        waiting.sort_unstable_by_key(|candidate| Reverse(candidate.ceiling));
-        let admitted = |candidate: &Candidate| lock(list).admits(candidate.ceiling, &plan.options);
-        let read = |candidate: &Candidate| {
-            let oid = candidate.ceiling.1;
-            Block::read(plan, self.database, oid..oid + 1, Vec::new())
-        };
-        let release = |&Candidate {
-                           ceiling: (_, oid), ..
-                       }: &Candidate| self.database.release(oid..oid + 1);
-        let tighten = |candidates: &mut [Candidate]| {
-            let start = Instant::now();
-            let blocks = candidates.iter().map(read).collect::<Result<Vec<_>>>()?;
-            let pair = |(block, one): (_, _)| Pair::new(self.batch, block, one);
-            let seeds = candidates.iter().map(seeds_of);
-            let pairs: Vec<_> = blocks.iter().zip(seeds).map(pair).collect();
-            let close = |worker: &mut M::Worker| method.ceilings(&pairs, Precision::Close, worker);
-            let ceilings = workers.with(|| method.worker(), close);
-            for (candidate, close) in candidates.iter_mut().zip(ceilings) {
-                candidate.ceiling.0 = candidate.ceiling.0.min(close.unwrap_or(i32::MAX));
-            }
-            candidates.iter().for_each(release);
-            self.stages.add(Stage::Bound, start, 0, 0);
-            Ok(())
-        };
-        // The first round must hold nearly all of the best, or weaker ones are aligned in vain.
-        for round in waiting.chunks_mut(plan.options.max_subjects.saturating_mul(2).max(64)) {
-            let open = round.partition_point(admitted);
-            let round = &mut round[..open];
-            round.par_chunks_mut(256).try_for_each(tighten)?;
-            round.sort_unstable_by_key(|candidate| Reverse(candidate.ceiling));
-            let in_turn = round.iter().take_while(|candidate| admitted(candidate));
-            in_turn.par_bridge().try_for_each(|candidate| {
-                let aligned =
-                    self.align(method, &read(candidate)?, &[seeds_of(candidate)], workers);
-                release(candidate);
-                aligned
-            })?;
-        }
-        Ok(())
     }
 
     fn align<M: Method>(

@@ -1,7 +1,7 @@
 //! How a search divides its memory. No result depends on it.
 //!
 //! A third goes to a batch of queries, a quarter to its alignments, and a quarter to the blocks of
-//! the database that threads work on. The bytes for each item are measured, and rounded up.
+//! the database that threads work on. The bytes for each item are generous estimates.
 
 use crate::{Finder, Plan, Program};
 use karlin_core::Result;

@@ -36,7 +36,7 @@ const LARGEST_RISE: f64 = 0.7;
 const BACKGROUND_LETTERS: f64 = 250.0;
 
 /// A family's profile knows the pattern of its fold, of which unrelated proteins share parts.
-/// On SCOPe they match it this many times as often as random sequences, at any E-value.
+/// On SCOPe they match a PSSM about this many times as often as random sequences do.
 const PROFILE_EXCESS: f64 = 2.0;
 
 /// Long subjects are scanned in stretches of this many letters, which overlap by an eighth.

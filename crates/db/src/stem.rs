@@ -3,6 +3,7 @@
 use crate::checksums::Checksums;
 use crate::file::{Bytes, DataFile, Guard, damaged, unreadable};
 use karlin_core::{Molecule, Result};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::{fmt, fs, io};
 
@@ -72,6 +73,17 @@ fn is_absence(error: &io::Error) -> bool {
     matches!(error.kind(), NotFound | NotADirectory | InvalidFilename)
 }
 
+/// Tells what lies at a stem from what another build, or another step of one, leaves there.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Edition {
+    switch: Option<Switch>,
+    pub alias: Option<Identity>,
+    pub index: Option<Identity>,
+}
+
+/// A file's inode, size and time of writing: inodes are used again.
+type Identity = (u64, u64, i64, i64);
+
 /// A path without its extension, such as `data/nr.00`.
 #[derive(Clone)]
 pub struct Stem {
@@ -108,6 +120,17 @@ impl Stem {
             .unwrap_or_default()
             .to_string_lossy()
             .into()
+    }
+
+    pub fn edition(&self) -> Result<Edition> {
+        let identity = |path: &Path| {
+            fs::metadata(path).map(|file| (file.ino(), file.len(), file.mtime(), file.mtime_nsec()))
+        };
+        Ok(Edition {
+            switch: self.switch.clone(),
+            alias: self.find("al", identity)?,
+            index: self.find("in", identity)?,
+        })
     }
 
     /// The size of a file, if it exists.

@@ -12,14 +12,10 @@ use karlin_core::{Error, Molecule, Result};
 use std::path::{Path, PathBuf};
 use tree::{Node, Resolver, in_real_folder};
 
-/// How often to start again when a build replaces the database while it is being opened.
-const ATTEMPTS: usize = 8;
-
 /// The trees of some names, or the first name that is no database.
 type Found = std::result::Result<Vec<(String, Node)>, String>;
 
-fn resolve(names: &str, molecule: Molecule, search_path: &SearchPath) -> Result<Found> {
-    let mut resolver = Resolver::new(molecule, search_path);
+fn resolve(resolver: &mut Resolver, names: &str) -> Result<Found> {
     // Spaces separate names, unless they are part of a path that exists.
     if let Some(node) = resolver.find(names)? {
         return Ok(Ok(vec![(names.into(), node)]));
@@ -47,7 +43,10 @@ pub fn molecule_name(molecule: Molecule) -> &'static str {
 }
 
 fn not_found(name: &str, molecule: Option<Molecule>, search_path: &SearchPath) -> Error {
-    let has = |name: &str, molecule| matches!(resolve(name, molecule, search_path), Ok(Ok(_)));
+    let has = |name: &str, molecule| {
+        let found = Resolver::settled(molecule, search_path, |resolver| resolve(resolver, name));
+        matches!(found, Ok(Ok(_)))
+    };
     let mut molecules = [Molecule::Protein, Molecule::Dna].into_iter();
     let wanted = molecule.map_or(String::new(), |molecule| {
         format!("{} ", molecule_name(molecule))
@@ -73,7 +72,8 @@ fn not_found(name: &str, molecule: Option<Molecule>, search_path: &SearchPath) -
 impl SearchPath {
     /// Whether there is a database of this one name, sound or not.
     pub fn has_database(&self, name: &str, molecule: Molecule) -> bool {
-        !matches!(Resolver::new(molecule, self).find(name), Ok(None))
+        let found = Resolver::settled(molecule, self, |resolver| resolver.find(name));
+        !matches!(found, Ok(None))
     }
 }
 
@@ -131,32 +131,22 @@ impl Database {
         molecule: Molecule,
         search_path: &SearchPath,
     ) -> Result<std::result::Result<Self, String>> {
-        for _ in 0..ATTEMPTS {
-            let roots = match resolve(names, molecule, search_path)? {
-                Ok(roots) => roots,
-                Err(name) => return Ok(Err(name)),
-            };
-            let database = assemble(molecule, &roots);
-            if roots
-                .iter()
-                .flat_map(|root| root.1.all())
-                .all(Node::is_current)
-            {
-                return database.map(Ok);
+        Resolver::settled(molecule, search_path, |resolver| {
+            match resolve(resolver, names)? {
+                Ok(roots) => assemble(molecule, &roots).map(Ok),
+                Err(name) => Ok(Err(name)),
             }
-        }
-        Err(Error::database(format!(
-            "database {names} keeps being rebuilt"
-        )))
+        })
     }
 
     /// Opens what an alias would stand for if it were saved under the name `path`.
     pub fn open_alias(path: &Path, alias: &Alias, molecule: Molecule) -> Result<Self> {
         let no_folder = || Error::output(format!("the folder of {} is missing", path.display()));
         let stem = Stem::new(in_real_folder(path).ok_or_else(no_folder)?, molecule)?;
-        let search_path = SearchPath::from_environment();
-        let node = Resolver::new(molecule, &search_path).expand(stem, alias.clone(), 0)?;
-        assemble(molecule, &[(path.display().to_string(), node)])
+        Resolver::settled(molecule, &SearchPath::from_environment(), |resolver| {
+            let node = resolver.expand(stem.clone(), alias.clone())?;
+            assemble(molecule, &[(path.display().to_string(), node)])
+        })
     }
 }
 

@@ -1,32 +1,27 @@
 //! From a name to the tree of aliases and volumes that it stands for.
 
 use crate::file::unreadable;
-use crate::stem::Stem;
+use crate::stem::{Edition, Stem};
 use crate::{Alias, SearchPath};
 use karlin_core::{Error, Molecule, Result};
 use std::fs;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 /// NCBI's own aliases nest three deep.
 const MAX_NESTING: usize = 64;
 /// A bound on the work that aliases which list each other many times can cause.
 const MAX_NODES: usize = 100_000;
+/// How often to start again when a build replaces the database while it is being opened.
+const ATTEMPTS: usize = 100;
 
 pub struct Node {
     pub stem: Stem,
     /// `None` for a volume.
     pub alias: Option<Alias>,
     pub children: Vec<Node>,
-    /// Tells its file from one that a later build put in its place.
-    inode: u64,
 }
 
 impl Node {
-    fn kind(&self) -> &'static str {
-        if self.alias.is_some() { "al" } else { "in" }
-    }
-
     /// This node and all below it.
     pub fn all(&self) -> Vec<&Self> {
         [self]
@@ -34,16 +29,6 @@ impl Node {
             .chain(self.children.iter().flat_map(Self::all))
             .collect()
     }
-
-    /// Whether no build has replaced it since it was found.
-    pub fn is_current(&self) -> bool {
-        let stem = Stem::new(self.stem.path.clone(), self.stem.molecule);
-        stem.and_then(|stem| inode(&stem, self.kind())) == Ok(Some(self.inode))
-    }
-}
-
-fn inode(stem: &Stem, kind: &str) -> Result<Option<u64>> {
-    stem.find(kind, |path| Ok(fs::metadata(path)?.ino()))
 }
 
 pub struct Resolver<'a> {
@@ -52,16 +37,33 @@ pub struct Resolver<'a> {
     /// The aliases that are being expanded, outermost first.
     above: Vec<PathBuf>,
     nodes: usize,
+    /// Each place that was looked at, and what was there beforehand.
+    seen: Vec<(PathBuf, Result<Edition>)>,
 }
 
 impl<'a> Resolver<'a> {
-    pub fn new(molecule: Molecule, search_path: &'a SearchPath) -> Self {
-        Self {
-            molecule,
-            search_path,
-            above: Vec::new(),
-            nodes: 0,
+    /// What `look` gives, be it a failure, in a run during which no build changed what it saw.
+    pub fn settled<T>(
+        molecule: Molecule,
+        search_path: &'a SearchPath,
+        look: impl Fn(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        for _ in 0..ATTEMPTS {
+            let mut resolver = Self {
+                molecule,
+                search_path,
+                above: Vec::new(),
+                nodes: 0,
+                seen: Vec::new(),
+            };
+            let outcome = look(&mut resolver);
+            let now = |path| Stem::new(path, molecule)?.edition();
+            let mut seen = resolver.seen.into_iter();
+            if seen.all(|(path, before)| now(path) == before) {
+                return outcome;
+            }
         }
+        Err(Error::database("the database keeps being rebuilt"))
     }
 
     /// The database of this name on the search path.
@@ -84,25 +86,25 @@ impl<'a> Resolver<'a> {
             return Ok(None);
         };
         let stem = Stem::new(path, self.molecule)?;
+        let edition = stem.edition();
+        self.seen.push((stem.path.clone(), edition.clone()));
+        let edition = edition?;
         // An alias that lists its own name means the volume of that name.
-        if self.above.last() != Some(&stem.path)
-            && let Some(inode) = inode(&stem, "al")?
-        {
+        if self.above.last() != Some(&stem.path) && edition.alias.is_some() {
             let bytes = stem.bytes("al")?;
             let alias = Alias::parse(&String::from_utf8_lossy(&bytes));
             let alias = alias.map_err(|cause| faulty_alias(&stem, &cause))?;
-            return self.expand(stem, alias, inode).map(Some);
+            return self.expand(stem, alias).map(Some);
         }
-        Ok(inode(&stem, "in")?.map(|inode| Node {
+        Ok(edition.index.map(|_| Node {
             stem,
             alias: None,
             children: Vec::new(),
-            inode,
         }))
     }
 
     /// The tree of an alias that lies, or is about to lie, at `stem`.
-    pub fn expand(&mut self, stem: Stem, alias: Alias, inode: u64) -> Result<Node> {
+    pub fn expand(&mut self, stem: Stem, alias: Alias) -> Result<Node> {
         self.nodes += alias.members.len();
         let fault = if self.above.contains(&stem.path) {
             Some("it includes itself, through other aliases".into())
@@ -135,7 +137,6 @@ impl<'a> Resolver<'a> {
             stem,
             alias: Some(alias),
             children,
-            inode,
         })
     }
 }
@@ -158,5 +159,26 @@ pub fn read_oid_mask(path: &Path) -> Result<Vec<u8>> {
             Ok(bits.into())
         }
         _ => Err(crate::file::damaged(path, "it is cut short")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_member_that_a_build_took_away_meanwhile_is_no_failure() {
+        let folder = tempfile::tempdir().unwrap();
+        let file = |name: &str| folder.path().join(name);
+        fs::write(file("db.pal"), "DBLIST db.00\n").unwrap();
+        let search_path = SearchPath::from_environment();
+        let look = |resolver: &mut Resolver| resolver.at(&file("db"));
+        assert!(Resolver::settled(Molecule::Protein, &search_path, look).is_err());
+        let found = Resolver::settled(Molecule::Protein, &search_path, |resolver| {
+            let found = look(resolver);
+            let _ = fs::rename(file("db.pal"), file("db.pin"));
+            found
+        });
+        assert!(found.unwrap().unwrap().alias.is_none());
     }
 }

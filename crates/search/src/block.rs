@@ -1,11 +1,11 @@
 //! A run of whole subjects, decoded for the search.
 
 use crate::batch::PADDING;
-use crate::cache::{prefetch_all, reserve_huge};
+use crate::cache::{Pile, prefetch_all};
 use crate::frames::{Window, frames};
 use crate::method::Seed;
 use crate::{Plan, Program, Strand};
-use karlin_core::alphabet::{CODES, protein};
+use karlin_core::alphabet::protein;
 use karlin_core::{Frame, Molecule, Result};
 use karlin_db::{Database, PackedDna};
 use rayon::prelude::*;
@@ -41,7 +41,7 @@ pub(crate) struct Block<'a> {
     pub subjects: Vec<Subject<'a>>,
     pub sections: Vec<Section>,
     /// Every protein section, with a border between neighbours. Empty in `blastn`.
-    pub letters: Vec<u8>,
+    pub letters: Pile,
 }
 
 impl<'a> Block<'a> {
@@ -50,7 +50,7 @@ impl<'a> Block<'a> {
         plan: &'a Plan,
         database: &'a Database,
         oids: Range<u32>,
-        mut letters: Vec<u8>,
+        mut letters: Pile,
     ) -> Result<Self> {
         letters.clear();
         let mut block = Self {
@@ -59,17 +59,11 @@ impl<'a> Block<'a> {
             sections: Vec::with_capacity(oids.len()),
             letters,
         };
-        block.letters.extend([protein::GAP; PADDING]);
+        block.letters.grow(PADDING).fill(protein::GAP);
         for oid in oids.filter(|&oid| database.includes(oid)) {
             block.push(database, oid)?;
         }
-        block.letters.extend([protein::GAP; PADDING]);
-        if plan.program.subject_molecule() == Molecule::Protein {
-            // A damaged database may hold any byte; kernels index their tables by letter.
-            for letter in &mut block.letters {
-                *letter %= CODES as u8;
-            }
-        }
+        block.letters.grow(PADDING).fill(protein::GAP);
         Ok(block)
     }
 
@@ -94,12 +88,15 @@ impl<'a> Block<'a> {
             }
             Program::Blastp | Program::Blastx => {
                 let letters = &database.protein(oid)?[window.range.clone()];
-                self.letters.extend_from_slice(letters);
+                // A damaged database may hold any byte; kernels index their tables by letter.
+                for (copy, letter) in self.letters.grow(letters.len()).iter_mut().zip(letters) {
+                    *copy = *letter.min(&(protein::LETTERS.len() as u8 - 1));
+                }
                 self.close_section(Frame::Protein, &window, &masks);
             }
             Program::Tblastn | Program::Tblastx => {
                 let bases = database.packed(oid)?;
-                reserve_huge(&mut self.letters, 2 * window.length() + 6 + PADDING);
+                self.letters.reserve(2 * window.length() + 6 + PADDING);
                 for frame in frames(Molecule::Dna, Molecule::Protein, Strand::Both) {
                     self.translate(&bases, &window, frame);
                     self.close_section(frame, &window, &masks);
@@ -119,10 +116,9 @@ impl<'a> Block<'a> {
     /// Appends a frame of a window, which threads share by stretches.
     fn translate(&mut self, bases: &PackedDna, window: &Window, frame: Frame) {
         const CODONS: usize = 1 << 16;
-        let (start, code) = (self.letters.len(), &self.plan.subject_code);
-        self.letters
-            .resize(start + frame.length(window.length()), protein::GAP);
-        let stretches = self.letters[start..].par_chunks_mut(CODONS).enumerate();
+        let code = &self.plan.subject_code;
+        let letters = self.letters.grow(frame.length(window.length()));
+        let stretches = letters.par_chunks_mut(CODONS).enumerate();
         stretches.for_each(|(index, letters)| {
             let part = frame.on_sequence(
                 index * CODONS..index * CODONS + letters.len(),
@@ -147,7 +143,7 @@ impl<'a> Block<'a> {
             masks: window.masks_in(frame, stored_masks),
         };
         hide(self.plan, &mut self.letters[start..], &section.masks);
-        self.letters.push(protein::GAP);
+        self.letters.grow(1)[0] = protein::GAP;
         self.sections.push(section);
     }
 

@@ -3,7 +3,7 @@
 //! A third goes to a batch of queries, a quarter to its alignments, and a quarter to the blocks of
 //! the database that threads work on. The bytes for each item are generous estimates.
 
-use crate::{Finder, Plan, Program};
+use crate::{Finder, Plan, Program, Task};
 use karlin_core::Result;
 use karlin_db::Database;
 
@@ -72,6 +72,8 @@ impl Budget {
             Program::Blastn if self.streams => (24 << 20, 40, usize::MAX),
             Program::Blastn => (8 << 20, 40, (1 << 19) / usual.max(5)),
             _ if has_profiles || plan.options.finder == Finder::Hybrid => (1 << 18, 1024, 2_000),
+            // Each batch sorts the database by words of four letters.
+            _ if plan.options.task == Task::BlastxFast => (1 << 21, 160, 16_000),
             _ => (1 << 19, 160, 4_000),
         };
         let feared = usual.max(subjects.clamp(5, FULL_LIST));
@@ -94,7 +96,7 @@ impl Budget {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Options, Task};
+    use crate::Options;
 
     #[test]
     fn queries_without_hits_do_not_raise_the_batch_past_the_budget() {

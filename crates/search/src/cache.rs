@@ -66,20 +66,45 @@ impl<T: Pod> DerefMut for Table<T> {
     }
 }
 
-/// Makes room for `more` bytes. Where that is megabytes, huge pages spare most page faults.
-pub(crate) fn reserve_huge(bytes: &mut Vec<u8>, more: usize) {
-    bytes.reserve(more);
-    #[cfg(target_os = "linux")]
-    if more >= 2 * HUGE_PAGE {
-        let spare = bytes.spare_capacity_mut();
-        let skipped = spare.as_ptr().align_offset(HUGE_PAGE).min(spare.len());
-        let pages = &mut spare[skipped..];
-        let size = pages.len() / HUGE_PAGE * HUGE_PAGE;
-        #[allow(unsafe_code)]
-        // SAFETY: the advice changes no contents, and covers whole pages of the vector alone.
-        unsafe {
-            libc::madvise(pages.as_mut_ptr().cast(), size, libc::MADV_HUGEPAGE)
-        };
+/// Bytes in a [`Table`] that grows.
+#[derive(Default)]
+pub(crate) struct Pile {
+    table: Table<u8>,
+    length: usize,
+}
+
+impl Pile {
+    pub fn clear(&mut self) {
+        self.length = 0;
+    }
+
+    pub fn reserve(&mut self, more: usize) {
+        if self.table.len() < self.length + more {
+            let mut larger = Table::zeroed((self.length + more).max(2 * self.length));
+            larger[..self.length].copy_from_slice(self);
+            self.table = larger;
+        }
+    }
+
+    /// Appends `count` bytes of no certain value, to be filled.
+    pub fn grow(&mut self, count: usize) -> &mut [u8] {
+        self.reserve(count);
+        self.length += count;
+        &mut self.table[self.length - count..self.length]
+    }
+}
+
+impl Deref for Pile {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        &self.table[..self.length]
+    }
+}
+
+impl DerefMut for Pile {
+    fn deref_mut(&mut self) -> &mut [u8] {
+        &mut self.table[..self.length]
     }
 }
 

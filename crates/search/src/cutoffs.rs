@@ -58,6 +58,8 @@ pub(crate) struct Cutoffs {
     pub lone: i32,
     /// What a protein seed must reach with gaps close by, to be extended further.
     pub banded: i32,
+    /// The least score of an alignment that is significant alone.
+    pub significant: i32,
     /// The least score of a gapped alignment.
     pub gapped: i32,
     pub xdrop_ungapped: i32,
@@ -143,6 +145,7 @@ impl Cutoffs {
             ungapped,
             lone,
             banded,
+            significant,
             gapped,
             xdrop_ungapped: if xdrop_ungapped > 0 {
                 xdrop_ungapped

@@ -162,7 +162,7 @@ fn every_way_of_looking_finds_the_seeds_of_the_rule() {
         for (name, level) in simd::available() {
             let plan = Plan::new(options.clone()).unwrap().on_level(level);
             let batch = Batch::new(&plan, Totals::new(&plan, &database), queries.clone());
-            let block = Block::read(&plan, &database, 0..3, Vec::new()).unwrap();
+            let block = Block::read(&plan, &database, 0..3, Default::default()).unwrap();
             let expected = expected.get_or_insert_with(|| plain_seeds(&batch, &block));
             assert!(!expected.is_empty(), "{options:?}");
             let mut seeders = vec![Seeder::new(&batch)];
@@ -217,7 +217,7 @@ fn ungapped_extension_equals_a_walk_letter_by_letter() {
             Totals::new(&plan, &database),
             vec![Record::new("", query.clone())],
         );
-        let block = Block::read(&plan, &database, 0..1, Vec::new()).unwrap();
+        let block = Block::read(&plan, &database, 0..1, Default::default()).unwrap();
         let (packed, at, xdrop) = (
             PackedBatch::new(&batch),
             random.below(query.len()),

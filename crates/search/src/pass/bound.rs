@@ -98,7 +98,7 @@ impl Pass<'_> {
         let admitted = |candidate: &Candidate| lock(list).admits(candidate.ceiling, &plan.options);
         let read = |candidate: &Candidate| {
             let oid = candidate.ceiling.1;
-            Block::read(plan, self.database, oid..oid + 1, Vec::new())
+            Block::read(plan, self.database, oid..oid + 1, Default::default())
         };
         let release = |&Candidate {
                            ceiling: (_, oid), ..

@@ -5,6 +5,7 @@ mod bound;
 use crate::batch::Batch;
 use crate::block::Block;
 use crate::budget::Budget;
+use crate::cache::Pile;
 use crate::extend::seed_order;
 use crate::method::{Method, Pair, Seed};
 use crate::pair::{finish, preliminary};
@@ -42,7 +43,7 @@ pub(crate) struct Pass<'a> {
     /// Of each context, close together for sorting.
     queries: Vec<u32>,
     lists: Vec<Mutex<Shortlist>>,
-    buffers: Pool<Vec<u8>>,
+    buffers: Pool<Pile>,
 }
 
 impl<'a> Pass<'a> {
@@ -144,7 +145,7 @@ impl<'a> Pass<'a> {
         workers: &Pool<M::Worker>,
     ) -> Result<()> {
         self.progress.map_or(Ok(()), Progress::check)?;
-        self.buffers.with(Vec::new, |buffer| {
+        self.buffers.with(Pile::default, |buffer| {
             let start = Instant::now();
             let block = Block::read(
                 self.batch.plan,

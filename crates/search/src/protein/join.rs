@@ -1,138 +1,213 @@
 //! Finds the promising hits of many queries, as a join on words.
 //!
-//! The places of subject words are dropped into a bucket for each word. A full bucket fills the
-//! lanes of the window test, and meets all the query positions that hit its word.
+//! The places of one subject word fill the lanes of the window test, and meet all the query
+//! positions that hit that word. The few hits that pass are then tested one by one.
 
-use super::buckets::{Buckets, Closed, RUN};
+use super::meeting::{Log, Meeting, Partner, lanes};
+use super::places::Places;
 use super::rule::{MOST_HITS, Rule, WordHit};
-use super::windows::{Columns, Meeting, Windows, lanes};
-use super::words::{ByWord, Neighbourhood, WORDS, letters_of, number_words};
-use crate::cache::prefetch_all;
+use super::segment::Stretch;
+use super::windows::{Columns, Windows};
+use super::words::{ByWord, Neighbourhood, number_words, word_count};
+use crate::cache::prefetch;
 use fearless_simd::{Level, dispatch};
+use karlin_core::alphabet::protein::GAP;
 use rayon::prelude::*;
 use std::ops::Range;
 
 /// Below this many letters, a page's hits are few enough to list position by position.
 const SHORT_PAGE: usize = if cfg!(test) { 1 << 10 } else { 1 << 17 };
 
+/// Enough hits that the letters of each are fetched in time.
+const SIFTED_AT_ONCE: usize = 1 << 10;
+
+/// A stretch of subjects, as every page meets it.
+#[derive(Default)]
+pub(super) struct Subjects {
+    windows: Windows,
+    places: Places,
+}
+
+impl Subjects {
+    pub fn load(&mut self, level: Level, rule: &Rule, letters: &[u8], positions: Range<usize>) {
+        dispatch!(level, _ => self.places.sort(letters, positions.clone(), rule.indexed.size));
+        dispatch!(level, simd => self.windows.load(simd, rule, letters, positions));
+    }
+}
+
 /// The query positions of one page, under the subject words that they hit.
 pub(super) struct Join {
-    /// The positions of each query word, so that a long page lists each neighbourhood once.
-    /// None for a short page, or one with scores by position.
-    positions: Option<ByWord>,
-    /// For each subject word, the query words or positions that it hits.
-    neighbours: ByWord,
+    start: usize,
+    partners: Partners,
     /// The subject words that hit any.
     words: Vec<u32>,
+}
+
+enum Partners {
+    /// For a short page, or one with scores by position.
+    Listed(ByWord<Partner>),
+    /// A long page lists each neighbourhood once.
+    Shared {
+        /// The query words that a subject word hits, with their scores.
+        neighbours: ByWord<(u32, i8)>,
+        /// The positions of each query word, with their whole bars.
+        positions: ByWord<Partner>,
+    },
 }
 
 impl Join {
     pub fn new(rule: &Rule, page: Range<usize>) -> Self {
         let (size, mut words) = (rule.indexed.size, vec![0; page.len()]);
+        let all = || 0..word_count(size) as u32;
         number_words(&rule.profile.letters[page.start..], size, &mut words);
-        let starts = words.iter().copied().zip(page.start as u32..);
-        let starts = starts.filter(|&(_, position)| rule.bars[position as usize] > 0);
+        let bars = rule.bars[page.clone()].iter().zip(0..);
+        let starts = words
+            .iter()
+            .copied()
+            .zip(bars.map(|(&bar, offset)| Partner::new(offset, bar)));
+        let starts = starts.filter(|(_, partner)| partner.needed() > 0);
+        let position = |partner: &Partner| page.start + partner.offset();
 
-        let is_short = rule.profile.by_position || page.len() < SHORT_PAGE;
-        let positions = (!is_short).then(|| ByWord::new(starts.clone()));
-        let all = || 0..WORDS as u32;
-        // Each position whose neighbourhood is listed, and what stands for it there.
-        let listed: Vec<_> = match &positions {
-            None => starts.map(|(_, position)| (position, position)).collect(),
-            Some(positions) => all()
-                .filter_map(|word| Some((*positions.get(word).first()?, word)))
-                .collect(),
-        };
-        let neighbourhood = Neighbourhood::new(rule.indexed, rule.profile);
-        let list = |chunk: &[(u32, u32)]| {
-            let mut pairs = Vec::new();
-            for &(position, key) in chunk {
-                neighbourhood.at(position as usize, |word| pairs.push((word, key)));
+        let partners = if rule.profile.by_position || page.len() < SHORT_PAGE {
+            let listed: Vec<_> = starts
+                .map(|(_, partner)| (position(&partner), partner))
+                .collect();
+            Partners::Listed(neighbours(rule, &listed, Partner::less))
+        } else {
+            let positions = ByWord::new(size, starts);
+            let first = |word: u32| Some((position(positions.get(word).first()?), word));
+            let listed: Vec<_> = all().filter_map(first).collect();
+            Partners::Shared {
+                neighbours: neighbours(rule, &listed, |word, score| (word, score)),
+                positions,
             }
-            pairs
         };
-        let pairs: Vec<_> = listed.par_chunks(1024).map(list).collect();
-        let neighbours = ByWord::new(pairs.iter().flatten().copied());
+        let hits_any = |&word: &u32| match &partners {
+            Partners::Listed(partners) => !partners.get(word).is_empty(),
+            Partners::Shared { neighbours, .. } => !neighbours.get(word).is_empty(),
+        };
         Self {
-            positions,
-            words: all()
-                .filter(|&word| !neighbours.get(word).is_empty())
-                .collect(),
-            neighbours,
+            start: page.start,
+            words: all().filter(hits_any).collect(),
+            partners,
         }
     }
 
-    /// Appends every promising hit on the places of `windows`, and a few more whose windows cross
-    /// a border.
+    /// Appends every promising hit on the `subjects` among `letters`.
     pub fn find(
         &self,
         level: Level,
         rule: &Rule,
-        (letters, windows): (&[u8], &Windows),
-        buckets: &mut Buckets,
+        (letters, subjects): (&[u8], &Subjects),
         hits: &mut Vec<WordHit>,
     ) {
-        let (size, mut columns) = (rule.indexed.size, Columns::new());
-        let Range { start, end } = windows.positions;
-        buckets.start(&self.words, dispatch!(level, simd => lanes(simd)));
-        let (mut words, mut runs) = ([0; RUN], (start..end).step_by(RUN));
-        while runs.len() > 0 {
-            dispatch!(level, _ => while buckets.has_room() && let Some(first) = runs.next() {
-                let words = &mut words[..RUN.min(end - first)];
-                number_words(&letters[first..], size, words);
-                buckets.fill((first - start) as u32, words);
-            });
-            self.meet(level, rule, windows, buckets, &mut columns, hits);
-            buckets.recycle();
-        }
-        self.words.iter().for_each(|&word| buckets.close(word));
-        self.meet(level, rule, windows, buckets, &mut columns, hits);
-    }
-
-    /// Scores the buckets that are closed.
-    fn meet(
-        &self,
-        level: Level,
-        rule: &Rule,
-        windows: &Windows,
-        buckets: &Buckets,
-        columns: &mut Columns,
-        hits: &mut Vec<WordHit>,
-    ) {
-        let (closed, mut partners) = (buckets.closed(), Vec::new());
-        let places = |index: usize| closed.get(index).map_or(&[][..], |one| buckets.places(one));
-        for (index, &Closed { word, count, .. }) in closed.iter().enumerate() {
-            if let [next, later, ..] = &closed[index + 1..] {
-                prefetch_all(buckets.places(later));
-                self.neighbours.prefetch(later.word);
-                prefetch_all(self.neighbours.get(next.word));
-            }
-            if hits.len() > MOST_HITS {
-                break;
-            }
-            let classes = letters_of(word).map(|letter| rule.classes.of_letter[letter]);
+        let Subjects { windows, places } = subjects;
+        let (mut scratch, mut passed) = (Box::new((Columns::new(), Log::new())), Vec::new());
+        let (mut list, mut met) = (Vec::new(), None);
+        let lanes = dispatch!(level, simd => lanes(simd));
+        let groups = |&word: &u32| places.groups(word, lanes).map(move |group| (word, group));
+        let mut groups = self.words.iter().flat_map(groups).peekable();
+        while let Some((word, places)) = groups.next()
+            && hits.len() <= MOST_HITS
+        {
+            let is_new = met.replace(word) != Some(word);
+            let upcoming = groups.peek().map_or(&[][..], |(_, group)| group.padded);
             let meeting = Meeting {
                 rule,
                 windows: windows.bytes(),
-                origin: windows.positions.start,
-                word: &classes[classes.len() - rule.indexed.size..],
-                partners: self.partners(word, &mut partners),
-                places: places(index),
-                upcoming: places(index + 1),
-                count,
+                origin: (self.start, windows.positions.start),
+                partners: self.partners(word, is_new, &mut list),
+                places,
+                upcoming,
             };
-            dispatch!(level, simd => meeting.score(simd, columns, hits));
+            dispatch!(level, simd => meeting.score(simd, &mut scratch, &mut passed));
+            if passed.len() >= SIFTED_AT_ONCE || upcoming.is_empty() {
+                dispatch!(level, _ => sift(rule, letters, &passed, hits));
+                passed.clear();
+            }
         }
     }
 
-    fn partners<'a>(&'a self, word: u32, list: &'a mut Vec<u32>) -> &'a [u32] {
-        let Some(positions) = &self.positions else {
-            return self.neighbours.get(word);
-        };
-        list.clear();
-        for &query_word in self.neighbours.get(word) {
-            list.extend_from_slice(positions.get(query_word));
+    /// Unless the word `is_new`, `list` is as its last call left it.
+    fn partners<'a>(
+        &'a self,
+        word: u32,
+        is_new: bool,
+        list: &'a mut Vec<Partner>,
+    ) -> &'a [Partner] {
+        match &self.partners {
+            Partners::Listed(partners) => partners.get(word),
+            Partners::Shared { .. } if !is_new => list,
+            Partners::Shared {
+                neighbours,
+                positions,
+            } => {
+                list.clear();
+                for &(query_word, _) in neighbours.get(word) {
+                    prefetch(positions.get(query_word), 0);
+                }
+                for &(query_word, score) in neighbours.get(word) {
+                    let positions = positions.get(query_word).iter();
+                    list.extend(positions.map(|partner| partner.less(score)));
+                }
+                list
+            }
         }
-        list
+    }
+}
+
+/// Under each subject word that hits one of the `listed` query positions, an `entry` made of that
+/// position's key and the word's score.
+fn neighbours<Key: Copy + Sync, Entry: Copy + Default + Send>(
+    rule: &Rule,
+    listed: &[(usize, Key)],
+    entry: impl Fn(Key, i8) -> Entry + Sync,
+) -> ByWord<Entry> {
+    let neighbourhood = Neighbourhood::new(rule.indexed, rule.profile);
+    let list = |chunk: &[(usize, Key)]| {
+        let mut pairs = Vec::new();
+        for &(position, key) in chunk {
+            neighbourhood.at(position, |word, letters| {
+                let score = rule.word_score(position, letters);
+                pairs.push((word, entry(key, score)));
+            });
+        }
+        pairs
+    };
+    let pairs: Vec<_> = listed.par_chunks(1024).map(list).collect();
+    ByWord::new(rule.indexed.size, pairs.iter().flatten().copied())
+}
+
+/// Appends the promising hits among those that a kernel has `passed`.
+#[inline(always)]
+fn sift(rule: &Rule, letters: &[u8], passed: &[WordHit], hits: &mut Vec<WordHit>) {
+    let has_border = |letters: &[u8], word: usize| {
+        let window = rule.window(letters, word).iter();
+        window.fold(false, |found, &letter| found | (letter == GAP))
+    };
+    const GROUP: usize = 8;
+    let (mut later, mut stretches) = (passed.chunks(GROUP).skip(2), [Stretch::EMPTY; GROUP]);
+    for group in passed.chunks(GROUP) {
+        for (stretch, hit) in stretches.iter_mut().zip(group) {
+            *stretch = rule.segments.stretch(hit.query(), letters, hit.subject());
+        }
+        let (mut reached, mut later) = (0_u32, later.next().unwrap_or_default().iter());
+        for (index, (stretch, hit)) in stretches.iter().zip(group).enumerate() {
+            if let Some(later) = later.next() {
+                prefetch(&rule.goals, later.query());
+                rule.segments
+                    .prefetch(later.query(), letters, later.subject());
+            }
+            reached |= u32::from(rule.reaches_goal(hit.query(), stretch)) << index;
+        }
+        while let Some(&hit) = group.get(reached.trailing_zeros() as usize) {
+            let (query, subject) = (hit.query(), hit.subject());
+            if !(has_border(rule.profile.letters, query) | has_border(letters, subject))
+                || rule.passes_window(query, letters, subject)
+            {
+                hits.push(hit);
+            }
+            reached &= reached - 1;
+        }
     }
 }

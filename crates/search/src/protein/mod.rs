@@ -3,15 +3,17 @@
 #[cfg(test)]
 mod automaton;
 mod band;
-mod buckets;
 mod classes;
 mod exact;
 mod hybrid;
 mod join;
+mod meeting;
 mod pieces;
+mod places;
 mod realign;
 mod rule;
 mod seeder;
+mod segment;
 mod sweep;
 #[cfg(test)]
 mod tests;

@@ -1,30 +1,27 @@
 //! What counts as a protein seed. Every way of finding seeds must agree with this file.
 //!
 //! A *hit* is a word of the subject that scores at least the threshold against a word of the
-//! query, or equals it. A hit is *promising* if, in a window of columns round it, a gap-free
-//! segment that runs through it comes within a bit or two of the seed cutoff, with the
-//! subject read in [`Classes`]. A segment that runs on past the window may need less.
+//! query, or equals it. A hit is *promising* if it passes two tests. In a narrow *window*, with the
+//! subject read in [`Classes`], a gap-free segment through it must come near the seed cutoff, or
+//! look set to reach it further out. And the best of the wider [`Segments`] must reach it.
 
 use super::classes::{CLASSES, ClassRow, Classes};
+use super::segment::{Segments, Stretch};
 use crate::batch::Batch;
 use crate::{Composition, Plan, Task};
 use karlin_core::alphabet::{CODES, protein::GAP};
 use karlin_core::scoring::Profile;
-use karlin_stats::Gumbel;
 use std::f64::consts::LN_2;
 use std::ops::Range;
 
 /// The columns of the window on either side of the indexed word.
-pub(super) const FLANK: usize = 22;
+pub(super) const FLANK: usize = 16;
 
 /// A finder gives up once it has more hits than this, as it may between repeats.
 pub(super) const MOST_HITS: usize = if cfg!(test) { 1 << 20 } else { 1 << 25 };
 
-/// Longer words are found through three of their letters.
-pub(super) const LONGEST_INDEXED: usize = 3;
-
-/// The part of a seed's score that may lie outside the window.
-const SLACK_BITS: f64 = 1.4;
+/// Longer words are found through this many of their letters, or one fewer.
+pub(super) const LONGEST_INDEXED: usize = 4;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Word {
@@ -44,16 +41,16 @@ impl Word {
         equal | (score >= self.threshold)
     }
 
-    /// The words to index: these, or triplets that score `rise` more than their share, as the best
-    /// triplet of a longer hit nearly always does.
-    fn indexed(self, rise: i32) -> Self {
-        if self.size <= LONGEST_INDEXED {
+    /// The words to index: these, or their parts of `size` letters that score a little more than
+    /// their share, as the best part of a hit nearly always does.
+    fn indexed(self, size: usize) -> Self {
+        if self.size <= size {
             return self;
         }
-        let share = self.threshold.saturating_mul(LONGEST_INDEXED as i32) / self.size as i32;
+        let share = self.threshold.saturating_mul(size as i32) / self.size as i32;
         Self {
-            size: LONGEST_INDEXED,
-            threshold: share + rise,
+            size,
+            threshold: share + 1,
         }
     }
 }
@@ -63,14 +60,20 @@ pub(super) struct Rule<'a> {
     /// The word that the user asked for, and the one that the finders look for.
     pub word: Word,
     pub indexed: Word,
-    /// For each position of the batch, the score that makes a hit there promising; 0 where no
+    /// For each position of the batch, the score that a hit there needs in the window; 0 where no
     /// word may start.
     pub bars: Vec<u8>,
-    /// What a segment that is still open in the last column is credited with.
-    pub credit: u8,
+    /// The same for its best segment.
+    pub goals: Vec<u8>,
+    /// The credit for an open end of the window, and for that of a segment's right arm.
+    pub window_credit: u8,
+    arm_credit: u8,
+    pub segments: Segments<'a>,
     pub classes: Classes,
     /// For each row of the profile; at least 256, so that any letter is in bounds.
     pub class_rows: Vec<ClassRow>,
+    /// Twice each letter of the batch: an address can scale that to its row in one instruction.
+    pub doubled_letters: Vec<u8>,
 }
 
 impl<'a> Rule<'a> {
@@ -80,26 +83,22 @@ impl<'a> Rule<'a> {
             size: options.word_size,
             threshold: options.threshold as i32,
         };
-        // As with short words, more is asked where frames multiply the chance hits.
-        let indexed = word.indexed(1 + i32::from(options.task == Task::BlastxFast));
+        // Frames multiply the chance hits, and reads come in numbers that repay a larger index.
+        let is_for_reads = options.task == Task::BlastxFast;
+        let indexed = word.indexed(LONGEST_INDEXED - usize::from(!is_for_reads));
         let (profile, classes) = (batch.whole(), Classes::new(batch.plan));
         let mut class_rows: Vec<_> = profile.rows.iter().map(|row| classes.scores(row)).collect();
         class_rows.resize(class_rows.len().max(256), ClassRow::default());
         let units_per_bit = LN_2 / batch.plan.scheme.ideal.lambda;
         let mut bars = vec![0; batch.letters.len()];
+        let mut goals = bars.clone();
         for context in &batch.contexts {
-            // Without gaps, the weakest seeds are reported themselves, and move the E-values of all
-            // that they link to. The nearer they are to significance, the fewer may be lost.
             let cutoffs = &context.cutoffs;
-            let shortfall = f64::from(cutoffs.gapped - cutoffs.ungapped) / units_per_bit;
-            let care = if options.gapped {
-                0.0
-            } else {
-                (7.0 - shortfall / 2.0).clamp(0.5, 3.5)
-            };
-            let slack = (SLACK_BITS + care) * units_per_bit;
+            let shortfall = f64::from(cutoffs.significant - cutoffs.ungapped) / units_per_bit;
+            let slack = slack_bits(shortfall, options.gapped) * units_per_bit;
             let bar = f64::from(cutoffs.ungapped) * (1.0 - classes.loss) - slack;
             let bar = (bar.round() as u8).max(1);
+            goals[context.range.clone()].fill(cutoffs.ungapped.min(255) as u8);
             let bars = &mut bars[context.range.clone()];
             for range in context
                 .seedable
@@ -109,14 +108,20 @@ impl<'a> Rule<'a> {
                 bars[range.start..=range.end - indexed.size].fill(bar);
             }
         }
+        let units = |bits: f64| (bits * units_per_bit).round().min(100.0) as u8;
+        let [window_credit, arm_credit] = credit_bits(batch.plan).map(units);
         Self {
             profile,
             word,
             indexed,
             bars,
-            credit: credit(batch.plan),
+            goals,
+            window_credit,
+            arm_credit,
+            segments: Segments::new(profile, indexed.size),
             classes,
             class_rows,
+            doubled_letters: batch.letters.iter().map(|letter| 2 * letter).collect(),
         }
     }
 
@@ -126,46 +131,58 @@ impl<'a> Rule<'a> {
         self.bars[query] > 0 && self.indexed.hits(&self.profile, query, &letters[subject..])
     }
 
-    /// The credit of a hit at this position: never more than half of its bar.
+    /// Never more than a third of the `goal`.
     #[inline]
-    pub fn credit_at(&self, query: usize) -> u8 {
-        self.credit.min(self.bars[query] / 2)
+    pub fn arm_credit(&self, goal: u8) -> u8 {
+        self.arm_credit.min(goal / 3)
     }
 
-    /// The chance that a gap-free segment in a random cell comes near enough to the lowest bar.
-    pub fn chance(&self, law: &Gumbel) -> f64 {
-        let lowest = self.bars.iter().filter(|&&bar| bar > 0).min();
-        lowest.map_or(0.0, |&bar| {
-            law.evalue(f64::from(bar - self.credit.min(bar / 2)), 1.0)
-        })
+    /// What the segment of any promising hit among `positions` scores at least, without credit.
+    pub fn least_segment(&self, positions: Range<usize>) -> u8 {
+        let words = positions.filter(|&position| self.bars[position] > 0);
+        let least = |goal: u8| goal - 2 * self.arm_credit(goal);
+        words
+            .map(|word| least(self.goals[word]))
+            .min()
+            .unwrap_or(u8::MAX)
     }
 
     #[inline]
-    pub fn class_score(&self, position: usize, letter: u8) -> i8 {
+    fn class_score(&self, position: usize, letter: u8) -> i8 {
         let class = self.classes.of_letter[usize::from(letter) % CODES];
         self.class_rows[self.profile.key(position)][usize::from(class) % CLASSES]
     }
 
-    /// The columns of the window from the start of the word on.
+    /// What the subject's `letters` score, in classes, against the word at `query`.
     #[inline]
-    pub fn reach(&self) -> usize {
-        self.indexed.size + FLANK
+    pub fn word_score(&self, query: usize, letters: &[u8]) -> i8 {
+        let scores = (query..)
+            .zip(letters)
+            .map(|(at, &letter)| self.class_score(at, letter));
+        scores.fold(0, i8::saturating_add)
     }
 
-    /// Whether the whole window of a word lies within its sequence.
-    #[inline]
-    pub fn has_window(&self, sequence: &Range<usize>, word: usize) -> bool {
-        sequence.start + FLANK <= word && word + self.reach() <= sequence.end
-    }
-
-    /// The window test. The word counts as one column, and a segment may end there or at every
-    /// second column after it. Kernels let a segment's score leak over a border, so they pass more.
     pub fn is_promising(&self, query: usize, letters: &[u8], subject: usize) -> bool {
-        let (start, width) = (query - FLANK, FLANK + self.reach());
-        let (own, letters) = (
-            &self.profile.letters[start..][..width],
-            &letters[subject - FLANK..][..width],
-        );
+        self.reaches_goal(query, &self.segments.stretch(query, letters, subject))
+            && self.passes_window(query, letters, subject)
+    }
+
+    #[inline(always)]
+    pub fn reaches_goal(&self, query: usize, stretch: &Stretch) -> bool {
+        let goal = self.goals[query];
+        self.segments.best(stretch, self.arm_credit(goal)) >= goal.into()
+    }
+
+    /// The letters of the window round a word.
+    #[inline(always)]
+    pub fn window<'l>(&self, letters: &'l [u8], word: usize) -> &'l [u8] {
+        &letters[word - FLANK..][..2 * FLANK + self.indexed.size]
+    }
+
+    /// The window test. Kernels let a segment's score leak over a border, so they pass more.
+    pub fn passes_window(&self, query: usize, letters: &[u8], subject: usize) -> bool {
+        let own = self.window(self.profile.letters, query);
+        let (start, width, letters) = (query - FLANK, own.len(), self.window(letters, subject));
         let is_border = |&column: &usize| own[column] == GAP || letters[column] == GAP;
         let score = |column: usize| self.class_score(start + column, letters[column]);
         let word = FLANK..FLANK + self.indexed.size;
@@ -174,42 +191,39 @@ impl<'a> Rule<'a> {
             .map_or(0, |border| border + 1);
         let end = (word.end..width).find(is_border).unwrap_or(width);
 
-        let mut sum = (first..word.start)
-            .map(score)
-            .fold(0, u8::saturating_add_signed);
-        let total: i32 = word.clone().map(score).map(i32::from).sum();
-        sum = sum.saturating_add_signed(total.clamp(-128, 127) as i8);
-        let mut best = sum;
-        for column in (word.end..end - usize::from(end > word.end)).step_by(2) {
-            sum = sum
-                .saturating_add_signed(score(column))
-                .saturating_add_signed(score(column + 1));
-            best = best.max(sum);
-        }
-        let credit = if end == width {
-            self.credit_at(query)
-        } else {
-            0
-        };
-        best.max(sum.saturating_add(credit)) >= self.bars[query]
+        let credit = |is_open: bool| u8::from(is_open) * self.window_credit;
+        let left = (first..word.start).map(score);
+        let left = left.fold(credit(first == 0), u8::saturating_add_signed);
+        let right = (word.end..end).map(score);
+        let right = right.rfold(credit(end == width), u8::saturating_add_signed);
+        let total = self.word_score(query, &letters[word]);
+        left.saturating_add(right) >= self.bars[query].saturating_sub_signed(total)
     }
 }
 
-/// Seeds that outgrow the window are common under a matrix with little information per column,
-/// and between biased sequences, which count unless the matrix is adjusted for them.
-fn credit(plan: &Plan) -> u8 {
+/// How far the window's bar lies below the seed cutoff, beyond what the classes lose on average.
+/// The smaller a seed's `shortfall` from significance, the fewer may be lost. Without gaps, the
+/// weakest seeds are reported themselves, and move the E-values of all that they link to.
+fn slack_bits(shortfall: f64, is_gapped: bool) -> f64 {
+    match is_gapped {
+        true => (1.5 - shortfall).max(-0.45),
+        false => (5.6 - shortfall / 2.0).clamp(-0.9, 2.1),
+    }
+}
+
+/// What a segment is credited with for each end that it reaches: of the window, and of the arms.
+/// Long, faint seeds are common under a matrix with little information per column, and between
+/// biased sequences, which count unless the matrix is adjusted for them.
+fn credit_bits(plan: &Plan) -> [f64; 2] {
     const AMPLE_ENTROPY: f64 = 0.4;
-    let for_bias = match plan.options.composition {
-        _ if !plan.options.gapped => 3.5,
-        Composition::Off => 6.5,
-        Composition::Rescale => 4.0,
-        Composition::Conditional | Composition::Adjust => 0.0,
+    let (window, arm) = match plan.options.composition {
+        _ if !plan.options.gapped => (6.4, 3.5),
+        Composition::Off => (6.5, 6.0),
+        Composition::Rescale => (6.0, 4.0),
+        Composition::Conditional | Composition::Adjust => (4.6, 1.4),
     };
-    let law = plan.scheme.ideal;
-    let for_matrix = 8.0 * (AMPLE_ENTROPY / law.h - 1.0).max(0.0);
-    ((for_bias + for_matrix).min(7.0) * LN_2 / law.lambda)
-        .round()
-        .min(100.0) as u8
+    let for_matrix = 5.0 * (AMPLE_ENTROPY / plan.scheme.ideal.h - 1.0).max(0.0);
+    [window, arm + for_matrix]
 }
 
 /// A score from 0 to 255 as kernels hold it, so that saturation at -128 is the floor of zero.

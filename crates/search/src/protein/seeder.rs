@@ -1,36 +1,32 @@
 //! Shares out the search for protein seeds, and picks the quicker way to find them.
 
-use super::buckets::Buckets;
-use super::join::Join;
+use super::join::{Join, Subjects};
 use super::pieces::{Locator, runs};
-use super::rule::{MOST_HITS, Rule, WordHit};
+use super::rule::{LONGEST_INDEXED, MOST_HITS, Rule, WordHit};
 use super::sweep::Sweep;
 use super::ungapped::Extension;
-use super::windows::Windows;
 use crate::batch::Batch;
 use crate::block::{Block, Section};
 use crate::method::Seed;
 use crate::pool::Pool;
 use crate::stages::{Stage, Stages};
-use fearless_simd::dispatch;
 use karlin_core::{Error, Result};
 use rayon::prelude::*;
 use std::ops::Range;
 use std::time::Instant;
 
-/// Up to this many query letters, scoring every diagonal is quicker than filing the subjects by word.
-const SWEEP_LETTERS: usize = 2500;
 /// The sweep stops at each cell that nears the bar, and suits up to this many for a subject letter.
 const SWEEP_PEAKS: f64 = 0.03;
 
-/// The query letters of one finder, and the cells of one job. They bound its list of hits.
+/// The query letters of one finder, which bound its list of hits.
 const PAGE_LETTERS: usize = 1 << 20;
-const JOB_CELLS: usize = 1 << 40;
-/// A longer word lets through so few hits that a job may have this many times more.
-const LONG_WORD_CELLS: usize = 4;
 
-/// The subject letters of one job. Fewer leave lanes empty.
-const JOB_LETTERS: Range<usize> = 1 << 16..1 << 22;
+/// The cells of one job, which bound its seeds, and its subject letters: fewer leave lanes empty,
+/// and more leave the cache.
+const JOB_CELLS: usize = 1 << 44;
+const JOB_LETTERS: Range<usize> = 1 << 16..1 << 21;
+/// The longest words have this many times more of all three, since few places share a word.
+const FOR_LONGEST_WORDS: usize = 8;
 
 pub(super) enum Finder {
     Sweep(Sweep),
@@ -39,8 +35,7 @@ pub(super) enum Finder {
 
 #[derive(Default)]
 struct Scratch {
-    windows: Windows,
-    buckets: Buckets,
+    loaded: Subjects,
     hits: Vec<WordHit>,
 }
 
@@ -53,28 +48,41 @@ pub(super) struct Seeder<'a> {
     scratch: Pool<Scratch>,
 }
 
+fn scale(rule: &Rule) -> usize {
+    match rule.indexed.size {
+        LONGEST_INDEXED => FOR_LONGEST_WORDS,
+        _ => 1,
+    }
+}
+
 fn letters_to_join(batch: &Batch, rule: &Rule) -> usize {
-    let is_long = rule.word.size > rule.indexed.size;
-    let letters = JOB_CELLS * if is_long { LONG_WORD_CELLS } else { 1 } / batch.letters.len();
+    let letters = scale(rule) * (JOB_CELLS / batch.letters.len()).min(JOB_LETTERS.end);
     // Threads share the jobs of a long subject.
     let share = match rayon::current_num_threads() {
         1 => usize::MAX,
         threads => (batch.totals.stored_letters as usize / (2 * threads)).max(1 << 18),
     };
-    letters.min(share).clamp(JOB_LETTERS.start, JOB_LETTERS.end)
+    letters.min(share).max(JOB_LETTERS.start)
 }
 
 impl<'a> Seeder<'a> {
     pub fn new(batch: &'a Batch) -> Self {
         let rule = Rule::new(batch);
         let ranges = || batch.contexts.iter().map(|context| context.range.clone());
-        let pages = runs(ranges(), PAGE_LETTERS);
-        let suits_sweep = |letters: usize| {
-            letters <= SWEEP_LETTERS
-                && rule.chance(&batch.plan.scheme.ideal) * (letters as f64) < SWEEP_PEAKS
+        let pages = runs(ranges(), PAGE_LETTERS * scale(&rule));
+        let suits_sweep = |page: &Range<usize>| {
+            let nearly = rule.least_segment(page.clone()).into();
+            page.len() <= Sweep::most_letters(batch.plan.level)
+                && batch.plan.scheme.ideal.evalue(nearly, page.len() as f64) < SWEEP_PEAKS
+                && rule
+                    .profile
+                    .rows
+                    .as_flattened()
+                    .iter()
+                    .all(|&score| score <= 127)
         };
         let finder = match &pages[..] {
-            [page] if suits_sweep(page.len()) => {
+            [page] if suits_sweep(page) => {
                 Finder::Sweep(Sweep::new(batch.plan.level, &rule, page.clone()))
             }
             _ => Finder::Joins(
@@ -164,11 +172,7 @@ impl<'a> Seeder<'a> {
         scratch: &mut Scratch,
         stages: &Stages,
     ) -> Option<Vec<Seed>> {
-        let Scratch {
-            windows,
-            buckets,
-            hits,
-        } = scratch;
+        let Scratch { loaded, hits } = scratch;
         let (rule, letters) = (&self.rule, &extension.block.letters[..]);
         let mut seeds = Vec::new();
         let mut start = Instant::now();
@@ -194,9 +198,9 @@ impl<'a> Seeder<'a> {
             }
             Finder::Joins(pages) => {
                 let level = self.batch.plan.level;
-                dispatch!(level, simd => windows.load(simd, rule, letters, subjects.clone()));
+                loaded.load(level, rule, letters, subjects.clone());
                 for page in pages {
-                    page.find(level, rule, (letters, windows), buckets, hits);
+                    page.find(level, rule, (letters, loaded), hits);
                     extend(hits)?;
                 }
             }

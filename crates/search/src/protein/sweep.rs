@@ -4,7 +4,8 @@
 //! strips that fit the vector registers, and each subject letter advances all of a strip's
 //! diagonals. Only round the rare cells that reach the bar are words looked for.
 
-use super::rule::{FLANK, MOST_HITS, Rule, WordHit, biased};
+use super::rule::{MOST_HITS, Rule, WordHit, biased};
+use super::segment::ARM;
 use fearless_simd::{Level, Simd, dispatch, prelude::*};
 use karlin_core::alphabet::{CODES, protein::GAP};
 use std::ops::{Range, RangeInclusive};
@@ -44,6 +45,11 @@ fn lanes<S: Simd>(_: S) -> usize {
 }
 
 impl Sweep {
+    /// Past this many query letters, filing the subjects by word is quicker.
+    pub fn most_letters(level: Level) -> usize {
+        15 * dispatch!(level, simd => lanes(simd))
+    }
+
     pub fn new(level: Level, rule: &Rule, queries: Range<usize>) -> Self {
         let lanes = dispatch!(level, simd => lanes(simd));
         let is_word = |&position: &usize| rule.bars[position] > 0;
@@ -52,12 +58,12 @@ impl Sweep {
         while let Some(first) = (next..queries.end).find(is_word) {
             // Diagonals enter over the first `depth` positions. Borders need no window.
             let is_border = |&position: &usize| rule.profile.letters[position] == GAP;
-            let from = (first - FLANK..first)
+            let from = (first - ARM..first)
                 .rfind(is_border)
-                .map_or(first - FLANK, |at| at + 1);
+                .map_or(first - ARM, |at| at + 1);
             let words_end = |depth: usize| {
                 let end = (from + 1 - depth + lanes * depth).min(rule.bars.len());
-                let windowed = end - (rule.reach() - 1);
+                let windowed = end - (rule.segments.reach() - 1);
                 (windowed..end)
                     .rfind(is_border)
                     .unwrap_or(windowed)
@@ -106,7 +112,7 @@ impl Sweep {
         subjects: Range<usize>,
         hits: &mut Vec<WordHit>,
     ) {
-        let columns = subjects.start - FLANK..subjects.end + rule.reach();
+        let columns = subjects.start - ARM..subjects.end + rule.segments.reach();
         let mut test = |query: usize, subject: usize| {
             if subjects.contains(&subject)
                 && rule.is_indexed_hit(query, letters, subject)
@@ -118,32 +124,22 @@ impl Sweep {
         let mut peaks = Vec::new();
         for strip in &self.strips {
             peaks.clear();
-            let note = &mut |cell: WordHit, is_peak: bool| {
-                // Short of the bar, only a window that ends here can pass, on its credit.
-                let word = |position: usize| position.saturating_sub(rule.reach() - 1);
-                let (query, subject) = (word(cell.query()), word(cell.subject()));
-                if is_peak {
-                    peaks.push(cell);
-                } else if strip.words.contains(&query) {
-                    test(query, subject);
-                }
-            };
-            let (columns, credit) = (columns.clone(), rule.credit.min(strip.bar / 2));
+            let (columns, found) = (columns.clone(), &mut peaks);
             dispatch!(self.level, simd => match strip.depth {
-                4 => strip.peaks::<_, 4>(simd, letters, columns, credit, note),
-                5 => strip.peaks::<_, 5>(simd, letters, columns, credit, note),
-                6 => strip.peaks::<_, 6>(simd, letters, columns, credit, note),
-                7 => strip.peaks::<_, 7>(simd, letters, columns, credit, note),
-                8 => strip.peaks::<_, 8>(simd, letters, columns, credit, note),
-                9 => strip.peaks::<_, 9>(simd, letters, columns, credit, note),
-                _ => strip.peaks::<_, DEEPEST>(simd, letters, columns, credit, note),
+                4 => strip.peaks::<_, 4>(simd, letters, columns, found),
+                5 => strip.peaks::<_, 5>(simd, letters, columns, found),
+                6 => strip.peaks::<_, 6>(simd, letters, columns, found),
+                7 => strip.peaks::<_, 7>(simd, letters, columns, found),
+                8 => strip.peaks::<_, 8>(simd, letters, columns, found),
+                9 => strip.peaks::<_, 9>(simd, letters, columns, found),
+                _ => strip.peaks::<_, DEEPEST>(simd, letters, columns, found),
             });
             peaks.sort_unstable();
             for peaks in peaks.chunk_by(|one, other| one.diagonal() == other.diagonal()) {
                 let mut unseen = strip.words.start;
                 for peak in peaks {
-                    let first = unseen.max(peak.query().saturating_sub(rule.reach()));
-                    unseen = unseen.max(peak.query().min(strip.words.end));
+                    let first = unseen.max(peak.query().saturating_sub(rule.segments.reach()));
+                    unseen = unseen.max((peak.query() + 1).min(strip.words.end));
                     for query in first..unseen {
                         test(query, (peak.subject() + query).wrapping_sub(peak.query()));
                     }
@@ -163,11 +159,11 @@ impl Strip {
             let (letter, phase) = (vector / phases, vector % phases);
             let position = start + lane * depth + phase;
             if position < rule.bars.len() {
-                scores[index / 64].0[index % 64] = rule.class_score(position, letter as u8);
+                scores[index / 64].0[index % 64] =
+                    rule.profile.score(position, letter as u8).max(-128) as i8;
             }
         }
-        let bars = rule.bars[words.clone()].iter().filter(|&&bar| bar > 0);
-        let bar = bars.min().copied().unwrap_or(u8::MAX);
+        let bar = rule.least_segment(words.clone());
         Self {
             start,
             depth,
@@ -177,19 +173,17 @@ impl Strip {
         }
     }
 
-    /// Notes the cells in which a gap-free segment comes within `credit` of the bar, and whether
-    /// it reaches it.
+    /// Appends the cells in which a gap-free segment reaches the bar.
     #[inline(always)]
     fn peaks<S: Simd, const DEPTH: usize>(
         &self,
         simd: S,
         letters: &[u8],
         columns: Range<usize>,
-        credit: u8,
-        note: &mut dyn FnMut(WordHit, bool),
+        peaks: &mut Vec<WordHit>,
     ) {
         let floor = S::i8s::splat(simd, biased(0));
-        let too_low = S::i8s::splat(simd, biased(self.bar - 1 - credit));
+        let too_low = S::i8s::splat(simd, biased(self.bar - 1));
         // Looked up, not computed: the compiler would compute the addresses in vectors.
         let by_letter: [_; 256] =
             std::array::from_fn(|letter| self.scores_of::<S>(letter as u8, DEPTH));
@@ -210,7 +204,7 @@ impl Strip {
             }
             if best[0].max(best[1]).simd_gt(too_low).any_true() {
                 let first = columns.start + index * DEPTH;
-                self.locate(simd, &before, (group, first), credit, note);
+                self.locate(simd, &before, (group, first), peaks);
             }
             for sum in &mut sums {
                 *sum = sum.shift_elements_right::<1>(biased(0));
@@ -227,13 +221,12 @@ impl Strip {
         simd: S,
         sums: &[S::i8s],
         (group, first): (&[u8], usize),
-        credit: u8,
-        note: &mut dyn FnMut(WordHit, bool),
+        peaks: &mut Vec<WordHit>,
     ) {
         simd.vectorize(
             #[inline(always)]
             || {
-                let too_low = S::i8s::splat(simd, biased(self.bar - 1 - credit));
+                let too_low = S::i8s::splat(simd, biased(self.bar - 1));
                 for (register, mut sum) in sums.iter().copied().enumerate() {
                     for (step, &letter) in group.iter().enumerate() {
                         let scores = self.scores_of::<S>(letter, self.depth);
@@ -242,10 +235,11 @@ impl Strip {
                         while lanes != 0 {
                             let lane = lanes.trailing_zeros() as usize;
                             let query = self.start + lane * self.depth + register + step;
-                            note(
-                                WordHit::new(query, first + step),
-                                sum[lane] >= biased(self.bar),
-                            );
+                            peaks.push(WordHit::new(query, first + step));
+                            // What saturation cut off may pay for a word further on.
+                            if sum[lane] == i8::MAX {
+                                peaks.push(WordHit::new(query + ARM, first + step + ARM));
+                            }
                             lanes &= lanes - 1;
                         }
                     }

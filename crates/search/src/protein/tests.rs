@@ -1,16 +1,12 @@
 use super::automaton::Automaton;
-
-use super::buckets::Buckets;
-use super::join::Join;
-use super::rule::{FLANK, Rule, WordHit};
+use super::join::{Join, Subjects};
+use super::rule::{Rule, WordHit};
 use super::sweep::Sweep;
-use super::windows::Windows;
 use crate::batch::Batch;
 use crate::block::Block;
 use crate::cutoffs::Totals;
 use crate::{Composition, Options, Plan, Search, Task};
 use karlin_core::Molecule::Protein;
-use karlin_core::alphabet::protein::GAP;
 use karlin_core::{Record, simd};
 use karlin_db::Database;
 use rand_xoshiro::Xoshiro256PlusPlus;
@@ -69,7 +65,13 @@ pub(super) fn with_relatives(
     let database = Database::from_records(Protein, "subjects", subjects, false).unwrap();
     let queries = relatives(&mut random, &ancestor, queries.0, queries.1);
     let batch = Batch::new(&plan, Totals::new(&plan, &database), queries);
-    let block = Block::read(&plan, &database, 0..database.oid_count(), Vec::new()).unwrap();
+    let block = Block::read(
+        &plan,
+        &database,
+        0..database.oid_count(),
+        Default::default(),
+    )
+    .unwrap();
     check(&batch, &block);
 }
 
@@ -81,38 +83,24 @@ fn check_finders(batch: &Batch, block: &Block) {
     let (rule, letters) = (Rule::new(batch), &block.letters[..]);
     let page = batch.contexts[0].range.start..batch.contexts.last().unwrap().range.end;
     let subjects = block.sections[0].range.start + 5..block.sections[58].range.end - 1;
-    let promising = |mut hits: Vec<WordHit>| {
-        hits.retain(|hit| rule.is_promising(hit.query(), letters, hit.subject()));
+    let sorted = |mut hits: Vec<WordHit>| {
         hits.sort();
         hits.dedup();
         hits
     };
-    let all = Automaton::new(&rule).hits(letters, subjects.clone());
-    let expected = promising(all.clone());
-    assert!(expected.len() > 100 && expected.len() < all.len());
+    let mut expected = sorted(Automaton::new(&rule).hits(letters, subjects.clone()));
+    let all = expected.len();
+    expected.retain(|hit| rule.is_promising(hit.query(), letters, hit.subject()));
+    assert!(expected.len() > 100 && expected.len() < all);
 
-    let (mut windows, mut buckets) = (Windows::default(), Buckets::default());
-    let join = Join::new(&rule, page.clone());
+    let (join, mut loaded) = (Join::new(&rule, page.clone()), Subjects::default());
     for (name, level) in simd::available() {
         let (mut joined, mut swept) = (Vec::new(), Vec::new());
-        fearless_simd::dispatch!(level, simd => windows.load(simd, &rule, letters, subjects.clone()));
-        join.find(level, &rule, (letters, &windows), &mut buckets, &mut joined);
+        loaded.load(level, &rule, letters, subjects.clone());
+        join.find(level, &rule, (letters, &loaded), &mut joined);
         Sweep::new(level, &rule, page.clone()).find(&rule, letters, subjects.clone(), &mut swept);
-        let is_inside = |letters: &[u8], word: usize| {
-            !letters[word - FLANK..word + rule.reach()].contains(&GAP)
-        };
-        for hit in joined
-            .iter()
-            .filter(|hit| expected.binary_search(hit).is_err())
-        {
-            assert!(!is_inside(&batch.letters, hit.query()) || !is_inside(letters, hit.subject()));
-        }
-        assert!(promising(joined) == expected, "the join on {name}");
-        assert!(
-            swept.iter().all(|hit| expected.binary_search(hit).is_ok())
-                && promising(swept) == expected,
-            "the sweep on {name}"
-        );
+        assert!(sorted(joined) == expected, "the join on {name}");
+        assert!(sorted(swept) == expected, "the sweep on {name}");
     }
 }
 
@@ -127,7 +115,7 @@ fn both_finders_give_the_automatons_promising_hits() {
 }
 
 #[test]
-fn both_finders_do_so_where_words_fill_their_buckets() {
+fn both_finders_do_so_where_words_fill_every_lane() {
     with_relatives((9, 2), (3, 80), |_| {}, check_finders);
 }
 
@@ -139,6 +127,10 @@ fn they_do_so_for_other_words_and_matrices() {
     finders_equal_the_automaton(5, (4, 400), |options| options.threshold = 99.0);
     finders_equal_the_automaton(6, (4, 400), |options| {
         (options.word_size, options.threshold) = (5, 20.0)
+    });
+    finders_equal_the_automaton(10, (9, 400), |options| {
+        *options = Options::for_task(Task::BlastpFast);
+        options.task = Task::BlastxFast;
     });
     finders_equal_the_automaton(7, (4, 400), |options| {
         (options.matrix, options.gap_open, options.gap_extend) = ("PAM250".into(), 14, 2);

@@ -1,7 +1,8 @@
 //! From promising hits to seeds: X-drop extension without gaps, and the two-hit rule.
 
 use super::pieces::{Locator, same_piece};
-use super::rule::{FLANK, Rule, Word, WordHit};
+use super::rule::{Rule, Word, WordHit};
+use super::segment::ARM;
 use crate::batch::{Batch, Context};
 use crate::block::{Block, Section};
 use crate::cache::prefetch;
@@ -290,8 +291,8 @@ impl Extension<'_> {
         let mut done = (WordHit::new(0, 0), 0, 0);
         for (index, &hit) in hits.iter().enumerate() {
             if let Some(later) = hits.get(index + 8) {
-                prefetch(letters, later.subject() - FLANK);
-                prefetch(letters, later.subject() + FLANK);
+                prefetch(letters, later.subject() - ARM);
+                prefetch(letters, later.subject() + ARM);
             }
             let (position, subject) = (hit.query(), hit.subject());
             let context_index = self.contexts.index(position);
@@ -304,11 +305,6 @@ impl Extension<'_> {
                 && same_piece(&section.range, done.0.subject(), subject);
             let (played, failed) = if follows { (done.1, done.2) } else { (0, 0) };
             if position < played.max(failed) || !is_unmasked(section, subject..subject + size) {
-                continue;
-            }
-            let is_inside = rule.has_window(&context.range, position)
-                && rule.has_window(&section.range, subject);
-            if !is_inside && !rule.is_promising(position, letters, subject) {
                 continue;
             }
             let shift = subject.wrapping_sub(position);

@@ -1,44 +1,51 @@
 //! Words as numbers, values sorted under them, and their neighbourhoods.
 
 use super::rule::{LONGEST_INDEXED, Word};
-use crate::cache::prefetch;
-use karlin_core::alphabet::CODES;
 use karlin_core::alphabet::protein::LETTERS;
 use karlin_core::scoring::{Profile, Row};
-use std::ops::Range;
 
-const LETTER_BITS: usize = 5;
+/// Words are numbers in this base. A power of two would crowd their tables into few cache sets.
+const BASE: u32 = LETTERS.len() as u32;
 
-/// Every indexed word's number is below this.
-pub(super) const WORDS: usize = 1 << (LONGEST_INDEXED * LETTER_BITS);
+/// The number of every word of `size` letters is below this.
+pub(super) fn word_count(size: usize) -> usize {
+    BASE.pow(size as u32) as usize
+}
 
 /// Fills `words` with the number of the word that starts at each letter.
 #[inline(always)]
 pub(super) fn number_words(letters: &[u8], size: usize, words: &mut [u32]) {
-    let unused = (LONGEST_INDEXED - size) * LETTER_BITS;
-    let letters = &letters[..words.len() + LONGEST_INDEXED - 1];
-    for (word, letters) in words.iter_mut().zip(letters.windows(LONGEST_INDEXED)) {
-        let append = |word: u32, &letter: &u8| word << LETTER_BITS | u32::from(letter);
-        *word = letters.iter().fold(0, append) >> unused;
+    #[inline(always)]
+    fn of_size<const SIZE: usize>(letters: &[u8], words: &mut [u32]) {
+        let letters = &letters[..words.len() + SIZE - 1];
+        for (word, letters) in words.iter_mut().zip(letters.windows(SIZE)) {
+            // The first three letters fit the narrower lanes.
+            let append = |word: u16, &letter: &u8| word * BASE as u16 + u16::from(letter);
+            let (head, tail) = letters.split_at(SIZE.min(3));
+            *word = tail
+                .iter()
+                .fold(head.iter().fold(0, append).into(), |word, &letter| {
+                    word * BASE + u32::from(letter)
+                });
+        }
+    }
+    match size {
+        2 => of_size::<2>(letters, words),
+        3 => of_size::<3>(letters, words),
+        _ => of_size::<LONGEST_INDEXED>(letters, words),
     }
 }
 
-/// The letters of a word, after as many zeros as it is shorter than the longest.
-pub(super) fn letters_of(word: u32) -> [usize; LONGEST_INDEXED] {
-    let later = |index: usize| LONGEST_INDEXED - 1 - index;
-    std::array::from_fn(|index| (word as usize >> (later(index) * LETTER_BITS)) % CODES)
-}
-
 /// A list of values for each word.
-pub(super) struct ByWord {
+pub(super) struct ByWord<T> {
     starts: Vec<u32>,
-    values: Vec<u32>,
+    values: Vec<T>,
 }
 
-impl ByWord {
-    /// A counting sort of words, each with a value.
-    pub fn new(entries: impl Iterator<Item = (u32, u32)> + Clone) -> Self {
-        let mut starts = vec![0; WORDS + 1];
+impl<T: Copy + Default> ByWord<T> {
+    /// A counting sort of words of `size` letters, each with a value.
+    pub fn new(size: usize, entries: impl Iterator<Item = (u32, T)> + Clone) -> Self {
+        let mut starts = vec![0; word_count(size) + 1];
         let next = &mut starts[1..];
         entries
             .clone()
@@ -47,7 +54,7 @@ impl ByWord {
         for count in next.iter_mut() {
             total += std::mem::replace(count, total);
         }
-        let mut values = vec![0; total as usize];
+        let mut values = vec![T::default(); total as usize];
         for (word, value) in entries {
             values[next[word as usize] as usize] = value;
             next[word as usize] += 1;
@@ -56,12 +63,7 @@ impl ByWord {
     }
 
     #[inline]
-    pub fn prefetch(&self, word: u32) {
-        prefetch(&self.starts, word as usize);
-    }
-
-    #[inline]
-    pub fn get(&self, word: u32) -> &[u32] {
+    pub fn get(&self, word: u32) -> &[T] {
         let word = word as usize;
         &self.values[self.starts[word] as usize..self.starts[word + 1] as usize]
     }
@@ -93,47 +95,48 @@ impl<'a> Neighbourhood<'a> {
         }
     }
 
-    pub fn at(&self, position: usize, mut found: impl FnMut(u32)) {
+    /// Hands `found` the number and the letters of each word.
+    pub fn at(&self, position: usize, mut found: impl FnMut(u32, &[u8])) {
         let Word { size, threshold } = self.word;
-        let letters = self.profile.letters[position..][..size].iter();
-        let own = letters.fold(0, |word, &letter| word << LETTER_BITS | u32::from(letter));
-        let mut met_own = false;
-        self.complete(position..position + size, 0, threshold, &mut |word| {
-            met_own |= word == own;
-            found(word);
-        });
+        let own = &self.profile.letters[position..][..size];
+        let number = |word: &[u8]| {
+            word.iter()
+                .fold(0, |number, &letter| number * BASE + u32::from(letter))
+        };
+        let (own_number, mut met_own) = (number(own), false);
+        let ranked =
+            |offset: usize| &self.ranked[self.profile.key(position + offset.min(size - 1))];
+        let ranked: [_; LONGEST_INDEXED] = std::array::from_fn(ranked);
+        complete(
+            &ranked[..size],
+            &mut [0; LONGEST_INDEXED][..size],
+            threshold,
+            &mut |word| {
+                met_own |= number(word) == own_number;
+                found(number(word), word);
+            },
+        );
         if !met_own {
-            found(own);
+            found(own_number, own);
         }
     }
+}
 
-    /// Appends to `prefix` every run of letters that scores `needed` against `positions`.
-    fn complete(
-        &self,
-        mut positions: Range<usize>,
-        prefix: u32,
-        needed: i32,
-        found: &mut impl FnMut(u32),
-    ) {
-        let Some(position) = positions.next() else {
-            return found(prefix);
-        };
-        let ranked = |position: usize| &self.ranked[self.profile.key(position)];
-        let best_after: i32 = positions
-            .clone()
-            .map(|later| i32::from(ranked(later)[0].1))
-            .sum();
-        for &(letter, score) in ranked(position) {
-            let needed = needed - i32::from(score);
-            if best_after < needed {
-                break;
-            }
-            self.complete(
-                positions.clone(),
-                prefix << LETTER_BITS | u32::from(letter),
-                needed,
-                found,
-            );
+/// Ends `word` with every run of letters that scores `needed` against `rows`.
+fn complete(rows: &[&Ranked], word: &mut [u8], needed: i32, found: &mut impl FnMut(&[u8])) {
+    let Some((row, later)) = rows.split_first() else {
+        return;
+    };
+    let best_later: i32 = later.iter().map(|row| i32::from(row[0].1)).sum();
+    for &(letter, score) in *row {
+        let needed = needed - i32::from(score);
+        if best_later < needed {
+            break;
+        }
+        word[word.len() - rows.len()] = letter;
+        match later {
+            [] => found(word),
+            _ => complete(later, word, needed, found),
         }
     }
 }

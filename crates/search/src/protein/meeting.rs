@@ -1,0 +1,246 @@
+//! The window test for many hits of one word at once.
+//!
+//! For each query position that hits the word, one shuffle and one saturating add score a column
+//! of as many hits as a vector has bytes.
+
+use super::classes::{CLASSES, ClassRow};
+use super::places::Group;
+use super::rule::{FLANK, LONGEST_INDEXED, Rule, WordHit, biased};
+use super::windows::{Columns, MOST_LANES};
+use crate::cache::prefetch;
+use fearless_simd::{Simd, i8x16, prelude::*};
+use std::hint::black_box;
+
+/// The vectors of subjects that share one look-up of a query's row.
+const DEPTH: usize = 8;
+
+/// The most places that one [`Meeting`] takes.
+#[inline(always)]
+pub(super) fn lanes<S: Simd>(_: S) -> usize {
+    MOST_LANES.min(DEPTH * S::i8s::LEN)
+}
+
+/// A query position that hits a word, counted from the start of its page, and the score that the
+/// flanks must add to that of the word.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Partner(u32);
+
+impl Partner {
+    #[inline(always)]
+    pub fn new(offset: u32, needed: u8) -> Self {
+        Self(offset << 8 | u32::from(needed))
+    }
+
+    #[inline(always)]
+    pub fn offset(self) -> usize {
+        self.0 as usize >> 8
+    }
+
+    #[inline(always)]
+    pub fn needed(self) -> u8 {
+        self.0 as u8
+    }
+
+    #[inline(always)]
+    pub fn less(self, score: i8) -> Self {
+        Self::new(self.0 >> 8, self.needed().saturating_sub_signed(score))
+    }
+}
+
+/// Of 64 lanes from `first` on, those that passed for a partner.
+#[derive(Clone, Copy, Default)]
+struct Passed {
+    lanes: u64,
+    first: u32,
+    partner: Partner,
+}
+
+/// The lanes that have passed since they were last turned into hits.
+pub(super) struct Log([Passed; 256]);
+
+impl Log {
+    pub fn new() -> Self {
+        Self([Passed::default(); _])
+    }
+}
+
+/// Some places of one subject word, and the query positions that hit it.
+pub(super) struct Meeting<'a> {
+    pub rule: &'a Rule<'a>,
+    pub windows: &'a [u8],
+    /// Where the partners and the places count from.
+    pub origin: (usize, usize),
+    pub partners: &'a [Partner],
+    pub places: Group<'a>,
+    /// The places of the next meeting.
+    pub upcoming: &'a [u32],
+}
+
+impl Meeting<'_> {
+    /// Appends the hits that pass the window test, and a few more whose windows cross a border.
+    #[inline(always)]
+    pub fn score<S: Simd>(
+        &self,
+        simd: S,
+        (columns, log): &mut (Columns, Log),
+        hits: &mut Vec<WordHit>,
+    ) {
+        columns.fill(simd, self.windows, self.places.padded);
+        match self.places.count.div_ceil(S::i8s::LEN) {
+            1 => self.score_columns::<S, 1>(simd, columns, log, hits),
+            2 => self.score_columns::<S, 2>(simd, columns, log, hits),
+            3 => self.score_columns::<S, 3>(simd, columns, log, hits),
+            _ if S::i8s::LEN > 32 => self.score_columns::<S, 4>(simd, columns, log, hits),
+            4 => self.score_columns::<S, 4>(simd, columns, log, hits),
+            5 | 6 => self.score_columns::<S, 6>(simd, columns, log, hits),
+            _ => self.score_columns::<S, DEPTH>(simd, columns, log, hits),
+        }
+    }
+
+    #[inline(always)]
+    fn score_columns<S: Simd, const VECTORS: usize>(
+        &self,
+        simd: S,
+        columns: &Columns,
+        log: &mut Log,
+        hits: &mut Vec<WordHit>,
+    ) {
+        let rule = self.rule;
+        if rule.profile.by_position {
+            self.score_rows::<S, VECTORS, _>(simd, columns, &rule.class_rows, |row| row, log, hits);
+        } else {
+            let rows = &rule.class_rows.as_flattened()[..8 * 255 + CLASSES];
+            let row = |&key: &u8| {
+                rows[8 * usize::from(key)..]
+                    .first_chunk()
+                    .expect("any key fits")
+            };
+            self.score_rows::<S, VECTORS, _>(simd, columns, &rule.doubled_letters, row, log, hits);
+        }
+    }
+
+    /// Each position of the queries has a key, which gives its `row` of scores.
+    #[inline(always)]
+    fn score_rows<'r, S: Simd, const VECTORS: usize, Key>(
+        &self,
+        simd: S,
+        columns: &Columns,
+        keys: &'r [Key],
+        row: impl Fn(&'r Key) -> &'r ClassRow + Copy,
+        log: &mut Log,
+        hits: &mut Vec<WordHit>,
+    ) {
+        let (keys, size) = (
+            &keys[self.origin.0 - FLANK..],
+            self.rule.indexed.size.min(LONGEST_INDEXED),
+        );
+        let credit = S::i8s::splat(simd, biased(self.rule.window_credit));
+        // The next windows are fetched a few at a time, while these are scored.
+        let share = self.upcoming.len().div_ceil(8 * self.partners.len()).max(1);
+        let mut upcoming = self.upcoming.as_chunks::<8>().0.chunks(share);
+        let mut logged = 0;
+        for (index, &partner) in self.partners.iter().enumerate() {
+            if let Some(next) = self.partners.get(index + 2) {
+                prefetch(keys, next.offset());
+                prefetch(keys, next.offset() + 2 * FLANK + size - 1);
+            }
+            for places in upcoming.next().unwrap_or_default() {
+                for &place in places {
+                    prefetch(self.windows, place as usize);
+                    prefetch(self.windows, place as usize + FLANK - 1);
+                }
+            }
+            let keys = &keys[partner.offset()..][..2 * FLANK + size];
+            let sides = [&keys[..FLANK], &keys[FLANK + size..]];
+            // Or the compiler would copy all the columns out of this loop.
+            let gains: [_; VECTORS] = gains(simd, black_box(columns), sides, row, credit);
+            // Whether a lane passes cannot be predicted, so no branch depends on it.
+            for (first, gains) in (0..).step_by(64).zip(gains.chunks(64 / S::u8s::LEN)) {
+                let mut lanes = 0;
+                for (vector, gain) in gains.iter().enumerate() {
+                    lanes |= gain.simd_ge(partner.needed()).to_bitmask() << (vector * S::u8s::LEN);
+                }
+                log.0[logged % 256] = Passed {
+                    lanes,
+                    first,
+                    partner,
+                };
+                logged += usize::from(lanes != 0);
+            }
+            if logged > log.0.len() - MOST_LANES / 64 {
+                self.note(&mut log.0[..std::mem::take(&mut logged)], hits);
+            }
+        }
+        self.note(&mut log.0[..logged], hits);
+    }
+
+    /// Appends the hits of the log, in rounds that each take one lane of every entry.
+    fn note(&self, mut log: &mut [Passed], hits: &mut Vec<WordHit>) {
+        let places = &self.places.padded[..self.places.count];
+        while !log.is_empty() {
+            let mut kept = 0;
+            for index in 0..log.len() {
+                let mut passed = log[index];
+                let lane = passed.first + passed.lanes.trailing_zeros();
+                if let Some(&place) = places.get(lane as usize) {
+                    let query = self.origin.0 + passed.partner.offset();
+                    hits.push(WordHit::new(query, self.origin.1 + place as usize));
+                }
+                passed.lanes &= passed.lanes - 1;
+                log[kept] = passed;
+                kept += usize::from(passed.lanes != 0);
+            }
+            log = &mut log[..kept];
+        }
+    }
+}
+
+/// Repeats `body` for each column of a flank. A loop would cost a sixth more.
+macro_rules! each_column {
+    (|$column:ident| $body:block) => {
+        const _: () = assert!(FLANK == 16);
+        each_column!($column, $body, 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
+    };
+    ($column:ident, $body:block, $($number:literal)*) => {
+        $({
+            let $column = $number;
+            $body
+        })*
+    };
+}
+
+/// In every lane, the most that the two flanks add to the word's score. Each is summed towards
+/// the word, and saturation drops whatever far end would not pay.
+#[inline(always)]
+fn gains<'r, S: Simd, const VECTORS: usize, Key>(
+    simd: S,
+    Columns([before, after]): &Columns,
+    [left, right]: [&'r [Key]; 2],
+    row: impl Fn(&'r Key) -> &'r ClassRow,
+    credit: S::i8s,
+) -> [S::u8s; VECTORS] {
+    let (mut lefts, mut rights) = ([credit; VECTORS], [credit; VECTORS]);
+    each_column!(|at| { add_column(simd, &mut lefts, row(&left[at]), &before[at]) });
+    each_column!(|at| {
+        add_column(
+            simd,
+            &mut rights,
+            row(&right[FLANK - 1 - at]),
+            &after[FLANK - 1 - at],
+        )
+    });
+    let mut gains = [S::u8s::splat(simd, 0); VECTORS];
+    for vector in 0..VECTORS {
+        let (left, right): (S::u8s, S::u8s) = (lefts[vector].bitcast(), rights[vector].bitcast());
+        gains[vector] = (left ^ 0x80).saturating_add(right ^ 0x80);
+    }
+    gains
+}
+
+#[inline(always)]
+fn add_column<S: Simd>(simd: S, sums: &mut [S::i8s], row: &ClassRow, classes: &[u8; MOST_LANES]) {
+    let row = S::i8s::block_splat(i8x16::from_slice(simd, row));
+    for (sum, classes) in sums.iter_mut().zip(classes.chunks_exact(S::u8s::LEN)) {
+        *sum = sum.saturating_add(row.swizzle_dyn_within_blocks(S::u8s::from_slice(simd, classes)));
+    }
+}

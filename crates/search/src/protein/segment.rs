@@ -1,0 +1,149 @@
+//! The best gap-free segment through a point, within a fixed distance and without a branch.
+
+use crate::cache::prefetch;
+use karlin_core::alphabet::CODES;
+use karlin_core::scoring::Profile;
+use std::hint::{black_box, select_unpredictable};
+
+/// The columns that a segment may take on either side of the point.
+pub(super) const ARM: usize = 32;
+
+/// The columns round a point, ready to be summed. Reading many before the first is summed lets
+/// their waits for memory overlap.
+#[derive(Clone, Copy)]
+pub(super) struct Stretch {
+    query: usize,
+    /// Each column's index in the matrix; with scores by position, in its row.
+    cells: [u16; 2 * ARM],
+}
+
+impl Stretch {
+    pub const EMPTY: Self = Self {
+        query: 0,
+        cells: [0; _],
+    };
+}
+
+pub(super) struct Segments<'a> {
+    profile: Profile<'a>,
+    /// The matrix, row after row, with room for any index. Unused with scores by position.
+    matrix: Box<[i32; 1 << 16]>,
+    /// The letters of a word before the point that its segments run through.
+    half_word: usize,
+}
+
+impl<'a> Segments<'a> {
+    pub fn new(profile: Profile<'a>, word_size: usize) -> Self {
+        let mut matrix = vec![0; 1 << 16];
+        let scores = profile.rows.iter().take(CODES).flatten();
+        for (cell, &score) in matrix.iter_mut().zip(scores) {
+            *cell = score.into();
+        }
+        Self {
+            profile,
+            matrix: matrix.try_into().expect("the sizes agree"),
+            half_word: word_size / 2,
+        }
+    }
+
+    /// The columns that a segment may take from the start of its word on.
+    #[inline]
+    pub fn reach(&self) -> usize {
+        self.half_word + ARM
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, query: usize, letters: &[u8], subject: usize) {
+        for (letters, word) in [(self.profile.letters, query), (letters, subject)] {
+            prefetch(letters, word + self.half_word - ARM);
+            prefetch(letters, word + self.reach() - 1);
+        }
+    }
+
+    /// The stretch round the words that start at these positions.
+    #[inline(always)]
+    pub fn stretch(&self, query: usize, letters: &[u8], subject: usize) -> Stretch {
+        let [query, subject] = [query, subject].map(|word| word + self.half_word - ARM);
+        let own = &self.profile.letters[query..][..2 * ARM];
+        let letters = &letters[subject..][..2 * ARM];
+        let row = if self.profile.by_position {
+            0
+        } else {
+            CODES as u16
+        };
+        let cells = std::array::from_fn(|at| u16::from(own[at]) * row + u16::from(letters[at]));
+        Stretch { query, cells }
+    }
+
+    /// The best score through the middle of a stretch. A segment earns `credit` for each end of
+    /// it that it reaches. Borders score low enough to end any.
+    #[inline(always)]
+    pub fn best(&self, stretch: &Stretch, credit: u8) -> i32 {
+        // Or the compiler would make the indices one by one, and not in vectors.
+        let Stretch { query, cells } = black_box(stretch);
+        if self.profile.by_position {
+            let rows = &self.profile.rows[*query..][..2 * ARM];
+            inwards(credit, |at| rows[at][usize::from(cells[at]) % CODES].into())
+        } else {
+            inwards(credit, |at| self.matrix[usize::from(cells[at])])
+        }
+    }
+}
+
+/// Summed from its far end, an arm drops whatever would not pay by never falling below zero.
+#[inline(always)]
+fn inwards(credit: u8, score: impl Fn(usize) -> i32) -> i32 {
+    // A zero that the compiler cannot see keeps the floor to one conditional move.
+    let zero = black_box(0);
+    let floored = |sum: i32| select_unpredictable(sum < 0, zero, sum);
+    let (mut left, mut right) = (i32::from(credit), i32::from(credit));
+    for first in (0..ARM).step_by(8) {
+        for column in first..first + 8 {
+            left = floored(left + score(column));
+            right = floored(right + score(2 * ARM - 1 - column));
+        }
+    }
+    left + right
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::tests::with_relatives;
+    use super::*;
+
+    #[test]
+    fn the_best_segment_is_that_with_the_best_ends() {
+        with_relatives(
+            (1, 8),
+            (9, 200),
+            |_| {},
+            |batch, block| {
+                let whole = batch.whole();
+                let rows: Vec<_> = (0..whole.length()).map(|at| *whole.row(at)).collect();
+                let by_position = Profile {
+                    rows: &rows,
+                    by_position: true,
+                    ..whole
+                };
+                for (profile, credit) in [(whole, 0), (whole, 5), (by_position, 3)] {
+                    let segments = Segments::new(profile, 3);
+                    let subjects = (ARM..block.letters.len() - 2 * ARM).step_by(7);
+                    for (query, subject) in (ARM..whole.length() - 2 * ARM).zip(subjects) {
+                        let score = |at: usize| {
+                            profile
+                                .score(query + 1 + at - ARM, block.letters[subject + 1 + at - ARM])
+                        };
+                        let segment = |start: usize, end: usize| {
+                            let open_ends = i32::from(start == 0) + i32::from(end == 2 * ARM);
+                            (start..end).map(score).sum::<i32>() + open_ends * i32::from(credit)
+                        };
+                        let left = (0..=ARM).map(|start| segment(start, ARM)).max().unwrap();
+                        let right = (ARM..=2 * ARM).map(|end| segment(ARM, end)).max().unwrap();
+                        let stretch = segments.stretch(query, &block.letters, subject);
+                        assert_eq!(segments.best(&stretch, credit), left + right);
+                    }
+                }
+            },
+        );
+    }
+}

@@ -20,6 +20,10 @@ impl Database {
         self.streamed.store(streamed, Relaxed);
     }
 
+    pub fn is_streamed(&self) -> bool {
+        self.streamed.load(Relaxed)
+    }
+
     /// Has the system start to read these sequences.
     pub fn read_ahead(&self, oids: Range<u32>) {
         /// Of each volume. More might push out of memory what was read before it is used.
@@ -31,7 +35,7 @@ impl Database {
 
     /// Says that these sequences and their titles will not be needed soon.
     pub fn release(&self, oids: Range<u32>) {
-        if self.streamed.load(Relaxed) {
+        if self.is_streamed() {
             let parts = self.parts_of(oids).flatten();
             parts.for_each(|(file, bytes)| file.release(bytes));
         }

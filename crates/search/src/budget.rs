@@ -5,7 +5,6 @@
 
 use crate::{Finder, Plan, Program, Task};
 use karlin_core::Result;
-use karlin_db::Database;
 
 /// The usual `-max_target_seqs`.
 const FULL_LIST: usize = 500;
@@ -15,8 +14,6 @@ const BYTES_PER_SUBJECT_LETTER: usize = 20;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Budget {
     bytes: usize,
-    /// Whether the database is too large to stay in memory, so that each pass reads it anew.
-    pub streams: bool,
 }
 
 /// The most that one batch holds.
@@ -46,15 +43,11 @@ impl BatchSize {
 }
 
 impl Budget {
-    pub const UNLIMITED: Self = Self {
-        bytes: usize::MAX,
-        streams: false,
-    };
+    pub const UNLIMITED: Self = Self { bytes: usize::MAX };
 
-    pub fn new(bytes: u64, database: &Database) -> Self {
+    pub fn new(bytes: u64) -> Self {
         Self {
             bytes: bytes.try_into().unwrap_or(usize::MAX),
-            streams: database.mapped_bytes() > bytes / 2,
         }
     }
 
@@ -64,16 +57,20 @@ impl Budget {
     pub fn batch(
         &self,
         plan: &Plan,
+        is_streamed: bool,
         subjects: usize,
         usual: usize,
         has_profiles: bool,
     ) -> BatchSize {
         let (letters, bytes_per_letter, queries) = match plan.program {
-            Program::Blastn if self.streams => (24 << 20, 40, usize::MAX),
+            Program::Blastn if is_streamed => (24 << 20, 40, usize::MAX),
             Program::Blastn => (8 << 20, 40, (1 << 19) / usual.max(5)),
             _ if has_profiles || plan.options.finder == Finder::Hybrid => (1 << 18, 1024, 2_000),
-            // Each batch sorts the database by words of four letters.
-            _ if plan.options.task == Task::BlastxFast => (1 << 21, 160, 16_000),
+            // Words of four letters have many neighbours, until a batch has nearly all such words.
+            _ if plan.options.task == Task::BlastxFast => {
+                let has_room_for_all = self.bytes >= 1 << 30;
+                (1 << 21, if has_room_for_all { 160 } else { 1500 }, 16_000)
+            }
             _ => (1 << 19, 160, 4_000),
         };
         let feared = usual.max(subjects.clamp(5, FULL_LIST));
@@ -87,9 +84,14 @@ impl Budget {
         self.bytes / 4 / BYTES_PER_ALIGNMENT
     }
 
-    /// The most letters of the database that one thread takes at once, but for a longer subject.
-    pub fn block_letters(&self) -> usize {
-        (self.bytes / 4 / rayon::current_num_threads() / BYTES_PER_SUBJECT_LETTER).max(1 << 16)
+    /// The letters of the database that one thread takes at once, but for a longer subject: those
+    /// `wanted`, unless memory is short or the database too small to give every thread some.
+    pub fn block_letters(&self, wanted: usize, stored_letters: u64) -> usize {
+        const SMALL_BLOCK: usize = 1 << 18;
+        let threads = rayon::current_num_threads();
+        let share = (stored_letters as usize / (2 * threads - 1)).max(SMALL_BLOCK.min(wanted / 8));
+        let affordable = (self.bytes / 4 / threads / BYTES_PER_SUBJECT_LETTER).max(1 << 16);
+        wanted.min(share + 1).min(affordable)
     }
 }
 
@@ -101,11 +103,8 @@ mod tests {
     #[test]
     fn queries_without_hits_do_not_raise_the_batch_past_the_budget() {
         let plan = Plan::new(Options::for_task(Task::Megablast)).unwrap();
-        let budget = Budget {
-            bytes: 64 << 20,
-            streams: false,
-        };
-        let size = budget.batch(&plan, 500, 0, false);
+        let budget = Budget::new(64 << 20);
+        let size = budget.batch(&plan, false, 500, 0, false);
         assert!(size.queries * 500 * BYTES_PER_ALIGNMENT <= budget.bytes / 4);
         let mut reads = std::iter::repeat_with(|| Ok(150));
         assert_eq!(

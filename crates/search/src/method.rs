@@ -163,19 +163,22 @@ pub(crate) enum Precision {
     Close,
 }
 
-/// How one alphabet is seeded and extended. It is built for a batch, and shared by all threads.
-pub(crate) trait Method: Sync {
-    /// A thread's scratch memory.
-    type Worker: Send;
-
-    fn worker(&self) -> Self::Worker;
-
+/// How seeds are found. Like a [`Method`], it is built for a batch, and shared by all threads.
+pub(crate) trait Seeding: Sync {
     /// How many stored letters of the database a block should hold.
     fn block_size(&self) -> usize;
 
     /// Every seed between the batch and the block, in any order. Long subjects are shared out
     /// among threads here.
     fn seeds(&self, block: &Block, stages: &Stages) -> Result<Vec<Seed>>;
+}
+
+/// How the seeds of one alphabet are extended.
+pub(crate) trait Method: Sync {
+    /// A thread's scratch memory.
+    type Worker: Send;
+
+    fn worker(&self) -> Self::Worker;
 
     /// Extends a seed with gaps, for its score and ends alone.
     fn sketch(&self, pair: &Pair, seed: &mut Alignment, worker: &mut Self::Worker);

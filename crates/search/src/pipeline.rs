@@ -3,9 +3,12 @@
 use crate::batch::Batch;
 use crate::budget::{BatchSize, Budget};
 use crate::cutoffs::Totals;
-use crate::dna::DnaMethod;
+use crate::dna::{DnaMethod, DnaSeeder};
+use crate::method::Seeding;
 use crate::pass::Pass;
-use crate::protein::{ExactMethod, HybridMethod, ProteinMethod, consensus, prepare_hybrid};
+use crate::protein::{
+    ExactMethod, HybridMethod, ProteinMethod, ProteinSeeder, consensus, prepare_hybrid,
+};
 use crate::stages::{Stage, Stages};
 use crate::tuples::Tuples;
 use crate::{Finder, Plan, Program, Progress, QueryResult, Shard, filter};
@@ -64,8 +67,9 @@ impl<'a> Search<'a> {
     /// Sizes batches and blocks to keep within about this much memory. A database of more than
     /// half of it is read piece by piece, and not kept.
     pub fn within(self, bytes: u64) -> Self {
-        let budget = Budget::new(bytes, self.database);
-        self.database.set_streamed(budget.streams);
+        self.database
+            .set_streamed(self.database.mapped_bytes() > bytes / 2);
+        let budget = Budget::new(bytes);
         Self { budget, ..self }
     }
 
@@ -143,6 +147,7 @@ impl<'a> Search<'a> {
     pub(crate) fn batch_size(&self, alignments_per_query: usize, has_profiles: bool) -> BatchSize {
         self.budget.batch(
             self.plan,
+            self.database.is_streamed(),
             self.most_subjects(),
             alignments_per_query,
             has_profiles,
@@ -163,23 +168,29 @@ impl<'a> Search<'a> {
         let models = (finder == Finder::Hybrid)
             .then(|| prepare_hybrid(&mut batch, hmms))
             .transpose()?;
-        let is_fasta = self.plan.options.task.is_fasta();
         let pass = Pass::new(&batch, self);
-        let lists = match (self.plan.program, models) {
-            (_, Some(queries)) => pass.run(
-                &HybridMethod {
+        let is_dna = self.plan.program == Program::Blastn;
+        let by_words = || -> Box<dyn Seeding> {
+            match self.plan.options.task.is_fasta() {
+                true => Box::new(Tuples::new(&batch)),
+                false if is_dna => Box::new(DnaSeeder::new(&batch)),
+                false => Box::new(ProteinSeeder::new(&batch)),
+            }
+        };
+        let lists = match models {
+            Some(queries) => {
+                let method = HybridMethod {
                     batch: &batch,
                     queries,
-                },
-                start,
-            )?,
-            _ if finder == Finder::Exact => pass.run(&ExactMethod::new(&batch)?, start)?,
-            (Program::Blastn, _) if is_fasta => {
-                pass.run(&Tuples::new(&batch, DnaMethod::new(&batch)), start)?
+                };
+                pass.run(&method, &method, start)?
             }
-            _ if is_fasta => pass.run(&Tuples::new(&batch, ProteinMethod::new(&batch)?), start)?,
-            (Program::Blastn, _) => pass.run(&DnaMethod::new(&batch), start)?,
-            _ => pass.run(&ProteinMethod::new(&batch)?, start)?,
+            None if finder == Finder::Exact => {
+                let method = ExactMethod::new(&batch)?;
+                pass.run(&method, &method, start)?
+            }
+            None if is_dna => pass.run(&*by_words(), &DnaMethod::new(&batch), start)?,
+            None => pass.run(&*by_words(), &ProteinMethod::new(&batch)?, start)?,
         };
 
         let start = Instant::now();

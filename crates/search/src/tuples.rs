@@ -7,7 +7,7 @@ use crate::batch::Batch;
 use crate::block::Block;
 use crate::extend::climb;
 use crate::frames::unmasked;
-use crate::method::{Alignment, Method, Pair, Seed};
+use crate::method::{Seed, Seeding};
 use crate::pool::Pool;
 use crate::stages::{Stage, Stages};
 use karlin_core::alphabet::protein;
@@ -24,10 +24,8 @@ const STRETCH: usize = 1 << 12;
 const JOINT_BITS: f64 = 9.0;
 const ALLOWANCE_BITS: f64 = 2.5;
 
-/// Seeds by k-tuples, and leaves all else to the method of the alphabet.
-pub(crate) struct Tuples<'a, M> {
+pub(crate) struct Tuples<'a> {
     batch: &'a Batch<'a>,
-    alphabet: M,
     /// The places of each word in the queries.
     places: Vec<Vec<Place>>,
     /// For each stretch of a context, that context.
@@ -90,8 +88,8 @@ fn base(molecule: Molecule) -> usize {
     }
 }
 
-impl<'a, M> Tuples<'a, M> {
-    pub fn new(batch: &'a Batch, alphabet: M) -> Self {
+impl<'a> Tuples<'a> {
+    pub fn new(batch: &'a Batch) -> Self {
         let (molecule, size) = (
             batch.plan.program.aligned_molecule(),
             batch.plan.options.word_size,
@@ -117,7 +115,6 @@ impl<'a, M> Tuples<'a, M> {
         }
         Self {
             batch,
-            alphabet,
             places,
             owners,
             scratch: Pool::default(),
@@ -253,13 +250,7 @@ fn keep_best(best: &mut Vec<Run>, run: Run) {
     best.insert(best.partition_point(|old| *old > run), run);
 }
 
-impl<M: Method> Method for Tuples<'_, M> {
-    type Worker = M::Worker;
-
-    fn worker(&self) -> M::Worker {
-        self.alphabet.worker()
-    }
-
+impl Seeding for Tuples<'_> {
     fn block_size(&self) -> usize {
         ((1 << 34) / self.batch.letters.len()).clamp(STRETCH, 1 << 20)
     }
@@ -284,26 +275,5 @@ impl<M: Method> Method for Tuples<'_, M> {
             seeds
         };
         Ok(stretches.into_par_iter().flat_map_iter(scan).collect())
-    }
-
-    fn sketch(&self, pair: &Pair, seed: &mut Alignment, worker: &mut M::Worker) {
-        self.alphabet.sketch(pair, seed, worker);
-    }
-
-    fn trace(
-        &self,
-        pair: &Pair,
-        sketches: Vec<Alignment>,
-        worker: &mut M::Worker,
-    ) -> Vec<Alignment> {
-        self.alphabet.trace(pair, sketches, worker)
-    }
-
-    fn scale(&self) -> i32 {
-        self.alphabet.scale()
-    }
-
-    fn separation(&self) -> Option<usize> {
-        self.alphabet.separation()
     }
 }

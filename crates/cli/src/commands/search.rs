@@ -203,14 +203,14 @@ struct Setup {
     in_rounds: bool,
 }
 
-enum Queries<'a> {
+enum Queries<'a, Profile = PathBuf> {
     Sequences(Box<dyn Iterator<Item = Result<Record>> + 'a>, Arc<Intake>),
     Models(HmmReader),
-    /// A checkpoint or an alignment.
-    Profile,
+    /// A checkpoint or an alignment: its path, until there is a plan to read it by.
+    Profile(Profile),
 }
 
-impl Queries<'_> {
+impl<Profile> Queries<'_, Profile> {
     /// Each of `rounds` passes over the queries anew; 0 stands for any number of them.
     fn bar(&self, progress: Arc<Progress>, rounds: usize, call: &Call) -> Bar {
         let intake = match self {
@@ -295,11 +295,11 @@ impl Flags {
             crate::call::tell("Note", call.name, format_args!("-miss_rate chose {seeds}"));
         }
         // Before the report starts, so that a bad file leaves no half of one.
-        let profile = self
-            .profiles
-            .source()
-            .map(|path| self.profiles.read(path, &plan));
-        let profile = profile.transpose()?;
+        let queries = match queries {
+            Queries::Sequences(records, intake) => Queries::Sequences(records, intake),
+            Queries::Models(hmms) => Queries::Models(hmms),
+            Queries::Profile(path) => Queries::Profile(self.profiles.read(&path, &plan)?),
+        };
         let progress = Arc::<Progress>::default();
         let search = Search::new(&plan, database)?
             .only(self.shard)
@@ -346,10 +346,10 @@ impl Flags {
             Queries::Sequences(records, _) if in_rounds => {
                 search.run_rounds(records, &rounds, sink_rounds)?
             }
-            Queries::Profile => match profile.expect("these queries have a source") {
-                query if in_rounds => sink_rounds(search.run_rounds_from(query, &rounds)?)?,
-                query => sink(search.run_profile(&query)?)?,
-            },
+            Queries::Profile(query) if in_rounds => {
+                sink_rounds(search.run_rounds_from(query, &rounds)?)?
+            }
+            Queries::Profile(query) => sink(search.run_profile(&query)?)?,
             Queries::Sequences(records, _) => search.run(records, sink)?,
             Queries::Models(hmms) => search.run_hmms(hmms, sink)?,
         }
@@ -383,8 +383,8 @@ impl Flags {
         opened: Option<Source>,
         call: &Call,
     ) -> Result<Queries<'a>> {
-        if self.profiles.source().is_some() {
-            return Ok(Queries::Profile);
+        if let Some(path) = self.profiles.source() {
+            return Ok(Queries::Profile(path.clone()));
         }
         if let Some(path) = &self.in_hmm {
             return HmmReader::open(path).map(Queries::Models);

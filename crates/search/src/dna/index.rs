@@ -144,17 +144,21 @@ impl Index {
             count += usize::from(is_present);
         }
         let buckets = &mut lists.buckets[..];
+        found[..LOOKAHEAD]
+            .iter()
+            .for_each(|early| prefetch(starts, early.0 as usize));
         for (at, bucket) in buckets[..count].iter_mut().enumerate() {
             prefetch(starts, found[at + LOOKAHEAD].0 as usize);
             let bounds = &starts[found[at].0 as usize..][..2];
             *bucket = (bounds[0], bounds[1]);
+            prefetch(listed, bounds[0] as usize);
+            prefetch(listed, bounds[0] as usize + BLIND_COPY - 1);
         }
 
         let (positions, ordinals) = (&mut lists.positions[..], &mut lists.ordinals[..]);
         let mut hits = 0;
-        for (at, &(_, ordinal)) in found[..count].iter().enumerate() {
-            prefetch(listed, buckets[at + LOOKAHEAD].0 as usize);
-            let (mut start, end) = (buckets[at].0 as usize, buckets[at].1 as usize);
+        for (&(_, ordinal), bucket) in found[..count].iter().zip(buckets) {
+            let (mut start, end) = (bucket.0 as usize, bucket.1 as usize);
             loop {
                 positions[hits..hits + BLIND_COPY]
                     .copy_from_slice(&listed[start..start + BLIND_COPY]);

@@ -5,36 +5,35 @@ mod bases;
 mod corridor;
 mod index;
 mod keys;
+mod outlook;
 mod repeats;
 mod rescore;
 mod rule;
 mod seeder;
 mod sieve;
+mod strides;
 mod subject;
 #[cfg(test)]
 mod tests;
 mod ungapped;
 mod word;
 
+pub(crate) use seeder::Seeder as DnaSeeder;
+
 use crate::batch::Batch;
-use crate::block::Block;
 use crate::extend::{drop_common_ends, drop_covered, extend_each};
-use crate::method::{Alignment, Method, Pair, Precision, Seed};
-use crate::stages::Stages;
+use crate::method::{Alignment, Method, Pair, Precision};
 use crate::{Plan, Task};
 use karlin_align::corridor::Ceiling;
 use karlin_align::greedy::{Greedy, Letters, Limits, Scores, tidy_gaps};
 use karlin_align::xdrop::{Extender, Extension};
 use karlin_align::{Column, Path};
 
-use karlin_core::Result;
-use seeder::Seeder;
 use std::ops::Range;
 use subject::SubjectLetters;
 
 pub(crate) struct DnaMethod<'a> {
     plan: &'a Plan,
-    seeder: Seeder<'a>,
     scores: Scores,
     queries: usize,
 }
@@ -46,18 +45,21 @@ pub(crate) struct Worker {
     window: Vec<u8>,
 }
 
+fn scores(plan: &Plan) -> Scores {
+    Scores {
+        reward: plan.options.reward,
+        penalty: plan.options.penalty,
+        gaps: plan.gaps,
+    }
+}
+
 impl<'a> DnaMethod<'a> {
     pub fn new(batch: &'a Batch<'a>) -> Self {
         let plan = batch.plan;
         Self {
             plan,
-            seeder: Seeder::new(batch),
             queries: batch.queries.len(),
-            scores: Scores {
-                reward: plan.options.reward,
-                penalty: plan.options.penalty,
-                gaps: plan.gaps,
-            },
+            scores: scores(plan),
         }
     }
 
@@ -204,18 +206,6 @@ impl Method for DnaMethod<'_> {
             window: Vec::new(),
             extender: Extender::new(self.plan.level),
         }
-    }
-
-    fn block_size(&self) -> usize {
-        if self.seeder.indexes_for_each_block() {
-            return 1 << 28;
-        }
-        // Every query may have seeds in every subject.
-        ((1 << 30) / self.queries.max(1)).clamp(1 << 14, 1 << 22)
-    }
-
-    fn seeds(&self, block: &Block, stages: &Stages) -> Result<Vec<Seed>> {
-        self.seeder.seeds(block, stages)
     }
 
     fn sketch(&self, pair: &Pair, seed: &mut Alignment, worker: &mut Worker) {

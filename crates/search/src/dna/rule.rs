@@ -1,6 +1,7 @@
 //! The seed rule: which word hits are extended, and which extensions are kept.
 
 use super::bases::{Grid, Point, SPAN};
+use super::strides::Strides;
 use super::ungapped::{Room, Scorer};
 use super::word::Word;
 use crate::batch::Batch;
@@ -85,6 +86,7 @@ impl<'a> Rule<'a> {
                 matrix: &batch.plan.matrix,
                 reward: options.reward,
                 penalty: options.penalty,
+                strides: Strides::new(options.reward, options.penalty),
             },
         }
     }
@@ -129,7 +131,7 @@ impl<'a> Rule<'a> {
         }
         // Two hits on different diagonals suggest a gap, so the score without gaps is no guide.
         let cutoff = if paired { cutoffs.ungapped } else { 0 };
-        let (scorer, xdrop) = (self.scorer, cutoffs.xdrop_ungapped);
+        let (scorer, xdrop) = (&self.scorer, cutoffs.xdrop_ungapped);
         let goal = cutoff * 4 / 5;
         let by_bytes = self.word.length >= LONG_WORD && paired;
         if by_bytes && !scorer.reaches_by_bytes(field.grid, hit, room, xdrop, goal) {

@@ -3,6 +3,7 @@
 use super::bases::{Bases, Grid, PackedBatch, Point, SPAN, clear_at_end, clear_at_start};
 use super::index::{CHUNK, Index, Lists};
 use super::keys::Keys;
+use super::outlook::Outlook;
 use super::repeats::RepeatGuard;
 use super::rule::{Field, Rule, SeedEnds};
 use super::sieve::{FlankSieve, PartnerSieve};
@@ -10,7 +11,7 @@ use crate::batch::Batch;
 use crate::block::Block;
 use crate::cache::LOOKAHEAD;
 use crate::frames::unmasked;
-use crate::method::Seed;
+use crate::method::{Seed, Seeding};
 use crate::stages::{Stage, Stages};
 use fearless_simd::dispatch;
 
@@ -27,7 +28,7 @@ const RESIDENT_SLICES: usize = 3;
 const MOST_PIECES: usize = 128;
 const SHORTEST_PIECE: usize = 1 << 18;
 
-pub(super) struct Seeder<'a> {
+pub(crate) struct Seeder<'a> {
     batch: &'a Batch<'a>,
     packed: PackedBatch,
     /// Whether the batch has any ambiguous letter.
@@ -67,7 +68,7 @@ impl<'a> Seeder<'a> {
         Self::with_keys(batch, rule, keys)
     }
 
-    pub fn with_keys(batch: &'a Batch<'a>, rule: Rule<'a>, keys: Keys) -> Self {
+    pub(super) fn with_keys(batch: &'a Batch<'a>, rule: Rule<'a>, keys: Keys) -> Self {
         let packed = PackedBatch::new(batch);
         let slices = slices(batch);
         let resident = if slices.len() <= RESIDENT_SLICES {
@@ -82,8 +83,7 @@ impl<'a> Seeder<'a> {
             .map(|cutoffs| cutoffs.xdrop_ungapped)
             .max()
             .unwrap_or(0);
-        let scores = (rule.scorer.reward, rule.scorer.penalty);
-        let flanks = FlankSieve::new(&rule.word, scores, cutoff, xdrop);
+        let flanks = FlankSieve::new(&rule.word, rule.scorer.reward, cutoff, xdrop);
         Self {
             batch,
             ambiguous: packed.has_ambiguous_letters(),
@@ -97,11 +97,12 @@ impl<'a> Seeder<'a> {
         }
     }
 
-    pub fn indexes_for_each_block(&self) -> bool {
+    fn indexes_for_each_block(&self) -> bool {
         self.indexes.len() < self.slices.len()
     }
 
-    pub fn seeds(&self, block: &Block, stages: &Stages) -> Result<Vec<Seed>> {
+    /// Those of the rule, whatever their outlook.
+    pub fn all_seeds(&self, block: &Block, stages: &Stages) -> Result<Vec<Seed>> {
         let pieces = pieces(block);
         let letters: usize = pieces.iter().map(|piece| piece.starts.len()).sum();
         let group = (pieces.len() * SHORTEST_PIECE / letters.max(1)).max(1);
@@ -250,26 +251,11 @@ impl<'a> Seeder<'a> {
             );
             self.keep_run_starts(field, starts, hits, flags);
         }
-        match &self.flanks {
-            Some(flanks) if self.ambiguous => keep(
-                hits,
-                flags,
-                [grid.query, grid.marks],
-                #[inline(always)]
-                |hit| flanks.passes::<true>(grid, *hit),
-            ),
-            Some(flanks) => keep(
-                hits,
-                flags,
-                [grid.query],
-                #[inline(always)]
-                |hit| flanks.passes::<false>(grid, *hit),
-            ),
-            None => {}
-        }
+        self.keep_by_flanks::<1>(grid, hits, flags);
         if self.rule.word.is_exact() && period == 1 {
             self.keep_run_starts(field, starts, hits, flags);
         }
+        self.keep_by_flanks::<2>(grid, hits, flags);
         if let Some(partners) = &self.partners {
             flags.clear();
             flags.resize(hits.len(), false);
@@ -280,6 +266,32 @@ impl<'a> Seeder<'a> {
                 partners.flag(grid, hits, (on_query, on_subject), flags);
             }
             keep_flagged(hits, flags);
+        }
+    }
+
+    #[inline(always)]
+    fn keep_by_flanks<const WORDS: usize>(
+        &self,
+        grid: Grid,
+        hits: &mut Vec<Point>,
+        flags: &mut Vec<bool>,
+    ) {
+        match &self.flanks {
+            Some(flanks) if self.ambiguous => keep(
+                hits,
+                flags,
+                [grid.query, grid.marks],
+                #[inline(always)]
+                |hit| flanks.passes::<true, WORDS>(&self.rule.scorer.strides, grid, *hit),
+            ),
+            Some(flanks) => keep(
+                hits,
+                flags,
+                [grid.query],
+                #[inline(always)]
+                |hit| flanks.passes::<false, WORDS>(&self.rule.scorer.strides, grid, *hit),
+            ),
+            None => {}
         }
     }
 
@@ -315,6 +327,35 @@ impl<'a> Seeder<'a> {
     }
 }
 
+impl Seeding for Seeder<'_> {
+    fn block_size(&self) -> usize {
+        if self.indexes_for_each_block() {
+            return 1 << 28;
+        }
+        // Every query may have seeds in every subject.
+        ((1 << 30) / self.batch.queries.len().max(1)).clamp(1 << 14, 1 << 22)
+    }
+
+    fn seeds(&self, block: &Block, stages: &Stages) -> Result<Vec<Seed>> {
+        let seeds = self.all_seeds(block, stages)?;
+        if !Outlook::suits(&self.batch.plan.options) {
+            return Ok(seeds);
+        }
+        let outlook = Outlook {
+            batch: self.batch,
+            query: self.packed.bases(),
+            block,
+            scores: super::scores(self.batch.plan),
+        };
+        let hopeful = |seeds: &[Seed]| {
+            let (start, kept) = (Instant::now(), outlook.hopeful(seeds));
+            stages.add(Stage::Gapped, start, 0, 0);
+            kept
+        };
+        Ok(seeds.par_chunks(1 << 12).flat_map_iter(hopeful).collect())
+    }
+}
+
 /// `Vec::retain_mut` without a branch on the outcome, which no processor could predict. The test
 /// reads the `tracks` of the batch.
 #[inline(always)]
@@ -326,6 +367,9 @@ fn keep<const N: usize>(
 ) {
     flags.resize(hits.len(), false);
     let points = &mut hits[..];
+    for early in points.iter().take(LOOKAHEAD) {
+        tracks.iter().for_each(|track| track.prefetch(early.query));
+    }
     for (index, flag) in flags.iter_mut().enumerate() {
         if let Some(coming) = points.get(index + LOOKAHEAD) {
             tracks.iter().for_each(|track| track.prefetch(coming.query));

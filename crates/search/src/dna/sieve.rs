@@ -3,18 +3,12 @@
 //! Each passes every hit that the seed rule would keep, so neither changes the seeds.
 
 use super::bases::{Grid, LOW_BITS, Point, SPAN, nonzero};
+use super::strides::{STRIDE, STRIDES, Stride, Strides};
 use super::word::Word;
 use crate::cache::LOOKAHEAD;
 
-/// The bases that one table look-up scores, and the look-ups for each flank.
-const GROUP: usize = 8;
-const GROUPS: usize = 3;
-
 /// An upper bound on the score of an exact word's extension, from the bases on either side.
 pub(super) struct FlankSieve {
-    /// For each pattern of mismatches, the best score on the way and the score at the end.
-    leftwards: [(i32, i32); 256],
-    rightwards: [(i32, i32); 256],
     word_length: usize,
     needed: i32,
     xdrop: i32,
@@ -23,72 +17,48 @@ pub(super) struct FlankSieve {
 impl FlankSieve {
     /// For extensions that need `cutoff` or more, and drop by `xdrop` or less. None if the word
     /// is enough.
-    pub fn new(
-        word: &Word,
-        (reward, penalty): (i32, i32),
-        cutoff: i32,
-        xdrop: i32,
-    ) -> Option<Self> {
+    pub fn new(word: &Word, reward: i32, cutoff: i32, xdrop: i32) -> Option<Self> {
         let needed = cutoff - (word.length as i32).saturating_mul(reward);
-        let walk = |pattern: usize, bases: [usize; GROUP]| {
-            bases.iter().fold((0, 0), |(best, sum), base| {
-                let bit = base % 4 * 2 + base / 4;
-                let sum = sum
-                    + if pattern >> bit & 1 == 0 {
-                        reward
-                    } else {
-                        penalty
-                    };
-                (sum.max(best), sum)
-            })
-        };
-        (word.is_exact() && needed > 0).then(|| Self {
-            leftwards: std::array::from_fn(|pattern| walk(pattern, [0, 1, 2, 3, 4, 5, 6, 7])),
-            rightwards: std::array::from_fn(|pattern| walk(pattern, [7, 6, 5, 4, 3, 2, 1, 0])),
+        (word.is_exact() && needed > 0).then_some(Self {
             word_length: word.length,
             needed,
             xdrop,
         })
     }
 
-    /// Whether the flanks make up the score, or an extension may run on past them.
+    /// Whether `WORDS` words of each flank make up the score, or an extension may run on past them.
     #[inline(always)]
-    pub fn passes<const AMBIGUOUS: bool>(&self, grid: Grid, start: Point) -> bool {
-        let end = start.ahead(self.word_length);
-        let left = patterns(
-            grid.difference_before(start),
-            if AMBIGUOUS {
-                grid.marks.word_before(start.query)
-            } else {
-                0
-            },
-        );
-        let right = patterns(
-            grid.difference_at(end),
-            if AMBIGUOUS {
-                grid.marks.word_at(end.query)
-            } else {
-                0
-            },
-        );
-        let walk = |table: &[(i32, i32); 256], patterns: [u8; GROUPS]| {
-            patterns.iter().fold((0, 0), |(best, sum), &pattern| {
-                let (peak, total) = table[usize::from(pattern)];
-                ((sum + peak).max(best), sum + total)
-            })
+    pub fn passes<const AMBIGUOUS: bool, const WORDS: usize>(
+        &self,
+        strides: &Strides,
+        grid: Grid,
+        start: Point,
+    ) -> bool {
+        let walk = |(best, sum): (i32, i32), stride: &Stride| {
+            ((sum + stride.peak).max(best), sum + stride.total)
         };
-        let left = walk(&self.leftwards, [left[0], left[2], left[4]]);
-        let right = walk(&self.rightwards, [right[6], right[4], right[2]]);
+        let (mut left, mut right) = ((0, 0), (0, 0));
+        for done in (0..WORDS).map(|word| word * STRIDES * STRIDE) {
+            let (start, end) = (start.back(done), start.ahead(self.word_length + done));
+            let marks = match AMBIGUOUS {
+                true => (
+                    grid.marks.word_before(start.query),
+                    grid.marks.word_at(end.query),
+                ),
+                false => (0, 0),
+            };
+            left = strides
+                .at::<true>(grid, start, marks.0)
+                .into_iter()
+                .fold(left, walk);
+            right = strides
+                .at::<false>(grid, end, marks.1)
+                .into_iter()
+                .fold(right, walk);
+        }
         let least_drop = (left.0 - left.1).min(right.0 - right.1);
         (left.0 + right.0 >= self.needed) | (least_drop <= self.xdrop)
     }
-}
-
-/// The mismatches of each group of bases, in the even bytes. Ambiguous letters count as matches.
-#[inline(always)]
-fn patterns(difference: u64, marks: u64) -> [u8; 8] {
-    let mismatches = nonzero(difference) & !(marks >> 1);
-    (mismatches | mismatches >> 7).to_le_bytes()
 }
 
 /// Looks for an earlier hit of a template, near enough for the two-hit rule.

@@ -178,7 +178,7 @@ fn every_way_of_looking_finds_the_seeds_of_the_rule() {
                 );
             }
             for seeder in seeders {
-                let mut found = seeder.seeds(&block, &Stages::default()).unwrap();
+                let mut found = seeder.all_seeds(&block, &Stages::default()).unwrap();
                 found.sort();
                 assert_eq!(&found, expected, "{name} {options:?}");
             }
@@ -204,10 +204,10 @@ fn plain_walk(scores: impl Iterator<Item = i32>, drop: impl Fn(i32) -> i32) -> (
 fn ungapped_extension_equals_a_walk_letter_by_letter() {
     let mut random = Random::new(2);
     let plan = Plan::new(Options::for_task(Task::Blastn)).unwrap();
-    for round in 0..200 {
-        let subject = random.bases(20 + round);
+    for round in 0..600 {
+        let subject = random.bases(20 + round / 2);
         let edit = |&letter: &u8| match random.below(3 + round % 20) {
-            0 => random.below(15) as u8,
+            0 => random.below(if round % 3 == 0 { 15 } else { 4 }) as u8,
             _ => letter,
         };
         let query: Vec<u8> = subject.iter().map(edit).collect();

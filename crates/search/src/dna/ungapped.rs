@@ -1,15 +1,17 @@
 //! Extension of a word without gaps, from one mismatch to the next.
 
 use super::bases::{Grid, LOW_BITS, Point, SPAN, nonzero};
+use super::strides::{STRIDE, STRIDES, Strides};
 use karlin_core::scoring::Matrix;
+use std::hint::select_unpredictable;
 
 /// The scores of a batch's letters against packed bases.
-#[derive(Clone, Copy)]
 pub(super) struct Scorer<'a> {
     pub letters: &'a [u8],
     pub matrix: &'a Matrix,
     pub reward: i32,
     pub penalty: i32,
+    pub strides: Strides,
 }
 
 /// How many pairs of letters lie before a point on its diagonal, and from it on.
@@ -51,7 +53,7 @@ impl Scorer<'_> {
     /// Extends to the left and then to the right, each until the score is more than `xdrop` below
     /// its best. Once the right side has gained, it also ends where the total turns negative.
     #[inline(always)]
-    pub fn extend(self, grid: Grid, origin: Point, room: Room, xdrop: i32) -> Stretch {
+    pub fn extend(&self, grid: Grid, origin: Point, room: Room, xdrop: i32) -> Stretch {
         let left = self.walk::<true>(grid, origin, room.left, |_| xdrop);
         let allowed = |best| {
             if best > 0 {
@@ -70,7 +72,7 @@ impl Scorer<'_> {
 
     #[inline(always)]
     fn walk<const LEFT: bool>(
-        self,
+        &self,
         grid: Grid,
         origin: Point,
         room: usize,
@@ -78,6 +80,7 @@ impl Scorer<'_> {
     ) -> Walk {
         let mut walk = Walk::default();
         while walk.steps < room {
+            self.stride::<LEFT>(&mut walk, grid, origin, room, &allowed_drop);
             let (first, count) = (walk.steps, SPAN.min(room - walk.steps));
             let (difference, marks, wanted) = if LEFT {
                 let at = origin.back(first);
@@ -125,11 +128,53 @@ impl Scorer<'_> {
         walk
     }
 
+    /// Takes a walk on by whole strides, for as long as it is sure to survive them.
+    #[inline(always)]
+    fn stride<const LEFT: bool>(
+        &self,
+        walk: &mut Walk,
+        grid: Grid,
+        origin: Point,
+        room: usize,
+        allowed_drop: impl Fn(i32) -> i32,
+    ) {
+        while walk.steps + STRIDES * STRIDE < room {
+            let at = if LEFT {
+                origin.back(walk.steps)
+            } else {
+                origin.ahead(walk.steps)
+            };
+            let marks = if LEFT {
+                grid.marks.word_before(at.query)
+            } else {
+                grid.marks.word_at(at.query)
+            };
+            if marks & !LOW_BITS != 0 {
+                return;
+            }
+            // It never shrinks once the walk has gained.
+            let allowed = allowed_drop(walk.best.max(1));
+            for stride in self.strides.at::<LEFT>(grid, at, 0) {
+                if stride.fall.max(walk.best - walk.sum - stride.trough) > allowed {
+                    return;
+                }
+                let (peak, peak_steps) = (
+                    walk.sum + stride.peak,
+                    walk.steps + stride.peak_steps as usize,
+                );
+                walk.best_steps =
+                    select_unpredictable(peak > walk.best, peak_steps, walk.best_steps);
+                walk.best = walk.best.max(peak);
+                (walk.sum, walk.steps) = (walk.sum + stride.total, walk.steps + STRIDE);
+            }
+        }
+    }
+
     /// Whether an extension by whole bytes of the subject reaches `goal`. BLAST+ tries this first
     /// on words of 11 and more, and so passes over a few seeds. Letters past an end mismatch.
     #[inline(always)]
     pub fn reaches_by_bytes(
-        self,
+        &self,
         grid: Grid,
         origin: Point,
         room: Room,

@@ -56,11 +56,16 @@ impl Word {
     }
 
     /// Whether the word matches at a point, clear of the query's masks and ambiguous letters.
-    #[inline]
+    #[inline(always)]
     pub fn matches(&self, grid: Grid, point: Point) -> bool {
         if self.is_exact() {
-            let enough = |done| grid.run_at(point.ahead(done)) >= SPAN.min(self.length - done);
-            return (0..self.length).step_by(SPAN).all(enough);
+            let mut done = 0;
+            while done < self.length
+                && grid.run_at(point.ahead(done)) >= SPAN.min(self.length - done)
+            {
+                done += SPAN;
+            }
+            return done >= self.length;
         }
         let difference = grid.difference_at(point);
         self.templates.iter().any(|bits| difference & bits == 0)

@@ -7,7 +7,7 @@ use crate::block::Block;
 use crate::budget::Budget;
 use crate::cache::Pile;
 use crate::extend::seed_order;
-use crate::method::{Method, Pair, Seed};
+use crate::method::{Method, Pair, Seed, Seeding};
 use crate::pair::{finish, preliminary};
 use crate::pool::{Pool, lock};
 use crate::shortlist::Shortlist;
@@ -26,9 +26,6 @@ const LONG_SUBJECT: usize = 1 << 24;
 
 /// So is a block of this size, which only a query too long to index at once asks for.
 const WHOLE_BLOCK: usize = 1 << 26;
-
-/// Blocks shrink to this size to give every thread some.
-const SMALL_BLOCK: usize = 1 << 18;
 
 pub(crate) struct Pass<'a> {
     batch: &'a Batch<'a>,
@@ -76,18 +73,23 @@ impl<'a> Pass<'a> {
     }
 
     /// Each query's hits, in no order. The batch's preparation began at `start`.
-    pub fn run<M: Method>(self, method: &M, start: Instant) -> Result<Vec<Vec<Hit>>> {
+    pub fn run<M: Method>(
+        self,
+        seeding: &dyn Seeding,
+        method: &M,
+        start: Instant,
+    ) -> Result<Vec<Vec<Hit>>> {
         self.stages.add(Stage::Prepare, start, self.lists.len(), 1);
-        let (threads, size) = match (rayon::current_num_threads(), method.block_size()) {
-            (_, size @ WHOLE_BLOCK..) => (1, size),
-            (threads, size) => {
-                let share = self.batch.totals.stored_letters as usize / (2 * threads - 1);
-                let share = share.max(SMALL_BLOCK.min(size / 8)) + 1;
-                (threads, size.min(share).min(self.budget.block_letters()))
-            }
+        let (threads, size) = match seeding.block_size() {
+            size @ WHOLE_BLOCK.. => (1, size),
+            size => (
+                rayon::current_num_threads(),
+                self.budget
+                    .block_letters(size, self.batch.totals.stored_letters),
+            ),
         };
         let workers = Pool::default();
-        let search = |oids| self.search_block(method, oids, &workers);
+        let search = |oids| self.search_block(seeding, method, oids, &workers);
         while !self.batch.contexts.is_empty() {
             (0..threads).into_par_iter().try_for_each(|_| {
                 while let Some(oids) = self.take_short_subjects(size, threads)? {
@@ -140,6 +142,7 @@ impl<'a> Pass<'a> {
 
     fn search_block<M: Method>(
         &self,
+        seeding: &dyn Seeding,
         method: &M,
         oids: Range<u32>,
         workers: &Pool<M::Worker>,
@@ -164,7 +167,7 @@ impl<'a> Pass<'a> {
             self.stages
                 .add_bytes(block.subjects.len() + if is_packed { letters / 4 } else { letters });
 
-            let mut seeds = method.seeds(&block, self.stages)?;
+            let mut seeds = seeding.seeds(&block, self.stages)?;
             let mut pairs = self.gather(&block, &mut seeds);
             if self.ranks_by_score() && method.has_ceilings() {
                 pairs = self.defer(method, &block, pairs, workers)?;

@@ -4,7 +4,7 @@ use super::realign::{Realigner, windows};
 use super::{Worker, trace_pair};
 use crate::batch::Batch;
 use crate::block::Block;
-use crate::method::{Alignment, Method, Pair, Seed};
+use crate::method::{Alignment, Method, Pair, Seed, Seeding};
 use crate::stages::{Stage, Stages};
 use karlin_align::optimal::{self, Aligner, Mode, Problem, Subjects};
 use karlin_core::Result;
@@ -64,17 +64,7 @@ impl<'a> ExactMethod<'a> {
     }
 }
 
-impl Method for ExactMethod<'_> {
-    type Worker = Worker;
-
-    fn worker(&self) -> Worker {
-        Worker::new(self.batch.plan.level)
-    }
-
-    fn scale(&self) -> i32 {
-        if self.realigner.is_some() { SCALE } else { 1 }
-    }
-
+impl Seeding for ExactMethod<'_> {
     fn block_size(&self) -> usize {
         BLOCK_LETTERS
     }
@@ -102,6 +92,18 @@ impl Method for ExactMethod<'_> {
             .collect();
         stages.add(Stage::Seed, start, block.letters.len(), seeds.len());
         Ok(seeds)
+    }
+}
+
+impl Method for ExactMethod<'_> {
+    type Worker = Worker;
+
+    fn worker(&self) -> Worker {
+        Worker::new(self.batch.plan.level)
+    }
+
+    fn scale(&self) -> i32 {
+        if self.realigner.is_some() { SCALE } else { 1 }
     }
 
     fn sketch(&self, pair: &Pair, seed: &mut Alignment, worker: &mut Worker) {

@@ -6,7 +6,7 @@
 use super::exact::{BLOCK_LETTERS, LengthCutoffs, placed};
 use crate::batch::{Batch, Context};
 use crate::block::Block;
-use crate::method::{Alignment, Method, Pair, Seed};
+use crate::method::{Alignment, Method, Pair, Seed, Seeding};
 use crate::stages::{Stage, Stages};
 use crate::{Composition, Rescoring, evalue};
 use karlin_align::hybrid::{self, Model, Node, Steps};
@@ -166,13 +166,7 @@ fn units(nats: f64) -> i32 {
     (nats * UNITS_PER_NAT).round() as i32
 }
 
-impl Method for HybridMethod<'_> {
-    type Worker = Aligner;
-
-    fn worker(&self) -> Aligner {
-        Aligner::new(self.batch.plan.level)
-    }
-
+impl Seeding for HybridMethod<'_> {
     fn block_size(&self) -> usize {
         2 * BLOCK_LETTERS
     }
@@ -222,6 +216,14 @@ impl Method for HybridMethod<'_> {
             .collect();
         stages.add(Stage::Ungapped, estimating, count, seeds.len());
         Ok(seeds)
+    }
+}
+
+impl Method for HybridMethod<'_> {
+    type Worker = Aligner;
+
+    fn worker(&self) -> Aligner {
+        Aligner::new(self.batch.plan.level)
     }
 
     /// Gives up on a weak stretch, and widens the others to hold any alignment that their ends cut.

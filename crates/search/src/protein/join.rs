@@ -48,11 +48,28 @@ enum Partners {
     Listed(ByWord<Partner>),
     /// A long page lists each neighbourhood once.
     Shared {
-        /// The query words that a subject word hits, with their scores.
-        neighbours: ByWord<(u32, i8)>,
+        neighbours: ByWord<Neighbour>,
         /// The positions of each query word, with their whole bars.
         positions: ByWord<Partner>,
     },
+}
+
+/// A query word that a subject word hits, and their score.
+#[derive(Clone, Copy, Default)]
+struct Neighbour(u32);
+
+impl Neighbour {
+    fn new(word: u32, score: i8) -> Self {
+        Self(word << 8 | u32::from(score.cast_unsigned()))
+    }
+
+    fn word(self) -> u32 {
+        self.0 >> 8
+    }
+
+    fn score(self) -> i8 {
+        self.0 as i8
+    }
 }
 
 impl Join {
@@ -78,7 +95,7 @@ impl Join {
             let first = |word: u32| Some((position(positions.get(word).first()?), word));
             let listed: Vec<_> = all().filter_map(first).collect();
             Partners::Shared {
-                neighbours: neighbours(rule, &listed, |word, score| (word, score)),
+                neighbours: neighbours(rule, &listed, Neighbour::new),
                 positions,
             }
         };
@@ -143,12 +160,12 @@ impl Join {
                 positions,
             } => {
                 list.clear();
-                for &(query_word, _) in neighbours.get(word) {
-                    prefetch(positions.get(query_word), 0);
+                for neighbour in neighbours.get(word) {
+                    prefetch(positions.get(neighbour.word()), 0);
                 }
-                for &(query_word, score) in neighbours.get(word) {
-                    let positions = positions.get(query_word).iter();
-                    list.extend(positions.map(|partner| partner.less(score)));
+                for neighbour in neighbours.get(word) {
+                    let positions = positions.get(neighbour.word()).iter();
+                    list.extend(positions.map(|partner| partner.less(neighbour.score())));
                 }
                 list
             }

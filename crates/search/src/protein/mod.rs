@@ -23,13 +23,11 @@ mod words;
 
 pub(crate) use exact::ExactMethod;
 pub(crate) use hybrid::{HybridMethod, consensus, prepare_hybrid};
+pub(crate) use seeder::Seeder as ProteinSeeder;
 
-use crate::Program;
 use crate::batch::{Batch, Context};
-use crate::block::Block;
 use crate::extend::{drop_common_ends, drop_covered, trace_each};
-use crate::method::{Alignment, Method, Pair, Seed};
-use crate::stages::Stages;
+use crate::method::{Alignment, Method, Pair};
 use band::Band;
 use karlin_align::optimal::Aligner;
 use karlin_align::xdrop::{Extender, Extension};
@@ -38,11 +36,9 @@ use karlin_core::scoring::Profile;
 use karlin_core::simd::Level;
 use karlin_stats::composition::SCALE;
 use realign::Realigner;
-use seeder::Seeder;
 
 pub(crate) struct ProteinMethod<'a> {
     batch: &'a Batch<'a>,
-    seeder: Seeder<'a>,
     band: Band,
     realigner: Option<Realigner>,
 }
@@ -67,7 +63,6 @@ impl<'a> ProteinMethod<'a> {
     pub fn new(batch: &'a Batch) -> Result<Self> {
         Ok(Self {
             batch,
-            seeder: Seeder::new(batch),
             band: Band::new(batch.plan.level, batch.whole().rows, batch.plan.gaps),
             realigner: Realigner::new(batch)?,
         })
@@ -83,15 +78,6 @@ impl Method for ProteinMethod<'_> {
 
     fn scale(&self) -> i32 {
         if self.realigner.is_some() { SCALE } else { 1 }
-    }
-
-    fn block_size(&self) -> usize {
-        let translated = matches!(self.batch.plan.program, Program::Tblastn | Program::Tblastx);
-        self.seeder.job_letters() / if translated { 2 } else { 1 }
-    }
-
-    fn seeds(&self, block: &Block, stages: &Stages) -> Result<Vec<Seed>> {
-        self.seeder.seeds(block, stages)
     }
 
     fn sketch(&self, pair: &Pair, seed: &mut Alignment, worker: &mut Worker) {

@@ -78,14 +78,19 @@ pub(super) struct Rule<'a> {
 
 impl<'a> Rule<'a> {
     pub fn new(batch: &'a Batch) -> Self {
+        // Frames multiply the chance hits, and reads come in numbers that repay a larger index.
+        let is_for_reads = batch.plan.options.task == Task::BlastxFast;
+        Self::indexing(batch, LONGEST_INDEXED - usize::from(!is_for_reads))
+    }
+
+    /// With words of at most `size` letters for the finders.
+    pub fn indexing(batch: &'a Batch, size: usize) -> Self {
         let options = &batch.plan.options;
         let word = Word {
             size: options.word_size,
             threshold: options.threshold as i32,
         };
-        // Frames multiply the chance hits, and reads come in numbers that repay a larger index.
-        let is_for_reads = options.task == Task::BlastxFast;
-        let indexed = word.indexed(LONGEST_INDEXED - usize::from(!is_for_reads));
+        let indexed = word.indexed(size);
         let (profile, classes) = (batch.whole(), Classes::new(batch.plan));
         let mut class_rows: Vec<_> = profile.rows.iter().map(|row| classes.scores(row)).collect();
         class_rows.resize(class_rows.len().max(256), ClassRow::default());

@@ -7,7 +7,7 @@ use super::sweep::Sweep;
 use super::ungapped::Extension;
 use crate::batch::Batch;
 use crate::block::{Block, Section};
-use crate::method::Seed;
+use crate::method::{Seed, Seeding};
 use crate::pool::Pool;
 use crate::stages::{Stage, Stages};
 use karlin_core::{Error, Result};
@@ -28,7 +28,7 @@ const JOB_LETTERS: Range<usize> = 1 << 16..1 << 21;
 /// The longest words have this many times more of all three, since few places share a word.
 const FOR_LONGEST_WORDS: usize = 8;
 
-pub(super) enum Finder {
+enum Finder {
     Sweep(Sweep),
     Joins(Vec<Join>),
 }
@@ -39,11 +39,11 @@ struct Scratch {
     hits: Vec<WordHit>,
 }
 
-pub(super) struct Seeder<'a> {
+pub(crate) struct Seeder<'a> {
     batch: &'a Batch<'a>,
-    pub rule: Rule<'a>,
+    rule: Rule<'a>,
     contexts: Locator,
-    pub finder: Finder,
+    finder: Finder,
     job_letters: usize,
     scratch: Pool<Scratch>,
 }
@@ -103,32 +103,6 @@ impl<'a> Seeder<'a> {
             finder,
             scratch: Pool::default(),
         }
-    }
-
-    pub fn job_letters(&self) -> usize {
-        self.job_letters
-    }
-
-    pub fn seeds(&self, block: &Block, stages: &Stages) -> Result<Vec<Seed>> {
-        let ranges = || block.sections.iter().map(|section| section.range.clone());
-        let extension = Extension {
-            rule: &self.rule,
-            batch: self.batch,
-            contexts: &self.contexts,
-            block,
-            sections: &Locator::new(ranges()),
-        };
-        let jobs = match block.letters.len().div_ceil(self.job_letters() * 5 / 4) {
-            jobs if jobs > rayon::current_num_threads() => {
-                jobs.next_multiple_of(rayon::current_num_threads())
-            }
-            jobs => jobs,
-        };
-        self.share_out(
-            &extension,
-            runs(ranges(), block.letters.len() / jobs),
-            stages,
-        )
     }
 
     /// Runs the jobs, and cuts up any that has too many hits to hold.
@@ -206,5 +180,34 @@ impl<'a> Seeder<'a> {
             }
         }
         Some(seeds)
+    }
+}
+
+impl Seeding for Seeder<'_> {
+    fn block_size(&self) -> usize {
+        let is_translated = self.batch.plan.program.translates_subject();
+        self.job_letters / if is_translated { 2 } else { 1 }
+    }
+
+    fn seeds(&self, block: &Block, stages: &Stages) -> Result<Vec<Seed>> {
+        let ranges = || block.sections.iter().map(|section| section.range.clone());
+        let extension = Extension {
+            rule: &self.rule,
+            batch: self.batch,
+            contexts: &self.contexts,
+            block,
+            sections: &Locator::new(ranges()),
+        };
+        let jobs = match block.letters.len().div_ceil(self.job_letters * 5 / 4) {
+            jobs if jobs > rayon::current_num_threads() => {
+                jobs.next_multiple_of(rayon::current_num_threads())
+            }
+            jobs => jobs,
+        };
+        self.share_out(
+            &extension,
+            runs(ranges(), block.letters.len() / jobs),
+            stages,
+        )
     }
 }

@@ -80,7 +80,11 @@ fn finders_equal_the_automaton(seed: u64, queries: (usize, usize), change: impl 
 }
 
 fn check_finders(batch: &Batch, block: &Block) {
-    let (rule, letters) = (Rule::new(batch), &block.letters[..]);
+    check_rule(Rule::new(batch), batch, block);
+}
+
+fn check_rule(rule: Rule, batch: &Batch, block: &Block) {
+    let letters = &block.letters[..];
     let page = batch.contexts[0].range.start..batch.contexts.last().unwrap().range.end;
     let subjects = block.sections[0].range.start + 5..block.sections[58].range.end - 1;
     let sorted = |mut hits: Vec<WordHit>| {
@@ -120,6 +124,16 @@ fn both_finders_do_so_where_words_fill_every_lane() {
 }
 
 #[test]
+fn both_finders_do_so_with_four_letters_of_a_long_word() {
+    let fast = |options: &mut Options| *options = Options::for_task(Task::BlastpFast);
+    for queries in [(3, 300), (9, 400)] {
+        with_relatives((10, 8), queries, fast, |batch, block| {
+            check_rule(Rule::indexing(batch, 4), batch, block)
+        });
+    }
+}
+
+#[test]
 fn they_do_so_for_other_words_and_matrices() {
     finders_equal_the_automaton(4, (30, 60), |options| {
         *options = Options::for_task(Task::BlastpShort)
@@ -127,10 +141,6 @@ fn they_do_so_for_other_words_and_matrices() {
     finders_equal_the_automaton(5, (4, 400), |options| options.threshold = 99.0);
     finders_equal_the_automaton(6, (4, 400), |options| {
         (options.word_size, options.threshold) = (5, 20.0)
-    });
-    finders_equal_the_automaton(10, (9, 400), |options| {
-        *options = Options::for_task(Task::BlastpFast);
-        options.task = Task::BlastxFast;
     });
     finders_equal_the_automaton(7, (4, 400), |options| {
         (options.matrix, options.gap_open, options.gap_extend) = ("PAM250".into(), 14, 2);

@@ -180,13 +180,12 @@ fn neighbours<Key: Copy + Sync, Entry: Copy + Default + Send>(
     listed: &[(usize, Key)],
     entry: impl Fn(Key, i8) -> Entry + Sync,
 ) -> ByWord<Entry> {
-    let neighbourhood = Neighbourhood::new(rule.indexed, rule.profile);
+    let neighbourhood = Neighbourhood::new(rule);
     let list = |chunk: &[(usize, Key)]| {
         let mut pairs = Vec::new();
         for &(position, key) in chunk {
-            neighbourhood.at(position, |word, letters| {
-                let score = rule.word_score(position, letters);
-                pairs.push((word, entry(key, score)));
+            neighbourhood.at(position, |word, score| {
+                pairs.push((word, entry(key, score)))
             });
         }
         pairs

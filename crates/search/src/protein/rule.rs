@@ -8,7 +8,7 @@
 use super::classes::{CLASSES, ClassRow, Classes};
 use super::segment::{Segments, Stretch};
 use crate::batch::Batch;
-use crate::{Composition, Plan, Task};
+use crate::{Composition, Plan, Program, Task};
 use karlin_core::alphabet::{CODES, protein::GAP};
 use karlin_core::scoring::Profile;
 use std::f64::consts::LN_2;
@@ -100,7 +100,7 @@ impl<'a> Rule<'a> {
         for context in &batch.contexts {
             let cutoffs = &context.cutoffs;
             let shortfall = f64::from(cutoffs.significant - cutoffs.ungapped) / units_per_bit;
-            let slack = slack_bits(shortfall, options.gapped) * units_per_bit;
+            let slack = slack_bits(batch.plan, shortfall) * units_per_bit;
             let bar = f64::from(cutoffs.ungapped) * (1.0 - classes.loss) - slack;
             let bar = (bar.round() as u8).max(1);
             goals[context.range.clone()].fill(cutoffs.ungapped.min(255) as u8);
@@ -209,10 +209,12 @@ impl<'a> Rule<'a> {
 /// How far the window's bar lies below the seed cutoff, beyond what the classes lose on average.
 /// The smaller a seed's `shortfall` from significance, the fewer may be lost. Without gaps, the
 /// weakest seeds are reported themselves, and move the E-values of all that they link to.
-fn slack_bits(shortfall: f64, is_gapped: bool) -> f64 {
-    match is_gapped {
-        true => (1.5 - shortfall).max(-0.45),
-        false => (5.6 - shortfall / 2.0).clamp(-0.9, 2.1),
+fn slack_bits(plan: &Plan, shortfall: f64) -> f64 {
+    match plan.program {
+        _ if !plan.options.gapped => (5.6 - shortfall / 2.0).clamp(-0.9, 2.1),
+        Program::Blastp => (1.8 - shortfall / 2.0).max(-0.45),
+        // Frames multiply the chance hits, and BLAST+ too asks more of them.
+        _ => (1.5 - shortfall).max(-0.45),
     }
 }
 
@@ -223,9 +225,10 @@ fn credit_bits(plan: &Plan) -> [f64; 2] {
     const AMPLE_ENTROPY: f64 = 0.4;
     let (window, arm) = match plan.options.composition {
         _ if !plan.options.gapped => (6.4, 3.5),
-        Composition::Off => (6.5, 6.0),
+        Composition::Off => (7.0, 6.0),
         Composition::Rescale => (6.0, 4.0),
-        Composition::Conditional | Composition::Adjust => (4.6, 1.4),
+        _ if plan.program == Program::Blastp => (5.0, 1.4),
+        _ => (4.6, 1.4),
     };
     let for_matrix = 5.0 * (AMPLE_ENTROPY / plan.scheme.ideal.h - 1.0).max(0.0);
     [window, arm + for_matrix]

@@ -1,8 +1,9 @@
 //! Words as numbers, values sorted under them, and their neighbourhoods.
 
-use super::rule::{LONGEST_INDEXED, Word};
+use super::classes::ClassRow;
+use super::rule::{LONGEST_INDEXED, Rule, Word};
 use karlin_core::alphabet::protein::LETTERS;
-use karlin_core::scoring::{Profile, Row};
+use karlin_core::scoring::Row;
 
 /// Words are numbers in this base. A power of two would crowd their tables into few cache sets.
 const BASE: u32 = LETTERS.len() as u32;
@@ -55,10 +56,10 @@ impl<T: Copy + Default> ByWord<T> {
             total += std::mem::replace(count, total);
         }
         let mut values = vec![T::default(); total as usize];
-        for (word, value) in entries {
+        entries.for_each(|(word, value)| {
             values[next[word as usize] as usize] = value;
             next[word as usize] += 1;
-        }
+        });
         Self { starts, values }
     }
 
@@ -69,74 +70,78 @@ impl<T: Copy + Default> ByWord<T> {
     }
 }
 
-/// A row's letters with their scores, best first.
-type Ranked = [(u8, i16); LETTERS.len() - 1];
+/// A subject letter with its score against one row, and that of its class.
+#[derive(Clone, Copy)]
+struct Choice {
+    letter: u8,
+    class_score: i8,
+    score: i16,
+}
+
+/// A row's letters, best first.
+type Ranked = [Choice; LETTERS.len() - 1];
 
 /// Lists the subject words that a query position hits.
 pub(super) struct Neighbourhood<'a> {
-    word: Word,
-    profile: Profile<'a>,
+    rule: &'a Rule<'a>,
     ranked: Vec<Ranked>,
 }
 
 impl<'a> Neighbourhood<'a> {
-    pub fn new(word: Word, profile: Profile<'a>) -> Self {
-        let rank = |row: &Row| {
-            let mut letters: Ranked =
-                std::array::from_fn(|index| (index as u8 + 1, row[index + 1]));
-            letters.sort_unstable_by_key(|&(_, score)| std::cmp::Reverse(score));
+    pub fn new(rule: &'a Rule) -> Self {
+        let rank = |(row, classes): (&Row, &ClassRow)| {
+            let mut letters: Ranked = std::array::from_fn(|index| Choice {
+                letter: index as u8 + 1,
+                class_score: classes[usize::from(rule.classes.of_letter[index + 1])],
+                score: row[index + 1],
+            });
+            letters.sort_unstable_by_key(|choice| std::cmp::Reverse(choice.score));
             letters
         };
-        let ranked = profile.rows.iter().map(rank).collect();
+        let rows = rule.profile.rows.iter().zip(&rule.class_rows);
         Self {
-            word,
-            profile,
-            ranked,
+            rule,
+            ranked: rows.map(rank).collect(),
         }
     }
 
-    /// Hands `found` the number and the letters of each word.
-    pub fn at(&self, position: usize, mut found: impl FnMut(u32, &[u8])) {
-        let Word { size, threshold } = self.word;
-        let own = &self.profile.letters[position..][..size];
-        let number = |word: &[u8]| {
-            word.iter()
-                .fold(0, |number, &letter| number * BASE + u32::from(letter))
-        };
-        let (own_number, mut met_own) = (number(own), false);
-        let ranked =
-            |offset: usize| &self.ranked[self.profile.key(position + offset.min(size - 1))];
-        let ranked: [_; LONGEST_INDEXED] = std::array::from_fn(ranked);
-        complete(
-            &ranked[..size],
-            &mut [0; LONGEST_INDEXED][..size],
-            threshold,
-            &mut |word| {
-                met_own |= number(word) == own_number;
-                found(number(word), word);
-            },
-        );
+    /// Hands `found` the number of each word, and its [`Rule::word_score`].
+    pub fn at(&self, position: usize, mut found: impl FnMut(u32, i8)) {
+        let (Word { size, threshold }, profile) = (self.rule.indexed, &self.rule.profile);
+        let own = &profile.letters[position..][..size];
+        let own_number = own
+            .iter()
+            .fold(0, |number, &letter| number * BASE + u32::from(letter));
+        let rows: [_; LONGEST_INDEXED] =
+            std::array::from_fn(|at| &self.ranked[profile.key(position + at)]);
+        let mut met_own = false;
+        complete(&rows[..size], (0, 0), threshold, &mut |number, score| {
+            met_own |= number == own_number;
+            found(number, score);
+        });
         if !met_own {
-            found(own_number, own);
+            found(own_number, self.rule.word_score(position, own));
         }
     }
 }
 
-/// Ends `word` with every run of letters that scores `needed` against `rows`.
-fn complete(rows: &[&Ranked], word: &mut [u8], needed: i32, found: &mut impl FnMut(&[u8])) {
+/// Appends to a word's start, given by its number and its score in classes, every run of letters
+/// that scores `needed` against `rows`.
+fn complete(rows: &[&Ranked], start: (u32, i8), needed: i32, found: &mut impl FnMut(u32, i8)) {
     let Some((row, later)) = rows.split_first() else {
         return;
     };
-    let best_later: i32 = later.iter().map(|row| i32::from(row[0].1)).sum();
-    for &(letter, score) in *row {
-        let needed = needed - i32::from(score);
+    let best_later: i32 = later.iter().map(|row| i32::from(row[0].score)).sum();
+    for choice in *row {
+        let needed = needed - i32::from(choice.score);
         if best_later < needed {
             break;
         }
-        word[word.len() - rows.len()] = letter;
+        let number = start.0 * BASE + u32::from(choice.letter);
+        let score = start.1.saturating_add(choice.class_score);
         match later {
-            [] => found(word),
-            _ => complete(later, word, needed, found),
+            [] => found(number, score),
+            _ => complete(later, (number, score), needed, found),
         }
     }
 }

@@ -10,6 +10,7 @@ use super::segment::Stretch;
 use super::windows::{Columns, Windows};
 use super::words::{ByWord, Neighbourhood, number_words, word_count};
 use crate::cache::prefetch;
+use bytemuck::{Pod, Zeroable};
 use fearless_simd::{Level, dispatch};
 use karlin_core::alphabet::protein::GAP;
 use rayon::prelude::*;
@@ -55,7 +56,8 @@ enum Partners {
 }
 
 /// A query word that a subject word hits, and their score.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(transparent)]
 struct Neighbour(u32);
 
 impl Neighbour {
@@ -175,7 +177,7 @@ impl Join {
 
 /// Under each subject word that hits one of the `listed` query positions, an `entry` made of that
 /// position's key and the word's score.
-fn neighbours<Key: Copy + Sync, Entry: Copy + Default + Send>(
+fn neighbours<Key: Copy + Sync, Entry: Pod + Send>(
     rule: &Rule,
     listed: &[(usize, Key)],
     entry: impl Fn(Key, i8) -> Entry + Sync,

@@ -8,6 +8,7 @@ use super::places::Group;
 use super::rule::{FLANK, LONGEST_INDEXED, Rule, WordHit, biased};
 use super::windows::{Columns, MOST_LANES};
 use crate::cache::prefetch;
+use bytemuck::{Pod, Zeroable};
 use fearless_simd::{Simd, i8x16, prelude::*};
 use std::hint::black_box;
 
@@ -22,7 +23,8 @@ pub(super) fn lanes<S: Simd>(_: S) -> usize {
 
 /// A query position that hits a word, counted from the start of its page, and the score that the
 /// flanks must add to that of the word.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(transparent)]
 pub(super) struct Partner(u32);
 
 impl Partner {
@@ -139,11 +141,14 @@ impl Meeting<'_> {
         let share = self.upcoming.len().div_ceil(8 * self.partners.len()).max(1);
         let mut upcoming = self.upcoming.as_chunks::<8>().0.chunks(share);
         let mut logged = 0;
+        let fetch = |partner: &Partner| {
+            prefetch(keys, partner.offset());
+            prefetch(keys, partner.offset() + 2 * FLANK + size - 1);
+        };
+        let ahead = 2 * DEPTH / VECTORS;
+        self.partners.iter().take(ahead).for_each(fetch);
         for (index, &partner) in self.partners.iter().enumerate() {
-            if let Some(next) = self.partners.get(index + 2) {
-                prefetch(keys, next.offset());
-                prefetch(keys, next.offset() + 2 * FLANK + size - 1);
-            }
+            self.partners.get(index + ahead).into_iter().for_each(fetch);
             for places in upcoming.next().unwrap_or_default() {
                 for &place in places {
                     prefetch(self.windows, place as usize);

@@ -8,7 +8,8 @@
 use super::classes::{CLASSES, ClassRow, Classes};
 use super::segment::{Segments, Stretch};
 use crate::batch::Batch;
-use crate::{Composition, Plan, Program, Task};
+use crate::cache::Table;
+use crate::{Composition, Plan, Task};
 use karlin_core::alphabet::{CODES, protein::GAP};
 use karlin_core::scoring::Profile;
 use std::f64::consts::LN_2;
@@ -73,7 +74,7 @@ pub(super) struct Rule<'a> {
     /// For each row of the profile; at least 256, so that any letter is in bounds.
     pub class_rows: Vec<ClassRow>,
     /// Twice each letter of the batch: an address can scale that to its row in one instruction.
-    pub doubled_letters: Vec<u8>,
+    pub doubled_letters: Table<u8>,
 }
 
 impl<'a> Rule<'a> {
@@ -113,6 +114,10 @@ impl<'a> Rule<'a> {
                 bars[range.start..=range.end - indexed.size].fill(bar);
             }
         }
+        let mut doubled_letters = Table::zeroed(batch.letters.len());
+        for (doubled, letter) in doubled_letters.iter_mut().zip(&batch.letters) {
+            *doubled = 2 * letter;
+        }
         let units = |bits: f64| (bits * units_per_bit).round().min(100.0) as u8;
         let [window_credit, arm_credit] = credit_bits(batch.plan).map(units);
         Self {
@@ -126,7 +131,7 @@ impl<'a> Rule<'a> {
             segments: Segments::new(profile, indexed.size),
             classes,
             class_rows,
-            doubled_letters: batch.letters.iter().map(|letter| 2 * letter).collect(),
+            doubled_letters,
         }
     }
 
@@ -210,11 +215,18 @@ impl<'a> Rule<'a> {
 /// The smaller a seed's `shortfall` from significance, the fewer may be lost. Without gaps, the
 /// weakest seeds are reported themselves, and move the E-values of all that they link to.
 fn slack_bits(plan: &Plan, shortfall: f64) -> f64 {
-    match plan.program {
-        _ if !plan.options.gapped => (5.6 - shortfall / 2.0).clamp(-0.9, 2.1),
-        Program::Blastp => (1.8 - shortfall / 2.0).max(-0.45),
-        // Frames multiply the chance hits, and BLAST+ too asks more of them.
-        _ => (1.5 - shortfall).max(-0.45),
+    match plan.options.gapped {
+        true => (1.5 - shortfall).max(-0.45) + margin_bits(plan),
+        false => (5.6 - shortfall / 2.0).clamp(-0.9, 2.1),
+    }
+}
+
+/// The window is fitted to BLOSUM62. Other matrices need a little more of slack and credit alike.
+fn margin_bits(plan: &Plan) -> f64 {
+    if plan.matrix.name == "BLOSUM62" {
+        0.0
+    } else {
+        0.45
     }
 }
 
@@ -227,11 +239,10 @@ fn credit_bits(plan: &Plan) -> [f64; 2] {
         _ if !plan.options.gapped => (6.4, 3.5),
         Composition::Off => (7.0, 6.0),
         Composition::Rescale => (6.0, 4.0),
-        _ if plan.program == Program::Blastp => (5.0, 1.4),
-        _ => (4.6, 1.4),
+        Composition::Conditional | Composition::Adjust => (4.6, 1.4),
     };
     let for_matrix = 5.0 * (AMPLE_ENTROPY / plan.scheme.ideal.h - 1.0).max(0.0);
-    [window, arm + for_matrix]
+    [window + margin_bits(plan), arm + for_matrix]
 }
 
 /// A score from 0 to 255 as kernels hold it, so that saturation at -128 is the floor of zero.

@@ -2,6 +2,8 @@
 
 use super::classes::ClassRow;
 use super::rule::{LONGEST_INDEXED, Rule, Word};
+use crate::cache::Table;
+use bytemuck::Pod;
 use karlin_core::alphabet::protein::LETTERS;
 use karlin_core::scoring::Row;
 
@@ -39,15 +41,15 @@ pub(super) fn number_words(letters: &[u8], size: usize, words: &mut [u32]) {
 
 /// A list of values for each word.
 pub(super) struct ByWord<T> {
-    starts: Vec<u32>,
-    values: Vec<T>,
+    starts: Table<u32>,
+    values: Table<T>,
 }
 
-impl<T: Copy + Default> ByWord<T> {
+impl<T: Pod> ByWord<T> {
     /// A counting sort of words of `size` letters, each with a value.
     pub fn new(size: usize, entries: impl Iterator<Item = (u32, T)> + Clone) -> Self {
-        let mut starts = vec![0; word_count(size) + 1];
-        let next = &mut starts[1..];
+        let mut starts = Table::zeroed(word_count(size) + 1);
+        let next: &mut [u32] = &mut starts[1..];
         entries
             .clone()
             .for_each(|(word, _)| next[word as usize] += 1);
@@ -55,9 +57,10 @@ impl<T: Copy + Default> ByWord<T> {
         for count in next.iter_mut() {
             total += std::mem::replace(count, total);
         }
-        let mut values = vec![T::default(); total as usize];
+        let mut values = Table::zeroed(total as usize);
+        let slots = &mut values[..];
         entries.for_each(|(word, value)| {
-            values[next[word as usize] as usize] = value;
+            slots[next[word as usize] as usize] = value;
             next[word as usize] += 1;
         });
         Self { starts, values }

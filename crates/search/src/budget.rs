@@ -3,7 +3,7 @@
 //! A third goes to a batch of queries, a quarter to its alignments, and a quarter to the blocks of
 //! the database that threads work on. The bytes for each item are generous estimates.
 
-use crate::{Finder, Plan, Program, Task};
+use crate::{Finder, Plan, Program};
 use karlin_core::Result;
 
 /// The usual `-max_target_seqs`.
@@ -67,7 +67,7 @@ impl Budget {
             Program::Blastn => (8 << 20, 40, (1 << 19) / usual.max(5)),
             _ if has_profiles || plan.options.finder == Finder::Hybrid => (1 << 18, 1024, 2_000),
             // Words of four letters have many neighbours, until a batch has nearly all such words.
-            _ if plan.options.task == Task::BlastxFast => {
+            _ if plan.indexes_long_words() => {
                 let has_room_for_all = self.bytes >= 1 << 30;
                 (1 << 21, if has_room_for_all { 160 } else { 1500 }, 16_000)
             }
@@ -98,7 +98,7 @@ impl Budget {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Options;
+    use crate::{Options, Task};
 
     #[test]
     fn queries_without_hits_do_not_raise_the_batch_past_the_budget() {

@@ -1,7 +1,7 @@
 //! Options, checked once and turned into what the stages use.
 
 use crate::codons::PackedCode;
-use crate::{Composition, Options, Program};
+use crate::{Composition, Options, Program, Task};
 use karlin_core::scoring::{GapCosts, Matrix};
 use karlin_core::simd::{self, Level};
 use karlin_core::translate::GeneticCode;
@@ -73,6 +73,25 @@ impl Plan {
     pub fn spouge(&self) -> Option<&Spouge> {
         let fixed = self.options.search_space.is_some_and(|cells| cells > 0);
         self.scheme.spouge().filter(|_| !fixed)
+    }
+
+    /// Whether protein words are found through four letters, not three. Reads come in numbers that
+    /// repay the larger index, but under another matrix or a lower threshold it may be huge.
+    pub(crate) fn indexes_long_words(&self) -> bool {
+        let Options {
+            task,
+            word_size,
+            threshold,
+            ..
+        } = self.options;
+        task == Task::BlastxFast
+            && self.has_usual_matrix()
+            && word_size > 4
+            && threshold >= 4.0 * word_size as f64
+    }
+
+    pub(crate) fn has_usual_matrix(&self) -> bool {
+        self.matrix.name == "BLOSUM62"
     }
 
     /// Whether E-values come from sums over linked alignments.

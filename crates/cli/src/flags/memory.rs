@@ -4,7 +4,7 @@ use super::values;
 use karlin_db::Database;
 use std::path::Path;
 
-const LEAST: u64 = 64 << 20;
+const LEAST: u64 = 64_000_000;
 
 #[derive(clap::Args, Clone, Copy, Debug)]
 pub struct Memory {
@@ -16,7 +16,7 @@ pub struct Memory {
 
 fn enough(text: &str) -> Result<u64, &'static str> {
     let bytes = values::bytes(text).filter(|&bytes| bytes >= LEAST);
-    bytes.ok_or("give a size of at least 64MiB, such as 500M or 8G")
+    bytes.ok_or("give a size of at least 64M, such as 500M or 8G")
 }
 
 impl Memory {

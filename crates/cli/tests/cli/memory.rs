@@ -62,6 +62,6 @@ fn the_limit_is_a_size_with_a_unit() {
         sandbox.output(search)
     );
     for size in ["8000", "8 gallons", "nan", "-1G"] {
-        sandbox.fails(&format!("{search} -memory '{size}'"), 1, "at least 64MiB");
+        sandbox.fails(&format!("{search} -memory '{size}'"), 1, "at least 64M");
     }
 }

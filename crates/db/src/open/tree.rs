@@ -48,6 +48,7 @@ impl<'a> Resolver<'a> {
         search_path: &'a SearchPath,
         look: impl Fn(&mut Self) -> Result<T>,
     ) -> Result<T> {
+        let mut changing = PathBuf::new();
         for _ in 0..ATTEMPTS {
             let mut resolver = Self {
                 molecule,
@@ -57,13 +58,17 @@ impl<'a> Resolver<'a> {
                 seen: Vec::new(),
             };
             let outcome = look(&mut resolver);
-            let now = |path| Stem::new(path, molecule)?.edition();
+            let now = |path: &PathBuf| Stem::new(path.clone(), molecule)?.edition();
             let mut seen = resolver.seen.into_iter();
-            if seen.all(|(path, before)| now(path) == before) {
-                return outcome;
+            match seen.find(|(path, before)| now(path) != *before) {
+                None => return outcome,
+                Some((path, _)) => changing = path,
             }
         }
-        Err(Error::database("the database keeps being rebuilt"))
+        Err(Error::database(format!(
+            "database {} keeps being rebuilt",
+            changing.display()
+        )))
     }
 
     /// The database of this name on the search path.

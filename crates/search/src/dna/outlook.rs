@@ -8,6 +8,7 @@ use super::bases::Bases;
 use crate::Options;
 use crate::batch::{Batch, Context};
 use crate::block::Block;
+use crate::cutoffs::Cutoffs;
 use crate::method::{Alignment, Seed};
 use fearless_simd::{Simd, dispatch, prelude::*};
 use karlin_align::greedy::Scores;
@@ -110,6 +111,11 @@ fn reversed(word: u64) -> u64 {
     (word & BASES) << 2 | word >> 2 & BASES
 }
 
+/// A look sees only so far, and tells chance from the rest well short of a strict E-value's cutoff.
+fn goal(cutoffs: &Cutoffs) -> i32 {
+    cutoffs.gapped.min(cutoffs.ungapped * 8 / 5)
+}
+
 pub(super) struct Outlook<'a> {
     pub batch: &'a Batch<'a>,
     pub query: Bases<'a>,
@@ -122,10 +128,16 @@ impl Outlook<'_> {
     pub fn suits(options: &Options) -> bool {
         let is_dense =
             options.word_size <= 11 && options.template.is_none() && options.two_hit_window() == 0;
-        is_dense && options.gapped && !options.greedy && options.subject_hard_mask.is_none()
+        // Under softer scores, a real alignment takes longer to stand out.
+        let is_sharp = -2 * options.penalty >= 3 * options.reward;
+        is_dense
+            && is_sharp
+            && options.gapped
+            && !options.greedy
+            && options.subject_hard_mask.is_none()
     }
 
-    /// The seeds that reach the gapped cutoff nearby, or may do so further out. To make up for
+    /// The seeds that reach their [`goal`] nearby, or may do so further out. To make up for
     /// more than that, an alignment would nearly always hold another seed.
     pub fn hopeful(&self, seeds: &[Seed]) -> Vec<Seed> {
         let (mut kept, weak): (Vec<_>, Vec<_>) = seeds.iter().partition(|seed| !self.is_weak(seed));
@@ -139,7 +151,7 @@ impl Outlook<'_> {
         let Context { range, cutoffs, .. } = &self.batch.contexts[seed.context as usize];
         let gaps = self.scores.gaps;
         let too_long_a_gap = gaps.open + (STRAY as i32 + 1) * gaps.extend;
-        seed.score < cutoffs.gapped
+        seed.score < goal(cutoffs)
             && range.len() > ROWS
             && cutoffs.xdrop_gapped.min(seed.score) < too_long_a_gap
     }
@@ -165,10 +177,10 @@ impl Outlook<'_> {
             for (lane, seed) in seeds.iter().enumerate() {
                 let cutoffs = &self.batch.contexts[seed.context as usize].cutoffs;
                 let hope = |[best, last]: &[S::i8s; 2]| match best[lane] {
-                    i8::MAX => cutoffs.gapped,
+                    i8::MAX => goal(cutoffs),
                     best => i32::from(best).max(i32::from(last[lane]) + cutoffs.ungapped),
                 };
-                if hope(&sides[0]) + hope(&sides[1]) >= cutoffs.gapped {
+                if hope(&sides[0]) + hope(&sides[1]) >= goal(cutoffs) {
                     kept.push(*seed);
                 }
             }

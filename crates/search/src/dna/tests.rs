@@ -299,6 +299,30 @@ fn a_query_gets_the_same_hits_alone_and_in_any_company() {
 }
 
 #[test]
+fn a_strict_evalue_keeps_long_alignments_whose_seeds_are_all_weak() {
+    let mut random = Random::new(8);
+    let query = random.bases(1500);
+    let relative = |spacing: usize| Record::new("relative", random.mutated(&query, spacing));
+    let database = database((7..30).map(relative).collect());
+    let queries = [Record::new("query", query)];
+    let best = |evalue: f64| {
+        let options = Options {
+            evalue,
+            ..Options::for_task(Task::Blastn)
+        };
+        let hits = search(&options, &database, &queries, 1).remove(0);
+        hits.into_iter()
+            .map(|hit| (hit.oid, hit.hsps[0].score))
+            .collect::<Vec<_>>()
+    };
+    let usual = best(10.0);
+    assert_eq!(usual.len(), 23);
+    for evalue in [1e-20, 1e-60, 1e-150] {
+        assert_eq!(best(evalue), usual, "{evalue}");
+    }
+}
+
+#[test]
 fn an_alignment_across_a_seam_is_whole_and_reported_once() {
     let mut random = Random::new(4);
     let (genome, seam) = (random.bases(300_000), 1 << 18);

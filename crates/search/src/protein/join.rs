@@ -19,6 +19,9 @@ use std::ops::Range;
 /// Below this many letters, a page's hits are few enough to list position by position.
 const SHORT_PAGE: usize = if cfg!(test) { 1 << 10 } else { 1 << 17 };
 
+/// Between repeats every hit passes, so a meeting must be small enough to hold them all.
+const MOST_PARTNERS: usize = if cfg!(test) { 1 << 6 } else { 1 << 12 };
+
 /// Enough hits that the letters of each are fetched in time.
 const SIFTED_AT_ONCE: usize = 1 << 10;
 
@@ -112,7 +115,7 @@ impl Join {
         }
     }
 
-    /// Appends every promising hit on the `subjects` among `letters`.
+    /// Appends every promising hit on the `subjects` among `letters`, or over [`MOST_HITS`] of them.
     pub fn find(
         &self,
         level: Level,
@@ -126,23 +129,26 @@ impl Join {
         let lanes = dispatch!(level, simd => lanes(simd));
         let groups = |&word: &u32| places.groups(word, lanes).map(move |group| (word, group));
         let mut groups = self.words.iter().flat_map(groups).peekable();
-        while let Some((word, places)) = groups.next()
-            && hits.len() <= MOST_HITS
-        {
+        while let Some((word, places)) = groups.next() {
             let is_new = met.replace(word) != Some(word);
             let upcoming = groups.peek().map_or(&[][..], |(_, group)| group.padded);
-            let meeting = Meeting {
-                rule,
-                windows: windows.bytes(),
-                origin: (self.start, windows.positions.start),
-                partners: self.partners(word, is_new, &mut list),
-                places,
-                upcoming,
-            };
-            dispatch!(level, simd => meeting.score(simd, &mut scratch, &mut passed));
-            if passed.len() >= SIFTED_AT_ONCE || upcoming.is_empty() {
-                dispatch!(level, _ => sift(rule, letters, &passed, hits));
-                passed.clear();
+            for partners in self.partners(word, is_new, &mut list).chunks(MOST_PARTNERS) {
+                let meeting = Meeting {
+                    rule,
+                    windows: windows.bytes(),
+                    origin: (self.start, windows.positions.start),
+                    partners,
+                    places,
+                    upcoming,
+                };
+                dispatch!(level, simd => meeting.score(simd, &mut scratch, &mut passed));
+                if passed.len() >= SIFTED_AT_ONCE || upcoming.is_empty() {
+                    dispatch!(level, _ => sift(rule, letters, &passed, hits));
+                    passed.clear();
+                }
+                if hits.len() > MOST_HITS {
+                    return;
+                }
             }
         }
     }

@@ -9,7 +9,7 @@ use super::classes::{CLASSES, ClassRow, Classes};
 use super::segment::{Segments, Stretch};
 use crate::batch::Batch;
 use crate::cache::Table;
-use crate::{Composition, Plan, Task};
+use crate::{Composition, Plan};
 use karlin_core::alphabet::{CODES, protein::GAP};
 use karlin_core::scoring::Profile;
 use std::f64::consts::LN_2;
@@ -66,7 +66,7 @@ pub(super) struct Rule<'a> {
     pub bars: Vec<u8>,
     /// The same for its best segment.
     pub goals: Vec<u8>,
-    /// The credit for an open end of the window, and for that of a segment's right arm.
+    /// The credit for an open end of the window, and for one of the wider segment.
     pub window_credit: u8,
     arm_credit: u8,
     pub segments: Segments<'a>,
@@ -79,9 +79,10 @@ pub(super) struct Rule<'a> {
 
 impl<'a> Rule<'a> {
     pub fn new(batch: &'a Batch) -> Self {
-        // Frames multiply the chance hits, and reads come in numbers that repay a larger index.
-        let is_for_reads = batch.plan.options.task == Task::BlastxFast;
-        Self::indexing(batch, LONGEST_INDEXED - usize::from(!is_for_reads))
+        Self::indexing(
+            batch,
+            LONGEST_INDEXED - usize::from(!batch.plan.indexes_long_words()),
+        )
     }
 
     /// With words of at most `size` letters for the finders.
@@ -223,11 +224,7 @@ fn slack_bits(plan: &Plan, shortfall: f64) -> f64 {
 
 /// The window is fitted to BLOSUM62. Other matrices need a little more of slack and credit alike.
 fn margin_bits(plan: &Plan) -> f64 {
-    if plan.matrix.name == "BLOSUM62" {
-        0.0
-    } else {
-        0.45
-    }
+    if plan.has_usual_matrix() { 0.0 } else { 0.45 }
 }
 
 /// What a segment is credited with for each end that it reaches: of the window, and of the arms.

@@ -134,6 +134,20 @@ fn both_finders_do_so_with_four_letters_of_a_long_word() {
 }
 
 #[test]
+fn four_letters_are_indexed_only_where_their_neighbours_are_few() {
+    let indexes_four = |change: fn(&mut Options)| {
+        let mut options = Options::for_task(Task::BlastxFast);
+        change(&mut options);
+        Plan::new(options).unwrap().indexes_long_words()
+    };
+    assert!(indexes_four(|_| {}));
+    assert!(!indexes_four(|options| options.threshold = 11.0));
+    assert!(!indexes_four(|options| {
+        (options.matrix, options.gap_open, options.gap_extend) = ("PAM250".into(), 14, 2);
+    }));
+}
+
+#[test]
 fn they_do_so_for_other_words_and_matrices() {
     finders_equal_the_automaton(4, (30, 60), |options| {
         *options = Options::for_task(Task::BlastpShort)

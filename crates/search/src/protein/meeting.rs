@@ -94,7 +94,9 @@ impl Meeting<'_> {
             3 => self.score_columns::<S, 3>(simd, columns, log, hits),
             _ if S::i8s::LEN > 32 => self.score_columns::<S, 4>(simd, columns, log, hits),
             4 => self.score_columns::<S, 4>(simd, columns, log, hits),
-            5 | 6 => self.score_columns::<S, 6>(simd, columns, log, hits),
+            5 => self.score_columns::<S, 5>(simd, columns, log, hits),
+            6 => self.score_columns::<S, 6>(simd, columns, log, hits),
+            7 => self.score_columns::<S, 7>(simd, columns, log, hits),
             _ => self.score_columns::<S, DEPTH>(simd, columns, log, hits),
         }
     }

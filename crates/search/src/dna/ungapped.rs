@@ -1,4 +1,4 @@
-//! Extension of a word without gaps, from one mismatch to the next.
+//! Extension of a word without gaps: by strides while it is safe, then from mismatch to mismatch.
 
 use super::bases::{Grid, LOW_BITS, Point, SPAN, nonzero};
 use super::strides::{STRIDE, STRIDES, Strides};

@@ -16,7 +16,7 @@ pub(super) struct Places {
 }
 
 /// Some places of one word.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(super) struct Group<'a> {
     /// `count` places, and any numbers up to a whole [`SQUARE`].
     pub padded: &'a [u32],

@@ -71,9 +71,9 @@ impl<'a> Seeder<'a> {
         let ranges = || batch.contexts.iter().map(|context| context.range.clone());
         let pages = runs(ranges(), PAGE_LETTERS * scale(&rule));
         let suits_sweep = |page: &Range<usize>| {
-            let nearly = rule.least_segment(page.clone()).into();
+            let least = || rule.least_segment(page.clone()).into();
             page.len() <= Sweep::most_letters(batch.plan.level)
-                && batch.plan.scheme.ideal.evalue(nearly, page.len() as f64) < SWEEP_PEAKS
+                && batch.plan.scheme.ideal.evalue(least(), page.len() as f64) < SWEEP_PEAKS
                 && rule
                     .profile
                     .rows

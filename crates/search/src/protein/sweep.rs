@@ -1,6 +1,6 @@
 //! Finds the promising hits of a few queries, by scoring every diagonal.
 //!
-//! Filing a block by word costs more than a short query repays. Here the query is cut into
+//! Sorting a block by word costs more than a short query repays. Here the query is cut into
 //! strips that fit the vector registers, and each subject letter advances all of a strip's
 //! diagonals. Only round the rare cells that reach the bar are words looked for.
 
@@ -45,7 +45,7 @@ fn lanes<S: Simd>(_: S) -> usize {
 }
 
 impl Sweep {
-    /// Past this many query letters, filing the subjects by word is quicker.
+    /// Past this many query letters, sorting the subjects by word is quicker.
     pub fn most_letters(level: Level) -> usize {
         15 * dispatch!(level, simd => lanes(simd))
     }

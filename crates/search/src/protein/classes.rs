@@ -10,7 +10,7 @@ use karlin_core::scoring::Row;
 
 pub(super) const CLASSES: usize = 16;
 
-/// A query position's score against each class.
+/// A query position's score against each class. The sum of any two fits a byte.
 pub(super) type ClassRow = [i8; CLASSES];
 
 pub(super) struct Classes {
@@ -112,6 +112,6 @@ impl Classes {
             let class = usize::from(self.of_letter[letter]);
             odds[class] += self.weights[letter] * libm::exp(self.lambda * f64::from(score));
         }
-        odds.map(|odds| (libm::log(odds) / self.lambda).round() as i8)
+        odds.map(|odds| (libm::log(odds) / self.lambda).round().clamp(-64.0, 63.0) as i8)
     }
 }

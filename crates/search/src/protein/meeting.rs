@@ -1,6 +1,6 @@
 //! The window test for many hits of one word at once.
 //!
-//! For each query position that hits the word, one shuffle and one saturating add score a column
+//! For each query position that hits the word, one shuffle and one add score a column
 //! of as many hits as a vector has bytes.
 
 use super::classes::{CLASSES, ClassRow};
@@ -143,6 +143,8 @@ impl Meeting<'_> {
         let share = self.upcoming.len().div_ceil(8 * self.partners.len()).max(1);
         let mut upcoming = self.upcoming.as_chunks::<8>().0.chunks(share);
         let mut logged = 0;
+        // A count that the compiler cannot see: unrolled, the flanks' sums would leave the registers.
+        let rounds = black_box(FLANK / 4 - 1) % (FLANK / 4) + 1;
         let fetch = |partner: &Partner| {
             prefetch(keys, partner.offset());
             prefetch(keys, partner.offset() + 2 * FLANK + size - 1);
@@ -160,7 +162,7 @@ impl Meeting<'_> {
             let keys = &keys[partner.offset()..][..2 * FLANK + size];
             let sides = [&keys[..FLANK], &keys[FLANK + size..]];
             // Or the compiler would copy all the columns out of this loop.
-            let gains: [_; VECTORS] = gains(simd, black_box(columns), sides, row, credit);
+            let gains: [_; VECTORS] = gains(simd, black_box(columns), sides, row, credit, rounds);
             // Whether a lane passes cannot be predicted, so no branch depends on it.
             for (first, gains) in (0..).step_by(64).zip(gains.chunks(64 / S::u8s::LEN)) {
                 let mut lanes = 0;
@@ -202,20 +204,6 @@ impl Meeting<'_> {
     }
 }
 
-/// Repeats `body` for each column of a flank. A loop would cost a sixth more.
-macro_rules! each_column {
-    (|$column:ident| $body:block) => {
-        const _: () = assert!(FLANK == 16);
-        each_column!($column, $body, 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
-    };
-    ($column:ident, $body:block, $($number:literal)*) => {
-        $({
-            let $column = $number;
-            $body
-        })*
-    };
-}
-
 /// In every lane, the most that the two flanks add to the word's score. Each is summed towards
 /// the word, and saturation drops whatever far end would not pay.
 #[inline(always)]
@@ -225,17 +213,27 @@ fn gains<'r, S: Simd, const VECTORS: usize, Key>(
     [left, right]: [&'r [Key]; 2],
     row: impl Fn(&'r Key) -> &'r ClassRow,
     credit: S::i8s,
+    rounds: usize,
 ) -> [S::u8s; VECTORS] {
     let (mut lefts, mut rights) = ([credit; VECTORS], [credit; VECTORS]);
-    each_column!(|at| { add_column(simd, &mut lefts, row(&left[at]), &before[at]) });
-    each_column!(|at| {
-        add_column(
+    let from_end = |round: usize| [FLANK - 2 - 4 * round, FLANK - 4 - 4 * round];
+    // Both sides at once keep the processor busier, if there are registers for all their sums.
+    let is_joint = VECTORS <= 6;
+    for round in 0..rounds {
+        add_four(
             simd,
-            &mut rights,
-            row(&right[FLANK - 1 - at]),
-            &after[FLANK - 1 - at],
-        )
-    });
+            &mut lefts,
+            (left, before),
+            [4 * round, 4 * round + 2],
+            &row,
+        );
+        if is_joint {
+            add_four(simd, &mut rights, (right, after), from_end(round), &row);
+        }
+    }
+    for round in (0..rounds).filter(|_| !is_joint) {
+        add_four(simd, &mut rights, (right, after), from_end(round), &row);
+    }
     let mut gains = [S::u8s::splat(simd, 0); VECTORS];
     for vector in 0..VECTORS {
         let (left, right): (S::u8s, S::u8s) = (lefts[vector].bitcast(), rights[vector].bitcast());
@@ -244,10 +242,25 @@ fn gains<'r, S: Simd, const VECTORS: usize, Key>(
     gains
 }
 
+/// Adds the two pairs of columns that start at `firsts`. More pipes can add within a pair, where
+/// nothing overflows, than can saturate.
 #[inline(always)]
-fn add_column<S: Simd>(simd: S, sums: &mut [S::i8s], row: &ClassRow, classes: &[u8; MOST_LANES]) {
-    let row = S::i8s::block_splat(i8x16::from_slice(simd, row));
-    for (sum, classes) in sums.iter_mut().zip(classes.chunks_exact(S::u8s::LEN)) {
-        *sum = sum.saturating_add(row.swizzle_dyn_within_blocks(S::u8s::from_slice(simd, classes)));
+fn add_four<'r, S: Simd, Key>(
+    simd: S,
+    sums: &mut [S::i8s],
+    (keys, classes): (&'r [Key], &[[u8; MOST_LANES]; FLANK]),
+    firsts: [usize; 2],
+    row: impl Fn(&'r Key) -> &'r ClassRow,
+) {
+    for first in firsts {
+        let one = S::i8s::block_splat(i8x16::from_slice(simd, row(&keys[first])));
+        let other = S::i8s::block_splat(i8x16::from_slice(simd, row(&keys[first + 1])));
+        for (vector, sum) in sums.iter_mut().enumerate() {
+            let lanes = vector * S::u8s::LEN..(vector + 1) * S::u8s::LEN;
+            let here = S::u8s::from_slice(simd, &classes[first][lanes.clone()]);
+            let next = S::u8s::from_slice(simd, &classes[first + 1][lanes]);
+            let pair = one.swizzle_dyn_within_blocks(here) + other.swizzle_dyn_within_blocks(next);
+            *sum = sum.saturating_add(pair);
+        }
     }
 }

@@ -129,7 +129,7 @@ impl<'a> Rule<'a> {
             goals,
             window_credit,
             arm_credit,
-            segments: Segments::new(profile, indexed.size),
+            segments: Segments::new(profile),
             classes,
             class_rows,
             doubled_letters,
@@ -148,14 +148,16 @@ impl<'a> Rule<'a> {
         self.arm_credit.min(goal / 3)
     }
 
-    /// What the segment of any promising hit among `positions` scores at least, without credit.
-    pub fn least_segment(&self, positions: Range<usize>) -> u8 {
+    /// What the segment of any promising hit among `positions` scores at least without its credit,
+    /// and the least such credit.
+    pub fn least_segment(&self, positions: Range<usize>) -> (u8, u8) {
         let words = positions.filter(|&position| self.bars[position] > 0);
-        let least = |goal: u8| goal - 2 * self.arm_credit(goal);
         words
-            .map(|word| least(self.goals[word]))
-            .min()
-            .unwrap_or(u8::MAX)
+            .map(|word| self.goals[word])
+            .fold((u8::MAX, u8::MAX), |(score, credit), goal| {
+                let own = self.arm_credit(goal);
+                (score.min(goal - 2 * own), credit.min(own))
+            })
     }
 
     #[inline]
@@ -190,7 +192,8 @@ impl<'a> Rule<'a> {
         &letters[word - FLANK..][..2 * FLANK + self.indexed.size]
     }
 
-    /// The window test. Kernels let a segment's score leak over a border, so they pass more.
+    /// The window test, which takes columns in pairs. Kernels let a segment's score leak over a
+    /// border, so they pass more.
     pub fn passes_window(&self, query: usize, letters: &[u8], subject: usize) -> bool {
         let own = self.window(self.profile.letters, query);
         let (start, width, letters) = (query - FLANK, own.len(), self.window(letters, subject));
@@ -203,9 +206,10 @@ impl<'a> Rule<'a> {
         let end = (word.end..width).find(is_border).unwrap_or(width);
 
         let credit = |is_open: bool| u8::from(is_open) * self.window_credit;
-        let left = (first..word.start).map(score);
+        let pair = |column: usize| score(column) + score(column + 1);
+        let left = (first.next_multiple_of(2)..word.start).step_by(2).map(pair);
         let left = left.fold(credit(first == 0), u8::saturating_add_signed);
-        let right = (word.end..end).map(score);
+        let right = (word.end..end - 1).step_by(2).map(pair);
         let right = right.rfold(credit(end == width), u8::saturating_add_signed);
         let total = self.word_score(query, &letters[word]);
         left.saturating_add(right) >= self.bars[query].saturating_sub_signed(total)
@@ -217,8 +221,8 @@ impl<'a> Rule<'a> {
 /// weakest seeds are reported themselves, and move the E-values of all that they link to.
 fn slack_bits(plan: &Plan, shortfall: f64) -> f64 {
     match plan.options.gapped {
-        true => (1.5 - shortfall).max(-0.45) + margin_bits(plan),
-        false => (5.6 - shortfall / 2.0).clamp(-0.9, 2.1),
+        true => (1.75 - shortfall).max(-0.2) + margin_bits(plan),
+        false => (5.85 - shortfall / 2.0).clamp(-0.65, 2.35),
     }
 }
 

@@ -15,9 +15,6 @@ use rayon::prelude::*;
 use std::ops::Range;
 use std::time::Instant;
 
-/// The sweep stops at each cell that nears the bar, and suits up to this many for a subject letter.
-const SWEEP_PEAKS: f64 = 0.03;
-
 /// The query letters of one finder, which bound its list of hits.
 const PAGE_LETTERS: usize = 1 << 20;
 
@@ -70,28 +67,14 @@ impl<'a> Seeder<'a> {
         let rule = Rule::new(batch);
         let ranges = || batch.contexts.iter().map(|context| context.range.clone());
         let pages = runs(ranges(), PAGE_LETTERS * scale(&rule));
-        let suits_sweep = |page: &Range<usize>| {
-            let least = || rule.least_segment(page.clone()).into();
-            page.len() <= Sweep::most_letters(batch.plan.level)
-                && batch.plan.scheme.ideal.evalue(least(), page.len() as f64) < SWEEP_PEAKS
-                && rule
-                    .profile
-                    .rows
-                    .as_flattened()
-                    .iter()
-                    .all(|&score| score <= 127)
+        let sweep = match &pages[..] {
+            [page] => Sweep::new(batch.plan.level, &rule, page.clone()).filter(|_| {
+                Sweep::has_few_peaks(&rule, page.clone(), batch.plan.scheme.background())
+            }),
+            _ => None,
         };
-        let finder = match &pages[..] {
-            [page] if suits_sweep(page) => {
-                Finder::Sweep(Sweep::new(batch.plan.level, &rule, page.clone()))
-            }
-            _ => Finder::Joins(
-                pages
-                    .into_par_iter()
-                    .map(|page| Join::new(&rule, page))
-                    .collect(),
-            ),
-        };
+        let joins = || pages.into_par_iter().map(|page| Join::new(&rule, page));
+        let finder = sweep.map_or_else(|| Finder::Joins(joins().collect()), Finder::Sweep);
         Self {
             job_letters: match finder {
                 Finder::Sweep(_) => 1 << 18,

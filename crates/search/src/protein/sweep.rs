@@ -1,86 +1,93 @@
 //! Finds the promising hits of a few queries, by scoring every diagonal.
 //!
-//! Sorting a block by word costs more than a short query repays. Here the query is cut into
-//! strips that fit the vector registers, and each subject letter advances all of a strip's
-//! diagonals. Only round the rare cells that reach the bar are words looked for.
+//! Sorting a block by word costs more than a short query repays. Here the queries fit the vector
+//! registers, and two subject letters at a time advance all their diagonals by two columns. Only
+//! round the rare cells that reach the bar are words looked for.
+//!
+//! A segment may have to grow by a column at either end to fill its pairs. No column costs more
+//! here than the credit for an open end, where it never has to, so one bar allows for both.
 
 use super::rule::{MOST_HITS, Rule, WordHit, biased};
-use super::segment::ARM;
+use super::segment::{ARM, REACH};
+use super::words::{number_words, word_count};
+use bytemuck::{Pod, Zeroable};
 use fearless_simd::{Level, Simd, dispatch, prelude::*};
-use karlin_core::alphabet::{CODES, protein::GAP};
-use std::ops::{Range, RangeInclusive};
+use karlin_core::alphabet::protein::LETTERS;
+use karlin_stats::{Frequencies, ScoreDistribution, Series};
+use std::ops::Range;
 
-/// The registers that a strip may use for its running sums.
-const DEPTHS: RangeInclusive<usize> = 4..=DEEPEST;
-const DEEPEST: usize = 10;
+/// The registers for running sums. With fewer, each step would wait for the one before. With more,
+/// sorting the subjects by word is quicker.
+const SHALLOWEST: usize = 3;
+const DEEPEST: usize = 8;
 
-/// Query positions in stripes: in lane `l`, phase `t` is position `start + l * depth + t`.
-///
-/// Register `r` is at phase `r + step`. After `depth` steps every diagonal has reached the next
-/// lane, and the registers shift.
-struct Strip {
-    start: usize,
+/// The steps between two looks at the best sum.
+const GROUP: usize = 4;
+
+/// The sweep stops at each cell that reaches the bar, and suits up to this many for a subject letter.
+const MOST_PEAKS: f64 = 0.004;
+
+/// Pairs of query positions in stripes: lane `l` of register `r` is pair `l * depth + r`.
+pub(super) struct Sweep {
+    level: Level,
+    /// Whole contexts.
+    queries: Range<usize>,
     depth: usize,
-    /// The query positions whose hits this strip answers for.
-    words: Range<usize>,
     bar: u8,
-    /// Vectors of scores, by subject letter and then by `2 * depth` phases.
+    /// For each word of two subject letters, `depth` vectors of scores.
     scores: Vec<Line>,
 }
 
-#[derive(Clone, Copy)]
-#[repr(align(64))]
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(64))]
 struct Line([i8; 64]);
-
-/// The scores of one subject letter, and what follows them.
-type Phases = [Line; 2 * DEEPEST];
-
-pub(super) struct Sweep {
-    level: Level,
-    strips: Vec<Strip>,
-}
 
 fn lanes<S: Simd>(_: S) -> usize {
     S::i8s::LEN
 }
 
+/// A column's score, but never below minus `credit`.
+fn column(rule: &Rule, position: usize, letter: usize, credit: u8) -> i32 {
+    let last = rule.bars.len() - 1;
+    let score = rule.profile.score(position.min(last), letter as u8);
+    score.max(-i32::from(credit))
+}
+
 impl Sweep {
-    /// Past this many query letters, sorting the subjects by word is quicker.
-    pub fn most_letters(level: Level) -> usize {
-        15 * dispatch!(level, simd => lanes(simd))
+    /// Whether few cells of these `queries` reach the bar against random letters.
+    pub fn has_few_peaks(rule: &Rule, queries: Range<usize>, background: &Frequencies) -> bool {
+        let (bar, credit) = rule.least_segment(queries.clone());
+        let cells = queries.clone().flat_map(|position| {
+            let score = move |(letter, share)| (column(rule, position, letter, credit), share);
+            background.0.iter().copied().enumerate().map(score)
+        });
+        let law = ScoreDistribution::from_weights(cells).gumbel(Series::Short);
+        law.is_ok_and(|law| law.evalue(bar.into(), queries.len() as f64) < MOST_PEAKS)
     }
 
-    pub fn new(level: Level, rule: &Rule, queries: Range<usize>) -> Self {
+    /// None if the `queries` do not fit the registers, or a pair's score does not fit a byte.
+    pub fn new(level: Level, rule: &Rule, queries: Range<usize>) -> Option<Self> {
         let lanes = dispatch!(level, simd => lanes(simd));
-        let is_word = |&position: &usize| rule.bars[position] > 0;
-        let mut strips = Vec::new();
-        let mut next = queries.start;
-        while let Some(first) = (next..queries.end).find(is_word) {
-            // Diagonals enter over the first `depth` positions. Borders need no window.
-            let is_border = |&position: &usize| rule.profile.letters[position] == GAP;
-            let from = (first - ARM..first)
-                .rfind(is_border)
-                .map_or(first - ARM, |at| at + 1);
-            let words_end = |depth: usize| {
-                let end = (from + 1 - depth + lanes * depth).min(rule.bars.len());
-                let windowed = end - (rule.segments.reach() - 1);
-                (windowed..end)
-                    .rfind(is_border)
-                    .unwrap_or(windowed)
-                    .min(queries.end)
-            };
-            let fits = |&depth: &usize| words_end(depth) == queries.end;
-            let depth = DEPTHS.clone().find(fits).unwrap_or(DEEPEST);
-            next = words_end(depth);
-            strips.push(Strip::new(
-                rule,
-                from + 1 - depth,
-                depth,
-                lanes,
-                first..next,
-            ));
+        let depth = (SHALLOWEST..=DEEPEST).find(|depth| queries.len() <= 2 * lanes * depth)?;
+        let (bar, credit) = rule.least_segment(queries.clone());
+        let pair = |index: usize| index % lanes * depth + index / lanes;
+        let mut scores = vec![Line::zeroed(); (word_count(2) * depth * lanes).div_ceil(64)];
+        let rows = bytemuck::cast_slice_mut(&mut scores).chunks_mut(depth * lanes);
+        for (word, row) in (0..word_count(2)).zip(rows) {
+            for (index, score) in row.iter_mut().enumerate() {
+                let position = queries.start + 2 * pair(index);
+                let first = column(rule, position, word / LETTERS.len(), credit);
+                let second = column(rule, position + 1, word % LETTERS.len(), credit);
+                *score = i8::try_from((first + second).max(-128)).ok()?;
+            }
         }
-        Self { level, strips }
+        Some(Self {
+            level,
+            queries,
+            depth,
+            bar,
+            scores,
+        })
     }
 
     /// Appends every promising hit on `subjects`, some of them twice.
@@ -112,7 +119,7 @@ impl Sweep {
         subjects: Range<usize>,
         hits: &mut Vec<WordHit>,
     ) {
-        let columns = subjects.start - ARM..subjects.end + rule.segments.reach();
+        let columns = subjects.start - ARM..subjects.end + REACH;
         let mut test = |query: usize, subject: usize| {
             if subjects.contains(&subject)
                 && rule.is_indexed_hit(query, letters, subject)
@@ -122,58 +129,29 @@ impl Sweep {
             }
         };
         let mut peaks = Vec::new();
-        for strip in &self.strips {
-            peaks.clear();
-            let (columns, found) = (columns.clone(), &mut peaks);
-            dispatch!(self.level, simd => match strip.depth {
-                4 => strip.peaks::<_, 4>(simd, letters, columns, found),
-                5 => strip.peaks::<_, 5>(simd, letters, columns, found),
-                6 => strip.peaks::<_, 6>(simd, letters, columns, found),
-                7 => strip.peaks::<_, 7>(simd, letters, columns, found),
-                8 => strip.peaks::<_, 8>(simd, letters, columns, found),
-                9 => strip.peaks::<_, 9>(simd, letters, columns, found),
-                _ => strip.peaks::<_, DEEPEST>(simd, letters, columns, found),
-            });
-            peaks.sort_unstable();
-            for peaks in peaks.chunk_by(|one, other| one.diagonal() == other.diagonal()) {
-                let mut unseen = strip.words.start;
-                for peak in peaks {
-                    let first = unseen.max(peak.query().saturating_sub(rule.segments.reach()));
-                    unseen = unseen.max((peak.query() + 1).min(strip.words.end));
-                    for query in first..unseen {
-                        test(query, (peak.subject() + query).wrapping_sub(peak.query()));
-                    }
+        let found = &mut peaks;
+        dispatch!(self.level, simd => match self.depth {
+            SHALLOWEST => self.peaks::<_, SHALLOWEST>(simd, letters, columns, found),
+            4 => self.peaks::<_, 4>(simd, letters, columns, found),
+            5 => self.peaks::<_, 5>(simd, letters, columns, found),
+            6 => self.peaks::<_, 6>(simd, letters, columns, found),
+            7 => self.peaks::<_, 7>(simd, letters, columns, found),
+            _ => self.peaks::<_, DEEPEST>(simd, letters, columns, found),
+        });
+        peaks.sort_unstable();
+        for peaks in peaks.chunk_by(|one, other| one.diagonal() == other.diagonal()) {
+            let mut unseen = self.queries.start;
+            for peak in peaks {
+                let first = unseen.max(peak.query().saturating_sub(REACH));
+                unseen = unseen.max((peak.query() + 1).min(self.queries.end));
+                for query in first..unseen {
+                    test(query, (peak.subject() + query).wrapping_sub(peak.query()));
                 }
             }
         }
     }
-}
 
-impl Strip {
-    fn new(rule: &Rule, start: usize, depth: usize, lanes: usize, words: Range<usize>) -> Self {
-        let mut scores =
-            vec![Line([i8::MIN; 64]); CODES * (2 * depth * lanes).div_ceil(64) + 2 * DEEPEST];
-        let phases = (2 * depth * lanes).next_multiple_of(64) / lanes;
-        for index in 0..CODES * phases * lanes {
-            let (vector, lane) = (index / lanes, index % lanes);
-            let (letter, phase) = (vector / phases, vector % phases);
-            let position = start + lane * depth + phase;
-            if position < rule.bars.len() {
-                scores[index / 64].0[index % 64] =
-                    rule.profile.score(position, letter as u8).max(-128) as i8;
-            }
-        }
-        let bar = rule.least_segment(words.clone());
-        Self {
-            start,
-            depth,
-            words,
-            bar,
-            scores,
-        }
-    }
-
-    /// Appends the cells in which a gap-free segment reaches the bar.
+    /// Appends the last cells of the pairs in which a gap-free segment reaches the bar.
     #[inline(always)]
     fn peaks<S: Simd, const DEPTH: usize>(
         &self,
@@ -182,63 +160,61 @@ impl Strip {
         columns: Range<usize>,
         peaks: &mut Vec<WordHit>,
     ) {
+        const RUN: usize = 64 * GROUP;
         let floor = S::i8s::splat(simd, biased(0));
         let too_low = S::i8s::splat(simd, biased(self.bar - 1));
-        // Looked up, not computed: the compiler would compute the addresses in vectors.
-        let by_letter: [_; 256] =
-            std::array::from_fn(|letter| self.scores_of::<S>(letter as u8, DEPTH));
-        let padded = &letters[columns.start..][..columns.len().next_multiple_of(DEPTH)];
-        let mut sums = [floor; DEPTH];
-        for (index, group) in padded.as_chunks::<DEPTH>().0.iter().enumerate() {
-            let before = sums;
-            let mut best = [floor; 2];
-            for (step, &letter) in group.iter().enumerate() {
-                for (register, sum) in sums.iter_mut().enumerate() {
-                    *sum = sum.saturating_add(phase(
-                        simd,
-                        by_letter[usize::from(letter)],
-                        register + step,
-                    ));
-                    best[register % 2] = best[register % 2].max(*sum);
+        let scores = &bytemuck::cast_slice(&self.scores)[..word_count(2) * DEPTH * S::i8s::LEN];
+        // The diagonals whose pairs start at even columns, and at odd ones.
+        let (mut even, mut odd) = ([floor; DEPTH], [floor; DEPTH]);
+        let mut run = [0; RUN];
+        for start in columns.clone().step_by(RUN) {
+            let words = &mut run[..RUN.min(columns.end - start).next_multiple_of(2 * GROUP)];
+            number_words(&letters[start..], 2, words);
+            for (index, group) in words.as_chunks::<{ 2 * GROUP }>().0.iter().enumerate() {
+                let (before, mut best) = ((even, odd), [floor; 2]);
+                for step in 0..GROUP {
+                    advance(simd, &mut even, scores, group[2 * step]);
+                    advance(simd, &mut odd, scores, group[2 * step + 1]);
+                    for register in 0..DEPTH {
+                        best = [best[0].max(even[register]), best[1].max(odd[register])];
+                    }
                 }
-            }
-            if best[0].max(best[1]).simd_gt(too_low).any_true() {
-                let first = columns.start + index * DEPTH;
-                self.locate(simd, &before, (group, first), peaks);
-            }
-            for sum in &mut sums {
-                *sum = sum.shift_elements_right::<1>(biased(0));
+                if best[0].max(best[1]).simd_gt(too_low).any_true() {
+                    let first = start + 2 * GROUP * index;
+                    self.locate(simd, before.0, (group, first), peaks);
+                    self.locate(simd, before.1, (&group[1..], first + 1), peaks);
+                }
             }
         }
     }
 
-    /// Goes over a group of letters again, from the sums before it, and notes its cells. Apart, so
+    /// Goes over a group of words again, from the sums before it, and notes its cells. Apart, so
     /// that the sweep keeps its registers.
     #[cold]
     #[inline(never)]
-    fn locate<S: Simd>(
+    fn locate<S: Simd, const DEPTH: usize>(
         &self,
         simd: S,
-        sums: &[S::i8s],
-        (group, first): (&[u8], usize),
+        mut sums: [S::i8s; DEPTH],
+        (group, first): (&[u32], usize),
         peaks: &mut Vec<WordHit>,
     ) {
         simd.vectorize(
             #[inline(always)]
             || {
                 let too_low = S::i8s::splat(simd, biased(self.bar - 1));
-                for (register, mut sum) in sums.iter().copied().enumerate() {
-                    for (step, &letter) in group.iter().enumerate() {
-                        let scores = self.scores_of::<S>(letter, self.depth);
-                        sum = sum.saturating_add(phase(simd, scores, register + step));
+                for (step, &word) in group.iter().enumerate().step_by(2) {
+                    advance(simd, &mut sums, bytemuck::cast_slice(&self.scores), word);
+                    for (register, sum) in sums.iter().enumerate() {
                         let mut lanes = sum.simd_gt(too_low).to_bitmask();
                         while lanes != 0 {
                             let lane = lanes.trailing_zeros() as usize;
-                            let query = self.start + lane * self.depth + register + step;
-                            peaks.push(WordHit::new(query, first + step));
+                            let query = self.queries.start + 2 * (lane * DEPTH + register) + 1;
+                            let subject = first + step + 1;
+                            peaks.push(WordHit::new(query, subject));
                             // What saturation cut off may pay for a word further on.
                             if sum[lane] == i8::MAX {
-                                peaks.push(WordHit::new(query + ARM, first + step + ARM));
+                                peaks.push(WordHit::new(query + ARM, subject + ARM));
                             }
                             lanes &= lanes - 1;
                         }
@@ -247,18 +223,16 @@ impl Strip {
             },
         );
     }
-
-    #[inline(always)]
-    fn scores_of<S: Simd>(&self, letter: u8, depth: usize) -> &Phases {
-        let first = usize::from(letter) % CODES * (2 * depth * S::i8s::LEN).div_ceil(64);
-        self.scores[first..]
-            .first_chunk()
-            .expect("the scores are padded")
-    }
 }
 
+/// Moves every diagonal on to its next pair, and adds what that scores against the subject `word`.
 #[inline(always)]
-fn phase<S: Simd>(simd: S, scores: &Phases, phase: usize) -> S::i8s {
-    let byte = phase * S::i8s::LEN;
-    S::i8s::from_slice(simd, &scores[byte / 64].0[byte % 64..][..S::i8s::LEN])
+fn advance<S: Simd>(simd: S, sums: &mut [S::i8s], scores: &[i8], word: u32) {
+    let width = sums.len() * S::i8s::LEN;
+    let row = &scores[word as usize * width..][..width];
+    let mut entering = sums[sums.len() - 1].shift_elements_right::<1>(biased(0));
+    for (sum, scores) in sums.iter_mut().zip(row.chunks_exact(S::i8s::LEN)) {
+        let moved = entering.saturating_add(S::i8s::from_slice(simd, scores));
+        entering = std::mem::replace(sum, moved);
+    }
 }

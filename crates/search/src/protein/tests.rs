@@ -99,12 +99,23 @@ fn check_rule(rule: Rule, batch: &Batch, block: &Block) {
 
     let (join, mut loaded) = (Join::new(&rule, page.clone()), Subjects::default());
     for (name, level) in simd::available() {
-        let (mut joined, mut swept) = (Vec::new(), Vec::new());
+        let mut joined = Vec::new();
         loaded.load(level, &rule, letters, subjects.clone());
         join.find(level, &rule, (letters, &loaded), &mut joined);
-        Sweep::new(level, &rule, page.clone()).find(&rule, letters, subjects.clone(), &mut swept);
         assert!(sorted(joined) == expected, "the join on {name}");
-        assert!(sorted(swept) == expected, "the sweep on {name}");
+
+        let mut checked = 0;
+        for (contexts, _) in (1..=3).flat_map(|count| batch.contexts.windows(count).zip(0..9)) {
+            let queries = contexts[0].range.start..contexts[contexts.len() - 1].range.end;
+            if let Some(sweep) = Sweep::new(level, &rule, queries.clone()) {
+                let (mut swept, mut theirs) = (Vec::new(), expected.clone());
+                sweep.find(&rule, letters, subjects.clone(), &mut swept);
+                theirs.retain(|hit| queries.contains(&hit.query()));
+                checked += theirs.len();
+                assert!(sorted(swept) == theirs, "the sweep on {name}");
+            }
+        }
+        assert!(checked > 0, "no query fits the sweep on {name}");
     }
 }
 
@@ -115,7 +126,7 @@ fn both_finders_give_the_automatons_promising_hits() {
     finders_equal_the_automaton(8, (9, 400), |options| {
         options.composition = Composition::Off
     });
-    finders_equal_the_automaton(3, (1, 1500), |options| options.threshold = 13.0);
+    finders_equal_the_automaton(3, (12, 500), |options| options.threshold = 13.0);
 }
 
 #[test]

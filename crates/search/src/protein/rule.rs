@@ -220,9 +220,11 @@ impl<'a> Rule<'a> {
 /// The smaller a seed's `shortfall` from significance, the fewer may be lost. Without gaps, the
 /// weakest seeds are reported themselves, and move the E-values of all that they link to.
 fn slack_bits(plan: &Plan, shortfall: f64) -> f64 {
+    // Under a matrix for close relatives, a few rare letters make a seed, and those share classes.
+    let for_matrix = 2.5 * (plan.scheme.ideal.h - 0.5).max(0.0);
     match plan.options.gapped {
-        true => (1.75 - shortfall).max(-0.2) + margin_bits(plan),
-        false => (5.85 - shortfall / 2.0).clamp(-0.65, 2.35),
+        true => (1.75 - shortfall).max(-0.2) + margin_bits(plan) + for_matrix,
+        false => (5.85 - shortfall / 2.0).clamp(-0.65, 2.35) + for_matrix,
     }
 }
 

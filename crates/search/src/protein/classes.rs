@@ -107,11 +107,19 @@ impl Classes {
     }
 
     pub fn scores(&self, row: &Row) -> ClassRow {
-        let mut odds = [0.0; CLASSES];
+        let (mut odds, mut best) = ([0.0; CLASSES], [0.0_f64; CLASSES]);
         for (letter, &score) in row[..LETTERS.len()].iter().enumerate() {
             let class = usize::from(self.of_letter[letter]);
-            odds[class] += self.weights[letter] * libm::exp(self.lambda * f64::from(score));
+            let own = libm::exp(self.lambda * f64::from(score));
+            odds[class] += self.weights[letter] * own;
+            if self.weights[letter] > 0.01 {
+                best[class] = best[class].max(own);
+            }
         }
-        odds.map(|odds| (libm::log(odds) / self.lambda).round().clamp(-64.0, 63.0) as i8)
+        // No member loses more than a bit, or seeds of rare letters would never pass.
+        std::array::from_fn(|class| {
+            let score = libm::log(odds[class].max(best[class] / 2.0)) / self.lambda;
+            score.round().clamp(-64.0, 63.0) as i8
+        })
     }
 }

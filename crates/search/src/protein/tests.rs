@@ -173,29 +173,37 @@ fn they_do_so_for_other_words_and_matrices() {
 }
 
 #[test]
-fn a_seed_of_rare_letters_passes_the_window_under_pam30() {
+fn seeds_of_rare_letters_pass_the_window_under_pam30() {
     let plan = Plan::new(Options {
         matrix: "PAM30".into(),
         gap_open: 9,
         ..Options::for_task(Task::Blastp)
     })
     .unwrap();
-    let record = |letters: &str| Record::new("rare", Protein.encode(letters));
-    let subject = [Ok(record("AACVFWDEVQETWDDSGCAA"))].into_iter();
-    let database = Database::from_records(Protein, "subjects", subject, false).unwrap();
-    let totals = Totals {
-        letters: 1 << 30,
-        ..Totals::new(&plan, &database)
-    };
-    let query = "MKLSTEAGRDPILKNTEGSAVRQPLDGGCVFWNYIDHAWSANGCRRTELKSAVDGPINLTEQKASGLV";
-    let batch = Batch::new(&plan, totals, vec![record(query)]);
-    let block = Block::read(&plan, &database, 0..1, Default::default()).unwrap();
-    let word = batch.contexts[0].range.start + query.find("CVF").unwrap();
-    assert!(Rule::new(&batch).is_promising(
-        word,
-        &block.letters,
-        block.sections[0].range.start + 2
-    ));
+    for (own, other) in [
+        ("CVFWNYIDHAWSANGC", "CVFWDEVQETWDDSGC"),
+        (
+            "QHQAMHAGQRNYICELCGHSSKTSSALAVHRRTH",
+            "QHQRTHTGEKPYVCRECGRGFTQKSVLIQHQRTH",
+        ),
+    ] {
+        let record = |letters: String| Record::new("rare", Protein.encode(letters));
+        let subject = [Ok(record(format!("AA{other}AA")))].into_iter();
+        let database = Database::from_records(Protein, "subjects", subject, false).unwrap();
+        let totals = Totals {
+            letters: 1 << 30,
+            ..Totals::new(&plan, &database)
+        };
+        let flank = "MKLSTEAGRDPILKNTEGSAVRQPLDFG".repeat(4);
+        let batch = Batch::new(&plan, totals, vec![record(format!("{flank}{own}{flank}"))]);
+        let block = Block::read(&plan, &database, 0..1, Default::default()).unwrap();
+        let query = batch.contexts[0].range.start + flank.len();
+        let subject = block.sections[0].range.start + 2;
+        assert!(
+            Rule::new(&batch).is_promising(query, &block.letters, subject),
+            "{own}"
+        );
+    }
 }
 
 #[test]

@@ -5,10 +5,10 @@
 //! operations. Scores themselves are only summed up on every [`BLOCK`]th row, where alignments
 //! may start and end. The bound adds what one can gain by starting and ending in between.
 
-use super::{Aligned, CODES, Corridor, SWEEP, frame, transpose};
+use super::planes::Planes;
+use super::{Aligned, Corridor, SWEEP, frame};
 use crate::greedy::Scores;
-use fearless_simd::{Simd, prelude::*, u8x16};
-use karlin_core::alphabet::dna::GAP;
+use fearless_simd::{Simd, prelude::*};
 
 const BLOCK: usize = 16;
 /// A row's scores, in units, are signed numbers of this many bits.
@@ -16,8 +16,6 @@ const SCORE_BITS: usize = 6;
 /// A lane whose score passes this is moved down. One block adds at most 8 to it.
 const TOP: i32 = 23;
 const SHIFT_BITS: usize = 20;
-/// What differs from each base, and from an ambiguous letter, which may match anything.
-const PLANES: usize = 5;
 
 /// A number in each bit of a vector, lowest digit first.
 #[derive(Clone, Copy)]
@@ -81,9 +79,7 @@ pub struct Kernel {
     unit: usize,
     /// What the result may fall short of the true best by, scaled.
     slack: i32,
-    letters: Vec<u8>,
-    rows: Vec<u8>,
-    planes: Aligned,
+    planes: Planes,
     slopes: Aligned,
 }
 
@@ -102,9 +98,7 @@ impl Kernel {
             half_match: reward as usize / 2,
             unit: unit as usize,
             slack: 2 * (0..BLOCK as i32).map(moved).max().unwrap_or(0) + unit - 1,
-            letters: Vec::new(),
-            rows: Vec::new(),
-            planes: Aligned::default(),
+            planes: Planes::default(),
             slopes: Aligned::default(),
         })
     }
@@ -118,9 +112,10 @@ impl Kernel {
             .filter(|group| 8 * group.len() > 3 * lanes)
         {
             let (rows, width) = frame(group, query.len());
-            let columns = (rows.len() + width + 2 * BLOCK).next_multiple_of(S::u8s::LEN);
-            self.lay_out(simd, group, rows.start, columns);
-            let shifts = self.fill(simd, &query[rows], width + BLOCK, columns);
+            let width = width + Planes::WIDER + BLOCK;
+            let columns = rows.len() + width + BLOCK;
+            self.planes.lay_out(simd, group, rows.start, columns);
+            let shifts = self.fill(simd, &query[rows], width, columns);
             for lane in 0..group.len() {
                 let digit =
                     |digit: &S::u8s| i32::from(digit.as_slice()[lane / 8] >> (lane % 8) & 1);
@@ -135,51 +130,6 @@ impl Kernel {
         scores
     }
 
-    /// For each base and column, sets the bits of the subjects that surely differ from it there.
-    #[inline(always)]
-    fn lay_out<S: Simd>(&mut self, simd: S, group: &[Corridor], first_row: usize, columns: usize) {
-        let (bytes, size) = (S::u8s::LEN, S::u8s::LEN * columns);
-        let mut tables = [S::u8s::splat(simd, 0); 4];
-        for (base, table) in tables.iter_mut().enumerate() {
-            let differs = |code| u8::from(code != base && (code < 4 || code == usize::from(GAP)));
-            let entries: [u8; CODES] = std::array::from_fn(differs);
-            *table = S::u8s::block_splat(u8x16::simd_from(simd, entries));
-        }
-        self.letters.resize(8 * columns, GAP);
-        self.rows.resize(4 * size, 0);
-        for (byte, eight) in group.chunks(8).enumerate() {
-            for (corridor, letters) in eight.iter().zip(self.letters.chunks_exact_mut(columns)) {
-                corridor.read(first_row, letters);
-            }
-            for column in (0..columns).step_by(bytes) {
-                let mut bits = [S::u8s::splat(simd, 0); 4];
-                for subject in (0..8).rev() {
-                    let codes = S::u8s::from_slice(
-                        simd,
-                        &self.letters[subject * columns + column..][..bytes],
-                    );
-                    for (bits, table) in bits.iter_mut().zip(tables) {
-                        *bits = *bits + *bits + table.swizzle_dyn_within_blocks(codes);
-                    }
-                }
-                for (base, bits) in bits.iter().enumerate() {
-                    bits.store_slice(
-                        &mut self.rows[base * size + byte * columns + column..][..bytes],
-                    );
-                }
-            }
-        }
-        let (bases, ambiguous) = self.planes.bytes(PLANES * size).split_at_mut(4 * size);
-        ambiguous.fill(0);
-        for (rows, plane) in self
-            .rows
-            .chunks_exact(size)
-            .zip(bases.chunks_exact_mut(size))
-        {
-            transpose(simd, rows, plane);
-        }
-    }
-
     /// Returns half of what each lane was moved down by. A block covers `width` columns.
     #[inline(always)]
     fn fill<S: Simd>(
@@ -191,7 +141,7 @@ impl Kernel {
     ) -> Counter<S, SHIFT_BITS> {
         let (bytes, none) = (S::u8s::LEN, S::u8s::splat(simd, 0));
         let (planes, slopes) = (
-            &*self.planes.bytes(PLANES * bytes * columns),
+            self.planes.by_letter(),
             self.slopes.bytes(2 * bytes * columns),
         );
         // The edits that a score of 0 stands for, where row and column add up to `progress`.
@@ -213,16 +163,18 @@ impl Kernel {
             }
             fresh = width - BLOCK;
             for rows in (0..BLOCK).step_by(SWEEP) {
-                // Rows past the query's end may have any letter.
-                let plane = |row: usize| {
-                    letters
-                        .get(rows + row)
-                        .map_or(0, |&code| usize::from(code).min(PLANES - 1))
-                };
+                // The corridor of these rows.
+                let columns = rows..rows + width - BLOCK + SWEEP;
                 let differs = std::array::from_fn(|row| {
-                    &planes[(plane(row) * columns + first) * bytes..][..width * bytes]
+                    // Rows past the query's end may have any letter.
+                    let code = letters.get(rows + row).map_or(0, |&code| code.min(4));
+                    &planes[usize::from(code)][(first + rows) * bytes..][..columns.len() * bytes]
                 });
-                sweep(simd, row, differs);
+                sweep(
+                    simd,
+                    &mut row[2 * bytes * columns.start..2 * bytes * columns.end],
+                    differs,
+                );
             }
             let progress = 2 * first + BLOCK;
             for _ in floor(progress) - floor(2 * first)..BLOCK {

@@ -6,6 +6,7 @@
 
 mod close;
 mod loose;
+mod planes;
 #[cfg(test)]
 mod tests;
 

@@ -3,12 +3,27 @@
 use crate::xdrop::Direction;
 use std::ops::RangeInclusive;
 
+use std::ops::Range;
+
 /// A DNA sequence in any storage.
 pub trait Letters {
     fn length(&self) -> usize;
 
     /// Fills `codes` with the letters from `start` on.
     fn copy(&self, start: usize, codes: &mut [u8]);
+
+    /// Fills `bytes` with the letters of `range`, which starts at a multiple of four, four to a
+    /// byte and the first in the highest bits. Appends the stretches that are not plain bases, and
+    /// so may be packed as any, to `ambiguous`.
+    fn pack(&self, range: Range<usize>, bytes: &mut [u8], ambiguous: &mut Vec<Range<usize>>) {
+        let mut codes = vec![0; 4 * bytes.len()];
+        self.copy(range.start, &mut codes[..range.len()]);
+        for (byte, four) in bytes.iter_mut().zip(codes.chunks(4)) {
+            *byte = four.iter().fold(0, |byte, code| byte << 2 | code & 3);
+        }
+        let odd = range.zip(codes).filter(|&(_, code)| code > 3);
+        ambiguous.extend(odd.map(|(position, _)| position..position + 1));
+    }
 }
 
 impl Letters for &[u8] {

@@ -47,6 +47,24 @@ impl<'a> SubjectLetters<'a> {
         self.copy(range.start, &mut codes);
         codes
     }
+
+    /// The stretches of `range` that do not read as they are packed, each with its code.
+    fn each_ambiguity(
+        &self,
+        Range { start, end }: Range<usize>,
+        mut each: impl FnMut(Range<usize>, u8),
+    ) {
+        if let Some(packed) = self.subject.packed.filter(|_| self.ambiguities) {
+            let shift = self.subject.window.range.start;
+            for (run, code) in packed.ambiguities_in(shift + start..shift + end) {
+                each(run.start - shift..run.end - shift, code);
+            }
+        }
+        let hidden = &self.hidden[self.hidden.partition_point(|mask| mask.end <= start)..];
+        for mask in hidden.iter().take_while(|mask| mask.start < end) {
+            each(mask.start.max(start)..mask.end.min(end), UNKNOWN);
+        }
+    }
 }
 
 impl Letters for SubjectLetters<'_> {
@@ -55,18 +73,15 @@ impl Letters for SubjectLetters<'_> {
     }
 
     fn copy(&self, start: usize, codes: &mut [u8]) {
-        let (bases, end) = (Bases(&self.subject.bases), start + codes.len());
-        dispatch!(self.level, simd => unpack(simd, bases, start, codes));
-        if let Some(packed) = self.subject.packed.filter(|_| self.ambiguities) {
-            let first = self.subject.window.range.start + start;
-            for (run, code) in packed.ambiguities_in(first..first + codes.len()) {
-                codes[run.start - first..run.end - first].fill(code);
-            }
-        }
-        let hidden = &self.hidden[self.hidden.partition_point(|mask| mask.end <= start)..];
-        for mask in hidden.iter().take_while(|mask| mask.start < end) {
-            codes[mask.start.max(start) - start..mask.end.min(end) - start].fill(UNKNOWN);
-        }
+        dispatch!(self.level, simd => unpack(simd, Bases(&self.subject.bases), start, codes));
+        self.each_ambiguity(start..start + codes.len(), |run, code| {
+            codes[run.start - start..run.end - start].fill(code)
+        });
+    }
+
+    fn pack(&self, range: Range<usize>, bytes: &mut [u8], ambiguous: &mut Vec<Range<usize>>) {
+        bytes.copy_from_slice(&self.subject.bases[range.start / 4..range.end.div_ceil(4)]);
+        self.each_ambiguity(range, |run, _| ambiguous.push(run));
     }
 }
 

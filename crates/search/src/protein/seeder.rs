@@ -21,7 +21,7 @@ const PAGE_LETTERS: usize = 1 << 20;
 /// The cells of one job, which bound its seeds, and its subject letters: fewer leave lanes empty,
 /// and more leave the cache.
 const JOB_CELLS: usize = 1 << 44;
-const JOB_LETTERS: Range<usize> = 1 << 16..1 << 21;
+const JOB_LETTERS: Range<usize> = 1 << 16..3 << 20;
 /// The longest words have this many times more of all three, since few places share a word.
 const FOR_LONGEST_WORDS: usize = 8;
 

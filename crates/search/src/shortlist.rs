@@ -4,17 +4,17 @@ use crate::method::Seed;
 use crate::{Hit, Options, filter};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-use std::ops::Range;
 
 /// A subject's best score and its ordinal. Where E-values follow scores, the greater ranks first.
 pub(crate) type Standing = (i32, u32);
 
 /// A pair that has not been aligned.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Candidate {
     /// The best that it can come to.
     pub ceiling: Standing,
-    /// Their place among the seeds of all candidates.
-    pub seeds: Range<usize>,
+    /// Where its seeds start and end among those of all candidates.
+    pub seeds: (usize, usize),
 }
 
 #[derive(Default)]
@@ -43,7 +43,7 @@ impl Shortlist {
     pub fn set_aside(&mut self, ceiling: Standing, seeds: impl Iterator<Item = Seed>) {
         let first = self.seeds.len();
         self.seeds.extend(seeds);
-        let seeds = first..self.seeds.len();
+        let seeds = (first, self.seeds.len());
         self.waiting.push(Candidate { ceiling, seeds });
     }
 

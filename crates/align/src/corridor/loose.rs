@@ -153,12 +153,11 @@ impl Kernel {
         for (block, letters) in query.chunks(BLOCK).enumerate() {
             let first = block * BLOCK;
             let row = &mut slopes[2 * bytes * first..][..2 * bytes * width];
-            for (column, slope) in (first..).zip(row.chunks_exact_mut(2 * bytes)).skip(fresh) {
-                let rises = if floor(first + column + 1) > floor(first + column) {
-                    !none
-                } else {
-                    none
-                };
+            let mut fraction = (2 * first + fresh) * half_match % unit;
+            for slope in row[2 * bytes * fresh..].chunks_exact_mut(2 * bytes) {
+                fraction += half_match;
+                let rises = if fraction >= unit { !none } else { none };
+                fraction -= if fraction >= unit { unit } else { 0 };
                 Slope::<S> { rises, falls: none }.store(slope);
             }
             fresh = width - BLOCK;
@@ -222,27 +221,31 @@ fn sum_up<S: Simd>(
 ) -> [S::u8s; 4] {
     let none = S::u8s::splat(simd, 0);
     let (mut score, mut excess) = (*corner, [none; 4]);
-    for (column, bytes) in row.chunks_exact_mut(2 * S::u8s::LEN).enumerate() {
-        let (mut slope, was_negative) = (Slope::load(simd, bytes), score.negative());
-        score.step(slope.falls, slope.rises);
-        let raised = was_negative | score.negative();
-        (slope.rises, slope.falls) = (slope.rises & !raised, slope.falls & !raised);
-        fraction += gain;
-        if fraction >= unit {
-            fraction -= unit;
-            slope.rises |= score.negative();
-            score.step(!none, none);
+    let (before, after) = row.split_at_mut(2 * S::u8s::LEN * BLOCK);
+    // In two parts, so that the corner takes no registers meanwhile.
+    for (is_before, part) in [(true, before), (false, after)] {
+        for bytes in part.chunks_exact_mut(2 * S::u8s::LEN) {
+            let (mut slope, was_negative) = (Slope::load(simd, bytes), score.negative());
+            score.step(slope.falls, slope.rises);
+            let raised = was_negative | score.negative();
+            (slope.rises, slope.falls) = (slope.rises & !raised, slope.falls & !raised);
+            fraction += gain;
+            if fraction >= unit {
+                fraction -= unit;
+                slope.rises |= score.negative();
+                score.step(!none, none);
+            }
+            slope.store(bytes);
+            let [_, twos, fours, eights, sixteens, negative] = score.0;
+            let high = eights & sixteens & !negative;
+            let reached = [high, high & twos, high & fours, high & fours & twos];
+            for (excess, reached) in excess.iter_mut().zip(reached) {
+                *excess |= reached;
+            }
         }
-        slope.store(bytes);
-        let [_, twos, fours, eights, sixteens, negative] = score.0;
-        let high = eights & sixteens & !negative;
-        let reached = [high, high & twos, high & fours, high & fours & twos];
-        for (excess, reached) in excess.iter_mut().zip(reached) {
-            *excess |= reached;
-        }
-        if column + 1 == BLOCK {
+        if is_before {
             for (digit, own) in corner.0.iter_mut().zip(score.0) {
-                *digit = own & !negative;
+                *digit = own & !score.negative();
             }
         }
     }

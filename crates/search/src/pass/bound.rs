@@ -10,6 +10,7 @@ use crate::stages::Stage;
 use karlin_core::Result;
 use rayon::prelude::*;
 use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 use std::time::Instant;
 
 /// About this many pairs of a batch may wait to be aligned.
@@ -92,9 +93,9 @@ impl Pass<'_> {
         workers: &Pool<M::Worker>,
     ) -> Result<()> {
         let (plan, list) = (self.batch.plan, &self.lists[query]);
-        let (mut waiting, seeds) = lock(list).take_waiting();
-        let seeds_of = |candidate: &Candidate| &seeds[candidate.seeds.clone()];
-        waiting.sort_unstable_by_key(|candidate| Reverse(candidate.ceiling));
+        let (waiting, seeds) = lock(list).take_waiting();
+        let seeds_of = |candidate: &Candidate| &seeds[candidate.seeds.0..candidate.seeds.1];
+        let mut waiting = BinaryHeap::from(waiting);
         let admitted = |candidate: &Candidate| lock(list).admits(candidate.ceiling, &plan.options);
         let read = |candidate: &Candidate| {
             let oid = candidate.ceiling.1;
@@ -119,9 +120,10 @@ impl Pass<'_> {
             Ok(())
         };
         // The first round must hold nearly all of the best, or weaker ones are aligned in vain.
-        for round in waiting.chunks_mut(plan.options.max_subjects.saturating_mul(2).max(64)) {
-            let open = round.partition_point(admitted);
-            let round = &mut round[..open];
+        let size = plan.options.max_subjects.saturating_mul(2).max(64);
+        while waiting.peek().is_some_and(admitted) {
+            let best = std::iter::from_fn(|| waiting.pop()).take(size);
+            let mut round: Vec<_> = best.take_while(admitted).collect();
             round.par_chunks_mut(256).try_for_each(tighten)?;
             round.sort_unstable_by_key(|candidate| Reverse(candidate.ceiling));
             let in_turn = round.iter().take_while(|candidate| admitted(candidate));

@@ -79,14 +79,16 @@ impl Columns {
 /// eight rows transpose them.
 #[inline(always)]
 fn half<S: Simd>(simd: S, windows: &[u8], places: &[u32; SQUARE], first: usize) -> [u8x32<S>; 8] {
-    // A mask keeps any place in bounds, and is cheaper than a check.
+    // With a mask, and a range from start to end, the compiler sees that any place is in bounds.
     let mask = (windows.len() - 33) as u32 as usize;
     let bytes = &windows[..mask + 16];
     let mut rows = [u8x32::splat(simd, 0); 8];
     for (index, row) in rows.iter_mut().enumerate() {
-        let start = |side: usize| places[side + 2 * index + first] as usize & mask;
-        let low = u8x16::from_slice(simd, &bytes[start(0)..][..16]);
-        *row = low.combine(u8x16::from_slice(simd, &bytes[start(16)..][..16]));
+        let window = |side: usize| {
+            let start = places[side + 2 * index + first] as usize & mask;
+            &bytes[start..start + 16]
+        };
+        *row = u8x16::from_slice(simd, window(0)).combine(u8x16::from_slice(simd, window(16)));
     }
     for _ in 0..3 {
         let old = rows;

@@ -49,20 +49,15 @@ impl Partner {
     }
 }
 
-/// Of 64 lanes from `first` on, those that passed for a partner.
-#[derive(Clone, Copy, Default)]
-struct Passed {
-    lanes: u64,
-    first: u32,
-    partner: Partner,
-}
+/// For each of some partners, the lanes that have passed, 64 to a mask.
+pub(super) struct Log([[u64; MASKS]; LOGGED]);
 
-/// The lanes that have passed since they were last turned into hits.
-pub(super) struct Log([Passed; 256]);
+const MASKS: usize = MOST_LANES / 64;
+const LOGGED: usize = 256 / MASKS;
 
 impl Log {
     pub fn new() -> Self {
-        Self([Passed::default(); _])
+        Self([[0; _]; _])
     }
 }
 
@@ -142,64 +137,68 @@ impl Meeting<'_> {
         // The next windows are fetched a few at a time, while these are scored.
         let share = self.upcoming.len().div_ceil(8 * self.partners.len()).max(1);
         let mut upcoming = self.upcoming.as_chunks::<8>().0.chunks(share);
-        let mut logged = 0;
         // A count that the compiler cannot see: unrolled, the flanks' sums would leave the registers.
         let rounds = black_box(FLANK / 4 - 1) % (FLANK / 4) + 1;
         let fetch = |partner: &Partner| {
             prefetch(keys, partner.offset());
             prefetch(keys, partner.offset() + 2 * FLANK + size - 1);
         };
-        let ahead = 2 * DEPTH / VECTORS;
-        self.partners.iter().take(ahead).for_each(fetch);
-        for (index, &partner) in self.partners.iter().enumerate() {
-            self.partners.get(index + ahead).into_iter().for_each(fetch);
-            for places in upcoming.next().unwrap_or_default() {
-                for &place in places {
-                    prefetch(self.windows, place as usize);
-                    prefetch(self.windows, place as usize + FLANK - 1);
+        let mut later = self.partners.iter();
+        later.by_ref().take(2 * DEPTH / VECTORS).for_each(fetch);
+        for partners in self.partners.chunks(LOGGED) {
+            for (partner, masks) in partners.iter().zip(&mut log.0) {
+                later.next().into_iter().for_each(fetch);
+                for places in upcoming.next().unwrap_or_default() {
+                    for &place in places {
+                        prefetch(self.windows, place as usize);
+                        prefetch(self.windows, place as usize + FLANK - 1);
+                    }
+                }
+                let keys = &keys[partner.offset()..partner.offset() + 2 * FLANK + size];
+                let sides = [&keys[..FLANK], &keys[FLANK + size..]];
+                // Or the compiler would copy all the columns out of this loop.
+                let gains: [_; VECTORS] =
+                    gains(simd, black_box(columns), sides, row, credit, rounds);
+                for (mask, gains) in masks.iter_mut().zip(gains.chunks(64 / S::u8s::LEN)) {
+                    let mut lanes = 0;
+                    for (vector, gain) in gains.iter().enumerate() {
+                        lanes |=
+                            gain.simd_ge(partner.needed()).to_bitmask() << (vector * S::u8s::LEN);
+                    }
+                    *mask = lanes;
                 }
             }
-            let keys = &keys[partner.offset()..][..2 * FLANK + size];
-            let sides = [&keys[..FLANK], &keys[FLANK + size..]];
-            // Or the compiler would copy all the columns out of this loop.
-            let gains: [_; VECTORS] = gains(simd, black_box(columns), sides, row, credit, rounds);
-            // Whether a lane passes cannot be predicted, so no branch depends on it.
-            for (first, gains) in (0..).step_by(64).zip(gains.chunks(64 / S::u8s::LEN)) {
-                let mut lanes = 0;
-                for (vector, gain) in gains.iter().enumerate() {
-                    lanes |= gain.simd_ge(partner.needed()).to_bitmask() << (vector * S::u8s::LEN);
-                }
-                log.0[logged % 256] = Passed {
-                    lanes,
-                    first,
-                    partner,
-                };
-                logged += usize::from(lanes != 0);
-            }
-            if logged > log.0.len() - MOST_LANES / 64 {
-                self.note(&mut log.0[..std::mem::take(&mut logged)], hits);
-            }
+            self.note(partners, log, (VECTORS * S::u8s::LEN).div_ceil(64), hits);
         }
-        self.note(&mut log.0[..logged], hits);
     }
 
-    /// Appends the hits of the log, in rounds that each take one lane of every entry.
-    fn note(&self, mut log: &mut [Passed], hits: &mut Vec<WordHit>) {
-        let places = &self.places.padded[..self.places.count];
-        while !log.is_empty() {
-            let mut kept = 0;
-            for index in 0..log.len() {
-                let mut passed = log[index];
-                let lane = passed.first + passed.lanes.trailing_zeros();
-                if let Some(&place) = places.get(lane as usize) {
-                    let query = self.origin.0 + passed.partner.offset();
+    /// Appends the hits in the first `masks` of each partner. Whether a lane passes cannot be
+    /// predicted, so no branch depends on it: each round takes one lane of every mask that has any.
+    #[inline(always)]
+    fn note(&self, partners: &[Partner], log: &mut Log, masks: usize, hits: &mut Vec<WordHit>) {
+        let (places, log) = (
+            &self.places.padded[..self.places.count],
+            log.0.as_flattened_mut(),
+        );
+        let (mut open, mut count) = ([0_u8; 256], 0);
+        for partner in 0..partners.len().min(LOGGED) {
+            for index in partner * MASKS..partner * MASKS + masks {
+                open[count % 256] = index as u8;
+                count += usize::from(log[index] != 0);
+            }
+        }
+        while count > 0 {
+            for at in 0..std::mem::take(&mut count).min(256) {
+                let index = usize::from(open[at]);
+                let lane = index % MASKS * 64 + log[index].trailing_zeros() as usize;
+                if let Some(&place) = places.get(lane) {
+                    let query = self.origin.0 + partners[index / MASKS].offset();
                     hits.push(WordHit::new(query, self.origin.1 + place as usize));
                 }
-                passed.lanes &= passed.lanes - 1;
-                log[kept] = passed;
-                kept += usize::from(passed.lanes != 0);
+                log[index] &= log[index] - 1;
+                open[count % 256] = index as u8;
+                count += usize::from(log[index] != 0);
             }
-            log = &mut log[..kept];
         }
     }
 }

@@ -47,8 +47,7 @@ pub(crate) struct Batch<'a> {
     pub totals: Totals,
     pub queries: Vec<Query>,
     pub contexts: Vec<Context>,
-    /// Every context with a border between neighbours; hard masks are X or N. Proteins start at
-    /// even positions.
+    /// Every context with a border between neighbours; hard masks are X or N.
     pub letters: Vec<u8>,
     /// With position-specific scores, a row for each of those letters; else empty.
     rows: Vec<Row>,
@@ -74,7 +73,7 @@ impl<'a> Batch<'a> {
         let prepared: Vec<_> = records.into_par_iter().map(read).collect();
         let border = border(plan.program.aligned_molecule());
         let readings = prepared.iter().flat_map(|(.., readings)| readings);
-        let size: usize = readings.map(|reading| reading.letters.len() + 2).sum();
+        let size: usize = readings.map(|reading| reading.letters.len() + 1).sum();
         let mut batch = Self {
             plan,
             totals,
@@ -117,9 +116,6 @@ impl<'a> Batch<'a> {
                 cutoffs,
             });
             self.letters.push(border);
-            if self.plan.program != Program::Blastn && self.letters.len() % 2 == 1 {
-                self.letters.push(border);
-            }
         }
         self.queries.push(Query {
             record,

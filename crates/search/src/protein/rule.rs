@@ -13,7 +13,6 @@ use crate::{Composition, Plan};
 use karlin_core::alphabet::{CODES, protein::GAP};
 use karlin_core::scoring::Profile;
 use std::f64::consts::LN_2;
-use std::ops::Range;
 
 /// The columns of the window on either side of the indexed word.
 pub(super) const FLANK: usize = 16;
@@ -129,7 +128,7 @@ impl<'a> Rule<'a> {
             goals,
             window_credit,
             arm_credit,
-            segments: Segments::new(profile),
+            segments: Segments::new(profile, indexed.size),
             classes,
             class_rows,
             doubled_letters,
@@ -140,24 +139,6 @@ impl<'a> Rule<'a> {
     #[inline]
     pub fn is_indexed_hit(&self, query: usize, letters: &[u8], subject: usize) -> bool {
         self.bars[query] > 0 && self.indexed.hits(&self.profile, query, &letters[subject..])
-    }
-
-    /// Never more than a third of the `goal`.
-    #[inline]
-    pub fn arm_credit(&self, goal: u8) -> u8 {
-        self.arm_credit.min(goal / 3)
-    }
-
-    /// What the segment of any promising hit among `positions` scores at least without its credit,
-    /// and the least such credit.
-    pub fn least_segment(&self, positions: Range<usize>) -> (u8, u8) {
-        let words = positions.filter(|&position| self.bars[position] > 0);
-        words
-            .map(|word| self.goals[word])
-            .fold((u8::MAX, u8::MAX), |(score, credit), goal| {
-                let own = self.arm_credit(goal);
-                (score.min(goal - 2 * own), credit.min(own))
-            })
     }
 
     #[inline]
@@ -183,7 +164,7 @@ impl<'a> Rule<'a> {
     #[inline(always)]
     pub fn reaches_goal(&self, query: usize, stretch: &Stretch) -> bool {
         let goal = self.goals[query];
-        self.segments.best(stretch, self.arm_credit(goal)) >= goal.into()
+        self.segments.best(stretch, self.arm_credit.min(goal / 3)) >= goal.into()
     }
 
     /// The letters of the window round a word.

@@ -67,12 +67,8 @@ impl<'a> Seeder<'a> {
         let rule = Rule::new(batch);
         let ranges = || batch.contexts.iter().map(|context| context.range.clone());
         let pages = runs(ranges(), PAGE_LETTERS * scale(&rule));
-        let sweep = match &pages[..] {
-            [page] => Sweep::new(batch.plan.level, &rule, page.clone()).filter(|_| {
-                Sweep::has_few_peaks(&rule, page.clone(), batch.plan.scheme.background())
-            }),
-            _ => None,
-        };
+        let sweep = Sweep::new(batch.plan.level, batch, &batch.contexts);
+        let sweep = sweep.filter(|sweep| sweep.has_few_peaks(batch));
         let joins = || pages.into_par_iter().map(|page| Join::new(&rule, page));
         let finder = sweep.map_or_else(|| Finder::Joins(joins().collect()), Finder::Sweep);
         Self {

@@ -8,16 +8,6 @@ use std::hint::{black_box, select_unpredictable};
 /// The columns that a segment may take on either side of the point.
 pub(super) const ARM: usize = 32;
 
-/// The most columns that a segment takes from the start of its word on.
-pub(super) const REACH: usize = ARM + 2;
-
-/// The point that the segments of a word run through. Like the start of every context, it is an
-/// even position, so that the sweep can take columns in pairs.
-#[inline(always)]
-pub(super) fn point(word: usize) -> usize {
-    (word + 2) & !1
-}
-
 /// The columns round a point, ready to be summed. Reading many before the first is summed lets
 /// their waits for memory overlap.
 #[derive(Clone, Copy)]
@@ -38,10 +28,12 @@ pub(super) struct Segments<'a> {
     profile: Profile<'a>,
     /// The matrix, row after row, with room for any index. Unused with scores by position.
     matrix: Box<[i32; 1 << 16]>,
+    /// The letters of a word before the point that its segments run through.
+    half_word: usize,
 }
 
 impl<'a> Segments<'a> {
-    pub fn new(profile: Profile<'a>) -> Self {
+    pub fn new(profile: Profile<'a>, word_size: usize) -> Self {
         let mut matrix = vec![0; 1 << 16];
         let scores = profile.rows.iter().take(CODES).flatten();
         for (cell, &score) in matrix.iter_mut().zip(scores) {
@@ -50,21 +42,28 @@ impl<'a> Segments<'a> {
         Self {
             profile,
             matrix: matrix.try_into().expect("the sizes agree"),
+            half_word: word_size / 2,
         }
+    }
+
+    /// The columns that a segment may take from the start of its word on.
+    #[inline]
+    fn reach(&self) -> usize {
+        self.half_word + ARM
     }
 
     #[inline(always)]
     pub fn prefetch(&self, query: usize, letters: &[u8], subject: usize) {
         for (letters, word) in [(self.profile.letters, query), (letters, subject)] {
-            prefetch(letters, word + 1 - ARM);
-            prefetch(letters, word + REACH - 1);
+            prefetch(letters, word + self.half_word - ARM);
+            prefetch(letters, word + self.reach() - 1);
         }
     }
 
     /// The stretch round the words that start at these positions.
     #[inline(always)]
     pub fn stretch(&self, query: usize, letters: &[u8], subject: usize) -> Stretch {
-        let (query, subject) = (point(query) - ARM, subject + point(query) - query - ARM);
+        let [query, subject] = [query, subject].map(|word| word + self.half_word - ARM);
         let own = &self.profile.letters[query..][..2 * ARM];
         let letters = &letters[subject..][..2 * ARM];
         let row = if self.profile.by_position {
@@ -127,12 +126,12 @@ mod tests {
                     ..whole
                 };
                 for (profile, credit) in [(whole, 0), (whole, 5), (by_position, 3)] {
-                    let segments = Segments::new(profile);
+                    let segments = Segments::new(profile, 3);
                     let subjects = (ARM..block.letters.len() - 2 * ARM).step_by(7);
                     for (query, subject) in (ARM..whole.length() - 2 * ARM).zip(subjects) {
                         let score = |at: usize| {
-                            let position = point(query) - ARM + at;
-                            profile.score(position, block.letters[subject + position - query])
+                            profile
+                                .score(query + 1 + at - ARM, block.letters[subject + 1 + at - ARM])
                         };
                         let segment = |start: usize, end: usize| {
                             let open_ends = i32::from(start == 0) + i32::from(end == 2 * ARM);

@@ -1,19 +1,18 @@
-//! Finds the promising hits of a few queries, by scoring every diagonal.
+//! Finds the hits that make the seeds of a few queries, by scoring every diagonal.
 //!
 //! Sorting a block by word costs more than a short query repays. Here the queries fit the vector
 //! registers, and two subject letters at a time advance all their diagonals by two columns. Only
-//! round the rare cells that reach the bar are words looked for.
-//!
-//! A segment may have to grow by a column at either end to fill its pairs. No column costs more
-//! here than the credit for an open end, where it never has to, so one bar allows for both.
+//! before the rare cells that may end a seed are words looked for.
 
-use super::rule::{MOST_HITS, Rule, WordHit, biased};
-use super::segment::{ARM, REACH};
+use super::rule::{LONGEST_INDEXED, MOST_HITS, Rule, WordHit, biased};
 use super::words::{number_words, word_count};
+use crate::batch::{Batch, Context};
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::{Level, Simd, dispatch, prelude::*};
 use karlin_core::alphabet::protein::LETTERS;
-use karlin_stats::{Frequencies, ScoreDistribution, Series};
+use karlin_core::scoring::Profile;
+use karlin_stats::{ScoreDistribution, Series};
+use std::f64::consts::LN_2;
 use std::ops::Range;
 
 /// The registers for running sums. With fewer, each step would wait for the one before. With more,
@@ -27,13 +26,19 @@ const GROUP: usize = 4;
 /// The sweep stops at each cell that reaches the bar, and suits up to this many for a subject letter.
 const MOST_PEAKS: f64 = 0.004;
 
+/// A seed may need a column more at either end to fill its pairs. So no column costs more than
+/// this here, and the bar is lower by twice as much.
+const DEAREST_BITS: f64 = 1.4;
+
 /// Pairs of query positions in stripes: lane `l` of register `r` is pair `l * depth + r`.
 pub(super) struct Sweep {
     level: Level,
-    /// Whole contexts.
     queries: Range<usize>,
     depth: usize,
-    bar: u8,
+    /// The least score of a seed, and the most that it falls from one of its cells to an earlier one.
+    goal: i32,
+    fall: i32,
+    dearest: i32,
     /// For each word of two subject letters, `depth` vectors of scores.
     scores: Vec<Line>,
 }
@@ -46,51 +51,66 @@ fn lanes<S: Simd>(_: S) -> usize {
     S::i8s::LEN
 }
 
-/// A column's score, but never below minus `credit`.
-fn column(rule: &Rule, position: usize, letter: usize, credit: u8) -> i32 {
-    let last = rule.bars.len() - 1;
-    let score = rule.profile.score(position.min(last), letter as u8);
-    score.max(-i32::from(credit))
-}
-
 impl Sweep {
-    /// Whether few cells of these `queries` reach the bar against random letters.
-    pub fn has_few_peaks(rule: &Rule, queries: Range<usize>, background: &Frequencies) -> bool {
-        let (bar, credit) = rule.least_segment(queries.clone());
-        let cells = queries.clone().flat_map(|position| {
-            let score = move |(letter, share)| (column(rule, position, letter, credit), share);
-            background.0.iter().copied().enumerate().map(score)
-        });
-        let law = ScoreDistribution::from_weights(cells).gumbel(Series::Short);
-        law.is_ok_and(|law| law.evalue(bar.into(), queries.len() as f64) < MOST_PEAKS)
-    }
-
-    /// None if the `queries` do not fit the registers, or a pair's score does not fit a byte.
-    pub fn new(level: Level, rule: &Rule, queries: Range<usize>) -> Option<Self> {
+    /// None if the `contexts` do not fit the registers, or their scores do not fit bytes.
+    pub fn new(level: Level, batch: &Batch, contexts: &[Context]) -> Option<Self> {
+        let queries = contexts.first()?.range.start..contexts.last()?.range.end;
         let lanes = dispatch!(level, simd => lanes(simd));
         let depth = (SHALLOWEST..=DEEPEST).find(|depth| queries.len() <= 2 * lanes * depth)?;
-        let (bar, credit) = rule.least_segment(queries.clone());
-        let pair = |index: usize| index % lanes * depth + index / lanes;
-        let mut scores = vec![Line::zeroed(); (word_count(2) * depth * lanes).div_ceil(64)];
-        let rows = bytemuck::cast_slice_mut(&mut scores).chunks_mut(depth * lanes);
-        for (word, row) in (0..word_count(2)).zip(rows) {
-            for (index, score) in row.iter_mut().enumerate() {
-                let position = queries.start + 2 * pair(index);
-                let first = column(rule, position, word / LETTERS.len(), credit);
-                let second = column(rule, position + 1, word % LETTERS.len(), credit);
-                *score = i8::try_from((first + second).max(-128)).ok()?;
-            }
+        let cutoffs = || contexts.iter().map(|context| &context.cutoffs);
+        let goal = cutoffs().map(|cutoffs| cutoffs.ungapped).min()?;
+        let xdrop = cutoffs().map(|cutoffs| cutoffs.xdrop_ungapped).max()?;
+        // Once on each side of its word.
+        let fall = xdrop.saturating_mul(2);
+        // Or a sum that has saturated could fall below the bar within a seed.
+        if goal.saturating_add(fall) > 255 {
+            return None;
         }
-        Some(Self {
+        let dearest = (DEAREST_BITS * LN_2 / batch.plan.scheme.ideal.lambda).round() as i32;
+        let sweep = Self {
             level,
             queries,
             depth,
-            bar,
-            scores,
-        })
+            goal,
+            fall,
+            dearest: dearest.min(goal / 3),
+            scores: Vec::new(),
+        };
+        let mut scores = vec![Line::zeroed(); (word_count(2) * depth * lanes).div_ceil(64)];
+        let rows = bytemuck::cast_slice_mut(&mut scores).chunks_mut(depth * lanes);
+        let profile = batch.whole();
+        for (word, row) in (0..word_count(2)).zip(rows) {
+            for (index, score) in row.iter_mut().enumerate() {
+                let position = sweep.queries.start + 2 * (index % lanes * depth + index / lanes);
+                let first = sweep.column(&profile, position, word / LETTERS.len());
+                let second = sweep.column(&profile, position + 1, word % LETTERS.len());
+                *score = i8::try_from(first + second).ok()?;
+            }
+        }
+        Some(Self { scores, ..sweep })
     }
 
-    /// Appends every promising hit on `subjects`, some of them twice.
+    fn column(&self, profile: &Profile, position: usize, letter: usize) -> i32 {
+        let score = profile.score(position.min(self.queries.end), letter as u8);
+        score.max(-self.dearest)
+    }
+
+    fn bar(&self) -> u8 {
+        (self.goal - 2 * self.dearest) as u8
+    }
+
+    /// Whether few cells reach the bar against random letters.
+    pub fn has_few_peaks(&self, batch: &Batch) -> bool {
+        let (profile, background) = (&batch.whole(), &batch.plan.scheme.background().0);
+        let cells = self.queries.clone().flat_map(|position| {
+            let score = move |(letter, &share)| (self.column(profile, position, letter), share);
+            background.iter().enumerate().map(score)
+        });
+        let law = ScoreDistribution::from_weights(cells).gumbel(Series::Short);
+        law.is_ok_and(|law| law.evalue(self.bar().into(), self.queries.len() as f64) < MOST_PEAKS)
+    }
+
+    /// Appends promising hits on `subjects`: all that extend to a seed, some of them twice.
     pub fn find(
         &self,
         rule: &Rule,
@@ -99,7 +119,7 @@ impl Sweep {
         hits: &mut Vec<WordHit>,
     ) {
         // In stretches, which bound the list of peaks.
-        const STRETCH: usize = 1 << 15;
+        const STRETCH: usize = 1 << 16;
         for start in subjects.clone().step_by(STRETCH) {
             if hits.len() <= MOST_HITS {
                 self.find_in(
@@ -119,15 +139,9 @@ impl Sweep {
         subjects: Range<usize>,
         hits: &mut Vec<WordHit>,
     ) {
-        let columns = subjects.start - ARM..subjects.end + REACH;
-        let mut test = |query: usize, subject: usize| {
-            if subjects.contains(&subject)
-                && rule.is_indexed_hit(query, letters, subject)
-                && rule.is_promising(query, letters, subject)
-            {
-                hits.push(WordHit::new(query, subject));
-            }
-        };
+        // A seed is no longer than the queries, and ends before the block's padding.
+        let (reach, last) = (self.queries.len() + 1, letters.len() - 4 * GROUP);
+        let columns = subjects.start.saturating_sub(reach)..last.min(subjects.end + reach);
         let mut peaks = Vec::new();
         let found = &mut peaks;
         dispatch!(self.level, simd => match self.depth {
@@ -139,16 +153,50 @@ impl Sweep {
             _ => self.peaks::<_, DEEPEST>(simd, letters, columns, found),
         });
         peaks.sort_unstable();
-        for peaks in peaks.chunk_by(|one, other| one.diagonal() == other.diagonal()) {
-            let mut unseen = self.queries.start;
-            for peak in peaks {
-                let first = unseen.max(peak.query().saturating_sub(REACH));
-                unseen = unseen.max((peak.query() + 1).min(self.queries.end));
-                for query in first..unseen {
-                    test(query, (peak.subject() + query).wrapping_sub(peak.query()));
+        let is_run = |one: &WordHit, next: &WordHit| {
+            one.diagonal() == next.diagonal() && next.query() == one.query() + 2
+        };
+        for run in peaks.chunk_by(is_run) {
+            let shift = run[0].subject().wrapping_sub(run[0].query());
+            let ends = run[0].query() - 1..run[run.len() - 1].query() + 1;
+            for query in self.words_of_seeds(&rule.profile, letters, shift, ends) {
+                let subject = query.wrapping_add(shift);
+                if subjects.contains(&subject)
+                    && rule.is_indexed_hit(query, letters, subject)
+                    && rule.is_promising(query, letters, subject)
+                {
+                    hits.push(WordHit::new(query, subject));
                 }
             }
         }
+    }
+
+    /// Where the words start of any seeds whose last columns are among `ends`, on a diagonal.
+    fn words_of_seeds(
+        &self,
+        profile: &Profile,
+        letters: &[u8],
+        shift: usize,
+        ends: Range<usize>,
+    ) -> Range<usize> {
+        let end = ends.end.min(self.queries.end);
+        let (mut sum, mut best, mut first) = (0, 0, usize::MAX);
+        for position in (self.queries.start..end).rev() {
+            sum += profile.score(position, letters[position.wrapping_add(shift)]);
+            first = if sum >= self.goal { position } else { first };
+            if position >= ends.start {
+                sum = sum.max(0);
+                best = sum;
+            }
+            best = best.max(sum);
+            if best - sum > self.fall {
+                break;
+            }
+        }
+        // A word may start just outside its seed.
+        first
+            .saturating_sub(LONGEST_INDEXED)
+            .max(self.queries.start)..self.queries.end.min(end + 1)
     }
 
     /// Appends the last cells of the pairs in which a gap-free segment reaches the bar.
@@ -162,7 +210,7 @@ impl Sweep {
     ) {
         const RUN: usize = 64 * GROUP;
         let floor = S::i8s::splat(simd, biased(0));
-        let too_low = S::i8s::splat(simd, biased(self.bar - 1));
+        let too_low = S::i8s::splat(simd, biased(self.bar() - 1));
         let scores = &bytemuck::cast_slice(&self.scores)[..word_count(2) * DEPTH * S::i8s::LEN];
         // The diagonals whose pairs start at even columns, and at odd ones.
         let (mut even, mut odd) = ([floor; DEPTH], [floor; DEPTH]);
@@ -202,7 +250,7 @@ impl Sweep {
         simd.vectorize(
             #[inline(always)]
             || {
-                let too_low = S::i8s::splat(simd, biased(self.bar - 1));
+                let too_low = S::i8s::splat(simd, biased(self.bar() - 1));
                 for (step, &word) in group.iter().enumerate().step_by(2) {
                     advance(simd, &mut sums, bytemuck::cast_slice(&self.scores), word);
                     for (register, sum) in sums.iter().enumerate() {
@@ -212,10 +260,6 @@ impl Sweep {
                             let query = self.queries.start + 2 * (lane * DEPTH + register) + 1;
                             let subject = first + step + 1;
                             peaks.push(WordHit::new(query, subject));
-                            // What saturation cut off may pay for a word further on.
-                            if sum[lane] == i8::MAX {
-                                peaks.push(WordHit::new(query + ARM, subject + ARM));
-                            }
                             lanes &= lanes - 1;
                         }
                     }

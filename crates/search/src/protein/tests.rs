@@ -1,7 +1,9 @@
 use super::automaton::Automaton;
 use super::join::{Join, Subjects};
+use super::pieces::Locator;
 use super::rule::{Rule, WordHit};
 use super::sweep::Sweep;
+use super::ungapped::Extension;
 use crate::batch::Batch;
 use crate::block::Block;
 use crate::cutoffs::Totals;
@@ -97,6 +99,18 @@ fn check_rule(rule: Rule, batch: &Batch, block: &Block) {
     expected.retain(|hit| rule.is_promising(hit.query(), letters, hit.subject()));
     assert!(expected.len() > 100 && expected.len() < all);
 
+    let extension = Extension {
+        rule: &rule,
+        batch,
+        contexts: &Locator::new(batch.contexts.iter().map(|context| context.range.clone())),
+        block,
+        sections: &Locator::new(block.sections.iter().map(|section| section.range.clone())),
+    };
+    let seeds = |hits: &[WordHit]| {
+        let mut seeds = Vec::new();
+        extension.seeds(hits, &mut seeds);
+        seeds
+    };
     let (join, mut loaded) = (Join::new(&rule, page.clone()), Subjects::default());
     for (name, level) in simd::available() {
         let mut joined = Vec::new();
@@ -107,12 +121,14 @@ fn check_rule(rule: Rule, batch: &Batch, block: &Block) {
         let mut checked = 0;
         for (contexts, _) in (1..=3).flat_map(|count| batch.contexts.windows(count).zip(0..9)) {
             let queries = contexts[0].range.start..contexts[contexts.len() - 1].range.end;
-            if let Some(sweep) = Sweep::new(level, &rule, queries.clone()) {
+            if let Some(sweep) = Sweep::new(level, batch, contexts) {
                 let (mut swept, mut theirs) = (Vec::new(), expected.clone());
                 sweep.find(&rule, letters, subjects.clone(), &mut swept);
                 theirs.retain(|hit| queries.contains(&hit.query()));
+                assert!(swept.iter().all(|hit| theirs.binary_search(hit).is_ok()));
+                let theirs = seeds(&theirs);
                 checked += theirs.len();
-                assert!(sorted(swept) == theirs, "the sweep on {name}");
+                assert!(seeds(&sorted(swept)) == theirs, "the sweep on {name}");
             }
         }
         assert!(checked > 0, "no query fits the sweep on {name}");
@@ -120,11 +136,14 @@ fn check_rule(rule: Rule, batch: &Batch, block: &Block) {
 }
 
 #[test]
-fn both_finders_give_the_automatons_promising_hits() {
+fn both_finders_give_the_seeds_of_the_automatons_promising_hits() {
     finders_equal_the_automaton(1, (6, 500), |_| {});
     finders_equal_the_automaton(2, (40, 30), |_| {});
     finders_equal_the_automaton(8, (9, 400), |options| {
         options.composition = Composition::Off
+    });
+    finders_equal_the_automaton(11, (20, 200), |options| {
+        (options.gapped, options.composition) = (false, Composition::Off)
     });
     finders_equal_the_automaton(3, (12, 500), |options| options.threshold = 13.0);
 }

@@ -58,9 +58,13 @@ impl Shortlist {
         )
     }
 
+    pub fn is_full(&self, options: &Options) -> bool {
+        self.leaders.len() >= options.max_subjects
+    }
+
     /// Whether a subject of this standing would be among the best so far.
     pub fn admits(&self, standing: Standing, options: &Options) -> bool {
         let beats = |&Reverse(weakest): &Reverse<Standing>| standing > weakest;
-        self.leaders.len() < options.max_subjects || self.leaders.peek().is_some_and(beats)
+        standing.0 > 0 && (!self.is_full(options) || self.leaders.peek().is_some_and(beats))
     }
 }

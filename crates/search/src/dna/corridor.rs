@@ -1,6 +1,7 @@
 //! The diagonals that greedy extension keeps to, and the bound on a pair's score that this proves.
 
 use super::subject::SubjectLetters;
+use crate::Options;
 use crate::method::{Pair, Precision};
 use karlin_align::corridor::{Ceiling, Corridor};
 use karlin_align::greedy::Scores;
@@ -29,7 +30,20 @@ pub(super) fn diagonals(pair: &Pair, scores: Scores) -> RangeInclusive<isize> {
     pair.diagonals.0 - margin..=pair.diagonals.1 + margin
 }
 
-/// For pairs of one query, a score that none of their alignments exceeds, where that is cheap.
+/// What an alignment scores at least, if it covers enough of the query and is identical enough.
+fn least_reported(options: &Options, query: &[u8]) -> i32 {
+    let reward = f64::from(options.reward);
+    // A gap's letter is the dearest difference, and equal ambiguous letters are no worse.
+    let loss = 1.5 * reward - f64::from(options.penalty);
+    let ambiguous = query.iter().filter(|&&code| code > 3).count() as f64;
+    // Coverage is rounded.
+    let columns = (options.min_query_coverage - 1.0).max(0.0) / 100.0 * query.len() as f64;
+    let per_column = reward - (1.0 - options.min_identity / 100.0) * loss;
+    (columns * per_column - ambiguous * loss) as i32
+}
+
+/// For pairs of one query, a score that none of their reported alignments exceeds, where that is
+/// cheap. It is 0 if the filters can leave none.
 pub(super) fn ceilings(
     pairs: &[Pair],
     precision: Precision,
@@ -41,6 +55,7 @@ pub(super) fn ceilings(
     let batch = pairs[0].batch;
     for context in batch.queries[pairs[0].query].contexts.clone() {
         let query = batch.profile(context).letters;
+        let least = least_reported(&batch.plan.options, query);
         let mut jobs = Vec::new();
         let on_strand = |(_, pair): &(usize, &Pair)| {
             pair.seeds
@@ -77,7 +92,10 @@ pub(super) fn ceilings(
             });
             for (lane, &(_, index)) in group.iter().enumerate() {
                 let both = ceilings[index].zip(bounds.as_ref());
-                ceilings[index] = both.map(|(ceiling, bounds)| ceiling.max(bounds[lane]));
+                ceilings[index] = both.map(|(ceiling, bounds)| match bounds[lane] {
+                    bound if bound < least => ceiling,
+                    bound => ceiling.max(bound),
+                });
             }
         }
     }

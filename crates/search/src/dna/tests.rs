@@ -372,14 +372,15 @@ fn a_short_list_is_the_start_of_the_whole_list() {
         Record::new("", gene.clone()),
         Record::new("", gene[300..380].to_vec()),
     ];
-    for min_identity in [0.0, 94.0] {
+    for filters in [(0.0, 0.0), (94.0, 0.0), (92.0, 45.0)] {
         let mut options = Options::for_task(Task::Megablast);
-        options.min_identity = min_identity;
+        (options.min_identity, options.min_query_coverage) = filters;
         let whole = search(&options, &database, &queries, 1);
-        for count in [1, 7, 20] {
+        for count in [1, 7, 20, 299] {
             options.max_subjects = count;
             for (short, whole) in search(&options, &database, &queries, 2).iter().zip(&whole) {
-                assert_eq!(short[..], whole[..count]);
+                assert!(whole.len() > 7);
+                assert_eq!(short[..], whole[..count.min(whole.len())]);
             }
         }
     }

@@ -121,10 +121,14 @@ impl Pass<'_> {
         };
         // The first round must hold nearly all of the best, or weaker ones are aligned in vain.
         let size = plan.options.max_subjects.saturating_mul(2).max(64);
+        let mut is_first = true;
         while waiting.peek().is_some_and(admitted) {
             let best = std::iter::from_fn(|| waiting.pop()).take(size);
             let mut round: Vec<_> = best.take_while(admitted).collect();
-            round.par_chunks_mut(256).try_for_each(tighten)?;
+            // Where filters keep the list short, closer bounds would exclude nothing.
+            if std::mem::take(&mut is_first) || lock(list).is_full(&plan.options) {
+                round.par_chunks_mut(256).try_for_each(tighten)?;
+            }
             round.sort_unstable_by_key(|candidate| Reverse(candidate.ceiling));
             let in_turn = round.iter().take_while(|candidate| admitted(candidate));
             in_turn.par_bridge().try_for_each(|candidate| {

@@ -197,8 +197,8 @@ pub(crate) trait Method: Sync {
         false
     }
 
-    /// For pairs of one query, a score that none of their final alignments exceeds, where the
-    /// method can prove one quickly.
+    /// For pairs of one query, a score that none of their reported alignments exceeds, where the
+    /// method can prove one quickly. A pair with 0 has none.
     fn ceilings(
         &self,
         pairs: &[Pair],

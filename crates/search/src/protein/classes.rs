@@ -1,7 +1,7 @@
 //! Subject letters merged into sixteen classes, so that one byte shuffle looks up their scores.
 //!
-//! A class scores the log of its members' mean odds, so its scores keep the matrix's λ and lose
-//! only a few percent of its information.
+//! A class scores about the log of its members' mean odds, so its scores keep the matrix's λ and
+//! lose only a few percent of its information.
 
 use crate::Plan;
 use karlin_core::alphabet::CODES;

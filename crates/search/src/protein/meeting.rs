@@ -1,7 +1,7 @@
 //! The window test for many hits of one word at once.
 //!
-//! For each query position that hits the word, one shuffle and one add score a column
-//! of as many hits as a vector has bytes.
+//! For each query position that hits the word, one shuffle and one add score a column of as many
+//! hits as a vector has bytes.
 
 use super::classes::{CLASSES, ClassRow};
 use super::places::Group;
@@ -53,6 +53,7 @@ impl Partner {
 pub(super) struct Log([[u64; MASKS]; LOGGED]);
 
 const MASKS: usize = MOST_LANES / 64;
+/// As many as let a byte number their masks.
 const LOGGED: usize = 256 / MASKS;
 
 impl Log {
@@ -176,10 +177,8 @@ impl Meeting<'_> {
     /// predicted, so no branch depends on it: each round takes one lane of every mask that has any.
     #[inline(always)]
     fn note(&self, partners: &[Partner], log: &mut Log, masks: usize, hits: &mut Vec<WordHit>) {
-        let (places, log) = (
-            &self.places.padded[..self.places.count],
-            log.0.as_flattened_mut(),
-        );
+        let places = &self.places.padded[..self.places.count];
+        let log = log.0.as_flattened_mut();
         let (mut open, mut count) = ([0_u8; 256], 0);
         for partner in 0..partners.len().min(LOGGED) {
             for index in partner * MASKS..partner * MASKS + masks {
@@ -204,7 +203,7 @@ impl Meeting<'_> {
 }
 
 /// In every lane, the most that the two flanks add to the word's score. Each is summed towards
-/// the word, and saturation drops whatever far end would not pay.
+/// the word in `rounds` of four columns, and saturation drops whatever far end would not pay.
 #[inline(always)]
 fn gains<'r, S: Simd, const VECTORS: usize, Key>(
     simd: S,
@@ -215,23 +214,18 @@ fn gains<'r, S: Simd, const VECTORS: usize, Key>(
     rounds: usize,
 ) -> [S::u8s; VECTORS] {
     let (mut lefts, mut rights) = ([credit; VECTORS], [credit; VECTORS]);
+    let (left, right) = ((left, before), (right, after));
     let from_end = |round: usize| [FLANK - 2 - 4 * round, FLANK - 4 - 4 * round];
     // Both sides at once keep the processor busier, if there are registers for all their sums.
     let is_joint = VECTORS <= 6;
     for round in 0..rounds {
-        add_four(
-            simd,
-            &mut lefts,
-            (left, before),
-            [4 * round, 4 * round + 2],
-            &row,
-        );
+        add_four(simd, &mut lefts, left, [4 * round, 4 * round + 2], &row);
         if is_joint {
-            add_four(simd, &mut rights, (right, after), from_end(round), &row);
+            add_four(simd, &mut rights, right, from_end(round), &row);
         }
     }
     for round in (0..rounds).filter(|_| !is_joint) {
-        add_four(simd, &mut rights, (right, after), from_end(round), &row);
+        add_four(simd, &mut rights, right, from_end(round), &row);
     }
     let mut gains = [S::u8s::splat(simd, 0); VECTORS];
     for vector in 0..VECTORS {

@@ -65,7 +65,8 @@ pub(super) struct Rule<'a> {
     pub bars: Vec<u8>,
     /// The same for its best segment.
     pub goals: Vec<u8>,
-    /// The credit for an open end of the window, and for one of the wider segment.
+    /// The credit for an open end of the window, and for one of the wider segment, where it is never
+    /// more than a third of the goal.
     pub window_credit: u8,
     arm_credit: u8,
     pub segments: Segments<'a>,

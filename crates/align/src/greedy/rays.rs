@@ -1,9 +1,7 @@
 //! The letters ahead of an extension, copied as it advances so that it always reads forwards.
 
 use crate::xdrop::Direction;
-use std::ops::RangeInclusive;
-
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 /// A DNA sequence in any storage.
 pub trait Letters {

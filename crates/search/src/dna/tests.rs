@@ -374,9 +374,19 @@ fn a_short_list_is_the_start_of_the_whole_list() {
     ];
     for filters in [(0.0, 0.0), (94.0, 0.0), (92.0, 45.0)] {
         let mut options = Options::for_task(Task::Megablast);
-        (options.min_identity, options.min_query_coverage) = filters;
-        let whole = search(&options, &database, &queries, 1);
-        for count in [1, 7, 20, 299] {
+        options.min_identity = filters.0;
+        let mut whole = search(&options, &database, &queries, 1);
+        // Filtered afterwards, so that no bound has a part in it.
+        options.min_query_coverage = filters.1;
+        for (hits, query) in whole.iter_mut().zip(&queries) {
+            let length = query.residues.len();
+            for hit in hits.iter_mut() {
+                crate::filter::within_subject(&options, length, &mut hit.hsps);
+            }
+            hits.retain(|hit| !hit.hsps.is_empty());
+            crate::filter::across_subjects(&options, length, hits);
+        }
+        for count in [1, 7, 20, 500] {
             options.max_subjects = count;
             for (short, whole) in search(&options, &database, &queries, 2).iter().zip(&whole) {
                 assert!(whole.len() > 7);

@@ -17,10 +17,11 @@ use std::time::Instant;
 const MOST_WAITING: usize = 1 << 20;
 
 impl Pass<'_> {
-    /// Whether some subjects may go unreported, and their best scores alone decide which.
+    /// Whether some subjects may go unreported for want of a high enough best score.
     pub(super) fn ranks_by_score(&self) -> bool {
         let plan = self.batch.plan;
-        self.batch.totals.sequences > plan.options.max_subjects as u64
+        let has_least = plan.options.min_identity > 0.0 && plan.options.min_query_coverage > 0.0;
+        (has_least || self.batch.totals.sequences > plan.options.max_subjects as u64)
             && !filter::subjects_compete(&plan.options)
             && !plan.links()
             && plan.spouge().is_none()

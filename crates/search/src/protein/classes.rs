@@ -13,10 +13,15 @@ pub(super) const CLASSES: usize = 16;
 /// A query position's score against each class. The sum of any two fits a byte.
 pub(super) type ClassRow = [i8; CLASSES];
 
+/// The best score of a class, so that those of a word add up to a byte.
+const HIGHEST: f64 = 31.0;
+
 pub(super) struct Classes {
     pub of_letter: [u8; CODES],
     /// The share of the matrix's information that merging loses.
     pub loss: f64,
+    /// The points of the matrix to one of a class's score; 1, but for finely scaled matrices.
+    pub unit: f64,
     /// Each letter's share of its class.
     weights: [f64; CODES],
     lambda: f64,
@@ -91,7 +96,14 @@ impl Classes {
             let (_, merged) = groups.remove(second);
             groups[first] = rated(groups[first].1.with(&merged));
         }
+        let highest = plan
+            .matrix
+            .rows
+            .iter()
+            .flatten()
+            .fold(0, |highest, &score| score.max(highest));
         let mut classes = Self {
+            unit: (f64::from(highest) / HIGHEST).max(1.0),
             of_letter: [0; CODES],
             loss: 1.0 - total(&groups) / before,
             weights: [0.0; CODES],
@@ -112,14 +124,15 @@ impl Classes {
             let class = usize::from(self.of_letter[letter]);
             let own = libm::exp(self.lambda * f64::from(score));
             odds[class] += self.weights[letter] * own;
+            // X and its like have next to no weight.
             if self.weights[letter] > 0.01 {
                 best[class] = best[class].max(own);
             }
         }
-        // No member loses more than a bit, or seeds of rare letters would never pass.
+        // No amino acid loses more than a bit, or seeds of rare letters would never pass.
         std::array::from_fn(|class| {
             let score = libm::log(odds[class].max(best[class] / 2.0)) / self.lambda;
-            score.round().clamp(-64.0, 63.0) as i8
+            (score / self.unit).round().clamp(-64.0, 63.0) as i8
         })
     }
 }

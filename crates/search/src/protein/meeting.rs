@@ -178,14 +178,14 @@ impl Meeting<'_> {
     #[inline(always)]
     fn note(&self, partners: &[Partner], log: &mut Log, masks: usize, hits: &mut Vec<WordHit>) {
         let places = &self.places.padded[..self.places.count];
-        let log = log.0.as_flattened_mut();
         let (mut open, mut count) = ([0_u8; 256], 0);
-        for partner in 0..partners.len().min(LOGGED) {
-            for index in partner * MASKS..partner * MASKS + masks {
+        for (partner, own) in log.0[..partners.len()].iter().enumerate() {
+            for (index, &mask) in (partner * MASKS..).zip(&own[..masks]) {
                 open[count % 256] = index as u8;
-                count += usize::from(log[index] != 0);
+                count += usize::from(mask != 0);
             }
         }
+        let log = log.0.as_flattened_mut();
         while count > 0 {
             for at in 0..std::mem::take(&mut count).min(256) {
                 let index = usize::from(open[at]);

@@ -104,7 +104,7 @@ impl<'a> Rule<'a> {
             let shortfall = f64::from(cutoffs.significant - cutoffs.ungapped) / units_per_bit;
             let slack = slack_bits(batch.plan, shortfall) * units_per_bit;
             let bar = f64::from(cutoffs.ungapped) * (1.0 - classes.loss) - slack;
-            let bar = (bar.round() as u8).max(1);
+            let bar = ((bar / classes.unit).round() as u8).max(1);
             goals[context.range.clone()].fill(cutoffs.ungapped.min(255) as u8);
             let bars = &mut bars[context.range.clone()];
             for range in context
@@ -120,7 +120,8 @@ impl<'a> Rule<'a> {
             *doubled = 2 * letter;
         }
         let units = |bits: f64| (bits * units_per_bit).round().min(100.0) as u8;
-        let [window_credit, arm_credit] = credit_bits(batch.plan).map(units);
+        let [window_bits, arm_bits] = credit_bits(batch.plan);
+        let [window_credit, arm_credit] = [window_bits / classes.unit, arm_bits].map(units);
         Self {
             profile,
             word,

@@ -7,7 +7,7 @@ use super::ungapped::Extension;
 use crate::batch::Batch;
 use crate::block::Block;
 use crate::cutoffs::Totals;
-use crate::{Composition, Options, Plan, Search, Task};
+use crate::{Composition, MatrixFile, Options, Plan, Search, Task};
 use karlin_core::Molecule::Protein;
 use karlin_core::{Record, simd};
 use karlin_db::Database;
@@ -223,6 +223,45 @@ fn seeds_of_rare_letters_pass_the_window_under_pam30() {
             "{own}"
         );
     }
+}
+
+#[test]
+fn a_finely_scaled_matrix_keeps_its_short_seeds() {
+    let coarse = Plan::new(Options::for_task(Task::Blastp)).unwrap().matrix;
+    let letters = "ARNDCQEGHILKMFPSTWYV";
+    let mut text: String = letters.chars().map(|letter| format!(" {letter}")).collect();
+    for (letter, &row) in letters.chars().zip(&Protein.encode(letters)) {
+        text += &format!("\n{letter}");
+        for column in Protein.encode(letters) {
+            text += &format!(
+                " {}",
+                70 * coarse.rows[usize::from(row)][usize::from(column)] + 1
+            );
+        }
+    }
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, text).unwrap();
+    let plan = Plan::new(Options {
+        matrix_file: MatrixFile::find(file.path().to_str().unwrap()).unwrap(),
+        gapped: false,
+        evalue: 0.05,
+        composition: Composition::Off,
+        ..Options::for_task(Task::Blastp)
+    })
+    .unwrap();
+    let record = |letters: &str| Ok(Record::new("short", Protein.encode(letters)));
+    let subjects = [record("DDDDWCWDDDD")].into_iter();
+    let database = Database::from_records(Protein, "subjects", subjects, false).unwrap();
+    let mut scores = Vec::new();
+    let keep = |result: crate::QueryResult| {
+        scores.extend(result.hits.iter().map(|hit| hit.hsps[0].score));
+        Ok(())
+    };
+    let search = Search::new(&plan, &database).unwrap();
+    search
+        .run([record("KAVLILWCWLILVSETG")].into_iter(), keep)
+        .unwrap();
+    assert_eq!(scores, [70 * (11 + 9 + 11) + 3]);
 }
 
 #[test]

@@ -5,7 +5,7 @@
 //! operations. Scores themselves are only summed up on every [`BLOCK`]th row, where alignments
 //! may start and end. The bound adds what one can gain by starting and ending in between.
 
-use super::planes::Planes;
+use super::planes::{PLANES, Planes};
 use super::{Aligned, Corridor, SWEEP, frame};
 use crate::greedy::Scores;
 use fearless_simd::{Simd, prelude::*};
@@ -166,8 +166,8 @@ impl Kernel {
                 let columns = rows..rows + width - BLOCK + SWEEP;
                 let differs = std::array::from_fn(|row| {
                     // Rows past the query's end may have any letter.
-                    let code = letters.get(rows + row).map_or(0, |&code| code.min(4));
-                    &planes[usize::from(code)][(first + rows) * bytes..][..columns.len() * bytes]
+                    let code = letters.get(rows + row).map_or(0, |&code| usize::from(code));
+                    &planes[code.min(PLANES - 1)][(first + rows) * bytes..][..columns.len() * bytes]
                 });
                 sweep(
                     simd,

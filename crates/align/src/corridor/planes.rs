@@ -4,6 +4,9 @@ use super::{Aligned, Corridor, transpose};
 use fearless_simd::{Simd, prelude::*};
 use std::ops::Range;
 
+/// One for each base, and the last for an ambiguous letter, which may match anything.
+pub(super) const PLANES: usize = 5;
+
 /// For each letter of a query and each column, the subjects that surely differ from it there.
 /// Past its ends a subject reads as any base, which can only raise the bound.
 #[derive(Default)]
@@ -21,9 +24,8 @@ impl Planes {
     /// A corridor starts up to this many columns early, at a byte of its subject.
     pub const WIDER: usize = 3;
 
-    /// Those of the four bases, and that of an ambiguous letter, which may match anything.
-    pub fn by_letter(&mut self) -> [&[u8]; 5] {
-        let planes = &*self.planes.bytes(5 * self.size);
+    pub fn by_letter(&mut self) -> [&[u8]; PLANES] {
+        let planes = &*self.planes.bytes(PLANES * self.size);
         std::array::from_fn(|letter| &planes[letter * self.size..][..self.size])
     }
 
@@ -69,7 +71,7 @@ impl Planes {
             transpose(simd, rows, bits);
         }
         self.compare(simd, length);
-        let planes = self.planes.bytes(5 * self.size);
+        let planes = self.planes.bytes(PLANES * self.size);
         for (row, bit, columns) in ambiguous {
             for plane in planes.chunks_mut(self.size) {
                 columns
@@ -82,7 +84,7 @@ impl Planes {
     /// Fills the planes from the two bits of each base, in `length` bytes of each subject.
     #[inline(always)]
     fn compare<S: Simd>(&mut self, simd: S, length: usize) {
-        let (lanes, planes) = (S::u8s::LEN, self.planes.bytes(5 * self.size));
+        let (lanes, planes) = (S::u8s::LEN, self.planes.bytes(PLANES * self.size));
         planes[4 * self.size..].fill(0);
         for column in 0..4 * length {
             let at = |bit: usize| ((6 + bit - column % 4 * 2) * length + column / 4) * lanes;

@@ -126,7 +126,7 @@ impl Pass<'_> {
         while waiting.peek().is_some_and(admitted) {
             let best = std::iter::from_fn(|| waiting.pop()).take(size);
             let mut round: Vec<_> = best.take_while(admitted).collect();
-            // Where filters keep the list short, closer bounds would exclude nothing.
+            // Where filters keep the list short, closer bounds seldom exclude a pair.
             if std::mem::take(&mut is_first) || lock(list).is_full(&plan.options) {
                 round.par_chunks_mut(256).try_for_each(tighten)?;
             }

@@ -119,7 +119,7 @@ fn check_rule(rule: Rule, batch: &Batch, block: &Block) {
         assert!(sorted(joined) == expected, "the join on {name}");
 
         let mut checked = 0;
-        for (contexts, _) in (1..=3).flat_map(|count| batch.contexts.windows(count).zip(0..9)) {
+        for contexts in (1..=3).flat_map(|count| batch.contexts.windows(count).take(9)) {
             let queries = contexts[0].range.start..contexts[contexts.len() - 1].range.end;
             if let Some(sweep) = Sweep::new(level, batch, contexts) {
                 let (mut swept, mut theirs) = (Vec::new(), expected.clone());

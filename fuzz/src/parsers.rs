@@ -20,7 +20,7 @@ static KIND: LazyLock<&Kind> = LazyLock::new(|| {
 });
 
 fn karlin(command: &str) -> u8 {
-    karlin::run(["karlin"].into_iter().chain(command.split(' ')))
+    karlin_cli::run(["karlin"].into_iter().chain(command.split(' ')))
 }
 
 /// Moves to a folder of samples, and starts the corpus with the sound ones.

@@ -1,7 +1,7 @@
 //! Picks the program and the task for queries and a target of which nothing else is known.
 //!
 //! ```
-//! use karlin::choose::{self, Choice, Lengths};
+//! use karlin_cli::choose::{self, Choice, Lengths};
 //! use karlin_core::{Molecule, input::Source};
 //!
 //! let queries = Source::new("primers", &b">27F\nAGAGTTTGATCMTGGCTCAG\n"[..])?;

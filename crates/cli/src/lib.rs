@@ -4,20 +4,20 @@
 //!
 //! ```
 //! # std::env::set_current_dir("../..").unwrap();
-//! let database = karlin::Database::open("examples/protein_subjects.fa")?;
+//! let database = karlin_cli::Database::open("examples/protein_subjects.fa")?;
 //! let results = database.search("examples/protein_queries.fa", ["-evalue", "1e-5"])?;
 //! for hit in &results.hits {
 //!     println!("{} {} {:.1}% {:.0e}", hit.qaccver, hit.saccver, hit.pident, hit.evalue);
 //!     println!("{}\n{}", hit.qseq, hit.sseq);
 //! }
 //! assert_eq!(results.hits[0].saccver, "tr|E8QGB4|E8QGB4_HELP7");
-//! # Ok::<(), karlin::Error>(())
+//! # Ok::<(), karlin_cli::Error>(())
 //! ```
 //!
 //! Records may stand in for files, and [`Options`] for flags:
 //!
 //! ```
-//! use karlin::{Database, Input, Molecule::Dna, Options, Record, Task};
+//! use karlin_cli::{Database, Input, Molecule::Dna, Options, Record, Task};
 //!
 //! let dna = |id, letters| Input::Records(Dna, vec![Record::new(id, Dna.encode(letters))]);
 //! let database = Database::open(dna("gene", "TTGAAGAGTTTGATCATGGCTCAGATTG"))?;
@@ -25,7 +25,7 @@
 //! options.evalue = 1e-3;
 //! let hits = database.search(dna("primer", "CTGAGCCATGATCAAACTCT"), options)?.hits;
 //! assert_eq!((hits[0].sstart, hits[0].send, hits[0].nident), (24, 5, 20));
-//! # Ok::<(), karlin::Error>(())
+//! # Ok::<(), karlin_cli::Error>(())
 //! ```
 
 mod answer;

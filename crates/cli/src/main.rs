@@ -2,7 +2,7 @@ use std::process::ExitCode;
 
 fn main() -> ExitCode {
     end_quietly_on_closed_pipe();
-    ExitCode::from(karlin::run(std::env::args_os()))
+    ExitCode::from(karlin_cli::run(std::env::args_os()))
 }
 
 /// Rust ignores SIGPIPE, which would turn `karlin … | head` into a failed write.

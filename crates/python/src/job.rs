@@ -1,6 +1,6 @@
 //! Work on a thread of its own, so that the caller's thread is free to notice Ctrl-C.
 
-use karlin::{Error, ErrorKind, Hit, Result, Task, Watch};
+use karlin_cli::{Error, ErrorKind, Hit, Result, Task, Watch};
 use pyo3::exceptions::{PyMemoryError, PyRuntimeError};
 use pyo3::prelude::*;
 use pyo3::{IntoPyObjectExt, import_exception};
@@ -20,7 +20,7 @@ const BACKLOG: usize = 256;
 pub enum Item {
     Hits(Vec<Hit>),
     Task(Task),
-    Database(Arc<karlin::Database>),
+    Database(Arc<karlin_cli::Database>),
     Text(String),
 }
 

@@ -5,7 +5,7 @@
 mod job;
 
 use job::{Item, Job};
-use karlin::{Hit, Input, Setup};
+use karlin_cli::{Hit, Input, Setup};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::PyTuple;
@@ -30,13 +30,13 @@ impl From<Given> for Input {
 }
 
 #[pyclass(frozen, module = "karlin._native")]
-struct Database(Arc<karlin::Database>);
+struct Database(Arc<karlin_cli::Database>);
 
 #[pymethods]
 impl Database {
     #[getter]
     fn is_protein(&self) -> bool {
-        self.0.molecule() == karlin::Molecule::Protein
+        self.0.molecule() == karlin_cli::Molecule::Protein
     }
 
     #[getter]
@@ -68,24 +68,24 @@ impl Database {
 fn open(target: Given, flags: Vec<OsString>) -> PyResult<Job> {
     let target = Input::from(target);
     Job::start(move |watch, send| {
-        let database = karlin::Database::open_with(target, flags, watch)?;
+        let database = karlin_cli::Database::open_with(target, flags, watch)?;
         send(Item::Database(Arc::new(database)))
     })
 }
 
 #[pyfunction]
 fn opening_flags() -> Vec<String> {
-    karlin::Database::opening_flags()
+    karlin_cli::Database::opening_flags()
 }
 
 #[pyfunction]
 fn tool(name: String, arguments: Vec<OsString>) -> PyResult<Job> {
-    Job::start(move |watch, send| send(Item::Text(karlin::tool(&name, arguments, watch)?)))
+    Job::start(move |watch, send| send(Item::Text(karlin_cli::tool(&name, arguments, watch)?)))
 }
 
 #[pyfunction]
 fn main(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
-    py.detach(|| karlin::run_as_script(arguments))
+    py.detach(|| karlin_cli::run_as_script(arguments))
 }
 
 /// In the order of the fields of the Python class `Hit`.

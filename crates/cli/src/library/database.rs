@@ -128,8 +128,8 @@ impl Database {
     ///
     /// ```
     /// # std::env::set_current_dir("../..").unwrap();
-    /// let database = karlin::Database::open("examples/protein_subjects.fa")?;
-    /// let (watch, mut counts) = (karlin::Watch::default(), Vec::new());
+    /// let database = karlin_cli::Database::open("examples/protein_subjects.fa")?;
+    /// let (watch, mut counts) = (karlin_cli::Watch::default(), Vec::new());
     /// let flags = ["-max_target_seqs", "2", "-max_hsps", "1"];
     /// database.stream("examples/dna_queries.fa", flags, &watch, |hits| {
     ///     counts.push(hits.len());
@@ -139,7 +139,7 @@ impl Database {
     ///
     /// watch.cancel();
     /// assert!(database.stream("examples/dna_queries.fa", flags, &watch, |_| Ok(())).is_err());
-    /// # Ok::<(), karlin::Error>(())
+    /// # Ok::<(), karlin_cli::Error>(())
     /// ```
     pub fn stream(
         &self,

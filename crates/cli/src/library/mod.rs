@@ -22,9 +22,9 @@ const TOOLS: [&str; 5] = ["align", "stats", "seeds", "matrix", "train"];
 /// Runs `align`, `stats`, `seeds`, `matrix` or `train`, and returns what it would print.
 ///
 /// ```
-/// let answer = karlin::tool("stats", ["-matrix", "BLOSUM62", "-json"], &Default::default())?;
+/// let answer = karlin_cli::tool("stats", ["-matrix", "BLOSUM62", "-json"], &Default::default())?;
 /// assert!(answer.contains(r#""lambda": 0.267"#));
-/// # Ok::<(), karlin::Error>(())
+/// # Ok::<(), karlin_cli::Error>(())
 /// ```
 pub fn tool(
     name: &str,

@@ -145,7 +145,7 @@ impl<'a> Batch<'a> {
                 .get(index)
                 .map_or(&pssm.law, |rescaler| &rescaler.law);
             context.cutoffs.ungapped_law = pssm.law;
-            context.cutoffs.law = self.plan.scheme.profile_law(law);
+            context.cutoffs.law = self.plan.scheme.profile_gumbel(law);
         }
     }
 
@@ -173,7 +173,7 @@ impl<'a> Batch<'a> {
             // Reports show the K of position-specific scores as they are before rescaling.
             let law = match self.rescalers[..] {
                 [] => cutoffs.law,
-                _ => self.plan.scheme.profile_law(&cutoffs.ungapped_law),
+                _ => self.plan.scheme.profile_gumbel(&cutoffs.ungapped_law),
             };
             QueryStatistics {
                 ungapped: Some(cutoffs.ungapped_law),

@@ -3,7 +3,7 @@
 use crate::frames::Window;
 use crate::{Composition, Plan, Program};
 use karlin_db::Database;
-use karlin_stats::hybrid::HybridLaw;
+use karlin_stats::hybrid::HybridGumbel;
 use karlin_stats::{Gumbel, SearchSpace};
 use std::f64::consts::LN_2;
 
@@ -50,7 +50,7 @@ pub(crate) struct Cutoffs {
     /// The law that gives bits and E-values.
     pub law: Gumbel,
     /// In a hybrid search, E-values come from this instead.
-    pub hybrid: Option<HybridLaw>,
+    pub hybrid: Option<HybridGumbel>,
     pub space: SearchSpace,
     /// The least score of a seed.
     pub ungapped: i32,
@@ -73,7 +73,7 @@ const SHORT_SUBJECT: u64 = 10;
 impl Cutoffs {
     pub fn new(plan: &Plan, totals: &Totals, ungapped_law: Gumbel, length: usize) -> Self {
         let (options, scheme, length) = (&plan.options, &plan.scheme, length as u64);
-        let law = scheme.law(&ungapped_law);
+        let law = scheme.gumbel(&ungapped_law);
         let mut space =
             scheme.search_space(&ungapped_law, length, totals.letters, totals.sequences);
         space.cells = options

@@ -45,7 +45,7 @@ fn evaluate(pair: &Pair, alignments: &mut [Alignment], scale: i32, stored_length
                 let query_length = context.range.len() as u64;
                 // Position-specific scores have a K of their own.
                 let spouge = Spouge {
-                    law: context.cutoffs.law,
+                    gumbel: context.cutoffs.law,
                     ..*spouge
                 };
                 spouge.evalue(

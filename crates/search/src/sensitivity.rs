@@ -102,7 +102,7 @@ mod tests {
     use karlin_core::Record;
     use karlin_db::Database;
     use karlin_stats::random::{Random, Urn};
-    use karlin_stats::seeds::Pairs;
+    use karlin_stats::seeds::PairDistribution;
     use karlin_stats::{Frequencies, PairFrequencies};
 
     /// The share of simulated alignments of this score that a search misses, and the prediction.
@@ -152,7 +152,7 @@ mod tests {
             .run(queries.into_iter(), tally)
             .unwrap();
         let missed = found.iter().filter(|&&found| !found).count() as f64 / COUNT as f64;
-        let predicted = Pairs::new(&matrix, &related)
+        let predicted = PairDistribution::new(&matrix, &related)
             .miss_at_score(&rule, score, 1)
             .unwrap();
         (missed, predicted.value)

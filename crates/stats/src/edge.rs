@@ -1,4 +1,6 @@
-//! Corrections for the room that an alignment needs.
+//! Edge corrections. An alignment cannot start too near the end of a sequence, so the search space
+//! is smaller than the product of the lengths. BLAST+ takes a fixed margin off each length
+//! (Altschul et al. 2001), except in gapped protein searches (Park et al. 2012).
 
 use crate::Gumbel;
 use serde::Serialize;
@@ -22,16 +24,16 @@ impl MeanLength {
     /// For a query against a database of `letters` in `sequences`.
     pub fn search_space(
         &self,
-        law: &Gumbel,
+        gumbel: &Gumbel,
         query_length: u64,
         letters: u64,
         sequences: u64,
     ) -> SearchSpace {
         let left = |margin: u64| letters.saturating_sub(sequences.saturating_mul(margin));
         let fits = |margin: u64| {
-            let hits = law.k * (query_length - margin) as f64 * left(margin) as f64;
+            let hits = gumbel.k * (query_length - margin) as f64 * left(margin) as f64;
             hits >= query_length.max(letters) as f64
-                && margin as f64 <= self.a / law.lambda * libm::log(hits) + self.b
+                && margin as f64 <= self.a / gumbel.lambda * libm::log(hits) + self.b
         };
         let (mut fitting, mut too_long) = (0, query_length);
         while too_long - fitting > 1 {
@@ -65,7 +67,7 @@ impl Line {
 /// Spouge's finite-size correction (Park et al. 2012), which gapped protein searches use.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Spouge {
-    pub law: Gumbel,
+    pub gumbel: Gumbel,
     /// Of an alignment's length in either sequence.
     pub mean: Line,
     pub variance: Line,
@@ -75,13 +77,13 @@ pub struct Spouge {
 
 impl Spouge {
     /// From the slopes (a, α, σ) with gaps, (a, α) without, and the cost of a gap of one letter.
-    pub fn new(law: Gumbel, gapped: [f64; 3], ungapped: [f64; 2], shortest_gap: f64) -> Self {
+    pub fn new(gumbel: Gumbel, gapped: [f64; 3], ungapped: [f64; 2], shortest_gap: f64) -> Self {
         let line = |slope: f64, ungapped_slope: f64| Line {
             slope,
             intercept: 2.0 * shortest_gap * (ungapped_slope - slope),
         };
         Self {
-            law,
+            gumbel,
             mean: line(gapped[0], ungapped[0]),
             variance: line(gapped[1], ungapped[1]),
             covariance: line(gapped[2], ungapped[1]),
@@ -90,7 +92,7 @@ impl Spouge {
 
     /// The expected number of cells in which an alignment with this score has room to start.
     pub fn area(&self, score: f64, query_length: u64, subject_length: u64) -> f64 {
-        let floored = |line: &Line| line.at(score).max(2.0 * line.slope / self.law.lambda);
+        let floored = |line: &Line| line.at(score).max(2.0 * line.slope / self.gumbel.lambda);
         let spread = floored(&self.variance).sqrt();
         let room = |length: u64| {
             let spare = length as f64 - self.mean.at(score);
@@ -109,7 +111,7 @@ impl Spouge {
     pub fn evalue(&self, score: f64, query_length: u64, subject_length: u64, letters: u64) -> f64 {
         let area = self.area(score, query_length, subject_length);
         let subjects = letters as f64 / subject_length.max(1) as f64;
-        area * self.law.k * libm::exp(-self.law.lambda * score) * subjects
+        area * self.gumbel.k * libm::exp(-self.gumbel.lambda * score) * subjects
     }
 
     /// BLAST+'s cutoff for `evalue`: the highest score whose E-value is still above it, or 0.

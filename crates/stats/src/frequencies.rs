@@ -1,4 +1,4 @@
-//! How often each letter occurs.
+//! Letter frequencies: the background of random sequences, and the composition of a query.
 
 use crate::data;
 use karlin_core::Molecule;

@@ -1,4 +1,5 @@
-//! The law of the best local score between unrelated sequences.
+//! The Gumbel parameters of the best local score between unrelated sequences, and the bits,
+//! E-values and P-values that follow from them (Karlin and Altschul 1990).
 
 use serde::{Deserialize, Serialize};
 use std::f64::consts::LN_2;
@@ -39,7 +40,7 @@ pub fn pvalue(evalue: f64) -> f64 {
     -libm::expm1(-evalue)
 }
 
-/// The chance of exactly this many hits, when `evalue` are expected: Poisson's law.
+/// The chance of exactly this many hits, when `evalue` are expected (a Poisson distribution).
 pub fn chance_of_exactly(hits: u32, evalue: f64) -> f64 {
     let count = f64::from(hits);
     let power = if hits == 0 {

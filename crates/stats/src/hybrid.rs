@@ -1,4 +1,5 @@
-//! E-values of hybrid alignment. Its λ is 1; K and the edge effect are found by simulation.
+//! E-values of hybrid alignment (Yu and Hwa 2001). Its λ is 1 for any scheme or profile, so only K
+//! and the edge correction must be simulated, and a small sample is enough for those.
 
 use crate::random::{Letters, Random, Urn};
 use crate::{Frequencies, Gumbel, Line, Spouge};
@@ -12,12 +13,12 @@ use rayon::prelude::*;
 const RELATED: [(usize, u64); 2] = [(100, 4000), (400, 1000)];
 const UNRELATED: (usize, u64) = (400, 600);
 
-/// The same for one model, whose law a search needs in a few milliseconds.
+/// The same for one model, whose parameters a search needs in a few milliseconds.
 const MODEL_RELATED: (usize, usize) = (100, 48);
 const MODEL_UNRELATED: (usize, usize) = (200, 256);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct HybridLaw {
+pub struct HybridGumbel {
     pub k: f64,
     /// Related sequences of length N score `h·N + c` on average, with a variance of `v·N`.
     pub h: f64,
@@ -25,7 +26,7 @@ pub struct HybridLaw {
     pub v: f64,
 }
 
-impl HybridLaw {
+impl HybridGumbel {
     /// The result depends on the seed alone, not on the threads of the current rayon pool.
     pub fn simulate(hmm: &PairHmm, background: &Frequencies, seed: u64) -> Result<Self> {
         let source = PairSource::new(hmm, background)?;
@@ -46,7 +47,7 @@ impl HybridLaw {
                 "related sequences gain too little under this scheme for hybrid E-values",
             ));
         }
-        let mut law = Self {
+        let mut gumbel = Self {
             k: 1.0,
             h,
             c: short.0 - h * short_length,
@@ -55,13 +56,13 @@ impl HybridLaw {
         let length = UNRELATED.0 as u64;
         let unrelated = scores(2, UNRELATED, false).into_iter();
         let evalues: Vec<_> = unrelated
-            .map(|score| law.evalue(score, length, length))
+            .map(|score| gumbel.evalue(score, length, length))
             .collect();
-        law.k = 1.0 / moments(&evalues).0;
-        Ok(law)
+        gumbel.k = 1.0 / moments(&evalues).0;
+        Ok(gumbel)
     }
 
-    /// The law of one model that conserves weight against `background`; K is good to about 6%.
+    /// For one model whose odds average 1 over `background`. K is good to about 6%.
     pub fn of_model(model: &Model, background: &Frequencies, level: Level) -> Self {
         let (random, letters) = (&mut Random::new(1, 0), Letters::new(background));
         let long = MODEL_RELATED.0.min(model.nodes.len());
@@ -85,7 +86,7 @@ impl HybridLaw {
         let (growth, (gain, variance)) = ((long - long / 4).max(1) as f64, moments(&gains));
         let h = (gain / growth).max(0.05);
         let c = (moments(&short_scores).0 - h * (long / 4) as f64).max(0.0);
-        let mut law = Self {
+        let mut gumbel = Self {
             k: 1.0,
             h,
             c,
@@ -94,9 +95,9 @@ impl HybridLaw {
 
         let scores = random_scores(model, background, level, MODEL_UNRELATED, 1);
         let evalue =
-            |&score: &f64| law.evalue(score, model.nodes.len() as u64, MODEL_UNRELATED.0 as u64);
-        law.k = 1.0 / moments(&scores.iter().map(evalue).collect::<Vec<_>>()).0;
-        law
+            |&score: &f64| gumbel.evalue(score, model.nodes.len() as u64, MODEL_UNRELATED.0 as u64);
+        gumbel.k = 1.0 / moments(&scores.iter().map(evalue).collect::<Vec<_>>()).0;
+        gumbel
     }
 
     pub fn gumbel(&self) -> Gumbel {
@@ -115,7 +116,7 @@ impl HybridLaw {
         };
         let variance = from_c(self.v / (self.h * self.h * self.h));
         let edges = Spouge {
-            law: self.gumbel(),
+            gumbel: self.gumbel(),
             mean: from_c(1.0 / self.h),
             variance,
             covariance: variance,
@@ -259,26 +260,31 @@ mod tests {
     #[test]
     fn blosum62_has_the_known_constants() {
         let (hmm, background) = blosum62();
-        let law = HybridLaw::simulate(&hmm, &background, 1).unwrap();
-        for (found, known) in [(law.h, 0.208), (law.c, 5.8), (law.v, 1.0), (law.k, 0.50)] {
-            assert!((found / known - 1.0).abs() < 0.1, "{law:?}");
+        let gumbel = HybridGumbel::simulate(&hmm, &background, 1).unwrap();
+        for (found, known) in [
+            (gumbel.h, 0.208),
+            (gumbel.c, 5.8),
+            (gumbel.v, 1.0),
+            (gumbel.k, 0.50),
+        ] {
+            assert!((found / known - 1.0).abs() < 0.1, "{gumbel:?}");
         }
     }
 
     #[test]
-    fn a_models_own_evalues_are_honest() {
+    fn a_models_own_evalues_match_the_count_of_chance_hits() {
         let (hmm, background) = blosum62();
         let letters = Letters::new(&background);
         for length in [40, 250] {
             let query = letters.sequence(&mut Random::new(3, 0), length);
             let model = Model::of_sequence(&hmm, &query).normalised(&background.0);
-            let law = HybridLaw::of_model(&model, &background, Level::new());
+            let gumbel = HybridGumbel::of_model(&model, &background, Level::new());
             let scores = random_scores(&model, &background, Level::new(), (400, 3000), 4);
-            let is_rare = |&&score: &&f64| law.evalue(score, length as u64, 400) <= 0.02;
+            let is_rare = |&&score: &&f64| gumbel.evalue(score, length as u64, 400) <= 0.02;
             let count = scores.iter().filter(is_rare).count();
             assert!(
                 (30..90).contains(&count),
-                "{count} where 60 are expected: {law:?}"
+                "{count} where 60 are expected: {gumbel:?}"
             );
         }
     }
@@ -287,7 +293,7 @@ mod tests {
     fn odds_that_gain_weight_are_refused() {
         let (mut hmm, background) = blosum62();
         hmm.odds[1][1] *= 2.0;
-        let refusal = HybridLaw::simulate(&hmm, &background, 1).unwrap_err();
+        let refusal = HybridGumbel::simulate(&hmm, &background, 1).unwrap_err();
         assert!(refusal.to_string().contains("not 1"));
     }
 

@@ -1,5 +1,7 @@
-//! Scores as log odds: from the frequencies of aligned pairs to a matrix, and back.
+//! Substitution scores as log odds (Altschul 1991). This builds a matrix from the frequencies of
+//! aligned pairs, as PAM and BLOSUM were built, and recovers the frequencies that a matrix implies.
 
+use crate::published::pair_table;
 use crate::{Frequencies, PairTable, ScoreDistribution, data, standard_codes};
 use karlin_core::alphabet::CODES;
 use karlin_core::scoring::Matrix;
@@ -16,12 +18,8 @@ pub struct PairFrequencies {
     pub background: [Frequencies; 2],
 }
 
-fn table(value: impl Fn(usize, usize) -> f64) -> PairTable {
-    std::array::from_fn(|a| std::array::from_fn(|b| value(a, b)))
-}
-
 fn product(left: &PairTable, right: &PairTable) -> PairTable {
-    table(|a, b| (0..CODES).map(|c| left[a][c] * right[c][b]).sum())
+    pair_table(|a, b| (0..CODES).map(|c| left[a][c] * right[c][b]).sum())
 }
 
 /// The chance that each amino acid becomes each other in one PAM, and their frequencies.
@@ -40,7 +38,7 @@ pub(crate) fn dayhoff() -> (PairTable, Frequencies) {
         }
     }
     let one_percent = 0.01 / codes().map(|a| shares[a] * mutability[a]).sum::<f64>();
-    let step = table(|a, b| match counts[a].iter().sum::<f64>() {
+    let step = pair_table(|a, b| match counts[a].iter().sum::<f64>() {
         0.0 => 0.0,
         _ if a == b => 1.0 - one_percent * mutability[a],
         all => one_percent * mutability[a] * counts[a][b] / all,
@@ -63,7 +61,7 @@ impl PairFrequencies {
         let total: f64 = counts.as_flattened().iter().sum();
         Ok(Self {
             molecule,
-            pairs: table(|a, b| counts[a][b] / total),
+            pairs: pair_table(|a, b| counts[a][b] / total),
             background: [rows, columns],
         })
     }
@@ -72,15 +70,16 @@ impl PairFrequencies {
     /// (Dayhoff, Schwartz and Orcutt 1978).
     pub fn pam(distance: u32) -> Self {
         let (step, shares) = dayhoff();
-        let mut change = table(|a, b| f64::from(a == b));
+        let mut change = pair_table(|a, b| f64::from(a == b));
         for bit in (0..u32::BITS - distance.leading_zeros()).rev() {
             change = product(&change, &change);
             if distance >> bit & 1 == 1 {
                 change = product(&change, &step);
             }
         }
-        let pairs =
-            table(|a, b| f64::midpoint(shares.0[a] * change[a][b], shares.0[b] * change[b][a]));
+        let pairs = pair_table(|a, b| {
+            f64::midpoint(shares.0[a] * change[a][b], shares.0[b] * change[b][a])
+        });
         Self {
             molecule: Molecule::Protein,
             pairs,
@@ -101,7 +100,7 @@ impl PairFrequencies {
             _ if a == b => identity / 4.0,
             _ => (1.0 - identity) / 12.0,
         };
-        Self::from_counts(Molecule::Dna, &table(pair))
+        Self::from_counts(Molecule::Dna, &pair_table(pair))
     }
 
     /// The pairs that a matrix is best at finding (Altschul 1991), and its λ.
@@ -121,11 +120,11 @@ impl PairFrequencies {
         let top = f64::from(scores.max().unwrap_or(0));
         let odds =
             |a: usize, b: usize| libm::exp(rate * (f64::from(matrix.rows[a][b]) - top).min(0.0));
-        let weights = table(|a, b| background.0[a] * background.0[b] * odds(a, b));
+        let weights = pair_table(|a, b| background.0[a] * background.0[b] * odds(a, b));
         let total: f64 = weights.as_flattened().iter().sum();
         Self {
             molecule,
-            pairs: table(|a, b| weights[a][b] / total),
+            pairs: pair_table(|a, b| weights[a][b] / total),
             background: [background; 2],
         }
     }

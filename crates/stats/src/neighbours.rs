@@ -1,8 +1,8 @@
 //! The part of a hybrid score that any protein's local structure would explain.
 //!
 //! Helices and strands alternate buried and exposed letters, so the letters before a position
-//! hint at the next. Two unrelated proteins in step with each other gain from that at every
-//! pair. Dividing each pair's odds by their mean under the hint conserves weight again.
+//! partly predict the next. Two unrelated proteins whose patterns are in phase gain from that at
+//! every pair. Dividing each pair's odds by their predicted mean brings λ back to 1.
 
 use crate::{Frequencies, data};
 use karlin_core::alphabet::CODES;
@@ -28,7 +28,7 @@ static TRAITS: LazyLock<Vec<Trait>> = LazyLock::new(|| {
         .collect()
 });
 
-/// The hints of proteins of one composition.
+/// Predicts a letter from those before it, in proteins of one composition.
 pub struct Neighbours<'a> {
     composition: &'a Frequencies,
     /// Each trait of each code, less its mean; 0 but for the twenty amino acids.
@@ -53,14 +53,15 @@ impl<'a> Neighbours<'a> {
     /// The log of the mean of `odds` for the letter that follows `before`. Over the composition
     /// alone, they must average 1.
     pub fn expected_nats(&self, odds: &[f64; CODES], before: &[u8]) -> f64 {
-        // Hints are linear, and in a run of one letter would go below any chance.
+        // The prediction is linear, so a run of one letter could make a chance negative.
         const LOWEST: f64 = -0.5;
         let rise = |(one, centred): (&Trait, &[f64; CODES])| {
             let earlier = before.iter().rev().zip(one.correlations);
-            let hint = earlier.map(|(&code, weight)| weight * centred[usize::from(code) % CODES]);
-            let liking =
+            let prediction =
+                earlier.map(|(&code, weight)| weight * centred[usize::from(code) % CODES]);
+            let covariance =
                 (0..CODES).map(|code| self.composition.0[code] * odds[code] * centred[code]);
-            hint.sum::<f64>() * liking.sum::<f64>()
+            prediction.sum::<f64>() * covariance.sum::<f64>()
         };
         let rise: f64 = TRAITS.iter().zip(&self.centred).map(rise).sum();
         libm::log1p(rise.max(LOWEST))

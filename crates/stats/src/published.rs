@@ -1,12 +1,14 @@
 //! The unrounded numbers behind NCBI's protein matrices, which their scores do not determine.
 
 use crate::data::{lines_of, number};
+use karlin_align::pair_hmm::PairTable;
 use karlin_core::Molecule;
 use karlin_core::alphabet::CODES;
 use karlin_core::scoring::Matrix;
 
-/// A number for each pair of codes.
-pub type PairTable = [[f64; CODES]; CODES];
+pub(crate) fn pair_table(value: impl Fn(usize, usize) -> f64) -> PairTable {
+    std::array::from_fn(|a| std::array::from_fn(|b| value(a, b)))
+}
 
 fn symmetric(table: &'static str, matrix: &str) -> Option<PairTable> {
     let rows = lines_of(table, &matrix.to_ascii_uppercase());

@@ -1,4 +1,5 @@
-//! Seeded random letters, the same on every platform.
+//! Seeded random numbers and letters. They are the same on every platform, so a simulation gives
+//! the same result everywhere.
 
 use crate::Frequencies;
 use rand_xoshiro::Xoshiro256PlusPlus;

@@ -1,8 +1,9 @@
-//! Everything that a search needs to know of its scoring scheme.
+//! The statistics of a search's scoring scheme. NCBI's tables are used wherever they have the
+//! scheme, so that E-values equal those of BLAST+; any other scheme is simulated.
 
-use crate::is_builtin;
-use crate::simulate::Model;
-use crate::tables::{self, DnaEntry, Gapped};
+use crate::published::is_builtin;
+use crate::simulate::Simulator;
+use crate::tables::{self, Gapped, reward_and_penalty};
 use crate::{Frequencies, Gumbel, MeanLength, ScoreDistribution, SearchSpace, Series, Spouge};
 use karlin_core::scoring::{GapCosts, Matrix};
 use karlin_core::{Molecule, Result, simd};
@@ -13,22 +14,14 @@ pub struct Scheme {
     molecule: Molecule,
     matrix: Matrix,
     background: Frequencies,
-    /// The law without gaps, when both sequences have the background's composition.
+    /// The parameters without gaps, when both sequences have the background's composition.
     pub ideal: Gumbel,
-    /// None without gaps, and in DNA where gaps are too dear to matter.
+    /// None without gaps, and in DNA where gaps are too costly to matter.
     pub gapped: Option<Gapped>,
-    /// The table's lengths without gaps; else they follow from each query's law.
+    /// NCBI's mean length without gaps, if it has one; else that follows from each query's λ and H.
     ungapped_length: Option<MeanLength>,
     /// Whether E-values are taken from scores rounded down to even.
     even_scores: bool,
-}
-
-/// The match and mismatch scores of a DNA matrix that has only those two.
-pub fn reward_and_penalty(matrix: &Matrix) -> Option<(i32, i32)> {
-    let (reward, penalty) = (matrix.rows[0][0], matrix.rows[0][1]);
-    let plain = |a: usize, b: usize| matrix.rows[a][b] == if a == b { reward } else { penalty };
-    let all_plain = (0..4).all(|a| (0..4).all(|b| plain(a, b)));
-    all_plain.then_some((reward.into(), penalty.into()))
 }
 
 impl Scheme {
@@ -40,7 +33,7 @@ impl Scheme {
             return Ok(scheme);
         }
         let scheme = Self::without_gaps(molecule, matrix)?;
-        let model = Model::new(simd::chosen()?, molecule, matrix, gaps, scheme.background)?;
+        let model = Simulator::new(simd::chosen()?, molecule, matrix, gaps, scheme.background)?;
         model.check_phase(SEED)?;
         let gapped = Some(model.constants(&model.by_importance(SEED, None)?));
         Ok(Self { gapped, ..scheme })
@@ -69,16 +62,11 @@ impl Scheme {
             (Molecule::Dna, None) => Some(scheme),
             (Molecule::Dna, Some(gaps)) => reward_and_penalty(matrix)
                 .and_then(|(reward, penalty)| tables::dna(reward, penalty, gaps))
-                .map(
-                    |DnaEntry {
-                         gapped,
-                         even_scores,
-                     }| Self {
-                        gapped,
-                        even_scores,
-                        ..scheme
-                    },
-                ),
+                .map(|entry| Self {
+                    gapped: entry.gapped,
+                    even_scores: entry.even_scores,
+                    ..scheme
+                }),
         })
     }
 
@@ -109,7 +97,7 @@ impl Scheme {
         ))
     }
 
-    /// The law without gaps for this query's composition; none if it cannot be searched.
+    /// The parameters without gaps for this query's composition; none if it cannot be searched.
     pub fn ungapped(&self, query: &[u8]) -> Option<Gumbel> {
         let plain_dna = self.molecule == Molecule::Dna
             && reward_and_penalty(&self.matrix).is_some()
@@ -131,17 +119,17 @@ impl Scheme {
         scores.gumbel_at(lambda, Series::Short).ok()
     }
 
-    /// The law that gives bits and E-values to a query whose law without gaps is `ungapped`.
-    pub fn law(&self, ungapped: &Gumbel) -> Gumbel {
-        self.gapped.map_or(*ungapped, |gapped| gapped.law)
+    /// The parameters behind the bits and E-values of a query that has `ungapped` without gaps.
+    pub fn gumbel(&self, ungapped: &Gumbel) -> Gumbel {
+        self.gapped.map_or(*ungapped, |gapped| gapped.gumbel)
     }
 
     /// The same for position-specific scores on the matrix's scale. Their K changes with gaps
     /// in the same proportion as the matrix's.
-    pub fn profile_law(&self, ungapped: &Gumbel) -> Gumbel {
-        let own = |Gapped { law, .. }| Gumbel {
-            k: law.k * ungapped.k / self.ideal.k,
-            ..law
+    pub fn profile_gumbel(&self, ungapped: &Gumbel) -> Gumbel {
+        let own = |Gapped { gumbel, .. }| Gumbel {
+            k: gumbel.k * ungapped.k / self.ideal.k,
+            ..gumbel
         };
         self.gapped.map_or(*ungapped, own)
     }
@@ -173,7 +161,7 @@ impl Scheme {
         sequences: u64,
     ) -> SearchSpace {
         let length = self.mean_length(ungapped);
-        length.search_space(&self.law(ungapped), query_length, letters, sequences)
+        length.search_space(&self.gumbel(ungapped), query_length, letters, sequences)
     }
 
     /// The least score that reaches `evalue` for a query of the background's composition.
@@ -183,7 +171,7 @@ impl Scheme {
             return spouge.cutoff(evalue, query_length, mean_length, letters) + 1;
         }
         let space = self.search_space(&self.ideal, query_length, letters, sequences);
-        let least = self.law(&self.ideal).cutoff(evalue, space.cells as f64);
+        let least = self.gumbel(&self.ideal).cutoff(evalue, space.cells as f64);
         self.score_for_evalue(least.saturating_add(self.even_scores.into()))
     }
 

@@ -4,7 +4,7 @@
 use crate::data::{lines, number};
 use std::sync::LazyLock;
 
-/// The E-value of a set that is no surprise at all.
+/// The highest E-value that a set of alignments can get.
 const CEILING: f64 = i32::MAX as f64;
 
 /// How far apart the alignments of a set may be.
@@ -22,7 +22,7 @@ pub struct SumSpace {
     pub pair_cells: f64,
     /// The effective space of the whole search.
     pub search_cells: f64,
-    /// Each further alignment makes a set this much less likely beforehand.
+    /// The gap decay rate: each further alignment multiplies a set's prior chance by this.
     pub decay: f64,
 }
 

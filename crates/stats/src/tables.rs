@@ -1,9 +1,10 @@
-//! NCBI's constants for the schemes that BLAST+ accepts.
+//! NCBI's Gumbel parameters for the gapped schemes that BLAST+ accepts. They came from long
+//! simulations, and only these exact values reproduce its E-values.
 
 use crate::data::{lines_of, number};
 use crate::ungapped::gcd;
 use crate::{Gumbel, MeanLength, Spouge};
-use karlin_core::scoring::GapCosts;
+use karlin_core::scoring::{GapCosts, Matrix};
 
 const PROTEIN: &str = include_str!("../data/gapped_protein.tsv");
 const DNA: &str = include_str!("../data/gapped_dna.tsv");
@@ -11,10 +12,18 @@ const DNA: &str = include_str!("../data/gapped_dna.tsv");
 /// What a search needs to know of a scheme with gaps.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Gapped {
-    pub law: Gumbel,
+    pub gumbel: Gumbel,
     pub length: MeanLength,
     /// For proteins only.
     pub spouge: Option<Spouge>,
+}
+
+/// The match and mismatch scores of a DNA matrix that has only those two.
+pub fn reward_and_penalty(matrix: &Matrix) -> Option<(i32, i32)> {
+    let (reward, penalty) = (matrix.rows[0][0], matrix.rows[0][1]);
+    let plain = |a: usize, b: usize| matrix.rows[a][b] == if a == b { reward } else { penalty };
+    let all_plain = (0..4).all(|a| (0..4).all(|b| plain(a, b)));
+    all_plain.then_some((reward.into(), penalty.into()))
 }
 
 fn costs(fields: &[&str]) -> Option<GapCosts> {
@@ -22,7 +31,7 @@ fn costs(fields: &[&str]) -> Option<GapCosts> {
     Some(GapCosts { open, extend })
 }
 
-fn law(fields: &[&str]) -> Gumbel {
+fn gumbel(fields: &[&str]) -> Gumbel {
     let [lambda, k, h] = [2, 3, 4].map(|column| number(fields[column]));
     Gumbel { lambda, k, h }
 }
@@ -53,15 +62,15 @@ pub(crate) fn protein(matrix: &str, gaps: GapCosts) -> Option<Gapped> {
     let ungapped = [5, 7].map(|column| number(rows[0][column]));
     let shortest_gap = f64::from(gaps.open + gaps.extend);
     Some(Gapped {
-        law: law(row),
+        gumbel: gumbel(row),
         length: length(row),
-        spouge: Some(Spouge::new(law(row), slopes, ungapped, shortest_gap)),
+        spouge: Some(Spouge::new(gumbel(row), slopes, ungapped, shortest_gap)),
     })
 }
 
-/// The table's word on a DNA scheme.
+/// What NCBI's table holds for a DNA scheme.
 pub(crate) struct DnaEntry {
-    /// None where gaps are so dear that the constants without them serve.
+    /// None where gaps are so costly that the constants without them serve.
     pub gapped: Option<Gapped>,
     pub even_scores: bool,
 }
@@ -81,12 +90,12 @@ pub(crate) fn dna(reward: i32, penalty: i32, gaps: GapCosts) -> Option<DnaEntry>
         .iter()
         .find(|row| scaled(row) == Some(gaps))
         .map(|row| {
-            let (mut law, mut length) = (law(row), length(row));
-            law.lambda /= f64::from(factor);
+            let (mut gumbel, mut length) = (gumbel(row), length(row));
+            gumbel.lambda /= f64::from(factor);
             length.a /= f64::from(factor);
             let spouge = None;
             Gapped {
-                law,
+                gumbel,
                 length,
                 spouge,
             }

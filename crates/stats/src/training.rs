@@ -1,7 +1,10 @@
-//! Fits the pair HMM to related sequences by expectation maximisation (Hamada et al. 2017).
+//! Fits the pair HMM to related sequences by expectation maximisation (Hamada et al. 2017). Each
+//! round counts pairs and gaps over all alignments near one that a search found, so the result
+//! depends little on the starting scheme.
 
 use crate::Frequencies;
-use karlin_align::pair_hmm::{Counts, PairHmm, PairValues};
+use crate::published::pair_table;
+use karlin_align::pair_hmm::{Counts, PairHmm, PairTable};
 use karlin_align::{Column, Path};
 use karlin_core::alphabet::CODES;
 use rayon::prelude::*;
@@ -66,7 +69,7 @@ pub struct Fit {
     /// Its odds are 1 for letters outside the background.
     pub model: PairHmm,
     /// The chance of each pair in an alignment.
-    pub pairs: PairValues,
+    pub pairs: PairTable,
     /// The expected number of aligned pairs in the examples.
     pub pairs_seen: f64,
     /// The log likelihood ratio of the examples before each round.
@@ -81,9 +84,9 @@ impl Fit {
         background: &Frequencies,
         symmetric: bool,
     ) -> Self {
-        let by_chance = table(|a, b| background.0[a] * background.0[b]);
-        let model_of = |pairs: &PairValues, open, extend| PairHmm {
-            odds: table(|a, b| {
+        let by_chance = pair_table(|a, b| background.0[a] * background.0[b]);
+        let model_of = |pairs: &PairTable, open, extend| PairHmm {
+            odds: pair_table(|a, b| {
                 if by_chance[a][b] > 0.0 {
                     pairs[a][b] / by_chance[a][b]
                 } else {
@@ -93,7 +96,7 @@ impl Fit {
             open,
             extend,
         };
-        let prior = shares(table(|a, b| by_chance[a][b] * start.odds[a][b]));
+        let prior = shares(pair_table(|a, b| by_chance[a][b] * start.odds[a][b]));
         let mut fit = Self {
             model: model_of(&prior, start.open, start.extend),
             pairs: prior,
@@ -102,13 +105,13 @@ impl Fit {
         };
         while fit.history.len() < MOST_ROUNDS {
             let counts = count_all(&fit.model, examples);
-            let seen = table(|a, b| match symmetric {
+            let seen = pair_table(|a, b| match symmetric {
                 _ if by_chance[a][b] == 0.0 => 0.0,
                 true => (counts.pairs[a][b] + counts.pairs[b][a]) / 2.0,
                 false => counts.pairs[a][b],
             });
             fit.pairs_seen = seen.as_flattened().iter().sum();
-            fit.pairs = shares(table(|a, b| seen[a][b] + PRIOR_PAIRS * prior[a][b]));
+            fit.pairs = shares(pair_table(|a, b| seen[a][b] + PRIOR_PAIRS * prior[a][b]));
             // One gap of two letters is taken as seen, in case there is none.
             let (gaps, gap_letters) =
                 (counts.gaps + 1.0, counts.gap_letters.max(counts.gaps) + 2.0);
@@ -143,19 +146,15 @@ impl Fit {
     }
 }
 
-fn table(value: impl Fn(usize, usize) -> f64) -> PairValues {
-    std::array::from_fn(|a| std::array::from_fn(|b| value(a, b)))
-}
-
-fn shares(weights: PairValues) -> PairValues {
+fn shares(weights: PairTable) -> PairTable {
     let total: f64 = weights.as_flattened().iter().sum();
-    table(|a, b| weights[a][b] / total)
+    pair_table(|a, b| weights[a][b] / total)
 }
 
 fn count_all(model: &PairHmm, examples: &[Example]) -> Counts {
     let add = |sum: Counts, counts: Counts| Counts {
         log_ratio: sum.log_ratio + counts.log_ratio,
-        pairs: table(|a, b| sum.pairs[a][b] + counts.pairs[a][b]),
+        pairs: pair_table(|a, b| sum.pairs[a][b] + counts.pairs[a][b]),
         continuations: sum.continuations + counts.continuations,
         gaps: sum.gaps + counts.gaps,
         gap_letters: sum.gap_letters + counts.gap_letters,

@@ -1,4 +1,5 @@
-//! λ, K and H without gaps (Karlin and Altschul 1990).
+//! λ, K and H without gaps (Karlin and Altschul 1990). The running score along a diagonal is a
+//! random walk, so all three follow from the distribution of the score of one random pair.
 
 use crate::{Frequencies, Gumbel};
 use karlin_core::scoring::{FORBIDDEN, Matrix, Row};
@@ -29,7 +30,7 @@ pub(crate) fn gcd(a: i32, b: i32) -> i32 {
     if b == 0 { a.abs() } else { gcd(b, a % b) }
 }
 
-fn nearly_fair() -> Error {
+fn mean_near_zero() -> Error {
     Error::input("the expected score of a random pair is almost 0, so K cannot be computed")
 }
 
@@ -166,7 +167,7 @@ impl ScoreDistribution {
         self.gumbel_at(self.lambda()?, series)
     }
 
-    /// The same as [`Self::gumbel`], for one who has λ already.
+    /// The same as [`Self::gumbel`], for a caller that has λ already.
     pub(crate) fn gumbel_at(&self, lambda: f64, series: Series) -> Result<Gumbel> {
         let rate = lambda * f64::from(self.step);
         let drift = self.moments(rate).1;
@@ -196,9 +197,9 @@ impl ScoreDistribution {
             Series::Converged => (1e-12, 10_000, 36.0),
         };
         if rate < 1e-4 {
-            return Err(nearly_fair());
+            return Err(mean_near_zero());
         }
-        // Angles come in conjugate pairs, so half of them do.
+        // Angles come in conjugate pairs, so half of them are enough.
         let count = ((nats / rate) as usize + 1).next_multiple_of(LANES);
         let spacing = TAU / (2 * count) as f64;
         let decay = libm::exp(-rate / 2.0);
@@ -231,7 +232,7 @@ impl ScoreDistribution {
         }
         match series {
             Series::Short => Ok(sigma),
-            Series::Converged => Err(nearly_fair()),
+            Series::Converged => Err(mean_near_zero()),
         }
     }
 }

@@ -87,7 +87,7 @@ impl<'a> Subjects<'a> {
     }
 }
 
-/// The kernel's plain twin. Floats are compared by their bits, as there.
+/// The scalar reference. Like the kernel, it compares floats by their bits.
 fn plain_peak(start: &ShortNode, nodes: &[ShortNode], subject: &[u8]) -> f32 {
     let mut edge: Vec<_> = nodes.iter().map(|node| [node.pair_to_pair, 1.0]).collect();
     let mut best = 1_f32.to_bits().cast_signed();

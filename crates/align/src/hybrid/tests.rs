@@ -1,4 +1,5 @@
 use super::*;
+use crate::pair_hmm::PairHmm;
 use crate::samples::Dice;
 use karlin_core::Molecule::Protein;
 use karlin_core::alphabet::protein::STANDARD;

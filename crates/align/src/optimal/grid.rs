@@ -1,10 +1,10 @@
-//! The vector kernel for one pair: rows of the table, striped along the subject.
+//! The vector kernel for one pair: rows of the table, striped along the subject (Farrar 2007).
 //!
 //! With `depth` vectors to a row, a column is lane `x / depth` of vector `x % depth`. A row is
 //! stored without the gaps that cross from lane to lane; one more vector, its carry, holds
 //! those, and they are applied when the row is read. So each row takes a single pass.
 
-use super::{Mode, Problem, UNREACHABLE};
+use super::problem::{Mode, Problem, UNREACHABLE};
 use crate::lanes::{ByteTable, PADDING, aligned, has_shuffle, shift_up, shuffle_index};
 use fearless_simd::{Level, Simd, SimdIntElement, dispatch, prelude::*};
 use karlin_core::alphabet::CODES;
@@ -72,7 +72,7 @@ impl Score for i32 {
 }
 
 /// A row of the table from `first_column` on: all that the rows below it depend on.
-pub(super) struct Line {
+pub(super) struct SavedRow {
     pub row: usize,
     pub first_column: usize,
     pub scores: Vec<i32>,
@@ -80,7 +80,7 @@ pub(super) struct Line {
     pub downward: Vec<i32>,
 }
 
-impl Line {
+impl SavedRow {
     pub fn top(problem: &Problem) -> Self {
         let columns = 0..=problem.subject.len();
         Self {
@@ -166,7 +166,7 @@ impl<T: Score> Grid<T> {
     pub fn start(
         &mut self,
         problem: &Problem,
-        top: &Line,
+        top: &SavedRow,
         columns: RangeInclusive<usize>,
         kept_rows: usize,
     ) {
@@ -222,14 +222,14 @@ impl<T: Score> Grid<T> {
     }
 
     /// The last row filled.
-    pub fn line(&self, problem: &Problem) -> Line {
+    pub fn line(&self, problem: &Problem) -> SavedRow {
         let score = |column| self.score(problem, self.slot, column);
         let scores = self.columns().map(score).collect();
         let start = self.downward_origin;
         let inner = self
             .places()
             .map(|(_, place)| self.downward[start + place].into());
-        Line {
+        SavedRow {
             row: self.row,
             first_column: *self.columns.start(),
             scores,

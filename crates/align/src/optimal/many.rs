@@ -1,4 +1,5 @@
-//! Local scores of one query against many subjects, a subject to each 8-bit lane (Rognes 2011).
+//! Local scores of one query against many subjects, a subject to each 8-bit lane (Rognes 2011). The
+//! few subjects whose scores fill a lane are scored again in wider ones.
 
 use super::{Aligner, Mode, Problem};
 use crate::lanes::{ByteTable, has_shuffle, with_shuffles};
@@ -11,7 +12,7 @@ use karlin_core::scoring::{GapCosts, Profile};
 /// Lanes count from their lowest value, so that saturation gives the floor at 0.
 const ZERO: i8 = i8::MIN;
 
-/// From this score on, a pair's score or a gap cost cut to 8 bits may have mattered.
+/// A score this high may be wrong, since pair scores and gap costs are clamped to 8 bits.
 const UNSURE: i32 = i8::MAX as i32;
 
 /// Subjects laid out once for any number of queries.

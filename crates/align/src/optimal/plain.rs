@@ -1,6 +1,7 @@
-//! The whole table, one cell at a time: the reference, and what shows short pairs in full.
+//! The scalar reference, which fills the whole table one cell at a time. Tests hold the kernels to
+//! it, and `align` uses it to show the table and the tied alignments of short pairs.
 
-use super::{Alignment, Mode, Problem, UNREACHABLE};
+use super::problem::{Alignment, Mode, Problem, UNREACHABLE};
 use crate::{Column, Path};
 use karlin_core::Result;
 

@@ -1,8 +1,8 @@
 use super::*;
 use crate::samples::{Dice, rescore};
 use karlin_core::Molecule::Protein;
-use karlin_core::scoring::Matrix;
-use karlin_core::simd;
+use karlin_core::scoring::{GapCosts, Matrix, Profile};
+use karlin_core::simd::{self, Level};
 
 const MODES: [Mode; 3] = [Mode::Global, Mode::Semiglobal, Mode::Local];
 

@@ -1,10 +1,10 @@
-//! From filled rows to an alignment.
+//! Traces the best alignment back through the rows that the kernel filled.
 //!
 //! A table too large to keep is cut by saved rows into strips, and these again, until one fits.
 //! Unlike Hirschberg's halving, this finds the very path that the whole table gives. Each strip
 //! is filled again only in the columns through which that path can pass.
 
-use super::grid::{End, Grid, Line, Score};
+use super::grid::{End, Grid, SavedRow, Score};
 use super::{Alignment, Mode, Problem};
 use crate::{Column, Path};
 use std::ops::RangeInclusive;
@@ -13,7 +13,12 @@ const STRIPS: usize = 16;
 
 pub(super) fn score<T: Score>(grid: &mut Grid<T>, problem: &Problem) -> i32 {
     let mut end = first_end(problem);
-    grid.start(problem, &Line::top(problem), 0..=problem.subject.len(), 0);
+    grid.start(
+        problem,
+        &SavedRow::top(problem),
+        0..=problem.subject.len(),
+        0,
+    );
     grid.fill(problem, problem.profile.length(), false, Some(&mut end));
     last_end(grid, problem, end).score
 }
@@ -25,9 +30,9 @@ pub(super) fn align<T: Score>(
     kept_cells: usize,
 ) -> Alignment {
     let (height, width) = (problem.profile.length(), problem.subject.len());
-    let top = Line::top(problem);
+    let top = SavedRow::top(problem);
     let mut end = first_end(problem);
-    let lines = if fits(height, width, kept_cells) {
+    let saved_rows = if fits(height, width, kept_cells) {
         grid.start(problem, &top, 0..=width, height);
         grid.fill(problem, height, true, Some(&mut end));
         None
@@ -35,7 +40,7 @@ pub(super) fn align<T: Score>(
         Some(cut(grid, problem, &top, 0..=width, height, Some(&mut end)))
     };
     let end = last_end(grid, problem, end);
-    let mut walk = Walk {
+    let mut traceback = Traceback {
         problem,
         kept_cells,
         row: end.row,
@@ -44,20 +49,20 @@ pub(super) fn align<T: Score>(
         in_gap: false,
         path: Path::default(),
     };
-    match lines {
-        None => walk.through_kept(grid, &top),
-        Some(lines) => walk.through_strips(grid, &top, lines),
+    match saved_rows {
+        None => traceback.through_kept(grid, &top),
+        Some(saved_rows) => traceback.through_strips(grid, &top, saved_rows),
     }
     if problem.mode == Mode::Global {
-        walk.step(Column::QueryOnly, walk.row);
-        walk.step(Column::SubjectOnly, walk.column);
+        traceback.step(Column::QueryOnly, traceback.row);
+        traceback.step(Column::SubjectOnly, traceback.column);
     }
-    walk.path.reverse();
+    traceback.path.reverse();
     Alignment {
         score: end.score,
-        query: walk.row..end.row,
-        subject: walk.column..end.column,
-        path: walk.path,
+        query: traceback.row..end.row,
+        subject: traceback.column..end.column,
+        path: traceback.path,
     }
 }
 
@@ -96,26 +101,26 @@ fn last_end<T: Score>(grid: &Grid<T>, problem: &Problem, so_far: End) -> End {
 fn cut<T: Score>(
     grid: &mut Grid<T>,
     problem: &Problem,
-    top: &Line,
+    top: &SavedRow,
     columns: RangeInclusive<usize>,
     last_row: usize,
     mut end: Option<&mut End>,
-) -> Vec<Line> {
+) -> Vec<SavedRow> {
     grid.start(problem, top, columns, 0);
-    let mut lines = Vec::new();
+    let mut saved_rows = Vec::new();
     for strip in 1..STRIPS {
         let row = top.row + (last_row - top.row) * strip / STRIPS;
         grid.fill(problem, row, false, end.as_deref_mut());
-        lines.push(grid.line(problem));
+        saved_rows.push(grid.line(problem));
     }
     if end.is_some() {
         grid.fill(problem, last_row, false, end);
     }
-    lines
+    saved_rows
 }
 
-/// The way back from an alignment's end.
-struct Walk<'a> {
+/// How far the path has been traced back from the alignment's end.
+struct Traceback<'a> {
     problem: &'a Problem<'a>,
     kept_cells: usize,
     row: usize,
@@ -126,7 +131,7 @@ struct Walk<'a> {
     path: Path,
 }
 
-impl Walk<'_> {
+impl Traceback<'_> {
     fn has_arrived(&self) -> bool {
         self.row == 0 || self.column == 0 || self.problem.mode == Mode::Local && self.score == 0
     }
@@ -137,14 +142,19 @@ impl Walk<'_> {
         self.column -= length * usize::from(column != Column::QueryOnly);
     }
 
-    fn through_strips<T: Score>(&mut self, grid: &mut Grid<T>, top: &Line, lines: Vec<Line>) {
-        for line in lines.into_iter().rev() {
+    fn through_strips<T: Score>(
+        &mut self,
+        grid: &mut Grid<T>,
+        top: &SavedRow,
+        saved_rows: Vec<SavedRow>,
+    ) {
+        for line in saved_rows.into_iter().rev() {
             self.up_to(grid, &line);
         }
         self.up_to(grid, top);
     }
 
-    fn up_to<T: Score>(&mut self, grid: &mut Grid<T>, top: &Line) {
+    fn up_to<T: Score>(&mut self, grid: &mut Grid<T>, top: &SavedRow) {
         if self.has_arrived() || self.row <= top.row {
             return;
         }
@@ -155,13 +165,13 @@ impl Walk<'_> {
             grid.fill(self.problem, self.row, true, None);
             self.through_kept(grid, top);
         } else {
-            let lines = cut(grid, self.problem, top, columns, self.row, None);
-            self.through_strips(grid, top, lines);
+            let saved_rows = cut(grid, self.problem, top, columns, self.row, None);
+            self.through_strips(grid, top, saved_rows);
         }
     }
 
     /// A column left of every path from `top` that can arrive here with this score.
-    fn leftmost(&self, top: &Line) -> usize {
+    fn leftmost(&self, top: &SavedRow) -> usize {
         let height = self.row - top.row;
         let peak = i64::from(self.problem.peak());
         let can_arrive = |(column, &score): (usize, &i32)| {
@@ -177,7 +187,7 @@ impl Walk<'_> {
 
     /// Walks up to `top` through the rows that `grid` keeps. It has only each cell's score,
     /// so the start of a gap is searched for.
-    fn through_kept<T: Score>(&mut self, grid: &Grid<T>, top: &Line) {
+    fn through_kept<T: Score>(&mut self, grid: &Grid<T>, top: &SavedRow) {
         let problem = self.problem;
         let (open, extend) = (problem.gaps.open, problem.gaps.extend);
         let border = *grid.columns().start();

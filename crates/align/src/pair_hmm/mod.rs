@@ -3,10 +3,12 @@
 //!
 //! Its backward sums are its forward sums over the reversed sequences, so one sweep gives both.
 
+mod steps;
 #[cfg(test)]
 mod tests;
 
-use crate::hybrid::Steps;
+pub use steps::Steps;
+
 use crate::scale::{Scale, flushed};
 use crate::{Column, Path};
 use karlin_core::Result;
@@ -15,12 +17,12 @@ use karlin_core::scoring::{GapCosts, Matrix};
 use std::ops::Range;
 
 /// A number for each query code and subject code.
-pub type PairValues = [[f64; CODES]; CODES];
+pub type PairTable = [[f64; CODES]; CODES];
 
 #[derive(Clone, Debug)]
 pub struct PairHmm {
     /// How much likelier each pair is in an alignment than by chance.
-    pub odds: PairValues,
+    pub odds: PairTable,
     /// The chance that a gap on one given side follows a pair (δ).
     pub open: f64,
     /// The chance that a gap goes on (ε).
@@ -39,7 +41,7 @@ pub struct Posteriors {
 #[derive(Clone, Debug, Default)]
 pub struct Counts {
     pub log_ratio: f64,
-    pub pairs: PairValues,
+    pub pairs: PairTable,
     /// Pairs that follow a pair.
     pub continuations: f64,
     pub gaps: f64,
@@ -107,7 +109,8 @@ impl PairHmm {
         let logs = before.iter().zip(after.iter().rev());
         let chance =
             |(&(column, row, used), (before, after)): (&(Column, usize, usize), (&f64, &f64))| {
-                // Both sums have a pair's odds. Both open a gap, and neither closes it.
+                // Forward and backward sums both count a pair's odds, or a gap's opening, and
+                // neither counts a gap's closing. `twice` corrects for that.
                 let twice = match column {
                     Column::Pair => self.pair_odds(query[row - 1], subject[used - 1]),
                     _ => self.open / (1.0 - self.extend),

@@ -8,8 +8,8 @@ use crate::threads::Threads;
 use crate::{Call, Command};
 use karlin_core::{Error, Molecule, Result};
 use karlin_report::plot::miss_curve;
-use karlin_stats::seeds::{Pairs, SeedRule, cheapest};
-use karlin_stats::simulate::Steps;
+use karlin_stats::seeds::{PairDistribution, SeedRule, cheapest};
+use karlin_stats::simulate::StepCounter;
 use karlin_stats::{Frequencies, Scheme};
 use serde_json::json;
 use std::sync::Arc;
@@ -131,10 +131,10 @@ impl Flags {
     /// The curve runs on until it is past `score` and nearly nothing is missed.
     fn curve(
         &self,
-        related: &Pairs,
+        related: &PairDistribution,
         rule: &SeedRule,
         score: Option<i32>,
-        steps: &Steps,
+        steps: &StepCounter,
     ) -> Result<Vec<[f64; 2]>> {
         const POINTS: i32 = 20;
         const FEW_MISSES: f64 = 0.01;
@@ -157,7 +157,7 @@ impl Flags {
         let inputs = self.scheme.inputs(&[]);
         let plot = self.plot.as_ref().map(|plot| plot.create(&inputs));
         let plot = plot.transpose()?;
-        let steps = Arc::<Steps>::default();
+        let steps = Arc::<StepCounter>::default();
         let watched = steps.clone();
         let _bar = Bar::start(call, "simulating", move || watched.share());
         let chosen = self.scheme.resolve(None)?;
@@ -171,11 +171,11 @@ impl Flags {
             rule = cheapest(molecule, matrix, rule.window, score, limit, self.seed)?.rule;
         }
         let background = Frequencies::standard(molecule);
-        let implied = Pairs::implied(molecule, matrix, background)?;
+        let implied = PairDistribution::implied(molecule, matrix, background)?;
         let related = self
             .identity
             .map_or(implied.clone(), |identity| implied.at_identity(identity));
-        let work = Pairs::unrelated(molecule, matrix, background).work(&rule);
+        let work = PairDistribution::unrelated(molecule, matrix, background).work(&rule);
 
         let mut answer = Answer::default();
         answer.fact("scores", "scores", chosen.scores_name());

@@ -281,7 +281,7 @@ impl Trained {
             scale,
             ..
         } = self;
-        let law = self.scheme.law(&self.scheme.ideal);
+        let law = self.scheme.gumbel(&self.scheme.ideal);
         let comments = [
             format!(
                 "karlin train, format {VERSION}: {:.0} letter pairs in {alignments} alignments, {} rounds",
@@ -310,7 +310,7 @@ impl Trained {
                 .map(|a| indices().map(|b| value(a, b)).collect())
                 .collect()
         };
-        let law = self.scheme.law(&self.scheme.ideal);
+        let law = self.scheme.gumbel(&self.scheme.ideal);
         let document = json!({
             "version": VERSION,
             "alignments": self.alignments,

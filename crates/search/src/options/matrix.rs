@@ -5,7 +5,7 @@ use crate::Program;
 use karlin_core::input::Lines;
 use karlin_core::scoring::{GapCosts, Matrix};
 use karlin_core::{Error, Molecule, Result};
-use karlin_stats::seeds::{Pairs, SeedRule};
+use karlin_stats::seeds::{PairDistribution, SeedRule};
 use karlin_stats::{Frequencies, ScoreDistribution, reward_and_penalty};
 use serde::{Deserialize, Serialize};
 use std::path::Path;
@@ -151,7 +151,7 @@ impl Options {
                 equal_words: false,
                 window: None,
             };
-            Pairs::unrelated(
+            PairDistribution::unrelated(
                 Molecule::Protein,
                 matrix,
                 Frequencies::standard(Molecule::Protein),

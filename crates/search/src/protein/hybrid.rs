@@ -15,7 +15,7 @@ use karlin_core::alphabet::{CODES, protein};
 use karlin_core::input::Hmm;
 use karlin_core::scoring::{Profile, Row};
 use karlin_core::{Record, Result};
-use karlin_stats::hybrid::HybridLaw;
+use karlin_stats::hybrid::HybridGumbel;
 use karlin_stats::{Frequencies, Gumbel, Neighbours, Spouge, count_codes};
 use rayon::prelude::*;
 use std::ops::Range;
@@ -97,7 +97,7 @@ pub(crate) fn prepare_hybrid(batch: &mut Batch, hmms: &[Hmm]) -> Result<Vec<Hybr
                 |spouge: &Spouge| spouge.cutoff(share, context.range.len() as u64, length, length);
             plan.scheme.spouge().map_or(1, cutoff)
         });
-        let mut law = HybridLaw::of_model(&model, background, plan.level);
+        let mut law = HybridGumbel::of_model(&model, background, plan.level);
         if hmm.is_some() || batch.whole().by_position {
             law.k *= PROFILE_EXCESS;
         }

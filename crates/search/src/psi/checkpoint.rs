@@ -184,7 +184,7 @@ impl ProfileQuery {
             quoted(&plan.matrix.name),
         );
         let [[lambda, k, h], [ungapped_lambda, ungapped_k, ungapped_h]] =
-            [plan.scheme.profile_law(&pssm.law), pssm.law]
+            [plan.scheme.profile_gumbel(&pssm.law), pssm.law]
                 .map(|law| [law.lambda, law.k, law.h].map(real));
         format!(
             r#"{KIND} ::= {{

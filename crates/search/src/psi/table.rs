@@ -55,9 +55,9 @@ impl ProfileQuery {
         let plain = plan.scheme.ungapped(&pssm.query).filter(|_| from_round);
         let laws = [
             ("Standard Ungapped", plain),
-            ("Standard Gapped", plain.map(|law| plan.scheme.law(&law))),
+            ("Standard Gapped", plain.map(|law| plan.scheme.gumbel(&law))),
             ("PSI Ungapped", Some(pssm.law)),
-            ("PSI Gapped", Some(plan.scheme.profile_law(&pssm.law))),
+            ("PSI Gapped", Some(plan.scheme.profile_gumbel(&pssm.law))),
         ];
         for (name, law) in laws {
             text.extend(law.map(|law| format!("{name:21}{:.4}     {:.4}\n", law.k, law.lambda)));

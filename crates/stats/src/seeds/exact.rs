@@ -1,9 +1,11 @@
-//! The chance of no seed in a given length, by carrying the chance of every state along.
+//! The exact chance that an alignment of a given length holds no seed. An automaton reads the pairs
+//! one by one, and the chance of each of its states is carried along.
 
-use super::{Pair, Pairs, SeedRule};
+use super::pairs::PairDistribution;
+use super::rule::{ScoredPair, SeedRule};
 use std::collections::BTreeMap;
 
-/// Past these, simulation is quicker.
+/// Beyond these limits, simulation is quicker.
 const MOST_STATES: usize = 20_000;
 const MOST_STEPS: f64 = 1e9;
 
@@ -12,13 +14,13 @@ type Move = (usize, bool, f64);
 
 /// The moves from each state. A state is the last few pairs, as far back as they could still
 /// begin a hit; state 0 has none.
-fn automaton(pairs: &Pairs, rule: &SeedRule) -> Option<Vec<Vec<Move>>> {
-    let seen = |pair: Pair| Pair {
+fn automaton(pairs: &PairDistribution, rule: &SeedRule) -> Option<Vec<Vec<Move>>> {
+    let seen = |pair: ScoredPair| ScoredPair {
         score: rule.threshold.map_or(0, |_| pair.score),
         ..pair
     };
     let top = pairs.0.iter().map(|&(pair, _)| seen(pair).score).max()?;
-    let could_hit = |tail: &[Pair]| {
+    let could_hit = |tail: &[ScoredPair]| {
         let score: i32 = tail.iter().map(|pair| pair.score).sum();
         let to_come = (rule.word_size - tail.len()) as i32;
         rule.is_hit(score + to_come * top, tail.iter().all(|pair| pair.equal))
@@ -27,7 +29,7 @@ fn automaton(pairs: &Pairs, rule: &SeedRule) -> Option<Vec<Vec<Move>>> {
     let mut states = BTreeMap::from([(Vec::new(), 0)]);
     let mut moves = Vec::new();
     while let Some(tail) = tails.get(moves.len()).cloned() {
-        let next = |&(pair, chance): &(Pair, f64)| {
+        let next = |&(pair, chance): &(ScoredPair, f64)| {
             let word = [&tail[..], &[seen(pair)]].concat();
             let is_whole = word.len() == rule.word_size;
             let start =
@@ -48,7 +50,7 @@ fn automaton(pairs: &Pairs, rule: &SeedRule) -> Option<Vec<Vec<Move>>> {
     Some(moves)
 }
 
-pub fn miss(pairs: &Pairs, rule: &SeedRule, length: usize) -> Option<f64> {
+pub fn miss(pairs: &PairDistribution, rule: &SeedRule, length: usize) -> Option<f64> {
     let moves = automaton(pairs, rule)?;
     let distances = rule.forgotten() + 1;
     let size = moves.len() * distances;

@@ -1,6 +1,8 @@
-//! The chance of no seed, from random alignments.
+//! The chance that an alignment holds no seed, estimated from random alignments. This serves where
+//! the exact automaton is too large, and for alignments of a given score.
 
-use super::{Pair, Pairs, SeedRule};
+use super::pairs::PairDistribution;
+use super::rule::{ScoredPair, SeedRule};
 use crate::random::Random;
 use crate::simulate::Estimate;
 use rayon::prelude::*;
@@ -15,16 +17,16 @@ const WORDS: usize = 4;
 const FEWEST_MISSES: u64 = 30;
 
 /// Seeding along one diagonal.
-struct Watcher<'a> {
+struct DiagonalScan<'a> {
     rule: &'a SeedRule,
     word: VecDeque<i32>,
     word_score: i32,
     equal_run: usize,
-    /// To the remembered hit; none once there is a seed.
+    /// The distance to the remembered hit, or none once there is a seed.
     distance: Option<usize>,
 }
 
-impl<'a> Watcher<'a> {
+impl<'a> DiagonalScan<'a> {
     fn new(rule: &'a SeedRule) -> Self {
         let word = VecDeque::with_capacity(rule.word_size);
         Self {
@@ -38,7 +40,7 @@ impl<'a> Watcher<'a> {
 
     /// Takes in a pair, and says whether there is still no seed.
     #[inline]
-    fn misses(&mut self, pair: Pair) -> bool {
+    fn misses(&mut self, pair: ScoredPair) -> bool {
         let Some(distance) = self.distance else {
             return false;
         };
@@ -70,7 +72,7 @@ impl Tally {
 
     fn share(self) -> Estimate {
         let value = self.missed as f64 / self.reached.max(1) as f64;
-        // With no miss seen, the error is that of one.
+        // If no miss was seen, the error is taken as if there had been one.
         let variance = self.missed.max(1) as f64 * (1.0 - value);
         Estimate {
             value,
@@ -95,21 +97,22 @@ fn tallies(size: usize, seed: u64, walk: impl Fn(&mut Random, &mut [Tally]) + Sy
     (0..JOBS).into_par_iter().map(job).reduce(empty, merge)
 }
 
-/// The share missed at `goal`, or just past it if no alignment lands on it. It falls about
+/// The share missed at `target`, or just past it if no alignment lands on it. It falls about
 /// exponentially, which carries it beyond what the tallies can show.
-fn share_at(tallies: &[Tally], goal: usize) -> Estimate {
-    let landed = (goal..tallies.len()).find(|&place| tallies[place].reached >= 10 * FEWEST_MISSES);
+fn share_at(tallies: &[Tally], target: usize) -> Estimate {
+    let landed =
+        (target..tallies.len()).find(|&place| tallies[place].reached >= 10 * FEWEST_MISSES);
     let telling = |place: &usize| tallies[*place].missed >= FEWEST_MISSES;
     let counted = tallies[landed.unwrap_or(tallies.len() - 1)].share();
-    let last = (1..tallies.len().min(goal)).rfind(telling);
+    let last = (1..tallies.len().min(target)).rfind(telling);
     let earlier = last.and_then(|last| (1..last * 2 / 3).rfind(telling));
     let (Some(last), Some(earlier), None) = (last, earlier, landed.filter(telling)) else {
         return counted;
     };
     let (near, far) = (tallies[last].share(), tallies[earlier].share());
-    let spans = (goal - last) as f64 / (last - earlier) as f64;
+    let spans = (target - last) as f64 / (last - earlier) as f64;
     let value = near.value * libm::pow((near.value / far.value).min(1.0), spans);
-    // A word too long to miss falls faster than any trend.
+    // The share can fall faster than exponentially, so a trend far above the count is wrong.
     if value > counted.value + 3.0 * counted.error {
         return counted;
     }
@@ -123,14 +126,19 @@ fn share_at(tallies: &[Tally], goal: usize) -> Estimate {
     }
 }
 
-pub fn miss_at_length(pairs: &Pairs, rule: &SeedRule, length: usize, seed: u64) -> Estimate {
+pub fn miss_at_length(
+    pairs: &PairDistribution,
+    rule: &SeedRule,
+    length: usize,
+    seed: u64,
+) -> Estimate {
     let urn = pairs.urn();
     let followed = length.min(10 * LONGEST);
     let walk = |random: &mut Random, tallies: &mut [Tally]| {
-        let mut watcher = Watcher::new(rule);
+        let mut scan = DiagonalScan::new(rule);
         let unseeded = tallies[1..]
             .iter_mut()
-            .take_while(|_| watcher.misses(urn.draw(random)));
+            .take_while(|_| scan.misses(urn.draw(random)));
         unseeded.for_each(|tally| tally.missed += 1);
     };
     let mut tallies = tallies(followed + 1, seed, walk);
@@ -141,22 +149,17 @@ pub fn miss_at_length(pairs: &Pairs, rule: &SeedRule, length: usize, seed: u64) 
 }
 
 /// An alignment of a score is a walk that stays positive, up to where it first gets that high.
-pub fn miss_at_score(pairs: &Pairs, rule: &SeedRule, score: i32, seed: u64) -> Estimate {
+pub fn miss_at_score(pairs: &PairDistribution, rule: &SeedRule, score: i32, seed: u64) -> Estimate {
     let urn = pairs.urn();
-    let top = pairs
-        .0
-        .iter()
-        .map(|(pair, _)| pair.score)
-        .max()
-        .unwrap_or(0);
+    let top = pairs.top_score();
     let reach = (pairs.mean_score() * LONGEST.max(WORDS * rule.word_size) as f64) as i32;
     let ceiling = score.min(reach).max(1) + top;
     let walk = |random: &mut Random, tallies: &mut [Tally]| {
-        let mut watcher = Watcher::new(rule);
+        let mut scan = DiagonalScan::new(rule);
         let (mut sum, mut record) = (0, 0);
         loop {
             let pair = urn.draw(random);
-            let missed = watcher.misses(pair);
+            let missed = scan.misses(pair);
             sum += pair.score;
             if sum <= 0 || sum >= ceiling {
                 return;

@@ -1,6 +1,8 @@
-//! Simulations that align whole random pairs.
+//! The direct method: align many random or shuffled pairs, and fit a Gumbel distribution to their
+//! best scores by maximum likelihood. It is slow, but assumes the least.
 
-use super::{Estimate, Model};
+use super::estimate::bisect;
+use super::{Estimate, Simulator};
 use crate::random::{Letters, Random};
 use karlin_align::optimal::{Aligner, Mode, Problem};
 use karlin_core::scoring::Profile;
@@ -10,8 +12,8 @@ use rayon::prelude::*;
 /// A simulation of more cells than this would take many minutes.
 const MOST_CELLS: f64 = 1e12;
 
-/// A Gumbel law that was fitted to the best local scores of pairs of two given lengths, and
-/// holds for those only.
+/// Gumbel parameters fitted to the best local scores of pairs of two given lengths. They hold
+/// for those lengths only.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Shuffled {
     pub lambda: Estimate,
@@ -33,33 +35,27 @@ impl Shuffled {
     }
 }
 
-/// The standard error of a fitted ln E, from the information matrix of Gumbel's law.
+/// The standard error of a fitted ln E, from the information matrix of the Gumbel distribution.
 fn log_error(log_evalue: f64, pairs: usize) -> f64 {
     ((1.109 - 0.514 * log_evalue + 0.608 * log_evalue * log_evalue) / pairs as f64).sqrt()
 }
 
-/// The λ of the likeliest Gumbel law for these scores; none if they are all the same.
+/// The λ of the likeliest Gumbel distribution for these scores; none if they are all the same.
 pub fn gumbel_lambda(scores: &[f64]) -> Option<f64> {
     let lowest = scores.iter().copied().fold(f64::INFINITY, f64::min);
     let excess = Estimate::mean(scores.iter().map(|score| score - lowest)).value;
     // The likelihood peaks where 1/λ is the mean score less the weighted mean.
-    let (mut low, mut high) = (0.0, excess);
-    for _ in 0..40 {
-        let scale = f64::midpoint(low, high);
+    let [_, high] = bisect([0.0, excess], 40, |scale| {
         let (weights, moments) = scores.iter().fold((0.0, 0.0), |(weights, moments), score| {
             let weight = libm::exp(-(score - lowest) / scale);
             (weights + weight, moments + weight * (score - lowest))
         });
-        *if scale < excess - moments / weights {
-            &mut low
-        } else {
-            &mut high
-        } = scale;
-    }
+        scale < excess - moments / weights
+    });
     (excess > 0.0).then(|| 1.0 / high)
 }
 
-impl Model {
+impl Simulator {
     fn score(&self, aligner: &mut Aligner, mode: Mode, x: &[u8], y: &[u8]) -> Result<f64> {
         let profile = Profile::of_sequence(x, &self.matrix);
         let problem = Problem {
@@ -93,6 +89,19 @@ impl Model {
         self.score(&mut Aligner::new(self.level), Mode::Local, x, y)
     }
 
+    /// Refuses a scheme under which random sequences score in proportion to their length, and
+    /// else gives what they gain per letter when aligned from end to end.
+    pub fn check_phase(&self, seed: u64) -> Result<Estimate> {
+        let slope = self.global_slope(seed)?;
+        if slope.value + 3.0 * slope.error < 0.0 {
+            return Ok(slope);
+        }
+        Err(Error::input(format!(
+            "the scheme is in the linear phase or on its edge, so E-values do not exist: unrelated sequences gain {:+.3} ± {:.3} a letter; raise -gapopen or -gapextend",
+            slope.value, slope.error
+        )))
+    }
+
     /// What a global alignment of random sequences gains per letter.
     pub(crate) fn global_slope(&self, seed: u64) -> Result<Estimate> {
         const PAIRS: usize = 30;
@@ -107,7 +116,7 @@ impl Model {
         Ok(Estimate::mean(slopes.into_iter()))
     }
 
-    /// Fits the law of random pairs of these lengths.
+    /// Fits the scores of random pairs of these lengths.
     pub fn by_random_pairs(
         &self,
         seed: u64,
@@ -120,7 +129,7 @@ impl Model {
         })
     }
 
-    /// Fits the law of two sequences whose letters are shuffled.
+    /// Fits the scores of two sequences whose letters are shuffled.
     pub fn by_shuffling(&self, seed: u64, pairs: usize, sequences: [&[u8]; 2]) -> Result<Shuffled> {
         let shuffle = |random: &mut Random, sequence: &[u8]| {
             let mut letters = sequence.to_vec();
@@ -150,7 +159,7 @@ impl Model {
             self.score(aligner, Mode::Local, &x, &y)
         })?;
         let lambda = gumbel_lambda(&scores).ok_or_else(|| {
-            Error::input("every random pair has the same score, so no law can be fitted: the sequences are too short or too plain")
+            Error::input("every random pair has the same score, so no Gumbel parameters can be fitted: the sequences are too short or too plain")
         })?;
         let (lowest, count) = (
             scores.iter().copied().fold(f64::INFINITY, f64::min),
@@ -160,7 +169,7 @@ impl Model {
             .iter()
             .map(|score| libm::exp(-lambda * (score - lowest)))
             .sum();
-        // A whole score stands for the step above it.
+        // Scores are discrete, so each is moved up by half a step as a continuity correction.
         let shift = lowest + f64::from(self.step()) / self.fineness / 2.0;
         let log_hits = libm::log(count / weights) + lambda * shift;
         let k = libm::exp(log_hits) / cells;

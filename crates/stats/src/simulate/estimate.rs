@@ -1,6 +1,15 @@
-//! Numbers with standard errors.
+//! Numbers with standard errors, and the numerical methods that the simulations share.
 
 use crate::Line;
+
+/// Halves `[low, high]` so many times, round the point at which `is_below` stops holding.
+pub(super) fn bisect(mut ends: [f64; 2], times: u32, is_below: impl Fn(f64) -> bool) -> [f64; 2] {
+    for _ in 0..times {
+        let middle = ends[0].midpoint(ends[1]);
+        ends[usize::from(!is_below(middle))] = middle;
+    }
+    ends
+}
 
 /// A value and its standard error.
 #[derive(Clone, Copy, Debug, PartialEq)]

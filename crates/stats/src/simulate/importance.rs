@@ -4,7 +4,8 @@
 //! h being its best global score on the last row or column. Rare, related-looking pairs rule
 //! that mean, so pairs are drawn from a pair HMM, and weighted down by their likelihood ratio.
 
-use super::{Estimate, Model};
+use super::estimate::bisect;
+use super::{Estimate, Simulator};
 use crate::PairTable;
 use crate::random::{Letters, Random, Urn};
 use fearless_simd::{Simd, dispatch, f64x8, prelude::*};
@@ -18,13 +19,13 @@ const PAIRS_PER_REPEAT: usize = 1504;
 /// Repeats are added in rounds until the error is this share of λ, or there are too many.
 const ROUND: usize = 12;
 const MOST_REPEATS: usize = 24;
-const GOAL: f64 = 0.002;
+const WANTED_ERROR: f64 = 0.002;
 
 /// A letter of each of eight sequences.
 type Column = [u8; LANES];
 
-struct PairHmm<'a> {
-    model: &'a Model,
+struct Sampler<'a> {
+    model: &'a Simulator,
     /// The score and the odds of each pair of codes.
     pairs: Box<[[(f64, f64); CODES]; CODES]>,
     open: f64,
@@ -51,8 +52,8 @@ struct Cell<S: Simd> {
     down: f64x8<S>,
 }
 
-impl<'a> PairHmm<'a> {
-    fn new(model: &'a Model) -> Result<Self> {
+impl<'a> Sampler<'a> {
+    fn new(model: &'a Simulator) -> Result<Self> {
         let lambda = model.ungapped_lambda;
         let weight = |score: i32| libm::exp(lambda * f64::from(score));
         let open = weight(-model.gaps.open - model.gaps.extend);
@@ -219,15 +220,8 @@ fn root(repeats: &[Repeat], ungapped: f64) -> Option<f64> {
             .sum::<f64>()
             < 0.0
     };
-    let (mut low, mut high) = (0.4 * ungapped, 1.05 * ungapped);
-    if !shrinks(low) || shrinks(high) {
-        return None;
-    }
-    for _ in 0..24 {
-        let middle = low.midpoint(high);
-        *if shrinks(middle) { &mut low } else { &mut high } = middle;
-    }
-    Some(low)
+    let ends = [0.4 * ungapped, 1.05 * ungapped];
+    (shrinks(ends[0]) && !shrinks(ends[1])).then(|| bisect(ends, 24, shrinks)[0])
 }
 
 /// The median of the repeats' own roots is steadier than the root of them all, which one heavy
@@ -256,8 +250,8 @@ fn estimate(repeats: &[Repeat], ungapped: f64) -> Option<Estimate> {
 }
 
 /// λ on the model's own scale, from `repeats` repeats or as many as it takes.
-pub(super) fn lambda(model: &Model, seed: u64, repeats: Option<usize>) -> Result<Estimate> {
-    let hmm = PairHmm::new(model)?;
+pub(super) fn lambda(model: &Simulator, seed: u64, repeats: Option<usize>) -> Result<Estimate> {
+    let hmm = Sampler::new(model)?;
     let repeat = |index: usize| {
         let mut random = Random::new(seed, index as u64);
         let samples = SIZES.map(|size| hmm.sample(&mut random, size));
@@ -272,7 +266,10 @@ pub(super) fn lambda(model: &Model, seed: u64, repeats: Option<usize>) -> Result
         let lambda = estimate(&done, model.ungapped_lambda).ok_or_else(|| {
             Error::input("the scheme is too near the linear phase for λ to be found: raise -gapopen or -gapextend")
         })?;
-        if repeats.is_some() || done.len() >= MOST_REPEATS || lambda.error <= GOAL * lambda.value {
+        if repeats.is_some()
+            || done.len() >= MOST_REPEATS
+            || lambda.error <= WANTED_ERROR * lambda.value
+        {
             return Ok(lambda);
         }
     }
@@ -283,7 +280,7 @@ mod tests {
     use super::*;
     use crate::tests::{assert_within, builtin, costs, model};
 
-    fn plain(hmm: &PairHmm, x: &[u8], y: &[u8]) -> Sample {
+    fn plain(hmm: &Sampler, x: &[u8], y: &[u8]) -> Sample {
         let size = x.len();
         let (open, extend) = (
             f64::from(hmm.model.gaps.open),
@@ -325,9 +322,9 @@ mod tests {
     }
 
     #[test]
-    fn every_level_weighs_pairs_as_the_plain_twin_does() {
+    fn every_level_weighs_pairs_as_the_scalar_reference_does() {
         let model = model(builtin("BLOSUM62"), costs(5, 2));
-        let hmm = PairHmm::new(&model).unwrap();
+        let hmm = Sampler::new(&model).unwrap();
         let mut random = Random::new(1, 0);
         for size in [1, 2, 7, 30] {
             let (mut x, mut y) = (vec![[0; LANES]; size], vec![[0; LANES]; size]);

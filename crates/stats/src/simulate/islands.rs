@@ -1,7 +1,8 @@
-//! Counting islands: the groups of cells whose best local paths start in the same place
-//! (Olsen, Bundschuh and Hwa 1999; Altschul et al. 2001).
+//! The island method (Olsen, Bundschuh and Hwa 1999; Altschul et al. 2001). An island is a group of
+//! cells whose best local paths start in the same place. One large random comparison holds many
+//! islands, so it says far more than its best score alone.
 
-use super::Model;
+use super::Simulator;
 use crate::random::{Letters, Random};
 use fearless_simd::{Simd, dispatch, i32x8, prelude::*};
 use karlin_core::alphabet::CODES;
@@ -23,14 +24,14 @@ pub struct Island {
 }
 
 /// The islands of one problem, by their lane and starting cell.
-type Chart = BTreeMap<(usize, [i32; 2]), Island>;
+type IslandMap = BTreeMap<(usize, [i32; 2]), Island>;
 
-fn note(chart: &mut Chart, lane: usize, start: [i32; 2], cell: [i32; 2], peak: i32) {
+fn note(islands: &mut IslandMap, lane: usize, start: [i32; 2], cell: [i32; 2], peak: i32) {
     let found = Island {
         peak,
         lengths: [0, 1].map(|side| cell[side] - start[side] + 1),
     };
-    let known = chart.entry((lane, start)).or_insert(found);
+    let known = islands.entry((lane, start)).or_insert(found);
     if peak > known.peak {
         *known = found;
     }
@@ -66,13 +67,13 @@ impl<S: Simd> Labelled<S> {
 }
 
 #[inline(always)]
-fn chart<S: Simd>(
+fn find_islands<S: Simd>(
     simd: S,
-    model: &Model,
+    model: &Simulator,
     x: &[u8],
     others: &[Vec<u8>; LANES],
     least: i32,
-) -> Chart {
+) -> IslandMap {
     let width = others[0].len();
     let mut profile = vec![Vec::new(); CODES];
     for (letter, _) in model.background.present() {
@@ -82,15 +83,15 @@ fn chart<S: Simd>(
     }
     let (first_cost, next_cost) = (model.gaps.open + model.gaps.extend, model.gaps.extend);
     let zero = i32x8::splat(simd, 0);
-    let sea = Labelled {
+    let empty = Labelled {
         score: zero,
         start: zero,
     };
     // Each column's best, and its best that ends in a gap from above.
-    let mut row = vec![(sea, sea); width];
-    let mut chart = Chart::new();
+    let mut row = vec![(empty, empty); width];
+    let mut islands = IslandMap::new();
     for (i, &letter) in (0..).zip(x) {
-        let (mut diagonal, mut across) = (sea, sea);
+        let (mut diagonal, mut across) = (empty, empty);
         let mut here = i32x8::splat(simd, i << 16);
         for ((best, down), scores) in row.iter_mut().zip(&profile[usize::from(letter)]) {
             *down = best.less(first_cost).or_better(down.less(next_cost));
@@ -107,7 +108,7 @@ fn chart<S: Simd>(
             // A peak is always a pair of letters.
             if paired.score.simd_gt(least - 1).any_true() {
                 note_peaks(
-                    &mut chart,
+                    &mut islands,
                     paired.score.to_array(),
                     paired.start.to_array(),
                     here[0],
@@ -117,12 +118,12 @@ fn chart<S: Simd>(
             here += i32x8::splat(simd, 1);
         }
     }
-    chart
+    islands
 }
 
 #[cold]
 fn note_peaks(
-    chart: &mut Chart,
+    islands: &mut IslandMap,
     scores: [i32; LANES],
     starts: [i32; LANES],
     here: i32,
@@ -130,21 +131,21 @@ fn note_peaks(
 ) {
     let cell = |label: i32| [label >> 16, label & 0xffff];
     for lane in (0..LANES).filter(|&lane| scores[lane] >= least) {
-        note(chart, lane, cell(starts[lane]), cell(here), scores[lane]);
+        note(islands, lane, cell(starts[lane]), cell(here), scores[lane]);
     }
 }
 
 /// The islands that peak at `least` or more in the area of `jobs` jobs.
-pub fn count(model: &Model, seed: u64, jobs: usize, least: i32) -> Vec<Island> {
+pub fn count(model: &Simulator, seed: u64, jobs: usize, least: i32) -> Vec<Island> {
     let letters = Letters::new(&model.background);
     let job = |index: usize| {
         let mut random = Random::new(seed, index as u64);
         let mut draw = || letters.sequence(&mut random, SIDE + 2 * BORDER);
         let (x, others) = (draw(), std::array::from_fn(|_| draw()));
-        let chart = dispatch!(model.level, simd => chart(simd, model, &x, &others, least));
+        let islands = dispatch!(model.level, simd => find_islands(simd, model, &x, &others, least));
         model.steps.take();
         let is_central = |place: &i32| (BORDER..BORDER + SIDE).contains(&(*place as usize));
-        let central = chart
+        let central = islands
             .into_iter()
             .filter(move |((_, start), _)| start.iter().all(is_central));
         central.map(|(_, island)| island)
@@ -158,7 +159,14 @@ mod tests {
     use super::*;
     use crate::tests::{builtin, costs, model};
 
-    fn plain(model: &Model, x: &[u8], y: &[u8], lane: usize, least: i32, chart: &mut Chart) {
+    fn plain(
+        model: &Simulator,
+        x: &[u8],
+        y: &[u8],
+        lane: usize,
+        least: i32,
+        islands: &mut IslandMap,
+    ) {
         type Path = (i32, [i32; 2]);
         let first_best = |a: Path, b: Path| if b.0 > a.0 { b } else { a };
         let less = |(score, start): Path, cost: i32| (score - cost, start);
@@ -178,18 +186,18 @@ mod tests {
             let not_across = first_best(paired, down);
             table[i + 1][j + 1] = [first_best(not_across, across), down, across, not_across];
             if paired.0 >= least {
-                note(chart, lane, paired.1, cell, paired.0);
+                note(islands, lane, paired.1, cell, paired.0);
             }
         }
     }
 
     #[test]
-    fn every_level_charts_the_islands_of_the_plain_twin() {
+    fn every_level_finds_the_islands_of_the_scalar_reference() {
         let model = model(builtin("BLOSUM62"), costs(7, 2));
         let (letters, mut random) = (Letters::new(&model.background), Random::new(1, 0));
         let x = letters.sequence(&mut random, 150);
         let others = std::array::from_fn(|_| letters.sequence(&mut random, 130));
-        let mut expected = Chart::new();
+        let mut expected = IslandMap::new();
         (0..LANES).for_each(|lane| plain(&model, &x, &others[lane], lane, 15, &mut expected));
         assert!(
             expected
@@ -198,7 +206,7 @@ mod tests {
         );
         for (_, level) in karlin_core::simd::available() {
             assert_eq!(
-                dispatch!(level, simd => chart(simd, &model, &x, &others, 15)),
+                dispatch!(level, simd => find_islands(simd, &model, &x, &others, 15)),
                 expected
             );
         }

@@ -2,14 +2,14 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-/// The like pieces of work in the current stage of a simulation.
+/// Counts the equal pieces of work in the current stage of a simulation.
 #[derive(Debug, Default)]
-pub struct Steps {
+pub struct StepCounter {
     done: AtomicUsize,
     planned: AtomicUsize,
 }
 
-impl Steps {
+impl StepCounter {
     /// Starts a stage; `planned` is 0 where nobody knows how long it is.
     pub fn begin(&self, planned: usize) {
         self.done.store(0, Relaxed);

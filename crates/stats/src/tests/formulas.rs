@@ -63,15 +63,15 @@ fn lambda_k_and_h_without_gaps() {
 fn steps_of_one_have_closed_forms() {
     let (up, down) = (0.2, 0.45);
     let walk = [(1, up), (0, 1.0 - up - down), (-1, down)];
-    let law = ScoreDistribution::from_weights(walk.into_iter())
+    let gumbel = ScoreDistribution::from_weights(walk.into_iter())
         .gumbel(Series::Short)
         .unwrap();
-    assert_within(law.lambda, libm::log(down / up), 1e-12);
-    assert_within(law.k, (down - up) * (down - up) / down, 1e-12);
+    assert_within(gumbel.lambda, libm::log(down / up), 1e-12);
+    assert_within(gumbel.k, (down - up) * (down - up) / down, 1e-12);
 }
 
 /// K by convolution, term by term.
-fn plain_k(scores: &ScoreDistribution, law: &Gumbel, smallest: f64, most_terms: usize) -> f64 {
+fn plain_k(scores: &ScoreDistribution, gumbel: &Gumbel, smallest: f64, most_terms: usize) -> f64 {
     let mut sums = std::collections::BTreeMap::from([(0, 1.0)]);
     let mut sigma = 0.0;
     for length in 1..=most_terms {
@@ -80,16 +80,17 @@ fn plain_k(scores: &ScoreDistribution, law: &Gumbel, smallest: f64, most_terms: 
                 *sums.entry(sum + score).or_default() += chance * weight;
             }
         }
-        let capped =
-            |(&sum, chance): (&i32, &f64)| chance * libm::exp(law.lambda * f64::from(sum.min(0)));
+        let capped = |(&sum, chance): (&i32, &f64)| {
+            chance * libm::exp(gumbel.lambda * f64::from(sum.min(0)))
+        };
         let term = sums.iter().map(capped).sum::<f64>() / length as f64;
         sigma += term;
         if term <= smallest {
             break;
         }
     }
-    let rate = law.lambda * f64::from(scores.step());
-    rate * libm::exp(-2.0 * sigma) / (law.h * -libm::expm1(-rate))
+    let rate = gumbel.lambda * f64::from(scores.step());
+    rate * libm::exp(-2.0 * sigma) / (gumbel.h * -libm::expm1(-rate))
 }
 
 #[test]
@@ -102,18 +103,22 @@ fn k_equals_the_plain_convolution() {
             .map(|score| (score, random.uniform()))
             .collect();
         let scores = ScoreDistribution::from_weights(weights.into_iter());
-        if let Ok(law) = scores.gumbel(Series::Short) {
-            assert_within(law.k / plain_k(&scores, &law, 1e-4, 100), 1.0, 1e-8);
+        if let Ok(gumbel) = scores.gumbel(Series::Short) {
+            assert_within(gumbel.k / plain_k(&scores, &gumbel, 1e-4, 100), 1.0, 1e-8);
             compared += 1;
         }
     }
     let never_down_by_two = ScoreDistribution::from_weights([(-1, 0.9), (3, 0.1)].into_iter());
-    let law = never_down_by_two.gumbel(Series::Short).unwrap();
-    assert_within(law.k, plain_k(&never_down_by_two, &law, 1e-10, 1000), 1e-8);
+    let gumbel = never_down_by_two.gumbel(Series::Short).unwrap();
+    assert_within(
+        gumbel.k,
+        plain_k(&never_down_by_two, &gumbel, 1e-10, 1000),
+        1e-8,
+    );
 }
 
 #[test]
-fn schemes_without_a_law_are_refused() {
+fn schemes_without_gumbel_parameters_are_refused() {
     let refusal = |weights: [(i32, f64); 2]| {
         let scores = ScoreDistribution::from_weights(weights.into_iter());
         scores.gumbel(Series::Converged).unwrap_err().message
@@ -127,7 +132,7 @@ fn schemes_without_a_law_are_refused() {
 fn bits_p_and_edge_corrections() {
     let protein = Scheme::new(Protein, &builtin("BLOSUM62"), Some(costs(11, 1))).unwrap();
     let dna = Scheme::new(Dna, &Matrix::dna(2, -3), Some(costs(5, 2))).unwrap();
-    assert_digits(protein.law(&protein.ideal).bits(100.0), "43.128");
+    assert_digits(protein.gumbel(&protein.ideal).bits(100.0), "43.128");
     assert_digits(pvalue(1.0), "0.632121");
     assert_digits(pvalue(0.05), "0.048771");
 
@@ -153,7 +158,7 @@ fn dna_tables_cover_common_factors_linear_and_dear_gaps() {
     let scheme = |reward, penalty, gaps| {
         Scheme::new(Dna, &Matrix::dna(reward, penalty), Some(gaps)).unwrap()
     };
-    let lambda = |scheme: Scheme| scheme.law(&scheme.ideal).lambda;
+    let lambda = |scheme: Scheme| scheme.gumbel(&scheme.ideal).lambda;
     assert_eq!(lambda(scheme(1, -2, costs(0, 0))), 1.28);
     assert_eq!(lambda(scheme(4, -6, costs(10, 4))), 0.3125);
     assert_digits(lambda(scheme(1, -3, costs(5, 2))), "1.374063");
@@ -163,9 +168,9 @@ fn dna_tables_cover_common_factors_linear_and_dear_gaps() {
 }
 
 #[test]
-fn a_query_has_the_law_of_its_own_letters() {
+fn a_query_has_the_parameters_of_its_own_letters() {
     let scheme = Scheme::new(Protein, &builtin("BLOSUM62"), None).unwrap();
-    let lambda = |law: Option<Gumbel>| law.map(|law| law.lambda);
+    let lambda = |gumbel: Option<Gumbel>| gumbel.map(|gumbel| gumbel.lambda);
     let (greasy, plain) = (Protein.encode("ILVILVFMX"), Protein.encode("ASTASTQK"));
     assert!(lambda(scheme.ungapped(&greasy)) > Some(scheme.ideal.lambda));
     assert_eq!(scheme.ungapped_translated(&greasy), Some(scheme.ideal));

@@ -6,7 +6,7 @@ mod seeds;
 mod simulations;
 
 use crate::Frequencies;
-use crate::simulate::Model;
+use crate::simulate::Simulator;
 use karlin_core::Molecule;
 use karlin_core::scoring::{GapCosts, Matrix};
 use karlin_core::simd::Level;
@@ -20,13 +20,13 @@ pub fn costs(open: i32, extend: i32) -> GapCosts {
 }
 
 /// A protein model for a built-in matrix, else one of DNA.
-pub fn model(matrix: Matrix, gaps: GapCosts) -> Model {
+pub fn model(matrix: Matrix, gaps: GapCosts) -> Simulator {
     let molecule = if crate::is_builtin(&matrix) {
         Molecule::Protein
     } else {
         Molecule::Dna
     };
-    Model::new(
+    Simulator::new(
         Level::new(),
         molecule,
         &matrix,

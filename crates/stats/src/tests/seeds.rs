@@ -1,5 +1,5 @@
 use super::*;
-use crate::seeds::{Pairs, SeedRule, cheapest};
+use crate::seeds::{PairDistribution, SeedRule, cheapest};
 use karlin_core::Molecule::{Dna, Protein};
 
 /// The rule of the papers, under which equal words must reach the threshold too.
@@ -21,8 +21,8 @@ fn exact_words(word_size: usize) -> SeedRule {
     }
 }
 
-fn blosum62() -> Pairs {
-    Pairs::implied(
+fn blosum62() -> PairDistribution {
+    PairDistribution::implied(
         Protein,
         &builtin("BLOSUM62"),
         Frequencies::standard(Protein),
@@ -30,14 +30,14 @@ fn blosum62() -> Pairs {
     .unwrap()
 }
 
-fn dna(identity: f64) -> Pairs {
-    let implied = Pairs::implied(Dna, &Matrix::dna(2, -3), Frequencies::standard(Dna));
+fn dna(identity: f64) -> PairDistribution {
+    let implied = PairDistribution::implied(Dna, &Matrix::dna(2, -3), Frequencies::standard(Dna));
     implied.unwrap().at_identity(identity)
 }
 
 #[test]
 fn blosum62_triplets_hit_and_miss_as_known() {
-    let unrelated = Pairs::unrelated(
+    let unrelated = PairDistribution::unrelated(
         Protein,
         &builtin("BLOSUM62"),
         Frequencies::standard(Protein),

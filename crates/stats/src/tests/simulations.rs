@@ -4,7 +4,7 @@ use super::*;
 use crate::Scheme;
 use karlin_core::Molecule::Protein;
 
-fn blosum62(open: i32, extend: i32) -> Model {
+fn blosum62(open: i32, extend: i32) -> Simulator {
     model(builtin("BLOSUM62"), costs(open, extend))
 }
 
@@ -67,7 +67,7 @@ fn cheap_gaps_are_in_the_linear_phase() {
 
 #[test]
 #[ignore = "slow"]
-fn random_pairs_give_the_law_for_their_lengths() {
+fn random_pairs_give_the_parameters_for_their_lengths() {
     let fit = blosum62(11, 1)
         .by_random_pairs(1, 40_000, [400, 400])
         .unwrap();

@@ -6,7 +6,7 @@ use crate::flags::Chosen;
 use karlin_align::pair_hmm::PairHmm;
 use karlin_core::Result;
 use karlin_search::QueryStatistics;
-use karlin_stats::hybrid::HybridLaw;
+use karlin_stats::hybrid::HybridGumbel;
 use karlin_stats::{Frequencies, Gumbel, Scheme, ScoreDistribution, Spouge};
 
 #[derive(Clone, Copy)]
@@ -24,7 +24,7 @@ pub struct Judge {
 enum Law {
     None,
     Local(Box<Scheme>),
-    Hybrid(HybridLaw),
+    Hybrid(HybridGumbel),
 }
 
 impl Judge {
@@ -41,7 +41,7 @@ impl Judge {
             .transpose()?;
         // A search's formats have no way to leave E out, so there every mode has the local law.
         let law = match (flags.mode, &hmm) {
-            (Mode::Hybrid, Some(hmm)) => Law::Hybrid(HybridLaw::simulate(
+            (Mode::Hybrid, Some(hmm)) => Law::Hybrid(HybridGumbel::simulate(
                 hmm,
                 &background,
                 flags.seed.unwrap_or(1),
@@ -73,7 +73,7 @@ impl Judge {
             Law::None => (None, None),
             Law::Local(scheme) => (
                 Some(scheme.ungapped(query).unwrap_or(scheme.ideal)),
-                scheme.gapped.map(|gapped| gapped.law),
+                scheme.gapped.map(|gapped| gapped.gumbel),
             ),
             Law::Hybrid(law) => (Some(law.gumbel()), Some(law.gumbel())),
         };
@@ -95,7 +95,7 @@ impl Judge {
         let (height, width) = (height as u64, width as u64);
         let (law, evalue) = match (&self.law, ungapped) {
             (Law::Local(scheme), Some(ungapped)) => {
-                let law = scheme.law(&ungapped);
+                let law = scheme.gumbel(&ungapped);
                 (
                     law,
                     match scheme.spouge() {

@@ -25,7 +25,7 @@ pub struct Law {
 impl Law {
     pub fn of_gapped(
         Gapped {
-            law,
+            gumbel: law,
             length,
             spouge,
         }: Gapped,

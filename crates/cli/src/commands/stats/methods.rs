@@ -6,7 +6,7 @@ use crate::answer::Answer;
 use crate::flags::Chosen;
 use karlin_core::scoring::GapCosts;
 use karlin_core::{Error, Result, simd};
-use karlin_stats::simulate::{Fit, Model, Steps};
+use karlin_stats::simulate::{Fit, Simulator, StepCounter};
 use karlin_stats::{Frequencies, Gapped, Gumbel, MeanLength, Scheme, ScoreDistribution, Series};
 use std::sync::Arc;
 
@@ -32,7 +32,7 @@ pub struct Study<'a> {
     pub background: Frequencies,
     pub sequences: Option<[Vec<u8>; 2]>,
     pub lengths: Option<[usize; 2]>,
-    pub steps: Arc<Steps>,
+    pub steps: Arc<StepCounter>,
 }
 
 impl Study<'_> {
@@ -103,7 +103,7 @@ impl Study<'_> {
             molecule, matrix, ..
         } = &self.chosen;
         let model = || {
-            Model::new(
+            Simulator::new(
                 simd::chosen()?,
                 *molecule,
                 matrix,
@@ -142,7 +142,7 @@ impl Study<'_> {
         Ok((Law::of_gapped(model.constants(&fit)), None))
     }
 
-    fn checked(&self, model: Model, answer: &mut Answer) -> Result<Model> {
+    fn checked(&self, model: Simulator, answer: &mut Answer) -> Result<Simulator> {
         answer.fact("seed", "seed", self.flags.seed);
         if self.gaps().is_some() {
             answer.estimate(
@@ -158,7 +158,10 @@ impl Study<'_> {
         let scheme = self.tabulated()?.ok_or_else(|| {
             Error::input("NCBI's tables lack this scheme or background: leave out -method, and it is estimated")
         })?;
-        let (gumbel, length) = (scheme.law(&scheme.ideal), scheme.mean_length(&scheme.ideal));
+        let (gumbel, length) = (
+            scheme.gumbel(&scheme.ideal),
+            scheme.mean_length(&scheme.ideal),
+        );
         tell_constants(gumbel, length, answer);
         let spouge = scheme.spouge().copied();
         if let Some(spouge) = spouge {
@@ -169,7 +172,7 @@ impl Study<'_> {
         Ok(Law {
             even_scores,
             ..Law::of_gapped(Gapped {
-                law: gumbel,
+                gumbel,
                 length,
                 spouge,
             })
@@ -198,13 +201,13 @@ impl Study<'_> {
             scores.mean(),
         );
         Ok(Law::of_gapped(Gapped {
-            law,
+            gumbel: law,
             length,
             spouge: None,
         }))
     }
 
-    fn shuffle(&self, model: &Model, answer: &mut Answer) -> Result<(Law, Option<f64>)> {
+    fn shuffle(&self, model: &Simulator, answer: &mut Answer) -> Result<(Law, Option<f64>)> {
         let (seed, pairs) = (self.flags.seed, self.flags.pairs.unwrap_or(10_000) as usize);
         let lengths = self.lengths.unwrap_or([400; 2]);
         let fit = match &self.sequences {

@@ -16,7 +16,7 @@ use karlin_core::{Error, Molecule, Record, Result};
 use karlin_report::plot::score_histogram;
 use karlin_search::Plan;
 use karlin_stats::Frequencies;
-use karlin_stats::simulate::Steps;
+use karlin_stats::simulate::StepCounter;
 use methods::{Method, Study};
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -158,7 +158,7 @@ impl Flags {
             .inputs(&paths().map(PathBuf::as_path).collect::<Vec<_>>());
         let plot = self.plot.as_ref().map(|plot| plot.create(&inputs));
         let plot = plot.transpose()?;
-        let steps = Arc::<Steps>::default();
+        let steps = Arc::<StepCounter>::default();
         let study = Study {
             steps: steps.clone(),
             flags: self,

@@ -7,7 +7,7 @@ use karlin_core::scoring::Profile;
 use karlin_core::{Error, Molecule, Result, simd};
 use karlin_search::{Plan, ProfileQuery, Program};
 use karlin_stats::Frequencies;
-use karlin_stats::hybrid::{HybridLaw, random_scores};
+use karlin_stats::hybrid::{HybridGumbel, random_scores};
 use karlin_stats::simulate::gumbel_lambda;
 use rayon::prelude::*;
 use serde_json::{Value, json};
@@ -69,7 +69,7 @@ fn of_models(
             name,
             model.nodes.len(),
             lambda,
-            HybridLaw::of_model(&model, background, level),
+            HybridGumbel::of_model(&model, background, level),
         )
     };
     let (mut answer, mut models) = (Answer::default(), Vec::new());

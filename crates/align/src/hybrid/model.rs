@@ -1,0 +1,142 @@
+//! A query as a position-specific model, and its exact hybrid score against one subject.
+
+use crate::pair_hmm::{PairHmm, Steps};
+use crate::scale::{Scale, flushed};
+use karlin_core::alphabet::{CODES, protein};
+use karlin_core::input::{Hmm, Transitions};
+use karlin_core::scoring::{Profile, Row};
+
+/// One query position.
+#[derive(Clone, Debug)]
+pub struct Node {
+    /// How much likelier each subject code is here than by chance.
+    pub odds: [f64; CODES],
+    pub steps: Steps,
+}
+
+#[derive(Clone, Debug)]
+pub struct Model {
+    /// The steps before the first position.
+    pub start: Steps,
+    pub nodes: Vec<Node>,
+}
+
+/// The best cell: its score in nats, and the letters of each sequence up to it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Peak {
+    pub score: f64,
+    pub query_end: usize,
+    pub subject_end: usize,
+}
+
+impl Model {
+    pub fn of_sequence(hmm: &PairHmm, query: &[u8]) -> Self {
+        let steps = Steps::affine(hmm.open, hmm.extend);
+        let node = |&letter: &u8| Node {
+            odds: hmm.odds[usize::from(letter) % CODES],
+            steps,
+        };
+        Self {
+            start: steps,
+            nodes: query.iter().map(node).collect(),
+        }
+    }
+
+    /// From scores whose λ without gaps is `lambda`.
+    pub fn of_profile(profile: Profile, lambda: f64, steps: Steps) -> Self {
+        let node = |row: &Row| Node {
+            odds: row.map(|score| libm::exp(lambda * f64::from(score))),
+            steps,
+        };
+        let by_key: Vec<_> = profile.rows.iter().map(node).collect();
+        let nodes = (0..profile.length()).map(|position| by_key[profile.key(position)].clone());
+        Self {
+            start: steps,
+            nodes: nodes.collect(),
+        }
+    }
+
+    /// Letters outside the background have odds of 1, except that a stop is penalised and the
+    /// code that separates sequences is forbidden.
+    pub fn of_hmm(hmm: &Hmm, background: &[f64; CODES]) -> Self {
+        const STOP_ODDS: f64 = 0.02;
+        let node = |&(emissions, steps): &([f64; CODES], Transitions)| Node {
+            odds: std::array::from_fn(|code| match code as u8 {
+                _ if background[code] > 0.0 => emissions[code] / background[code],
+                protein::STOP => STOP_ODDS,
+                protein::GAP => 0.0,
+                _ => f64::from(code < protein::LETTERS.len()),
+            }),
+            steps: steps.into(),
+        };
+        Self {
+            start: hmm.start.into(),
+            nodes: hmm.nodes.iter().map(node).collect(),
+        }
+    }
+
+    /// Makes the odds at each position average 1 over letters with these chances, which gives
+    /// λ = 1 against such sequences.
+    pub fn normalised(mut self, chances: &[f64; CODES]) -> Self {
+        for Node { odds, .. } in &mut self.nodes {
+            let mean: f64 = odds
+                .iter()
+                .zip(chances)
+                .map(|(odds, chance)| odds * chance)
+                .sum();
+            let factor = if mean > 0.0 { mean.recip() } else { 1.0 };
+            odds.iter_mut().for_each(|odds| *odds *= factor);
+        }
+        self
+    }
+
+    pub fn peak(&self, subject: &[u8]) -> Peak {
+        // For each column, the weight that goes on to a pair, and into a deletion.
+        let onward = |steps: &Steps, pair: f64, deletion: f64, insertion: f64| {
+            let gaps = steps.deletion_to_pair * deletion + steps.insertion_to_pair * insertion;
+            let deleting = steps.pair_to_deletion * pair + steps.deletion_to_deletion * deletion;
+            [steps.pair_to_pair * pair + gaps, deleting]
+        };
+        let mut cells = vec![onward(&self.start, 1.0, 0.0, 0.0); subject.len()];
+        let mut above = &self.start;
+        let mut scale = Scale::default();
+        let mut peak = Peak::default();
+        // The peak's cell on the present scale.
+        let mut to_beat = 1.0;
+        for (row, Node { odds, steps }) in self.nodes.iter().enumerate() {
+            let mut diagonal = above.pair_to_pair * scale.one;
+            let mut insertion = steps.pair_to_insertion * scale.one;
+            let (mut largest, mut largest_column) = (0.0, 0);
+            for (column, (cell, &letter)) in cells.iter_mut().zip(subject).enumerate() {
+                let pair = scale.one + odds[usize::from(letter) % CODES] * diagonal;
+                diagonal = cell[0];
+                *cell = onward(steps, pair, cell[1], insertion);
+                insertion =
+                    steps.pair_to_insertion * pair + steps.insertion_to_insertion * insertion;
+                if scale.one == 0.0 {
+                    (cell[1], insertion) = (flushed(cell[1]), flushed(insertion));
+                }
+                if pair > largest {
+                    (largest, largest_column) = (pair, column);
+                }
+            }
+            if largest > to_beat {
+                to_beat = largest;
+                peak = Peak {
+                    score: libm::log(largest) + scale.offset,
+                    query_end: row + 1,
+                    subject_end: largest_column + 1,
+                };
+            }
+            if let Some(factor) = scale.follow(largest) {
+                cells
+                    .as_flattened_mut()
+                    .iter_mut()
+                    .for_each(|weight| *weight *= factor);
+                to_beat = libm::exp(peak.score - scale.offset);
+            }
+            above = steps;
+        }
+        peak
+    }
+}

@@ -149,7 +149,12 @@ impl Database {
 
     /// The sequences that the filters let through, in order.
     pub fn oids(&self) -> impl Iterator<Item = u32> {
-        (0..self.oid_count()).filter(|&oid| self.includes(oid))
+        self.oids_in(0..self.oid_count())
+    }
+
+    /// Those of them that lie in `range`.
+    pub fn oids_in(&self, range: Range<u32>) -> impl Iterator<Item = u32> {
+        range.filter(|&oid| self.includes(oid))
     }
 
     /// The totals as BLAST+ lists them: those that an alias states, or else those of the

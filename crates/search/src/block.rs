@@ -53,14 +53,15 @@ impl<'a> Block<'a> {
         mut letters: Pile,
     ) -> Result<Self> {
         letters.clear();
+        let count = database.oids_in(oids.clone()).count();
         let mut block = Self {
             plan,
-            subjects: Vec::with_capacity(oids.len()),
-            sections: Vec::with_capacity(oids.len()),
+            subjects: Vec::with_capacity(count),
+            sections: Vec::with_capacity(count),
             letters,
         };
         block.letters.grow(PADDING).fill(protein::GAP);
-        for oid in oids.filter(|&oid| database.includes(oid)) {
+        for oid in database.oids_in(oids) {
             block.push(database, oid)?;
         }
         block.letters.grow(PADDING).fill(protein::GAP);

@@ -22,8 +22,8 @@ impl Totals {
         let stored_letters = match &plan.options.subject_window {
             None => database.letter_count(),
             // A damaged length is reported when its subject is read.
-            Some(window) => (0..database.oid_count())
-                .filter(|&oid| database.includes(oid))
+            Some(window) => database
+                .oids()
                 .map(|oid| {
                     Window::new(Some(window), database.length(oid).unwrap_or(0)).length() as u64
                 })

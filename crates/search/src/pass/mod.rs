@@ -112,22 +112,23 @@ impl<'a> Pass<'a> {
     /// The next subjects of about `size` letters, up to the next long one.
     fn take_short_subjects(&self, size: usize, threads: usize) -> Result<Option<Range<u32>>> {
         let mut left = lock(&self.left);
-        let (first, mut letters, mut count) = (left.start, 0, 0);
+        let (mut letters, mut count) = (0, 0);
         // The last blocks are smaller, so that the threads finish together.
         let mean = self.batch.totals.mean_length() as usize;
         let size = match threads {
             1 => size,
             _ => (left.len().saturating_mul(mean) / threads).clamp(size.div_ceil(4), size),
         };
+        let mut included = self.database.oids_in(left.clone());
+        let first = included.next().unwrap_or(left.end);
+        left.start = first;
         while !left.is_empty() && letters < size {
-            if self.database.includes(left.start) {
-                let length = self.database.length(left.start)?;
-                if length >= LONG_SUBJECT {
-                    break;
-                }
-                (letters, count) = (letters + length + 1, count + 1);
+            let length = self.database.length(left.start)?;
+            if length >= LONG_SUBJECT {
+                break;
             }
-            left.start += 1;
+            (letters, count) = (letters + length + 1, count + 1);
+            left.start = included.next().unwrap_or(left.end);
         }
         let (oids, last) = (first..left.start, left.end as usize);
         drop(left);

@@ -28,7 +28,6 @@ mod open;
 mod paging;
 mod search_path;
 mod seqid;
-mod sqlite;
 mod stem;
 mod taxonomy;
 mod volume;

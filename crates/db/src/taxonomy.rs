@@ -3,9 +3,8 @@
 
 use crate::SearchPath;
 use crate::file::{Bytes, DataFile, Guard, bisect, damaged, unreadable};
-use crate::sqlite::Sqlite;
 use karlin_core::Result;
-use std::collections::BTreeSet;
+use rusqlite::{Connection, OpenFlags};
 use std::path::{Path, PathBuf};
 
 const INDEX_MAGIC: u32 = 0x8739;
@@ -90,31 +89,24 @@ impl Taxonomy {
 
     /// These taxids and all below them, sorted; `None` without the tree.
     pub fn with_descendants(&self, taxids: &[u32]) -> Result<Option<Vec<u32>>> {
-        let Some(path) = &self.tree else {
-            return Ok(None);
-        };
-        let file = open(path)?;
-        let pairs =
-            Sqlite::new(file.all()?).and_then(|it| it.pairs("TaxidInfo", "taxid", "parent"));
-        let pairs = pairs.ok_or_else(|| damaged(path, "it has no whole table TaxidInfo"))?;
-        let mut edges: Vec<_> = pairs
-            .into_iter()
-            .map(|(own, up)| (up as u32, own as u32))
-            .collect();
-        edges.sort_unstable();
-        let (mut found, mut waiting) = (BTreeSet::new(), taxids.to_vec());
-        while let Some(parent) = waiting.pop() {
-            // 0 labels the sequences without a taxid, and is nothing's ancestor.
-            if found.insert(parent) && parent != 0 {
-                let below = &edges[edges.partition_point(|edge| edge.0 < parent)..];
-                waiting.extend(
-                    below
-                        .iter()
-                        .take_while(|edge| edge.0 == parent)
-                        .map(|edge| edge.1),
-                );
-            }
-        }
-        Ok(Some(found.into_iter().collect()))
+        let below = |path: &PathBuf| descendants(path, taxids).map_err(|e| damaged(path, e));
+        self.tree.as_ref().map(below).transpose()
     }
+}
+
+fn descendants(tree: &Path, taxids: &[u32]) -> rusqlite::Result<Vec<u32>> {
+    // Taxid 0 labels the sequences that have none, so it is no taxon's ancestor.
+    const QUERY: &str = "WITH RECURSIVE below(id) AS (
+            SELECT value FROM json_each(?1)
+            UNION SELECT taxid FROM below JOIN TaxidInfo ON parent = id WHERE id != 0
+        ) SELECT id FROM below ORDER BY id";
+    // An immutable file is read without locks or a journal, as a read-only network drive needs.
+    let bytes = tree.as_os_str().as_encoded_bytes();
+    let escaped: String = bytes.iter().map(|byte| format!("%{byte:02X}")).collect();
+    let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
+    let connection = Connection::open_with_flags(format!("file:{escaped}?immutable=1"), flags)?;
+    connection.pragma_update(None, "temp_store", "memory")?;
+    let mut query = connection.prepare(QUERY)?;
+    let rows = query.query_map([format!("{taxids:?}")], |row| row.get(0))?;
+    rows.collect()
 }

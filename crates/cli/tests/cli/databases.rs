@@ -242,7 +242,7 @@ fn a_search_is_narrowed_by_ids_and_taxa_and_says_what_it_could_not_match() {
     }
     sandbox.fails(&search("-taxids 5"), 1, "the taxa below are not known");
     assert_eq!(sandbox.output(&search("-taxids 5 -no_taxid_expansion")), "");
-    let tree = crate::sandbox::repository().join("crates/db/tests/data/keyed_by_row.sqlite3");
+    let tree = crate::sandbox::repository().join("crates/db/tests/data/taxonomy4blast.sqlite3");
     std::fs::copy(tree, sandbox.path("taxonomy4blast.sqlite3")).unwrap();
     assert_eq!(sandbox.output(&search("-taxids 5")), "coli\n");
 }

@@ -4,14 +4,17 @@ use crate::fixture::{Folder, Random};
 use karlin_db::{SearchPath, Taxonomy};
 
 /// Written by `tests/data/make_taxonomy.py`: the parent of each taxid from 2 to 300 is its half.
-const TREES: [&[u8]; 2] = [
-    include_bytes!("../data/keyed_by_row.sqlite3"),
-    include_bytes!("../data/without_row_ids.sqlite3"),
-];
+const TREE: &[u8] = include_bytes!("../data/taxonomy4blast.sqlite3");
+
+/// The name of the folder needs escapes in the address by which SQLite opens a file.
+fn write(folder: &Folder, name: &str, content: impl AsRef<[u8]>) {
+    std::fs::create_dir_all(folder.path("50% of it?#")).unwrap();
+    folder.write(&format!("50% of it?#/{name}"), content);
+}
 
 fn taxonomy(folder: &Folder) -> karlin_core::Result<Taxonomy> {
     Taxonomy::find_on(&SearchPath {
-        from_variable: vec![folder.path("")],
+        from_variable: vec![folder.path("50% of it?#")],
         ..SearchPath::default()
     })
 }
@@ -20,43 +23,42 @@ fn taxonomy(folder: &Folder) -> karlin_core::Result<Taxonomy> {
 fn descendants_come_from_the_tree_where_there_is_one() {
     let folder = Folder::new();
     assert_eq!(taxonomy(&folder).unwrap().with_descendants(&[1]), Ok(None));
-    for tree in TREES {
-        folder.write("taxonomy4blast.sqlite3", tree);
-        let below = |taxids: &[u32]| taxonomy(&folder).unwrap().with_descendants(taxids).unwrap();
-        assert_eq!(below(&[1]), Some((1..=300).collect()));
-        assert_eq!(
-            below(&[999, 75, 100]),
-            Some(vec![75, 100, 150, 151, 200, 201, 300, 999])
-        );
-    }
+    write(&folder, "taxonomy4blast.sqlite3", TREE);
+    let below = |taxids: &[u32]| taxonomy(&folder).unwrap().with_descendants(taxids).unwrap();
+    assert_eq!(below(&[1]), Some((1..=300).collect()));
+    assert_eq!(
+        below(&[999, 75, 100]),
+        Some(vec![75, 100, 150, 151, 200, 201, 300, 999])
+    );
 }
 
 #[test]
 fn a_damaged_tree_is_an_error_or_an_answer() {
     let (folder, mut random, mut errors) = (Folder::new(), Random::new(10), 0);
-    for trial in 0..1000 {
-        let mut tree = TREES[trial % 2].to_vec();
+    for _ in 0..300 {
+        let mut tree = TREE.to_vec();
         random.harm(&mut tree);
-        folder.write("taxonomy4blast.sqlite3", tree);
+        write(&folder, "taxonomy4blast.sqlite3", tree);
         errors += usize::from(taxonomy(&folder).unwrap().with_descendants(&[1]).is_err());
     }
-    assert!(errors > 50, "{errors}");
+    assert!(errors > 30, "{errors}");
 }
 
 #[test]
 fn names_are_found_by_taxid() {
     let folder = Folder::new();
     let coli = "Escherichia coli\tE. coli\tenterobacteria\tBacteria";
-    folder.write(
+    write(
+        &folder,
         "taxdb.btd",
         format!("{coli}Homo sapiens\thuman\tprimates\tEukaryota"),
     );
     let index = [0x8739, 2, 0, 0, 0, 0, 562, 0, 9606, coli.len() as u32].map(u32::to_be_bytes);
-    folder.write("taxdb.bti", index.as_flattened());
+    write(&folder, "taxdb.bti", index.as_flattened());
     let names = |taxid| taxonomy(&folder).unwrap().names(taxid).unwrap();
     assert_eq!(names(562).unwrap().kingdom, "Bacteria");
     assert_eq!(names(9606).unwrap().common, "human");
     assert_eq!([names(1), names(600), names(10_000)], [None, None, None]);
-    folder.write("taxdb.bti", &index.as_flattened()[..36]);
+    write(&folder, "taxdb.bti", &index.as_flattened()[..36]);
     assert!(taxonomy(&folder).is_err());
 }

@@ -25,9 +25,9 @@ pub struct Part {
 pub struct Totals {
     pub sequences: u64,
     pub letters: u64,
-    pub longest: usize,
-    /// Whether lengths were taken from the index alone, to within three bases each.
-    pub is_estimate: bool,
+    /// Whether the sequences that pass the filters were counted, with the lengths of nucleotide
+    /// sequences taken from the index alone, to within three bases each.
+    pub is_counted: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -82,7 +82,6 @@ impl Database {
         for Volume { head, .. } in &volumes {
             totals.sequences += u64::from(head.count);
             totals.letters += head.letters;
-            totals.longest = totals.longest.max(head.longest as usize);
             let crowded = |_| Error::database(format!("{title} has over {} sequences", u32::MAX));
             starts.push(totals.sequences.try_into().map_err(crowded)?);
         }
@@ -152,9 +151,13 @@ impl Database {
         self.oids_in(0..self.oid_count())
     }
 
-    /// Those of them that lie in `range`.
+    /// Those of them that lie in `range`. The ones that are left out cost no time.
     pub fn oids_in(&self, range: Range<u32>) -> impl Iterator<Item = u32> {
-        range.filter(|&oid| self.includes(oid))
+        let (all, some) = match &self.selection.included {
+            Some(included) if !range.is_empty() => (0..0, Some(included.range(range))),
+            _ => (range.start..range.end.min(self.oid_count()), None),
+        };
+        all.chain(some.into_iter().flatten())
     }
 
     /// The totals as BLAST+ lists them: those that an alias states, or else those of the
@@ -179,10 +182,20 @@ impl Database {
         }
     }
 
-    /// The length of the longest sequence, filtered or not, as the volumes state it.
-    pub fn longest(&self) -> usize {
-        let lengths = self.volumes.iter().map(|volume| volume.head.longest);
-        lengths.max().unwrap_or(0) as usize
+    /// The length of the longest sequence: of those that pass the filters if the totals were
+    /// counted, and then estimated as they were unless `exact`; or else as the volumes state it.
+    pub fn longest(&self, exact: bool) -> Result<usize> {
+        if !self.totals.is_counted {
+            let lengths = self.volumes.iter().map(|volume| volume.head.longest);
+            return Ok(lengths.max().unwrap_or(0) as usize);
+        }
+        self.oids().try_fold(0, |longest, oid| {
+            let (volume, local) = self.locate(oid)?;
+            Ok(longest.max(match exact {
+                true => volume.length(local)?,
+                false => volume.estimated_letters(local..local + 1)? as usize,
+            }))
+        })
     }
 
     /// The OIDs of one volume.

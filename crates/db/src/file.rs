@@ -85,11 +85,15 @@ impl DataFile {
             }
             _ => bytes.len().div_ceil(BLOCK),
         };
+        #[allow(unsafe_code)]
+        // SAFETY: an `AtomicBool` of zero bits is false. Zeroed pages cost nothing until they are
+        // written, so the blocks that a search never reads take no memory.
+        let passed = unsafe { Box::new_zeroed_slice(blocks).assume_init() };
         Ok(Self {
             path,
             bytes,
             guard,
-            passed: (0..blocks).map(|_| AtomicBool::new(false)).collect(),
+            passed,
         })
     }
 

@@ -1,9 +1,10 @@
 //! Which sequences of a database are searched, and which of their merged deflines are shown.
 
 use crate::lookup::keys::{Wanted, spellings};
-use crate::oid_set::OidSet;
+use crate::oid_set::{OidSet, passing, runs, set_of};
 use crate::{Database, Defline, IdList, SeqId, Totals};
 use karlin_core::{Molecule, Result};
+use std::borrow::Cow;
 use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::Arc;
@@ -26,67 +27,25 @@ fn folded(mut id: String, version: u32) -> String {
     id
 }
 
-/// A list, and the sequences that it names.
-pub struct Listed {
-    names: Names,
-    oids: OidSet,
-    /// The entries that name no sequence.
-    unknown: Vec<String>,
-}
-
-impl Listed {
-    pub fn new(list: &IdList, database: &Database) -> Result<Self> {
-        let (mut oids, mut unknown) = (OidSet::default(), Vec::new());
-        let mut add = |entry: &dyn ToString, found: Vec<u32>| {
-            unknown.extend(found.is_empty().then(|| entry.to_string()));
-            oids.extend(found);
-        };
-        let names = match list {
-            IdList::Gis(gis) => {
-                gis.iter()
-                    .try_for_each(|&gi| database.with_gi(gi).map(|found| add(&gi, found)))?;
-                Names::Gis(gis.iter().copied().collect())
-            }
-            IdList::Traces(traces) => {
-                for &trace in traces {
-                    add(&trace, database.with_id(&format!("gnl|ti|{trace}"))?);
-                }
-                Names::Traces(traces.iter().copied().collect())
-            }
+impl Names {
+    fn new(list: &IdList, version: u32) -> Self {
+        match list {
+            IdList::Gis(gis) => Self::Gis(gis.iter().copied().collect()),
+            IdList::Traces(traces) => Self::Traces(traces.iter().copied().collect()),
+            IdList::Taxids(taxids) => Self::Taxids(taxids.iter().copied().collect()),
             IdList::Ids(ids) => {
                 let mut forms = HashSet::new();
                 for id in ids {
-                    add(id, database.with_id(id)?);
-                    forms.extend(
-                        Wanted::new(id)
-                            .forms()
-                            .map(|form| folded(form, database.version())),
-                    );
+                    forms.extend(Wanted::new(id).forms().map(|form| folded(form, version)));
                 }
-                Names::Ids(forms, database.version())
+                Self::Ids(forms, version)
             }
-            IdList::Taxids(taxids) => {
-                let wanted: HashSet<_> = taxids.iter().copied().collect();
-                let mut seen = HashSet::new();
-                database.each_taxid(&|taxid| wanted.contains(&taxid), &mut |taxid, oid| {
-                    seen.insert(taxid);
-                    oids.insert(oid);
-                })?;
-                let unseen = taxids.iter().filter(|taxid| !seen.contains(*taxid));
-                unknown.extend(unseen.map(u32::to_string));
-                Names::Taxids(wanted)
-            }
-        };
-        Ok(Self {
-            names,
-            oids,
-            unknown,
-        })
+        }
     }
 
     fn names(&self, defline: &Defline) -> bool {
         let mut ids = defline.ids.iter();
-        match &self.names {
+        match self {
             Names::Gis(gis) => ids.filter_map(SeqId::gi).any(|gi| gis.contains(&gi)),
             Names::Traces(traces) => ids.any(|id| id.trace().is_some_and(|n| traces.contains(&n))),
             Names::Ids(forms, version) => ids
@@ -98,33 +57,25 @@ impl Listed {
 
     /// Whether excluding this list leaves nothing of a defline.
     fn covers(&self, defline: &Defline) -> bool {
-        match &self.names {
+        match self {
             Names::Taxids(taxids) => defline.taxids().all(|taxid| taxids.contains(&taxid)),
             _ => self.names(defline),
         }
     }
+}
 
-    /// The sequences of which excluding this list leaves nothing.
-    fn covered(&self, database: &Database) -> Result<OidSet> {
-        let mut covered = OidSet::default();
-        if let Names::Taxids(taxids) = &self.names {
-            let mut spared = OidSet::default();
-            database.each_taxid(&|taxid| !taxids.contains(&taxid), &mut |_, oid| {
-                spared.insert(oid)
-            })?;
-            covered.extend(self.oids.iter().filter(|&oid| !spared.contains(oid)));
-            return Ok(covered);
-        }
-        for oid in self.oids.iter() {
-            if database
-                .stored_deflines(oid)?
-                .iter()
-                .all(|defline| self.covers(defline))
-            {
-                covered.insert(oid);
-            }
-        }
-        Ok(covered)
+/// A list in an alias, and the sequences that it names.
+pub struct Listed {
+    names: Names,
+    oids: OidSet,
+}
+
+impl Listed {
+    pub fn new(list: &IdList, database: &Database) -> Result<Self> {
+        Ok(Self {
+            names: Names::new(list, database.version()),
+            oids: database.named(list)?.0,
+        })
     }
 }
 
@@ -132,8 +83,8 @@ impl Listed {
 pub enum Filter {
     /// OIDs of the whole database.
     Range(Range<u32>),
-    /// One bit for each OID of a volume, from the highest bit of the first byte.
-    Mask(Vec<u8>),
+    /// OIDs that count from the start of a volume.
+    Mask(OidSet),
     /// Shows only the deflines that have this bit, counted from 1.
     Membership(u32),
     List(Arc<Listed>),
@@ -144,17 +95,39 @@ pub enum Filter {
 pub struct Route(pub Vec<Arc<Filter>>);
 
 impl Route {
+    /// The sequences that it lets through, of the volume that has these OIDs.
+    pub fn admitted(&self, volume: Range<u32>) -> OidSet {
+        let mut admitted = set_of(volume.clone());
+        for filter in &self.0 {
+            match &**filter {
+                Filter::Range(range) => {
+                    admitted.remove_range(..range.start);
+                    admitted.remove_range(range.end..);
+                }
+                Filter::Mask(mask) => {
+                    let own = mask.range(..volume.len() as u32);
+                    admitted &= own.map(|oid| volume.start + oid).collect::<OidSet>();
+                }
+                Filter::List(listed) => admitted &= &listed.oids,
+                Filter::Membership(_) => {}
+            }
+        }
+        admitted
+    }
+
     /// `start` is the volume's first OID.
-    pub fn admits(&self, oid: u32, start: u32) -> bool {
-        let local = (oid - start) as usize;
+    fn admits(&self, oid: u32, start: u32) -> bool {
         self.0.iter().all(|filter| match &**filter {
             Filter::Range(range) => range.contains(&oid),
-            Filter::Mask(bits) => bits
-                .get(local / 8)
-                .is_some_and(|b| b << (local % 8) >= 0x80),
-            Filter::Membership(_) => true,
+            Filter::Mask(mask) => mask.contains(oid - start),
             Filter::List(listed) => listed.oids.contains(oid),
+            Filter::Membership(_) => true,
         })
+    }
+
+    fn hides_deflines(&self) -> bool {
+        let takes_whole = |it: &Arc<Filter>| matches!(**it, Filter::Range(_) | Filter::Mask(_));
+        !self.0.iter().all(takes_whole)
     }
 
     /// A defline needs every membership, and a place in any one of the lists.
@@ -169,7 +142,7 @@ impl Route {
                     }
                 }
                 Filter::List(list) if is_listed != Some(true) => {
-                    is_listed = Some(list.names(defline))
+                    is_listed = Some(list.names.names(defline))
                 }
                 _ => {}
             }
@@ -190,7 +163,7 @@ pub enum Sense {
 pub struct Restriction {
     /// Whether any entry names a sequence.
     pub matched: bool,
-    /// The entries that name none, in the order of the list.
+    /// The ids that name none, in the order of the list.
     pub unknown: Vec<String>,
 }
 
@@ -200,7 +173,7 @@ pub struct Selection {
     pub included: Option<OidSet>,
     /// For each volume; empty where no alias filters anything.
     pub routes: Vec<Vec<Route>>,
-    lists: Vec<(Listed, Sense)>,
+    lists: Vec<(Names, Sense)>,
 }
 
 impl Database {
@@ -228,85 +201,125 @@ impl Database {
         self.selection.included.is_some()
     }
 
+    /// The sequences that pass the filters.
+    pub(crate) fn included(&self) -> Cow<'_, OidSet> {
+        let all = || Cow::Owned(set_of(0..self.oid_count()));
+        self.selection
+            .included
+            .as_ref()
+            .map_or_else(all, Cow::Borrowed)
+    }
+
     /// The totals of these sequences, with nucleotide lengths estimated as BLAST+ does.
-    pub(crate) fn estimate_totals(&self, oids: impl Iterator<Item = u32>) -> Result<Totals> {
-        let totals = self.sum_lengths(oids, |oid| {
-            let (volume, oid) = self.locate(oid)?;
-            volume.estimated_length(oid)
-        })?;
+    pub(crate) fn count_totals(&self, oids: &OidSet) -> Result<Totals> {
+        let mut letters = 0;
+        for mut run in runs(oids) {
+            while !run.is_empty() {
+                let (volume, first) = self.locate(run.start)?;
+                let count = run.len().min(volume.head.count as usize - first);
+                letters += volume.estimated_letters(first..first + count)?;
+                run.start += count as u32;
+            }
+        }
         Ok(Totals {
-            is_estimate: self.molecule() == Molecule::Dna,
-            ..totals
+            sequences: oids.len(),
+            letters,
+            is_counted: true,
         })
     }
 
     /// The true totals of the sequences that pass the filters.
     pub fn exact_totals(&self) -> Result<Totals> {
-        if self.is_filtered() {
-            return self.sum_lengths(self.oids(), |oid| self.length(oid));
-        }
+        let letters = match (&self.selection.included, self.molecule()) {
+            (None, _) => self.volumes.iter().map(|volume| volume.head.letters).sum(),
+            (Some(included), Molecule::Protein) => self.count_totals(included)?.letters,
+            _ => self
+                .oids()
+                .map(|oid| self.length(oid))
+                .sum::<Result<usize>>()? as u64,
+        };
         Ok(Totals {
-            sequences: self.oid_count().into(),
-            letters: self.volumes.iter().map(|volume| volume.head.letters).sum(),
-            longest: self.longest(),
-            is_estimate: false,
+            sequences: self.included().len(),
+            letters,
+            is_counted: false,
         })
     }
 
-    fn sum_lengths(
-        &self,
-        mut oids: impl Iterator<Item = u32>,
-        length: impl Fn(u32) -> Result<usize>,
-    ) -> Result<Totals> {
-        oids.try_fold(Totals::default(), |totals, oid| {
-            let length = length(oid)?;
-            Ok(Totals {
-                sequences: totals.sequences + 1,
-                letters: totals.letters + length as u64,
-                longest: totals.longest.max(length),
-                is_estimate: false,
+    /// The sequences that a list names, and its ids that name none. Sequences that the filters
+    /// leave out may be among them.
+    fn named(&self, list: &IdList) -> Result<(OidSet, Vec<String>)> {
+        let (mut oids, mut unknown) = (OidSet::new(), Vec::new());
+        let mut add = |entry: &dyn ToString, found: Result<Vec<u32>>| {
+            found.map(|found| {
+                unknown.extend(found.is_empty().then(|| entry.to_string()));
+                oids.extend(found);
             })
-        })
+        };
+        match list {
+            IdList::Gis(gis) => gis.iter().try_for_each(|&gi| add(&gi, self.with_gi(gi)))?,
+            IdList::Ids(ids) => ids.iter().try_for_each(|id| add(id, self.with_id(id)))?,
+            IdList::Traces(traces) => traces
+                .iter()
+                .try_for_each(|trace| add(trace, self.with_id(&format!("gnl|ti|{trace}"))))?,
+            IdList::Taxids(taxids) => oids = self.with_taxids(taxids, Sense::Only)?,
+        }
+        Ok((oids, unknown))
     }
 
     /// The sequences that a list names and the filters let through, in order.
     pub fn listed(&self, list: &IdList) -> Result<Vec<u32>> {
-        let oids = Listed::new(list, self)?.oids;
-        Ok(oids.iter().filter(|&oid| self.includes(oid)).collect())
+        Ok((self.named(list)?.0 & &*self.included()).iter().collect())
     }
 
     /// Narrows the database, and its totals, to the sequences in a list or to the others. A
     /// sequence with merged deflines stays as long as one of them does.
     pub fn restrict(&mut self, list: &IdList, sense: Sense) -> Result<Restriction> {
-        if !matches!(list, IdList::Taxids(_)) {
-            self.require_ids()?;
-        }
-        let mut listed = Listed::new(list, self)?;
-        let outcome = Restriction {
-            matched: !listed.oids.is_empty(),
-            unknown: std::mem::take(&mut listed.unknown),
-        };
-        let mut included = OidSet::default();
-        match sense {
-            Sense::Only => included.extend(listed.oids.iter().filter(|&oid| self.includes(oid))),
-            Sense::Except => {
-                let covered = listed.covered(self)?;
-                included.extend(self.oids().filter(|&oid| !covered.contains(oid)));
-            }
-        }
-        let named = std::mem::take(&mut listed.oids);
-        self.selection.lists.push((listed, sense));
+        let (names, before) = (Names::new(list, self.version()), self.included());
         // Two filters may each let through another defline of one sequence.
-        if !self.selection.routes.is_empty() || self.selection.lists.len() > 1 {
-            for oid in std::mem::take(&mut included).iter() {
-                let shown = |defline: &Defline| self.shows(oid, defline);
-                if !named.contains(oid) || self.stored_deflines(oid)?.iter().any(shown) {
-                    included.insert(oid);
-                }
-            }
+        let may_disagree = !self.selection.lists.is_empty()
+            || self
+                .selection
+                .routes
+                .iter()
+                .flatten()
+                .any(Route::hides_deflines);
+        let (mut kept, named, outcome);
+        if let IdList::Taxids(taxids) = list {
+            kept = self.with_taxids(taxids, sense)?;
+            // The taxa that are left out may be most of the database, so they are listed only at need.
+            named = match sense {
+                Sense::Only => kept.clone(),
+                _ if may_disagree || kept.len() == before.len() => self.named(list)?.0,
+                Sense::Except => &*before - &kept,
+            };
+            outcome = Restriction {
+                matched: !named.is_empty() || self.tables_have_any(taxids)?,
+                unknown: Vec::new(),
+            };
+        } else {
+            self.require_ids()?;
+            let unknown;
+            (named, unknown) = self.named(list)?;
+            let is_covered = |oid| Ok(self.stored_deflines(oid)?.iter().all(|it| names.covers(it)));
+            kept = match sense {
+                Sense::Only => &named & &*before,
+                Sense::Except => &*before - passing(&named, is_covered)?,
+            };
+            let matched = !named.is_empty();
+            outcome = Restriction { matched, unknown };
         }
-        self.totals = self.estimate_totals(included.iter())?;
-        self.selection.included = Some(included);
+        self.selection.lists.push((names, sense));
+        if may_disagree {
+            let is_hidden = |oid| {
+                Ok(!self
+                    .stored_deflines(oid)?
+                    .iter()
+                    .any(|it| self.shows(oid, it)))
+            };
+            kept -= passing(named & &kept, is_hidden)?;
+        }
+        self.totals = self.count_totals(&kept)?;
+        self.selection.included = Some(kept);
         Ok(outcome)
     }
 }

@@ -1,38 +1,30 @@
-//! A set of OIDs, one bit each.
+//! Sets of OIDs.
+//!
+//! They are Roaring bitmaps (Lemire et al. 2016), which store a few OIDs as a list and long
+//! stretches as runs. So a set of a few sequences, or of all but a few, is small and quick to walk
+//! however large the database is.
 
-#[derive(Clone, Debug, Default)]
-pub struct OidSet(Vec<u64>);
+use std::ops::Range;
 
-impl OidSet {
-    #[inline]
-    pub fn contains(&self, oid: u32) -> bool {
-        let word = self.0.get(oid as usize / 64);
-        word.is_some_and(|word| word >> (oid % 64) & 1 == 1)
-    }
+pub use roaring::RoaringBitmap as OidSet;
 
-    pub fn insert(&mut self, oid: u32) {
-        let at = oid as usize / 64;
-        if at >= self.0.len() {
-            self.0.resize(at + 1, 0);
-        }
-        self.0[at] |= 1 << (oid % 64);
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    pub fn iter(&self) -> impl Iterator<Item = u32> {
-        let words = (0u32..).zip(&self.0).filter(|(_, word)| **word != 0);
-        words.flat_map(|(at, word)| {
-            let bits = (0..64).filter(move |bit| word >> bit & 1 == 1);
-            bits.map(move |bit| at * 64 + bit)
-        })
-    }
+pub fn set_of(range: Range<u32>) -> OidSet {
+    let mut set = OidSet::new();
+    set.insert_range(range);
+    set
 }
 
-impl Extend<u32> for OidSet {
-    fn extend<I: IntoIterator<Item = u32>>(&mut self, oids: I) {
-        oids.into_iter().for_each(|oid| self.insert(oid));
-    }
+/// The stretches of consecutive OIDs in a set, in order.
+pub fn runs(set: &OidSet) -> impl Iterator<Item = Range<u32>> {
+    let mut oids = set.iter();
+    std::iter::from_fn(move || oids.next_range().map(|run| *run.start()..run.end() + 1))
+}
+
+/// The OIDs of a set that pass a test which may fail.
+pub fn passing<E>(
+    oids: impl IntoIterator<Item = u32>,
+    mut test: impl FnMut(u32) -> Result<bool, E>,
+) -> Result<OidSet, E> {
+    let passed = |oid| test(oid).map(|passes| passes.then_some(oid)).transpose();
+    oids.into_iter().filter_map(passed).collect()
 }

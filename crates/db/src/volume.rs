@@ -127,14 +127,27 @@ impl Volume {
         Ok((last - extent.start) * 4 + usize::from(byte & 3))
     }
 
-    /// The length as BLAST+ guesses it for the totals of a filtered database, from the index
-    /// alone: the OID's last two bits stand in for the number of bases in the last byte.
-    pub fn estimated_length(&self, oid: usize) -> Result<usize> {
-        let extent = self.extent(oid)?;
-        Ok(match self.head.molecule {
-            Molecule::Protein => extent.len() - 1,
-            Molecule::Dna => (self.bases_end(oid, &extent)? - 1 - extent.start) * 4 + oid % 4,
-        })
+    /// The letters of these sequences as BLAST+ counts them for a filtered database, from the index
+    /// alone: an OID's last two bits stand in for the number of bases in its last byte.
+    pub fn estimated_letters(&self, oids: Range<usize>) -> Result<u64> {
+        let offset = |word: &[u8; 4]| i64::from(u32::from_be_bytes(*word));
+        let letters = if self.head.molecule == Molecule::Protein {
+            let start = |oid| self.index.array(self.sequence_offsets + 4 * oid);
+            offset(&start(oids.end)?) - offset(&start(oids.start)?) - oids.len() as i64
+        } else {
+            let sum = |array: usize| {
+                let words = self.index.get(array + 4 * oids.start..array + 4 * oids.end);
+                words.map(|words| words.as_chunks().0.iter().map(offset).sum::<i64>())
+            };
+            let bytes = sum(self.ambiguity_offsets)? - sum(self.sequence_offsets)?;
+            let last_bases: usize = oids.clone().map(|oid| oid % 4).sum();
+            (bytes - oids.len() as i64)
+                .saturating_mul(4)
+                .saturating_add(last_bases as i64)
+        };
+        let most = 4 * self.sequences.size() as u64;
+        let sound = u64::try_from(letters).ok().filter(|&sum| sum <= most);
+        sound.ok_or_else(|| self.index.damaged("its offsets are out of order"))
     }
 
     #[inline]

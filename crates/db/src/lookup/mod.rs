@@ -3,15 +3,18 @@
 pub mod isam;
 pub mod keys;
 pub mod tables;
+mod taxids;
 
 use crate::file::unreadable;
-use crate::{Database, Defline, SeqId};
+use crate::oid_set::{OidSet, passing};
+use crate::{Database, Defline, Sense, SeqId};
 use isam::{NameIndex, NumberIndex};
 use karlin_core::{Error, Result};
 use keys::{Wanted, spellings};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use tables::{SharedTables, shared_path};
+use taxids::TaxidIndex;
 
 struct VolumeIndexes {
     gis: Option<NumberIndex>,
@@ -201,38 +204,62 @@ impl Database {
         Ok(oids)
     }
 
-    /// Calls `visit` with each taxid that `wanted` accepts and each OID that it labels, filtered
-    /// or not. Version 4 has no table of them, so its deflines are read.
-    pub(crate) fn each_taxid(
-        &self,
-        wanted: &dyn Fn(u32) -> bool,
-        visit: &mut dyn FnMut(u32, u32),
-    ) -> Result<()> {
-        for tables in &self.indexes()?.shared {
-            tables.each_taxid(wanted, visit)?;
+    fn taxid_indexes(&self) -> Result<impl Iterator<Item = Result<TaxidIndex<'_>>>> {
+        Ok(self.indexes()?.shared.iter().map(TaxidIndex::open))
+    }
+
+    /// The sequences that pass the filters in volumes of version 4. These have no index of
+    /// taxids, so their deflines must be read.
+    fn unindexed_oids(&self) -> impl Iterator<Item = u32> {
+        let old = (0..self.volumes.len()).filter(|&at| self.volumes[at].head.version == 4);
+        old.flat_map(|at| self.oids_in(self.oids_of(at)))
+    }
+
+    fn taxids_in_deflines(&self, oid: u32) -> Result<BTreeSet<u32>> {
+        Ok(self
+            .stored_deflines(oid)?
+            .iter()
+            .flat_map(Defline::taxids)
+            .collect())
+    }
+
+    /// The sequences that pass the filters and have one of these taxids, or one of the others.
+    pub(crate) fn with_taxids(&self, taxids: &[u32], sense: Sense) -> Result<OidSet> {
+        let (taxids, listed): (BTreeSet<_>, _) =
+            (taxids.iter().copied().collect(), sense == Sense::Only);
+        let is_wanted = |taxid| taxids.contains(&taxid) == listed;
+        let mut found = passing(self.unindexed_oids(), |oid| {
+            Ok(self.taxids_in_deflines(oid)?.into_iter().any(is_wanted))
+        })?;
+        let included = self.included();
+        for index in self.taxid_indexes()? {
+            found |= index?.select(&taxids, listed, &included)?;
         }
-        let untabled = (0..self.volumes.len()).filter(|&at| self.volumes[at].head.version == 4);
-        for oid in untabled.flat_map(|at| self.oids_of(at)) {
-            let deflines = self.stored_deflines(oid)?;
-            let mut taxids: Vec<_> = deflines.iter().flat_map(Defline::taxids).collect();
-            taxids.sort_unstable();
-            taxids.dedup();
-            taxids
-                .into_iter()
-                .filter(|&taxid| wanted(taxid))
-                .for_each(|taxid| visit(taxid, oid));
+        Ok(found)
+    }
+
+    /// Whether one of these taxids labels a sequence of version 5, filtered or not.
+    pub(crate) fn tables_have_any(&self, taxids: &[u32]) -> Result<bool> {
+        for index in self.taxid_indexes()? {
+            if index?.has_any(taxids)? {
+                return Ok(true);
+            }
         }
-        Ok(())
+        Ok(false)
     }
 
     /// Each taxid of the sequences that pass the filters, and how many of them it labels.
     pub fn taxid_counts(&self) -> Result<BTreeMap<u32, u64>> {
-        let mut counts = BTreeMap::new();
-        self.each_taxid(&|_| true, &mut |taxid, oid| {
-            if self.includes(oid) {
-                *counts.entry(taxid).or_default() += 1;
-            }
-        })?;
+        let (mut counts, included) = (BTreeMap::new(), self.included());
+        let mut add = |taxid, count| *counts.entry(taxid).or_default() += count;
+        for index in self.taxid_indexes()? {
+            index?.count(&included, &mut add)?;
+        }
+        for oid in self.unindexed_oids() {
+            self.taxids_in_deflines(oid)?
+                .into_iter()
+                .for_each(|taxid| add(taxid, 1));
+        }
         Ok(counts)
     }
 }

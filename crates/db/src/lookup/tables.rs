@@ -2,8 +2,8 @@
 
 use crate::Database;
 use crate::cursor::Cursor;
-use crate::file::DataFile;
 use crate::lmdb::{LONGEST_KEY, Lmdb, Table};
+use crate::oid_set::OidSet;
 use crate::stem::{Stem, is_numbered};
 use crate::volume::Volume;
 use karlin_core::{Error, Result};
@@ -32,11 +32,12 @@ pub fn shared_path(volume: &Volume) -> PathBuf {
 }
 
 pub struct SharedTables {
-    stem: Stem,
+    pub stem: Stem,
     names: Lmdb,
     name_table: Option<Table>,
     /// For each open volume: its OIDs in these tables, and its first OID in the database.
     spans: Vec<(Range<u32>, u32)>,
+    spans_in_database_order: Vec<(Range<u32>, u32)>,
 }
 
 impl SharedTables {
@@ -75,21 +76,41 @@ impl SharedTables {
                 }
             }
         }
+        let spans_in_database_order = spans.clone();
         spans.sort_by_key(|span| span.0.start);
         Ok(Some(Self {
             stem,
             name_table: names.table(NAME_TABLE)?,
             names,
             spans,
+            spans_in_database_order,
         }))
     }
 
     /// An OID of these tables as the database numbers it, if its volume is open.
-    fn in_database(&self, oid: u32) -> Option<u32> {
+    pub fn in_database(&self, oid: u32) -> Option<u32> {
         let (range, start) = self
             .spans
             .get(self.spans.partition_point(|s| s.0.end <= oid))?;
         range.contains(&oid).then(|| start + (oid - range.start))
+    }
+
+    /// The reverse of [`Self::in_database`], for an OID of one of these volumes.
+    pub fn in_tables(&self, oid: u32) -> u32 {
+        let at = self
+            .spans_in_database_order
+            .partition_point(|span| span.1 <= oid);
+        let (range, start) = &self.spans_in_database_order[at - 1];
+        range.start + (oid - start)
+    }
+
+    /// Those of `oids` that lie in these volumes.
+    pub fn own(&self, oids: &OidSet) -> OidSet {
+        let mut own = OidSet::new();
+        for (range, start) in &self.spans {
+            own.insert_range(*start..start + range.len() as u32);
+        }
+        own & oids
     }
 
     pub fn has_names(&self) -> bool {
@@ -109,31 +130,4 @@ impl SharedTables {
         }
         Ok(oids)
     }
-
-    /// Calls `visit` with each taxid that `wanted` accepts, and each OID that it labels.
-    pub fn each_taxid(
-        &self,
-        wanted: &dyn Fn(u32) -> bool,
-        visit: &mut dyn FnMut(u32, u32),
-    ) -> Result<()> {
-        let (offsets, lists) = (Lmdb::new(self.stem.open("tf")?)?, self.stem.open("to")?);
-        let table = offsets
-            .table(TAXID_TABLE)?
-            .ok_or_else(|| offsets.malformed())?;
-        for (key, value) in offsets.entries(table)? {
-            let row = Cursor(key).little_u32().zip(Cursor(value).little_u64());
-            let (taxid, offset) = row.ok_or_else(|| offsets.malformed())?;
-            if wanted(taxid) {
-                let oids = counted_words(&lists, offset as usize)?.iter();
-                let oids = oids.filter_map(|&oid| self.in_database(u32::from_le_bytes(oid)));
-                oids.for_each(|oid| visit(taxid, oid));
-            }
-        }
-        Ok(())
-    }
-}
-
-fn counted_words(file: &DataFile, at: usize) -> Result<&[[u8; 4]]> {
-    let count = u32::from_le_bytes(file.array(at)?) as usize;
-    Ok(file.get(at + 4..at + 4 + 4 * count)?.as_chunks().0)
 }

@@ -43,7 +43,7 @@ pub fn assemble(molecule: Molecule, roots: &[(String, Node)]) -> Result<Database
     {
         SharedTables::open(&database, group)?;
     }
-    let (mut routes, mut lists) = (Vec::new(), HashMap::new());
+    let (mut routes, mut lists, mut included) = (Vec::new(), HashMap::new(), OidSet::new());
     for (name, top) in roots {
         let mut own = Vec::new();
         let mut walk = Walk {
@@ -53,7 +53,12 @@ pub fn assemble(molecule: Molecule, roots: &[(String, Node)]) -> Result<Database
             routes: &mut own,
         };
         walk.descend(top, &Route::default())?;
-        let totals = places.totals(&[top], &own, &database)?;
+        let mut admitted = OidSet::new();
+        for (volume, route) in &own {
+            admitted |= route.admitted(database.oids_of(*volume));
+        }
+        let totals = places.totals(&[top], &admitted, &database)?;
+        included |= admitted;
         let dates = own
             .iter()
             .map(|(volume, _)| &*database.volumes[*volume].head.date);
@@ -65,9 +70,12 @@ pub fn assemble(molecule: Molecule, roots: &[(String, Node)]) -> Result<Database
             letters: totals.letters,
         };
         database.parts.push(part);
+        database.totals = totals;
         routes.append(&mut own);
     }
-    database.totals = places.totals(&tops, &routes, &database)?;
+    if roots.len() > 1 {
+        database.totals = places.totals(&tops, &included, &database)?;
+    }
     let stated = |value| places.sum(&tops, value, &|_| 0);
     database.stated_for_statistics = Totals {
         sequences: stated(|alias| alias.sequences_for_statistics),
@@ -75,7 +83,7 @@ pub fn assemble(molecule: Molecule, roots: &[(String, Node)]) -> Result<Database
         ..Totals::default()
     };
     if routes.iter().any(|(_, route)| !route.0.is_empty()) {
-        database.selection.included = Some(admitted(&routes, &database));
+        database.selection.included = Some(included);
         database.selection.routes = vec![Vec::new(); database.volumes.len()];
         for (volume, route) in routes {
             database.selection.routes[volume].push(route);
@@ -102,15 +110,6 @@ fn members(top: &Node) -> Vec<PathBuf> {
         Some(_) => top.children.iter().map(path).collect(),
         None => vec![path(top)],
     }
-}
-
-fn admitted(routes: &[(usize, Route)], database: &Database) -> OidSet {
-    let mut included = OidSet::default();
-    for (volume, route) in routes {
-        let oids = database.oids_of(*volume);
-        included.extend(oids.clone().filter(|&oid| route.admits(oid, oids.start)));
-    }
-    included
 }
 
 /// The number of each volume, by its path.
@@ -165,21 +164,15 @@ impl Places<'_> {
 
     /// The totals on which BLAST+ bases its E-values. It counts sequences only below a list
     /// whose alias states no totals, so a range of OIDs alone leaves them those of the volumes.
-    fn totals(
-        &self,
-        nodes: &[&Node],
-        routes: &[(usize, Route)],
-        database: &Database,
-    ) -> Result<Totals> {
+    fn totals(&self, nodes: &[&Node], included: &OidSet, database: &Database) -> Result<Totals> {
         if nodes.iter().any(|node| needs_counting(node)) {
-            return database.estimate_totals(admitted(routes, database).iter());
+            return database.count_totals(included);
         }
         let head = |at: usize| &database.volumes[at].head;
         Ok(Totals {
             sequences: self.sum(nodes, |alias| alias.sequences, &|at| head(at).count.into()),
             letters: self.sum(nodes, |alias| alias.letters, &|at| head(at).letters),
-            longest: database.longest(),
-            is_estimate: false,
+            is_counted: false,
         })
     }
 }

@@ -1,6 +1,7 @@
 //! From a name to the tree of aliases and volumes that it stands for.
 
-use crate::file::unreadable;
+use crate::file::{Bytes, unreadable};
+use crate::oid_set::OidSet;
 use crate::stem::{Edition, Stem};
 use crate::{Alias, SearchPath};
 use karlin_core::{Error, Molecule, Result};
@@ -156,15 +157,21 @@ pub fn faulty_alias(stem: &Stem, cause: &str) -> Error {
     Error::database(format!("alias {}: {cause}", stem.file("al").display()))
 }
 
-/// Reads an OID mask: the last OID, then a bit for each.
-pub fn read_oid_mask(path: &Path) -> Result<Vec<u8>> {
-    let bytes = fs::read(path).map_err(|error| unreadable(path, &error))?;
-    match bytes.split_first_chunk() {
-        Some((&last, bits)) if bits.len() > u32::from_be_bytes(last) as usize / 8 => {
-            Ok(bits.into())
+/// Reads an OID mask: the last OID, then a bit for each, from the highest bit of the first byte.
+pub fn read_oid_mask(path: &Path) -> Result<OidSet> {
+    let bytes = Bytes::map(path).map_err(|error| unreadable(path, &error))?;
+    let bits = match bytes.split_first_chunk() {
+        Some((&last, bits)) if bits.len() > u32::from_be_bytes(last) as usize / 8 => bits,
+        _ => return Err(crate::file::damaged(path, "it is cut short")),
+    };
+    let mut mask = OidSet::new();
+    for (first, chunk) in (0..=u32::MAX).step_by(8 * 64).zip(bits.chunks(64)) {
+        if chunk != [0; 64] {
+            let set = (0..8 * chunk.len()).filter(|bit| chunk[bit / 8] << (bit % 8) >= 0x80);
+            mask.extend(set.map(|bit| first + bit as u32));
         }
-        _ => Err(crate::file::damaged(path, "it is cut short")),
     }
+    Ok(mask)
 }
 
 #[cfg(test)]

@@ -1,6 +1,6 @@
 //! Lists of ids and taxids, and what they leave of a database.
 
-use crate::fixture::{Folder, parsed, shown, titled};
+use crate::fixture::{Folder, Random, parsed, shown, titled};
 use karlin_core::Molecule::{Dna, Protein};
 use karlin_core::Record;
 use karlin_db::Sense::{Except, Only};
@@ -140,4 +140,79 @@ fn lists_are_read_as_they_are_saved() {
             .contains("cut short")
     );
     assert!(read_ids(&folder.write("list", &binary.to_bytes()[..30])).is_err());
+}
+
+/// The index is read from the side of the wanted taxa, of the others or of the sequences that an
+/// alias keeps, whichever is smallest. These lists and aliases take each of those ways.
+#[test]
+fn taxids_select_what_the_deflines_say_however_many_they_keep() {
+    let (folder, mut random) = (Folder::new(), Random::new(11));
+    let mut taxid = || [1, 1, 1, 1, 1, 1, 2, 2, 3, 0][random.below(10)];
+    let taxa: Vec<Vec<u32>> = (0..400)
+        .map(|n| (0..=n % 5 / 4).map(|_| taxid()).collect())
+        .collect();
+    let title = |(n, taxids): (usize, &Vec<u32>)| {
+        let defline = |(at, taxid)| format!("s{n}_{at} taxid={taxid}");
+        taxids
+            .iter()
+            .enumerate()
+            .map(defline)
+            .collect::<Vec<_>>()
+            .join("\x01")
+    };
+    let records = taxa
+        .iter()
+        .enumerate()
+        .map(|it| Record::new(title(it), vec![1; 1 + it.0 % 9]));
+    let records: Vec<_> = records.collect();
+    for (molecule, version, alias) in [
+        (Protein, 5, "part.pal"),
+        (Dna, 5, "part.nal"),
+        (Protein, 4, "part.pal"),
+    ] {
+        let options = BuildOptions {
+            version,
+            max_file_size: 9000,
+            ..parsed(molecule)
+        };
+        folder.build("db", options, &records);
+        for range in [0..400, 190..205] {
+            let (first, last) = (range.start + 1, range.end);
+            folder.write(
+                alias,
+                format!("DBLIST db\nFIRST_OID {first}\nLAST_OID {last}"),
+            );
+            let counts = folder
+                .open("part", molecule)
+                .unwrap()
+                .taxid_counts()
+                .unwrap();
+            let ones = range.clone().filter(|&oid| taxa[oid].contains(&1));
+            assert_eq!(counts[&1], ones.count() as u64);
+            for taxids in [vec![3], vec![1], vec![1, 2, 0], vec![2, 3], vec![9]] {
+                for sense in [Only, Except] {
+                    let mut database = folder.open("part", molecule).unwrap();
+                    let outcome = database.restrict(&IdList::Taxids(taxids.clone()), sense);
+                    let is_wanted = |taxid| taxids.contains(taxid) == (sense == Only);
+                    let kept = range.clone().filter(|&oid| taxa[oid].iter().any(is_wanted));
+                    let kept: Vec<_> = kept.collect();
+                    let case = format!("{molecule:?} {version} {range:?} {sense:?} {taxids:?}");
+                    assert!(
+                        database.oids().map(|oid| oid as usize).eq(kept.clone()),
+                        "{case}"
+                    );
+                    // Version 4 has no index, and reads only the deflines that the alias keeps.
+                    let known = if version == 4 {
+                        &taxa[range.clone()]
+                    } else {
+                        &taxa
+                    };
+                    let is_known = known.iter().flatten().any(|taxid| taxids.contains(taxid));
+                    assert_eq!(outcome.unwrap().matched, is_known, "{case}");
+                    let letters: usize = kept.iter().map(|oid| 1 + oid % 9).sum();
+                    assert_eq!(database.exact_totals().unwrap().letters, letters as u64);
+                }
+            }
+        }
+    }
 }

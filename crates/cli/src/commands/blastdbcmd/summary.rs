@@ -21,15 +21,19 @@ fn with_commas(number: u64) -> String {
 
 pub fn info(database: &Database, exact_length: bool) -> Result<String> {
     let (mut totals, title, date) = (database.totals(), database.title(), database.date());
-    if exact_length && totals.is_estimate {
+    if exact_length && totals.is_counted {
         totals = database.exact_totals()?;
     }
     let unit = match database.molecule() {
         Molecule::Protein => "residues",
         Molecule::Dna => "bases",
     };
-    let [sequences, letters, longest] =
-        [totals.sequences, totals.letters, totals.longest as u64].map(with_commas);
+    let [sequences, letters, longest] = [
+        totals.sequences,
+        totals.letters,
+        database.longest(exact_length)? as u64,
+    ]
+    .map(with_commas);
     let mut text = format!(
         "Database: {title}\n\t{sequences} sequences; {letters} total {unit}\n\n\
          Date: {date}\tLongest sequence: {longest} {unit}\n\nBLASTDB Version: {}\n",

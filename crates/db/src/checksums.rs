@@ -1,26 +1,64 @@
-//! The checksum file (`.pck` or `.nck`) of a volume that karlin built.
+//! The checksums of a volume that karlin built: a CRC-32 for every block of each of its files.
 //!
-//! All numbers are little-endian. The file holds the magic and version, a seal, and a count of
-//! files; each file's extension (4 bytes) and size (8); a CRC-32 of all that; then a CRC-32 for
-//! every block of every file. The volume's index ends with the same magic and seal, past the
-//! point where BLAST+ stops reading. An index that BLAST+ has since rewritten has no seal, which
-//! tells a stale checksum file from damage.
+//! They are stored at the end of the volume's index, past the point where BLAST+ stops reading.
+//! So a database has only the files that BLAST+ would give it, its checksums go wherever it is
+//! copied, and a rebuild by either program leaves no stale ones.
+//!
+//! All numbers are little-endian. The table holds a mark; a count of files; each file's extension
+//! (4 bytes) and size (8); a CRC-32 of all that; and the CRC-32 of each block. A second mark ends
+//! the index. A mark is the magic, a version and a number. In version 2 that number is the size of
+//! the table. In version 1 the table is a file of its own, `.pck` or `.nck`, and belongs to the
+//! index only if their numbers agree.
 
 use crate::cursor::Cursor;
 use crate::file::{Bytes, damaged};
 use karlin_core::Result;
+use std::fs::File;
+use std::io;
+use std::os::unix::fs::FileExt;
 use std::path::Path;
 use std::sync::Arc;
 
 /// Small enough to stay in the first-level cache between its check and its use.
 pub const BLOCK: usize = 16 * 1024;
 const MAGIC: &[u8; 7] = b"karlin\0";
-const VERSION: u8 = 1;
+const MARK_SIZE: usize = 12;
+const IN_OWN_FILE: u8 = 1;
+const IN_INDEX: u8 = 2;
 
-/// The seal at the end of an index file, if it has one.
-pub fn seal_of(index: &[u8]) -> Option<u32> {
-    let mut tail = Cursor(index.last_chunk::<12>()?);
-    (tail.take(8)?.starts_with(MAGIC)).then(|| tail.little_u32())?
+/// The version and the number of a mark.
+pub type Mark = (u8, u32);
+
+fn take_mark(input: &mut Cursor) -> Option<Mark> {
+    input.take(MAGIC.len()).filter(|magic| magic == MAGIC)?;
+    input.byte().zip(input.little_u32())
+}
+
+/// Where the checksums of a volume are.
+pub enum Stored {
+    Nowhere,
+    InOwnFile(Mark),
+    InIndex(Mark, Bytes),
+}
+
+/// Maps an index without the checksums that end it, and says where those are.
+pub fn map_index(path: &Path) -> io::Result<(Bytes, Stored)> {
+    let (file, mut tail) = (File::open(path)?, [0; MARK_SIZE]);
+    let size = file.metadata()?.len();
+    let end = size.saturating_sub(MARK_SIZE as u64);
+    file.read_exact_at(&mut tail[..(size - end) as usize], end)?;
+    let (size, stored) = match take_mark(&mut Cursor(&tail)) {
+        Some(mark @ (IN_OWN_FILE, _)) => (size, Stored::InOwnFile(mark)),
+        Some(mark @ (IN_INDEX, length)) => {
+            let start = end.saturating_sub(length.into());
+            (
+                start,
+                Stored::InIndex(mark, Bytes::map_part(&file, start..end)?),
+            )
+        }
+        _ => (size, Stored::Nowhere),
+    };
+    Ok((Bytes::map_part(&file, 0..size)?, stored))
 }
 
 /// The checksums of one file.
@@ -42,19 +80,18 @@ impl FileSums {
 pub struct Checksums(Vec<(String, FileSums)>);
 
 impl Checksums {
-    /// Empty if the file was written for another build than the one with this `seal`.
-    pub fn parse(path: &Path, bytes: Bytes, seal: u32) -> Result<Self> {
-        let (found, checksums) = Self::parse_table(Arc::new(bytes))
-            .ok_or_else(|| damaged(path, "not a whole checksum file of version 1"))?;
+    /// Empty if the table was written for another build than the index with this `mark`.
+    pub fn parse(path: &Path, table: Bytes, mark: Mark) -> Result<Self> {
+        let (found, checksums) = Self::parse_table(Arc::new(table))
+            .ok_or_else(|| damaged(path, "its table of checksums is not whole"))?;
         Ok(Some(checksums)
-            .filter(|_| found == seal)
+            .filter(|_| found == mark)
             .unwrap_or_default())
     }
 
-    fn parse_table(table: Arc<Bytes>) -> Option<(u32, Self)> {
+    fn parse_table(table: Arc<Bytes>) -> Option<(Mark, Self)> {
         let mut input = Cursor(&table);
-        (input.take(7)? == MAGIC && input.array()? == [VERSION]).then_some(())?;
-        let (seal, count) = (input.little_u32()?, input.little_u32()?);
+        let (mark, count) = (take_mark(&mut input)?, input.little_u32()?);
         let sizes = (0..count).map(|_| Some((input.text(4)?, input.little_u64()?)));
         let sizes: Vec<_> = sizes.collect::<Option<_>>()?;
         let directory = &table[..table.len() - input.0.len()];
@@ -71,7 +108,7 @@ impl Checksums {
             };
             files.push((extension, sums));
         }
-        Some((seal, Self(files)))
+        Some((mark, Self(files)))
     }
 
     /// The ends of the extensions of the files that have checksums.
@@ -117,26 +154,22 @@ impl Summer {
     }
 }
 
-/// A seal that depends on the content of these files, by extension.
-pub fn seal_for(files: &[(String, Summer)]) -> u32 {
-    let sums: Vec<_> = files.iter().map(|(_, summer)| summer.sums()).collect();
-    crc32fast::hash(&sums.concat())
-}
-
-/// The bytes that end a sealed index and start its checksum file.
-pub fn seal_bytes(seal: u32) -> Vec<u8> {
-    [&MAGIC[..], &[VERSION], &seal.to_le_bytes()].concat()
-}
-
-/// The checksum file for these files, by extension.
-pub fn table_bytes(seal: u32, files: &[(String, Summer)]) -> Vec<u8> {
-    let mut table = seal_bytes(seal);
-    table.extend((files.len() as u32).to_le_bytes());
+/// What ends the index of a volume with these files, by extension.
+pub fn index_ending(files: &[(String, Summer)]) -> Vec<u8> {
+    let mut directory = (files.len() as u32).to_le_bytes().to_vec();
     for (extension, summer) in files {
-        table.extend(extension.bytes().chain([0; 4]).take(4));
-        table.extend(summer.size.to_le_bytes());
+        directory.extend(extension.bytes().chain([0; 4]).take(4));
+        directory.extend(summer.size.to_le_bytes());
     }
-    table.extend(crc32fast::hash(&table).to_le_bytes());
-    table.extend(files.iter().flat_map(|(_, summer)| summer.sums()));
-    table
+    let sums: Vec<_> = files.iter().flat_map(|(_, summer)| summer.sums()).collect();
+    let size = (MARK_SIZE + directory.len() + 4 + sums.len()) as u32;
+    let mark = [&MAGIC[..], &[IN_INDEX], &size.to_le_bytes()].concat();
+    let head = [&mark[..], &directory].concat();
+    [
+        &head[..],
+        &crc32fast::hash(&head).to_le_bytes(),
+        &sums,
+        &mark,
+    ]
+    .concat()
 }

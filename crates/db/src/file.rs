@@ -3,7 +3,7 @@
 use crate::checksums::{BLOCK, FileSums};
 use karlin_core::alphabet::protein;
 use karlin_core::{Error, ErrorKind, Result};
-use memmap2::{Advice, Mmap, UncheckedAdvice};
+use memmap2::{Advice, Mmap, MmapOptions, UncheckedAdvice};
 use std::fmt::Display;
 use std::ops::{Deref, Range};
 use std::path::{Path, PathBuf};
@@ -19,10 +19,18 @@ impl Bytes {
     /// The map outlives the descriptor, so any number of files can be open.
     pub fn map(path: &Path) -> io::Result<Self> {
         let file = fs::File::open(path)?;
+        Self::map_part(&file, 0..file.metadata()?.len())
+    }
+
+    pub fn map_part(file: &fs::File, part: Range<u64>) -> io::Result<Self> {
+        let mut options = MmapOptions::new();
+        options
+            .offset(part.start)
+            .len((part.end - part.start) as usize);
         #[allow(unsafe_code)]
         // SAFETY: the map is read-only, and its bytes are never trusted as anything but bytes.
         // Builds replace a database's files by renaming, so mapped ones do not change.
-        let map = unsafe { Mmap::map(&file) }?;
+        let map = unsafe { options.map(file) }?;
         Ok(Self::Mapped(map))
     }
 }

@@ -167,7 +167,11 @@ impl Database {
             let mut shared =
                 Stem::new(crate::lookup::tables::shared_path(volume), self.molecule())?;
             shared.checksums = volume.stem.checksums.clone();
-            for kind in volume.stem.checksums.kinds() {
+            for file in volume.files() {
+                file.all()?;
+            }
+            let is_other = |kind: &&str| !["in", "sq", "hr"].contains(kind);
+            for kind in volume.stem.checksums.kinds().filter(is_other) {
                 let is_shared = ["db", "os", "ot", "tf", "to"].contains(&kind);
                 if is_shared { &shared } else { &volume.stem }
                     .open(kind)?

@@ -2,7 +2,7 @@
 
 use crate::checksums::Checksums;
 use crate::file::{Bytes, DataFile, Guard, damaged, unreadable};
-use karlin_core::{Molecule, Result};
+use karlin_core::{Error, Molecule, Result};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::{fmt, fs, io};
@@ -170,9 +170,13 @@ impl Stem {
         attempt(&path)
     }
 
+    pub fn missing(&self, kind: &str) -> Error {
+        unreadable(&self.file(kind), &io::ErrorKind::NotFound.into())
+    }
+
     pub fn bytes(&self, kind: &str) -> Result<Bytes> {
-        let missing = || unreadable(&self.file(kind), &io::ErrorKind::NotFound.into());
-        self.find(kind, Bytes::map)?.ok_or_else(missing)
+        self.find(kind, Bytes::map)?
+            .ok_or_else(|| self.missing(kind))
     }
 
     /// Puts a file's bytes under its checksums, or under `fallback` where it has none.

@@ -1,6 +1,6 @@
 //! One volume: an index of offsets into a file of sequences and a file of deflines.
 
-use crate::checksums::{Checksums, seal_of};
+use crate::checksums::{Checksums, Stored, map_index};
 use crate::file::{Bytes, DataFile, Guard, damaged};
 use crate::index::IndexHead;
 use crate::paging::Parts;
@@ -23,11 +23,16 @@ pub struct Volume {
 
 impl Volume {
     pub fn open(mut stem: Stem) -> Result<Self> {
-        let index = stem.bytes("in")?;
-        if let Some(seal) = seal_of(&index)
-            && let Some(table) = stem.find("ck", Bytes::map)?
-        {
-            stem.checksums = Checksums::parse(&stem.file("ck"), table, seal)?;
+        let (index, stored) = stem
+            .find("in", map_index)?
+            .ok_or_else(|| stem.missing("in"))?;
+        let table = match stored {
+            Stored::Nowhere => None,
+            Stored::InIndex(mark, table) => Some(("in", table, mark)),
+            Stored::InOwnFile(mark) => stem.find("ck", Bytes::map)?.map(|it| ("ck", it, mark)),
+        };
+        if let Some((kind, table, mark)) = table {
+            stem.checksums = Checksums::parse(&stem.file(kind), table, mark)?;
         }
         let index = stem.guarded("in", index, Guard::None)?;
         // BLAST+ writes only the index of a volume without sequences.

@@ -256,3 +256,18 @@ fn check_names_a_damaged_file() {
     sandbox.write("db/g.nos", bytes);
     sandbox.fails("check db/g", 2, "g.nos is damaged");
 }
+
+#[test]
+fn a_database_has_only_the_files_that_blast_gives_it() {
+    let sandbox = with_genes();
+    sandbox.output("makeblastdb -in genes.fa -dbtype nucl -out db/g");
+    let entries = sandbox.path("db").read_dir().unwrap().flatten();
+    let mut names: Vec<_> = entries
+        .map(|it| it.file_name().into_string().unwrap())
+        .collect();
+    names.sort();
+    assert_eq!(
+        names.join(" "),
+        "g.ndb g.nhr g.nin g.njs g.not g.nsq g.ntf g.nto"
+    );
+}

@@ -4,7 +4,7 @@ mod ids;
 mod labels;
 mod staging;
 
-use crate::checksums::{Summer, seal_bytes, seal_for, table_bytes};
+use crate::checksums::{Summer, index_ending};
 use crate::index::IndexHead;
 use crate::layout::{Entry, VolumeLayout};
 use crate::masks::{SequenceMasks, column_entry, column_index};
@@ -62,7 +62,6 @@ const STREAMS: [&str; 4] = ["hr", "sq", "ab", "ac"];
 /// A volume whose files are staged under its number, since their names depend on how many follow.
 struct ClosedVolume {
     count: u32,
-    seal: u32,
     /// By extension.
     files: Vec<(String, Summer)>,
 }
@@ -255,8 +254,7 @@ impl Builder {
         for (kind, stream) in STREAMS.iter().zip(volume.streams) {
             files.push((self.extension(kind), stream.finish()?));
         }
-        let seal = seal_for(&files);
-        let mut whole = vec![("in", [volume.layout.finish(), seal_bytes(seal)].concat())];
+        let mut whole = vec![("in", volume.layout.finish())];
         if !self.options.mask_algorithms.is_empty() {
             whole.push((
                 "aa",
@@ -273,7 +271,7 @@ impl Builder {
                 .write(&format!("{number}{extension}"), &bytes)?;
             files.push((extension, summer));
         }
-        self.closed.push(ClosedVolume { count, seal, files });
+        self.closed.push(ClosedVolume { count, files });
         Ok(())
     }
 
@@ -308,7 +306,8 @@ impl Builder {
             }
         }
         for (volume, (name, _)) in volumes.iter().zip(&named) {
-            self.write_whole(name, "ck", &table_bytes(volume.seal, &volume.files))?;
+            let index = format!("{name}.{}", self.extension("in"));
+            self.staging.append(&index, &index_ending(&volume.files))?;
         }
         if named.len() > 1 {
             let alias = Alias {

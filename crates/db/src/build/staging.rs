@@ -115,6 +115,12 @@ impl Staging {
         file.finish()
     }
 
+    pub fn append(&self, name: &str, bytes: &[u8]) -> io::Result<()> {
+        let mut file = File::options().append(true).open(self.folder.join(name))?;
+        file.write_all(bytes)?;
+        file.sync_data()
+    }
+
     pub fn rename(&self, from: &str, to: &str) -> io::Result<()> {
         fs::rename(self.folder.join(from), self.folder.join(to))
     }

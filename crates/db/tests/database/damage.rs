@@ -36,6 +36,16 @@ fn build(folder: &Folder, molecule: Molecule, version: u32) {
     builder.finish(&[]).unwrap();
 }
 
+/// Leaves an index as BLAST+ writes it, and returns the table of checksums that ended it.
+fn take_checksums(folder: &Folder, name: &str) -> Vec<u8> {
+    let mut index = folder.read(name);
+    let mark = index.split_off(index.len() - 12);
+    let size = u32::from_le_bytes(mark[8..].try_into().unwrap()) as usize;
+    let table = index.split_off(index.len() - size);
+    folder.write(name, index);
+    table
+}
+
 /// Everything that the database answers.
 fn answers(folder: &Folder, molecule: Molecule) -> Result<String> {
     let database = folder.open("db", molecule)?;
@@ -80,11 +90,12 @@ fn with_checksums_no_answer_is_wrong_and_a_check_finds_the_harm() {
         let folder = Folder::new();
         build(&folder, molecule, version);
         let right = answers(&folder, molecule).unwrap();
+        folder.open("db", molecule).unwrap().verify().unwrap();
         each_harm(&folder, 25, |name| {
             if let Ok(answers) = answers(&folder, molecule) {
                 assert_eq!(answers, right, "{name}");
             }
-            // Only the metadata has no checksums, and an index may lose its seal and nothing else.
+            // Only the metadata has no checksums, and an index may lose its checksums and nothing else.
             if let Ok(verified) = folder.open("db", molecule).and_then(|it| it.verify()) {
                 let unsealed = name.ends_with("in") && verified.volumes_with_checksums == 0;
                 assert!(name.ends_with("js") || unsealed, "{name}");
@@ -98,7 +109,7 @@ fn without_checksums_harm_is_an_error_or_an_answer_in_the_alphabet() {
     for (molecule, version) in LAYOUTS {
         let (folder, mut errors) = (Folder::new(), 0);
         build(&folder, molecule, version);
-        fs::remove_file(folder.path(&format!("db.{}", extension(molecule, "ck")))).unwrap();
+        take_checksums(&folder, &format!("db.{}", extension(molecule, "in")));
         each_harm(&folder, 60, |_| {
             let verified = folder.open("db", molecule).and_then(|it| it.verify());
             errors += usize::from(answers(&folder, molecule).is_err() || verified.is_err());
@@ -121,18 +132,41 @@ fn only_the_blocks_that_are_read_are_checked() {
 }
 
 #[test]
-fn checksums_left_from_an_earlier_build_raise_no_alarm() {
-    let (folder, mut random) = (Folder::new(), Random::new(8));
-    folder.build("db", parsed(Protein), &random.records(Protein, 5, 50));
-    let stale = folder.read("db.pck");
-    let right = content(&folder.build("db", parsed(Protein), &random.records(Protein, 5, 50)));
-    folder.write("db.pck", stale);
-    let index = folder.read("db.pin");
-    // As BLAST+ leaves an index, it ends without a seal.
-    for index in [&index[..], &index[..index.len() - 12]] {
-        folder.write("db.pin", index);
-        assert_eq!(content(&folder.open("db", Protein).unwrap()), right);
+fn checksums_of_version_1_count_while_they_belong_to_the_index() {
+    let (folder, records) = (Folder::new(), Random::new(8).records(Protein, 5, 50));
+    folder.build("db", parsed(Protein), &records);
+    take_checksums(&folder, "db.pin");
+    let mark = |number: u32| [&b"karlin\0\x01"[..], &number.to_le_bytes()].concat();
+    folder.write("db.pin", [folder.read("db.pin"), mark(7)].concat());
+    let mut letters = folder.read("db.psq");
+    let (size, sum) = (letters.len() as u64, crc32fast::hash(&letters));
+    letters[1] = 1 + letters[1] % 20;
+    folder.write("db.psq", letters);
+    let is_caught = || content(&folder.open("db", Protein).unwrap()).is_err();
+    assert!(!is_caught());
+    for number in [7, 8] {
+        let head = [
+            &mark(number)[..],
+            &[1, 0, 0, 0],
+            b"psq\0",
+            &size.to_le_bytes(),
+        ]
+        .concat();
+        let sums = [crc32fast::hash(&head), sum].map(u32::to_le_bytes);
+        folder.write("db.pck", [head, sums.concat()].concat());
+        assert_eq!(is_caught(), number == 7);
     }
+}
+
+#[test]
+fn a_copy_under_another_name_keeps_its_checksums() {
+    let folder = Folder::new();
+    build(&folder, Dna, 5);
+    for name in folder.names() {
+        folder.write(&name.replacen("db", "copy", 1), folder.read(&name));
+    }
+    let verified = folder.open("copy", Dna).unwrap().verify().unwrap();
+    assert_eq!(verified.volumes_with_checksums, 1);
 }
 
 #[test]
@@ -165,7 +199,7 @@ fn a_defline_that_nests_without_end_is_refused() {
     let folder = Folder::new();
     let record = karlin_core::Record::new("x".repeat(400_000), vec![1]);
     folder.build("db", BuildOptions::new(Protein, ""), &[record]);
-    fs::remove_file(folder.path("db.pck")).unwrap();
+    take_checksums(&folder, "db.pin");
     let mut nested = vec![0x30, 0x80, 0x30, 0x80, 0xa1, 0x80, 0x30, 0x80, 0, 0, 0, 0];
     let size = folder.read("db.phr").len();
     nested.extend([0xa9, 0x80].iter().cycle().take(size - nested.len()));

@@ -35,6 +35,7 @@ fn a_rebuild_removes_the_old_files_and_no_others() {
     let folder = Folder::new();
     folder.build("db.07", parsed(Protein), &titled(&["neighbour"]));
     let old = folder.build("db", in_volumes(), &titled(&["a", "b"]));
+    folder.write("db.00.pck", "checksums of version 1");
     folder.build(
         "db",
         BuildOptions {
@@ -45,7 +46,7 @@ fn a_rebuild_removes_the_old_files_and_no_others() {
     );
     let mut names = folder.names();
     names.retain(|name| !name.starts_with("db.07."));
-    assert_eq!(names, ["db.pck", "db.phr", "db.pin", "db.pjs", "db.psq"]);
+    assert_eq!(names, ["db.phr", "db.pin", "db.pjs", "db.psq"]);
     assert_eq!(
         shown(&folder.open("db.07", Protein).unwrap()),
         ["neighbour"]

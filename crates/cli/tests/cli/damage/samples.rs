@@ -156,8 +156,10 @@ pub fn lay_out(folder: &Path, run: impl Fn(&str)) {
     }
     BUILDS.iter().for_each(|command| run(command));
     // Without checksums, as from BLAST+, damage gets as far as the parsers.
-    for name in ["p.pck", "n.nck"] {
-        fs::remove_file(folder.join(name)).unwrap();
+    for name in ["p.pin", "n.nin"] {
+        let index = fs::read(folder.join(name)).unwrap();
+        let table = index.windows(7).position(|bytes| bytes == b"karlin\0");
+        fs::write(folder.join(name), &index[..table.unwrap()]).unwrap();
     }
 }
 

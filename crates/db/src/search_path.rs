@@ -1,7 +1,7 @@
 //! The folders in which databases, lists and taxonomy files are looked for.
 
 use std::path::{Path, PathBuf};
-use std::{env, fs};
+use std::{env, fmt, fs};
 
 /// The current folder, then those in `BLASTDB`, then those in the `BLASTDB` line of `.ncbirc`.
 #[derive(Clone, Debug, Default)]
@@ -33,6 +33,24 @@ impl SearchPath {
 
     pub fn find_file(&self, name: impl AsRef<Path>) -> Option<PathBuf> {
         self.candidates(name.as_ref()).find(|path| path.exists())
+    }
+}
+
+/// As BLAST+ writes it, with a colon after each folder.
+impl fmt::Display for SearchPath {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let gap = if self.from_variable.is_empty() {
+            ":"
+        } else {
+            ""
+        };
+        write!(
+            out,
+            "{}:{gap}",
+            env::current_dir().unwrap_or_default().display()
+        )?;
+        let mut folders = self.from_variable.iter().chain(&self.from_settings);
+        folders.try_for_each(|folder| write!(out, "{}:", folder.display()))
     }
 }
 

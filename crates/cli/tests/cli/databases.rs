@@ -112,7 +112,7 @@ fn an_entry_that_cannot_be_fetched_is_named_and_the_rest_are_kept() {
     sandbox.fails(
         "blastdbcmd -db genes.fa -info",
         2,
-        "no database is named genes.fa",
+        "No alias or index file found for protein or nucleotide database [genes.fa]",
     );
 }
 

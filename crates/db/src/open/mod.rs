@@ -48,24 +48,20 @@ fn not_found(name: &str, molecule: Option<Molecule>, search_path: &SearchPath) -
         matches!(found, Ok(Ok(_)))
     };
     let mut molecules = [Molecule::Protein, Molecule::Dna].into_iter();
-    let wanted = molecule.map_or(String::new(), |molecule| {
-        format!("{} ", molecule_name(molecule))
-    });
-    if let Some(other) = molecules.clone().find(|&other| has(name, other)) {
-        let other = molecule_name(other);
-        return Error::database(format!("{name} is a {other} database, not a {wanted}one"));
-    }
-    if let Some((stem, ending)) = name.rsplit_once('.')
+    let wanted = molecule.map_or("protein or nucleotide", molecule_name);
+    let advice = if let Some(other) = molecules.clone().find(|&other| has(name, other)) {
+        format!("it is a {} database", molecule_name(other))
+    } else if let Some((stem, ending)) = name.rsplit_once('.')
         && molecules.any(|m| KINDS.iter().any(|kind| extension(m, kind) == ending) && has(stem, m))
     {
-        return Error::database(format!("no database is named {name}; leave out .{ending}"));
-    }
-    let places = search_path.candidates(name.as_ref()).skip(1);
-    let places: String = places
-        .map(|path| format!(" or {}", path.display()))
-        .collect();
+        format!("leave out .{ending}")
+    } else {
+        "build it with makeblastdb, or set BLASTDB".into()
+    };
+    // Wrappers look for BLAST+'s words to learn that they must build the database.
     Error::database(format!(
-        "no {wanted}database is named {name}{places}; build one with makeblastdb, or set BLASTDB"
+        "No alias or index file found for {wanted} database [{name}] in search path \
+         [{search_path}]; {advice}"
     ))
 }
 

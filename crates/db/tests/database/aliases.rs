@@ -133,7 +133,10 @@ fn what_cannot_be_opened_is_explained() {
         ("deep0", "limit of 64"),
         ("genes", "is a nucleotide database"),
         ("one.pin", "leave out .pin"),
-        ("typo", "no protein database is named"),
+        (
+            "typo",
+            "No alias or index file found for protein database [",
+        ),
     ] {
         let refusal = folder.refusal(name);
         assert!(refusal.contains(cause), "{name}: {refusal}");

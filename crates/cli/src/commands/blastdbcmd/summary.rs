@@ -91,25 +91,7 @@ pub fn taxa(database: &Database, format: &str) -> Result<Vec<u8>> {
 }
 
 pub fn search_path() -> String {
-    let path = SearchPath::from_environment();
-    let joined = |folders: &[std::path::PathBuf]| {
-        folders
-            .iter()
-            .map(|folder| format!("{}:", folder.display()))
-            .collect::<String>()
-    };
-    let here = std::env::current_dir().unwrap_or_default();
-    let gap = if path.from_variable.is_empty() {
-        ":"
-    } else {
-        ""
-    };
-    format!(
-        "{}:{gap}{}{}\n",
-        here.display(),
-        joined(&path.from_variable),
-        joined(&path.from_settings)
-    )
+    format!("{}\n", SearchPath::from_environment())
 }
 
 /// Which databases of a folder to list.

@@ -7,8 +7,10 @@ use crate::oid_set::OidSet;
 use crate::stem::{Stem, is_numbered};
 use crate::volume::Volume;
 use karlin_core::{Error, Result};
+use std::ffi::OsStr;
 use std::ops::Range;
-use std::path::PathBuf;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
 
 pub const NAME_TABLE: &str = "acc2oid";
 pub const COUNT_TABLE: &str = "volinfo";
@@ -20,15 +22,44 @@ pub fn table_key(name: &str) -> &[u8] {
     &name.as_bytes()[..name.len().min(LONGEST_KEY)]
 }
 
-/// Where the shared files of a volume are. The index names them, but a database that was renamed
-/// or copied must find its own, so they are looked for under the volume's present name.
-pub fn shared_path(volume: &Volume) -> PathBuf {
-    let stem = &volume.stem;
+/// Where the shared files of a volume would be if they were renamed or copied with it.
+fn path_by_present_name(stem: &Stem) -> PathBuf {
     if is_numbered(&stem.path) && stem.size("db") == Ok(None) {
         stem.path.with_extension("")
     } else {
         stem.path.clone()
     }
+}
+
+/// Where the shared files of a volume are. Its index names them, but a database that was renamed
+/// or copied must find its own, so they are first looked for under the volume's present name.
+pub fn shared_path(Volume { stem, head, .. }: &Volume) -> PathBuf {
+    let exists = |path: &PathBuf| {
+        Stem::new(path.clone(), stem.molecule).is_ok_and(|it| it.size("db") != Ok(None))
+    };
+    let present = path_by_present_name(stem);
+    let stated = Path::new(&head.id_table).file_stem();
+    let stated = stated.map(|name| stem.path.with_file_name(name));
+    stated
+        .filter(|stated| *stated != present && !exists(&present) && exists(stated))
+        .unwrap_or(present)
+}
+
+/// The place of a volume among the `names` in the tables at `shared`. As in NCBI's reader the name
+/// decides: volumes that were built apart and then joined all have the number 0 in their indexes.
+fn place_of(volume: &Volume, names: &[PathBuf], shared: &Path) -> Option<usize> {
+    let own = &volume.stem.path;
+    let named = names
+        .iter()
+        .position(|name| name.file_name() == own.file_name());
+    // A database that was renamed keeps the endings of its volumes, such as `.03`.
+    let renamed = || {
+        let has_ending = |name: &PathBuf| is_numbered(own) && name.extension() == own.extension();
+        let place = names.iter().position(has_ending);
+        (path_by_present_name(&volume.stem) == shared)
+            .then(|| place.unwrap_or(volume.head.number as usize))
+    };
+    named.or_else(renamed)
 }
 
 pub struct SharedTables {
@@ -50,9 +81,13 @@ impl SharedTables {
             return Ok(None);
         }
         let names = Lmdb::new(stem.open("db")?)?;
-        let counts = names.table(COUNT_TABLE)?.ok_or_else(|| names.malformed())?;
+        let rows = |table| names.entries(names.table(table)?.ok_or_else(|| names.malformed())?);
+        let volume_names = rows(VOLUME_TABLE)?
+            .into_iter()
+            .map(|row| OsStr::from_bytes(row.1).into());
+        let volume_names: Vec<_> = volume_names.collect();
         let mut ends = vec![0u32];
-        for (_, count) in names.entries(counts)? {
+        for (_, count) in rows(COUNT_TABLE)? {
             let end = Cursor(count)
                 .little_u32()
                 .and_then(|n| n.checked_add(*ends.last()?));
@@ -60,17 +95,15 @@ impl SharedTables {
         }
         let mut spans = Vec::new();
         for &at in volumes {
-            let Volume {
-                head, stem: own, ..
-            } = &database.volumes[at];
-            match ends.get(head.number as usize..) {
-                Some(&[start, end, ..]) if end - start == head.count => {
+            let volume = &database.volumes[at];
+            match place_of(volume, &volume_names, &stem.path).and_then(|at| ends.get(at..)) {
+                Some(&[start, end, ..]) if end - start == volume.head.count => {
                     spans.push((start..end, database.oids_of(at).start));
                 }
                 _ => {
                     return Err(Error::database(format!(
                         "volume {} does not match {}: they come from different builds",
-                        own.path.display(),
+                        volume.stem.path.display(),
                         stem.file("db").display()
                     )));
                 }

@@ -195,3 +195,27 @@ fn a_taxid_map_matches_ids_in_any_form_and_names_a_bad_line() {
         );
     }
 }
+
+#[test]
+fn volumes_are_matched_to_their_tables_by_name() {
+    let folder = Folder::new();
+    let options = BuildOptions {
+        max_file_size: 1,
+        ..parsed(Protein)
+    };
+    folder.build("db", options, &titled(&["a", "b", "c"]));
+    for name in ["db.01.pin", "db.02.pin"] {
+        // The volume's number becomes 0, and the checksums lose the mark that ends them.
+        let mut index = folder.read(name);
+        index[8..12].fill(0);
+        folder.write(name, &index[..index.len() - 12]);
+    }
+    for name in folder.names() {
+        folder.write(&name.replacen("db", "copy", 1), folder.read(&name));
+    }
+    folder.write("copy.pal", "DBLIST copy.00 copy.01 copy.02");
+    for (name, oid) in [("db", 2), ("copy", 2), ("db.02", 0)] {
+        let database = folder.open(name, Protein).unwrap();
+        assert_eq!(database.find("c"), Ok(vec![oid]), "{name}");
+    }
+}

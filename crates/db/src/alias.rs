@@ -12,6 +12,10 @@ pub struct Alias {
     pub id_list: Option<String>,
     pub taxid_list: Option<String>,
     pub oid_mask: Option<String>,
+    /// What the mask leaves out: 1 is RefSeq's predicted models.
+    pub oid_mask_type: Option<u64>,
+    /// Names masks that are indexed by GI.
+    pub gi_masks: Option<String>,
     pub first_oid: Option<u64>,
     pub last_oid: Option<u64>,
     pub membership_bit: Option<u64>,
@@ -57,6 +61,8 @@ impl Alias {
                 "SEQIDLIST" => alias.id_list = file(),
                 "TAXIDLIST" => alias.taxid_list = file(),
                 "OIDLIST" => alias.oid_mask = file(),
+                "OID_MASK_TYPE" => alias.oid_mask_type = number()?,
+                "MASKLIST" => alias.gi_masks = file(),
                 "FIRST_OID" => alias.first_oid = number()?,
                 "LAST_OID" => alias.last_oid = number()?,
                 "MEMB_BIT" => alias.membership_bit = number()?,
@@ -64,7 +70,7 @@ impl Alias {
                 "LENGTH" => alias.letters = number()?,
                 "STATS_NSEQ" => alias.sequences_for_statistics = number()?,
                 "STATS_TOTLEN" => alias.letters_for_statistics = number()?,
-                // The format reserves other keys for later use.
+                // No other key that NCBI's reader knows changes what is searched or shown.
                 _ => {}
             }
         }
@@ -105,10 +111,12 @@ impl fmt::Display for Alias {
         };
         let members: Vec<_> = self.members.iter().map(quoted).collect();
         writeln!(out, "DBLIST {}", members.join(" "))?;
-        for (key, file) in self.list_files() {
+        let gi_masks = self.gi_masks.as_deref().map(|file| ("MASKLIST", file));
+        for (key, file) in self.list_files().chain(gi_masks) {
             writeln!(out, "{key} {file}")?;
         }
         let numbers = [
+            ("OID_MASK_TYPE", self.oid_mask_type),
             ("FIRST_OID", self.first_oid),
             ("LAST_OID", self.last_oid),
             ("MEMB_BIT", self.membership_bit),

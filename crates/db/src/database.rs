@@ -68,6 +68,8 @@ pub struct Database {
     pub(crate) members: Vec<PathBuf>,
     pub(crate) indexes: OnceLock<Result<Indexes>>,
     pub(crate) masks: OnceLock<Result<Masks>>,
+    /// Whether its alias puts masks that are indexed by GI in place of the stored ones.
+    pub(crate) has_gi_masks: bool,
     pub(crate) lower_case: Vec<Vec<Range<usize>>>,
     pub(crate) streamed: AtomicBool,
 }
@@ -99,6 +101,7 @@ impl Database {
             members: Vec::new(),
             indexes: OnceLock::new(),
             masks: OnceLock::new(),
+            has_gi_masks: false,
             lower_case: Vec::new(),
             streamed: AtomicBool::new(false),
         })

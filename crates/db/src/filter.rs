@@ -87,6 +87,8 @@ pub enum Filter {
     Mask(OidSet),
     /// Shows only the deflines that have this bit, counted from 1.
     Membership(u32),
+    /// Hides the deflines of RefSeq's predicted models.
+    NoModels,
     List(Arc<Listed>),
 }
 
@@ -109,7 +111,7 @@ impl Route {
                     admitted &= own.map(|oid| volume.start + oid).collect::<OidSet>();
                 }
                 Filter::List(listed) => admitted &= &listed.oids,
-                Filter::Membership(_) => {}
+                Filter::Membership(_) | Filter::NoModels => {}
             }
         }
         admitted
@@ -121,7 +123,7 @@ impl Route {
             Filter::Range(range) => range.contains(&oid),
             Filter::Mask(mask) => mask.contains(oid - start),
             Filter::List(listed) => listed.oids.contains(oid),
-            Filter::Membership(_) => true,
+            Filter::Membership(_) | Filter::NoModels => true,
         })
     }
 
@@ -141,6 +143,7 @@ impl Route {
                         return false;
                     }
                 }
+                Filter::NoModels if defline.ids.iter().any(SeqId::is_model) => return false,
                 Filter::List(list) if is_listed != Some(true) => {
                     is_listed = Some(list.names.names(defline))
                 }

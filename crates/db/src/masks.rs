@@ -224,6 +224,13 @@ impl Database {
 
     /// The id of the algorithm that a user gave by its id or its name.
     pub fn mask_algorithm(&self, wanted: &str) -> Result<u32> {
+        if self.has_gi_masks {
+            return Err(Error::database(format!(
+                "database {} has its masks indexed by GI (MASKLIST), which karlin does not read; \
+                 build it again with -mask_data and without -gi_mask",
+                self.name()
+            )));
+        }
         let algorithms = self.mask_algorithms()?;
         let is_meant = |it: &&MaskAlgorithm| wanted.parse() == Ok(it.id) || it.name == wanted;
         algorithms

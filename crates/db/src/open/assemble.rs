@@ -97,6 +97,17 @@ pub fn assemble(molecule: Molecule, roots: &[(String, Node)]) -> Result<Database
             .lists
             .extend(files.map(|(_, file)| node.stem.path.with_file_name(file)));
     }
+    // As in BLAST+, such masks count only for a database that is named alone.
+    database.has_gi_masks = matches!(
+        tops[..],
+        [Node {
+            alias: Some(Alias {
+                gi_masks: Some(_),
+                ..
+            }),
+            ..
+        }]
+    );
     database.members = tops.iter().flat_map(|top| members(top)).collect();
     Ok(database)
 }
@@ -210,6 +221,17 @@ impl Walk<'_> {
         }
         if let Some(bit @ 1..) = alias.membership_bit {
             route.0.push(Arc::new(Filter::Membership(clipped(bit))));
+        }
+        match (alias.oid_mask_type, &alias.oid_mask) {
+            (None | Some(0), _) => {}
+            (Some(1), Some(_)) => route.0.push(Arc::new(Filter::NoModels)),
+            (Some(1), None) => {
+                return Err(faulty_alias(&node.stem, "OID_MASK_TYPE needs an OIDLIST"));
+            }
+            (Some(kind), _) => {
+                let cause = format!("OID_MASK_TYPE {kind} is not known; only 1 is");
+                return Err(faulty_alias(&node.stem, &cause));
+            }
         }
         for (key, file) in alias.list_files() {
             let filter = self.filter(node, key, file);

@@ -174,6 +174,12 @@ impl SeqId {
         }
     }
 
+    /// Whether RefSeq issues this accession to predicted transcripts and proteins.
+    pub(crate) fn is_model(&self) -> bool {
+        let is_predicted = |prefix: &&str| self.accession().starts_with(prefix);
+        self.tag() == "ref" && ["XM_", "XP_", "XR_", "YP_"].iter().any(is_predicted)
+    }
+
     /// Several ids of one sequence in FASTA form: `gi|4504349|ref|NP_000509.1|`.
     pub fn join(ids: &[Self]) -> String {
         let forms: Vec<_> = ids.iter().map(Self::to_string).collect();

@@ -68,6 +68,33 @@ fn a_membership_bit_hides_the_deflines_without_it() {
 }
 
 #[test]
+fn a_mask_against_models_also_hides_their_merged_deflines() {
+    let folder = Folder::new();
+    let titles = [
+        "XP_000001.1\x01NP_000001.1",
+        "XP_000002.1",
+        "NP_000003.1\x01YP_000003.1",
+    ];
+    folder.build("db", parsed(Protein), &titled(&titles));
+    folder.write("db.pxm", [0, 0, 0, 2, 0b1010_0000]);
+    folder.write("curated.pal", "DBLIST db\nOIDLIST db.pxm\nOID_MASK_TYPE 1");
+    let database = folder.open("curated", Protein).unwrap();
+    assert_eq!(shown(&database), ["NP_000001.1", "NP_000003.1"]);
+}
+
+#[test]
+fn masks_that_are_indexed_by_gi_are_refused_when_they_are_asked_for() {
+    let folder = with_two_databases();
+    folder.write("masked.pal", "DBLIST one\nMASKLIST seg");
+    let error = folder
+        .open("masked", Protein)
+        .unwrap()
+        .mask_algorithm("0")
+        .unwrap_err();
+    assert!(error.message.contains("MASKLIST"), "{error}");
+}
+
+#[test]
 fn several_names_make_one_database_with_a_part_each() {
     let folder = with_two_databases();
     let [one, two] = ["one", "sub folder/two"].map(|name| folder.path(name).display().to_string());
@@ -116,6 +143,8 @@ fn what_cannot_be_opened_is_explained() {
         ("pong", "DBLIST one ping"),
         ("gap", "DBLIST one lost"),
         ("blank", "TITLE only"),
+        ("maskless", "DBLIST one\nOID_MASK_TYPE 1"),
+        ("newer", "DBLIST one\nOID_MASK_TYPE 2"),
         ("count", "DBLIST one\nNSEQ many"),
         ("list", "DBLIST one\nGILIST lost.gil"),
     ] {
@@ -128,6 +157,8 @@ fn what_cannot_be_opened_is_explained() {
         ("ping", "includes itself"),
         ("gap", "member lost is missing"),
         ("blank", "no DBLIST"),
+        ("maskless", "needs an OIDLIST"),
+        ("newer", "OID_MASK_TYPE 2 is not known"),
         ("count", "NSEQ must be a whole number"),
         ("list", "lost.gil"),
         ("deep0", "limit of 64"),

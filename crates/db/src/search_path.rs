@@ -54,19 +54,37 @@ impl fmt::Display for SearchPath {
     }
 }
 
-/// A value from the `[BLAST]` section of the first `.ncbirc` in NCBI's usual places.
+/// A value of the `[BLAST]` section of NCBI's settings: from the variable
+/// `NCBI_CONFIG__BLAST__KEY`, the file that `NCBI_CONFIG_OVERRIDES` names, or the first `.ncbirc`.
 pub fn blast_setting(key: &str) -> Option<String> {
-    if env::var_os("NCBI_DONT_USE_NCBIRC").is_some() {
-        return None;
+    let in_first = |name: &Path| {
+        let bytes = settings_folders()
+            .into_iter()
+            .find_map(|folder| fs::read(folder.join(name)).ok())?;
+        setting_in(&String::from_utf8_lossy(&bytes), key)
+    };
+    let reads_ncbirc = env::var_os("NCBI_DONT_USE_NCBIRC").is_none();
+    env::var(format!("NCBI_CONFIG__BLAST__{key}"))
+        .ok()
+        .or_else(|| in_first(env::var_os("NCBI_CONFIG_OVERRIDES")?.as_ref()))
+        .or_else(|| reads_ncbirc.then(|| in_first(".ncbirc".as_ref()))?)
+}
+
+/// The folders in `NCBI_CONFIG_PATH`, where an empty entry stands for the usual ones.
+fn settings_folders() -> Vec<PathBuf> {
+    let mut usual = Vec::new();
+    if env::var_os("NCBI_DONT_USE_LOCAL_CONFIG").is_none() {
+        usual.push(".".into());
+        usual.extend(env::home_dir());
     }
-    let from_variables = ["HOME", "NCBI"].into_iter().filter_map(env::var_os);
-    let folders = [".".into()]
-        .into_iter()
-        .chain(from_variables)
-        .chain(["/etc".into()]);
-    let mut files = folders.map(|folder| Path::new(&folder).join(".ncbirc"));
-    let bytes = files.find_map(|file| fs::read(file).ok())?;
-    setting_in(&String::from_utf8_lossy(&bytes), key)
+    usual.extend(env::var_os("NCBI").map(PathBuf::from));
+    usual.push("/etc".into());
+    let listed = env::var("NCBI_CONFIG_PATH").unwrap_or_default();
+    let folders = listed.split([':', ';']).flat_map(|folder| match folder {
+        "" => std::mem::take(&mut usual),
+        _ => vec![folder.into()],
+    });
+    folders.collect()
 }
 
 fn setting_in(text: &str, wanted: &str) -> Option<String> {

@@ -219,6 +219,18 @@ fn databases_are_found_through_the_variable_and_the_settings_file() {
         "; settings\n[blast]\nBLASTDB = db\n[other]\nBLASTDB=wrong\n",
     );
     assert_eq!(sandbox.output("blastdbcmd -db g -info"), info);
+    sandbox.write("db/.ncbirc", "[BLAST]\nBLASTDB=beside\n");
+    sandbox.write("db/more.ini", "[BLAST]\nBLASTDB=more\n");
+    for (variable, value, folder) in [
+        ("NCBI_CONFIG__BLAST__BLASTDB", "direct", "direct"),
+        ("NCBI_CONFIG_OVERRIDES", "db/more.ini", "more"),
+        ("NCBI_CONFIG_PATH", "missing:db", "beside"),
+        ("NCBI_CONFIG_PATH", "missing::db", "db"),
+    ] {
+        let mut command = sandbox.command("blastdbcmd -show_blastdb_search_path");
+        let path = Outcome::of(command.env(variable, value)).stdout;
+        assert!(path.ends_with(&format!("::{folder}:\n")), "{value}: {path}");
+    }
 }
 
 #[test]

@@ -50,6 +50,7 @@ impl Taxonomy {
         Ok(Self {
             names: search_path
                 .find_file("taxdb.bti")
+                .filter(|index| index.with_extension("btd").exists())
                 .map(open_names)
                 .transpose()?,
             tree: search_path.find_file("taxonomy4blast.sqlite3"),

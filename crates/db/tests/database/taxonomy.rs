@@ -61,4 +61,6 @@ fn names_are_found_by_taxid() {
     assert_eq!([names(1), names(600), names(10_000)], [None, None, None]);
     write(&folder, "taxdb.bti", &index.as_flattened()[..36]);
     assert!(taxonomy(&folder).is_err());
+    std::fs::remove_file(folder.path("50% of it?#/taxdb.btd")).unwrap();
+    assert_eq!(names(562), None);
 }

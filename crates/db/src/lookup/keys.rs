@@ -66,10 +66,29 @@ impl<'a> Wanted<'a> {
         self.ids.iter().filter(|id| id.gi().is_none())
     }
 
+    /// The FASTA form of a patent application ends its number with the type of document, such as
+    /// `A1`, which version 5 leaves out of its key.
+    pub fn without_document_types(&self) -> impl Iterator<Item = String> {
+        self.ids.iter().filter_map(|id| {
+            let SeqId::Patent {
+                country,
+                number,
+                sequence,
+                ..
+            } = id
+            else {
+                return None;
+            };
+            let (number, _) = number.rsplit_once(|c: char| c.is_ascii_alphabetic())?;
+            Some(format!("{country}{number}_{sequence}"))
+        })
+    }
+
     /// The keys to try in version 5, best first.
     pub fn table_keys(&self) -> Vec<String> {
         let mut keys = vec![self.text.to_owned()];
         keys.extend(self.names().map(SeqId::bare));
+        keys.extend(self.without_document_types());
         keys.dedup();
         upper_case_too(keys)
     }
@@ -106,6 +125,9 @@ pub fn spellings(id: &SeqId) -> Vec<String> {
     match id {
         SeqId::Archived { name, .. } => spellings.extend([id.accession(), name.clone()]),
         SeqId::General { tag, .. } => spellings.push(tag.clone()),
+        SeqId::Patent { .. } => {
+            spellings.extend(SeqId::parse(&id.to_string()).iter().map(SeqId::bare))
+        }
         SeqId::Pdb { entry, .. } => spellings.push(entry.clone()),
         _ => {}
     }

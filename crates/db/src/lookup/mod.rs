@@ -152,7 +152,7 @@ impl Database {
         for tables in &indexes.shared {
             oids.extend(first_found(&wanted.table_keys(), |key| tables.find(key))?);
         }
-        if text.len() >= crate::lmdb::LONGEST_KEY {
+        if text.len() >= crate::lmdb::LONGEST_KEY || wanted.without_document_types().count() > 0 {
             oids = self.confirmed(&oids, &wanted, str::eq_ignore_ascii_case)?;
         }
         if indexes.volumes.iter().any(|own| own.names.is_some()) {

@@ -59,11 +59,17 @@ impl SeqId {
                 country,
                 number,
                 sequence,
+                application,
             } => fields(out, PATENT, |out| {
                 out.integer_field(0, *sequence as i64);
                 fields(out, 1, |out| {
                     out.string_field(0, country);
-                    out.within(field(1), |out| out.string_field(0, number));
+                    out.within(field(1), |out| {
+                        out.string_field(application.is_some().into(), number)
+                    });
+                    if let Some(document) = application.as_ref().filter(|it| !it.is_empty()) {
+                        out.string_field(2, document);
+                    }
                 });
             }),
             Self::Pdb { entry, chain } => fields(out, PDB, |out| {
@@ -147,17 +153,15 @@ fn decode_fields(branch: u8, input: &mut Decoder) -> Option<SeqId> {
 
 fn decode_patent(sequence: u64, input: &mut Decoder) -> Option<SeqId> {
     let country = input.within(field(0), Decoder::string)?;
-    let (kind, mut number) = input.within(field(1), |choice| {
+    let (kind, number) = input.within(field(1), |choice| {
         let kind = choice.peek()?;
         Some((kind, choice.within(kind, Decoder::string)?))
     })?;
-    // An application is told from its later versions by the type of document.
-    if kind == field(1) {
-        number.extend(input.optional(2, Decoder::string)?);
-    }
+    let document = input.optional(2, Decoder::string)?.unwrap_or_default();
     Some(SeqId::Patent {
         country,
         number,
         sequence,
+        application: (kind == field(1)).then_some(document),
     })
 }

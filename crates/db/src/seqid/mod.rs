@@ -88,6 +88,9 @@ pub enum SeqId {
         country: String,
         number: String,
         sequence: u64,
+        /// Of an application, its type of document, such as `A1`; empty where that is not stated.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        application: Option<String>,
     },
     /// `chain` is a space where the entry names none.
     Pdb {
@@ -137,6 +140,7 @@ impl SeqId {
                 country,
                 number,
                 sequence,
+                ..
             } => format!("{country}{number}_{sequence}"),
             Self::Pdb { entry, chain } if chain.trim().is_empty() => entry.clone(),
             Self::Pdb { entry, chain } => format!("{entry}_{chain}"),
@@ -278,7 +282,11 @@ impl fmt::Display for SeqId {
                 country,
                 number,
                 sequence,
-            } => write!(out, "{country}|{number}|{sequence}"),
+                application,
+            } => {
+                let document = application.as_deref().unwrap_or_default();
+                write!(out, "{country}|{number}{document}|{sequence}")
+            }
             Self::Pdb { entry, chain } => write!(out, "{entry}|{chain}"),
             _ => out.write_str(&self.accession()),
         }

@@ -83,6 +83,7 @@ fn next_id(tag: &str, rest: &mut &[&str]) -> Option<SeqId> {
             country: first.into(),
             number: (*rest.split_off_first()?).into(),
             sequence: number(rest.split_off_first()?)?,
+            application: (tag == "pgp").then(String::new),
         },
         "pdb" => pdb(first, optional_field(rest))?,
         _ => archived(Archive::from_tag(tag)?, first, optional_field(rest))?,

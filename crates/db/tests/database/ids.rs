@@ -3,7 +3,7 @@
 use crate::fixture::{Folder, Random, parsed, titled};
 use karlin_core::Molecule::{Dna, Protein};
 use karlin_core::Record;
-use karlin_db::{BuildOptions, Database, Ranking, SeqId, TaxidMap};
+use karlin_db::{BuildOptions, Builder, Database, Defline, Ranking, SeqId, TaxidMap};
 
 /// A word, then its FASTA form and its short form as BLAST+ 2.16 prints them.
 const FORMS: [[&str; 3]; 17] = [
@@ -218,4 +218,31 @@ fn volumes_are_matched_to_their_tables_by_name() {
         let database = folder.open(name, Protein).unwrap();
         assert_eq!(database.find("c"), Ok(vec![oid]), "{name}");
     }
+}
+
+/// As in NCBI's patent databases, whose accessions leave out the type of document.
+#[test]
+fn a_patent_application_is_found_by_its_accession_and_its_fasta_form() {
+    let (folder, form) = (Folder::new(), "pat|US|20070001A1|3");
+    let id = SeqId::Patent {
+        country: "US".into(),
+        number: "20070001".into(),
+        sequence: 3,
+        application: Some("A1".into()),
+    };
+    assert_eq!([id.bare(), id.to_string()], ["US20070001_3", form]);
+    let defline = Defline {
+        ids: vec![id],
+        ..Defline::default()
+    };
+    let mut builder = Builder::new(&folder.path("db"), parsed(Protein)).unwrap();
+    builder
+        .add(&[1], vec![defline.clone()], &Vec::new())
+        .unwrap();
+    builder.finish(&[]).unwrap();
+    let database = folder.open("db", Protein).unwrap();
+    assert_eq!(database.deflines(0), Ok(vec![defline]));
+    let found =
+        ["US20070001_3", form, "pat|US|20070001A2|3"].map(|id| database.find(id).unwrap().len());
+    assert_eq!(found, [1, 1, 0]);
 }

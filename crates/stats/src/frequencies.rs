@@ -26,7 +26,7 @@ pub fn count_codes(sequence: &[u8]) -> [u64; CODES] {
 }
 
 impl Frequencies {
-    /// The background of a search: Robinson and Robinson's amino acids, or even bases.
+    /// The background of a search: Robinson and Robinson's amino acids, or equally common bases.
     pub fn standard(molecule: Molecule) -> Self {
         let mut frequencies = [0.0; CODES];
         match molecule {
@@ -47,7 +47,7 @@ impl Frequencies {
         (total > 0.0).then(|| Self(weights.map(|weight| weight / total)))
     }
 
-    /// The make-up of a query: every letter counts but N, or X and O, which BLAST+ reads as X.
+    /// The composition of a query: every letter counts but N, or X and O, which BLAST+ reads as X.
     pub fn of_query(molecule: Molecule, query: &[u8]) -> Option<Self> {
         let mut counts = count_codes(query);
         for unknown in [molecule.unknown()].into_iter().chain(molecule.code(b'O')) {

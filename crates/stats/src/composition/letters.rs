@@ -1,4 +1,4 @@
-//! The make-up of a protein, and the test of whether two differ too much for adjustment.
+//! The composition of a protein, and the test of whether two differ too much for adjustment.
 
 use super::lanes::{Lanes, STANDARD, Values};
 use crate::count_codes;
@@ -8,7 +8,7 @@ use std::ops::Range;
 
 pub(super) const CYSTEINE: usize = 3;
 pub(super) const SELENOCYSTEINE: usize = 24;
-/// The letters of background that are blended into a composition before adjustment.
+/// The pseudocounts that pull a composition towards the background before adjustment.
 const PSEUDOCOUNTS: f64 = 20.0;
 
 /// The shares of the twenty amino acids in a sequence. U counts as C.
@@ -38,7 +38,7 @@ impl Composition {
         }
     }
 
-    /// Of the reading frame round an alignment in a window of translated DNA: out to the
+    /// The composition of the frame round an alignment in translated DNA. It reaches to the
     /// window's ends, but no nearer than 20 letters to a stop.
     pub fn around(window: &[u8], alignment: Range<usize>) -> Self {
         const MARGIN: usize = 20;

@@ -1,5 +1,6 @@
-//! Fitting a protein matrix to the compositions of a query and a subject
-//! (Schäffer et al. 2001; Yu and Altschul 2005).
+//! Composition-based statistics (Schäffer et al. 2001; Yu and Altschul 2005). Two proteins that are
+//! rich in the same letters score well by chance, so the matrix is rescaled or adjusted to the
+//! compositions of each pair before the final alignment.
 
 mod exponential;
 mod lanes;
@@ -41,7 +42,7 @@ pub enum Rule {
     Adjusted,
 }
 
-/// What adjustment needs, and only NCBI's matrices have.
+/// The unrounded frequencies that adjustment needs, which only NCBI's matrices have.
 #[derive(Clone, Debug)]
 struct Target {
     background: Values,
@@ -54,7 +55,7 @@ pub struct Adjuster {
     level: Level,
     /// The matrix's unrounded scores on the fine scale.
     exact: Square,
-    /// The rounded ones, at the λ of that scale.
+    /// The rounded scores, at the λ of that scale.
     rounded: Exponential,
     /// The stop's scores, as query and as subject, which no composition changes.
     stop_row: Row,
@@ -176,7 +177,7 @@ impl Adjuster {
         Rule::Rescaled
     }
 
-    /// The λ of the rounded scores under these compositions over the usual one, held to [½, 1].
+    /// The ratio of λ under these compositions to the standard λ, clamped to [½, 1].
     #[inline(always)]
     fn lambda_ratio<S: Simd>(&self, simd: S, query: Lanes<S>, subject: Lanes<S>) -> f64 {
         let usual = self.rounded.rate;

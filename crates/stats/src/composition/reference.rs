@@ -1,4 +1,4 @@
-//! The plain twin of the adjuster, and the tests that hold the two equal.
+//! The scalar reference for the adjuster, and the tests that hold the two equal.
 
 use super::target::ENTROPY;
 use super::*;
@@ -176,7 +176,7 @@ fn plain(
     )
 }
 
-/// From nearly the background to nearly one letter, and from a peptide to a giant.
+/// The compositions range from nearly the background to nearly one letter, at all lengths.
 fn random_composition(random: &mut Random) -> Composition {
     let bias = [0.0, 1.0, 2.0, 4.0, 25.0][random.below(5)];
     let skewed = Frequencies::standard(Protein)

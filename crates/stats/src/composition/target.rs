@@ -40,7 +40,7 @@ pub fn solve<S: Simd>(
 ) -> Option<Solution<S>> {
     let one = Lanes::splat(simd, 1.0);
     let (mut rate, mut rows, mut columns) = (odds.rate, one, one);
-    // The root of the entropy is nearly proportional to the rate.
+    // The square root of the entropy is nearly proportional to the rate.
     let (mut last_step, mut last_root, mut slope) = (rate, 0.0, 1.0);
     let (mut last_rows, mut last_columns) = (one, one);
     let mut tolerance = 1e-2;
@@ -73,7 +73,7 @@ pub fn solve<S: Simd>(
             return None;
         }
         odds.advance(simd, weights, step);
-        // The scales go on as they went over the last step.
+        // The next scales are extrapolated from the last step.
         let onward = if first || step.abs() >= last_step.abs() {
             0.0
         } else {

@@ -2,19 +2,14 @@
 
 use crate::Screen;
 use crate::table::Table;
+use crate::text::{Arrangement, Markup, Text};
 use karlin_core::{Error, Result};
 use std::str::FromStr;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Format {
-    Pairwise,
-    /// Every subject under the query. `flat` opens gaps in the query for insertions, and `dots`
-    /// shows identical letters as dots.
-    Anchored {
-        flat: bool,
-        dots: bool,
-    },
-    /// The page of `-html`.
+    Text(Text),
+    /// The interactive page of `-html`.
     Page,
     /// The table of `karlin search` on a terminal.
     Screen(Screen),
@@ -37,7 +32,23 @@ pub enum Format {
 impl Format {
     /// Whether this is one of the formats for reading, with a list of descriptions.
     pub fn is_text(&self) -> bool {
-        matches!(self, Self::Pairwise | Self::Anchored { .. } | Self::Page)
+        matches!(self, Self::Text(_) | Self::Page)
+    }
+
+    /// Whether it shows each alignment on its own, for reading.
+    pub fn is_pairwise(&self) -> bool {
+        match self {
+            Self::Text(text) => text.arrangement == Arrangement::Pairwise,
+            _ => *self == Self::Page,
+        }
+    }
+
+    /// Formats 0 to 4 with the markup of `-html`. Other formats stay as they are.
+    pub fn with_html(mut self) -> Self {
+        if let Self::Text(text) = &mut self {
+            text.markup = Markup::Html;
+        }
+        self
     }
 
     /// Whether this is either table of `karlin search`.
@@ -49,16 +60,25 @@ impl Format {
     }
 }
 
+impl Default for Format {
+    fn default() -> Self {
+        Self::Text(Text::plain(Arrangement::Pairwise))
+    }
+}
+
 impl FromStr for Format {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let mut words = text.split(' ').filter(|word| !word.is_empty());
+        // Wrappers join long lists of fields with line breaks, or with commas that stand alone.
+        // A tab separates nothing, since it may be the value of `delim=`.
+        let words = text.split([' ', '\n', '\r']);
+        let mut words = words.filter(|word| !word.trim_matches([',', '\t']).is_empty());
         let number = words.next().unwrap_or_default();
-        let anchored = |flat, dots| Self::Anchored { flat, dots };
+        let anchored = |flat, dots| Self::Text(Text::plain(Arrangement::Anchored { flat, dots }));
         // As in BLAST+, words after a format that has no fields mean nothing.
         Ok(match number.parse::<u8>() {
-            Ok(0) => Self::Pairwise,
+            Ok(0) => Self::default(),
             Ok(1) => anchored(false, true),
             Ok(2) => anchored(false, false),
             Ok(3) => anchored(true, true),

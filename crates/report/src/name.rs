@@ -27,7 +27,7 @@ pub struct Name<'a> {
     pub defline: &'a Defline,
     /// Stands in where the title was not parsed: `Query_1`, `Subject_1` or `gnl|BL_ORD_ID|0`.
     made_up: Option<Cow<'a, SeqId>>,
-    molecule: Molecule,
+    pub molecule: Molecule,
 }
 
 /// A query's title as a defline.

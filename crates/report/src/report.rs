@@ -3,7 +3,7 @@
 use crate::findings::Gatherer;
 use crate::tree::{Dialect, xml, xml2};
 use crate::view::{Context, Positives, QueryView};
-use crate::{Findings, Format, Layout, Origin, archive, name, page, sam, text};
+use crate::{Findings, Format, Layout, Origin, archive, name, page, sam};
 use karlin_core::output::Output;
 use karlin_core::translate::GeneticCode;
 use karlin_core::{Error, Result};
@@ -97,7 +97,7 @@ impl Report {
             layout,
         };
         let opening = match &format {
-            Format::Pairwise | Format::Anchored { .. } => text::opening(&context.origin),
+            Format::Text(text) => text.opening(&context.origin),
             Format::Page => page::opening(&context),
             Format::Table(table) => table.opening(),
             Format::Archive => archive::opening(&context.origin),
@@ -130,7 +130,7 @@ impl Report {
             xml2::index(dialect, &files.collect::<Vec<_>>())
         };
         let closing = match &self.format {
-            Format::Pairwise | Format::Anchored { .. } => text::closing(origin),
+            Format::Text(text) => text.closing(origin),
             Format::Screen(_) => String::new(),
             Format::Page => page::closing(),
             Format::Table(table) => table.closing(self.queries),
@@ -232,12 +232,10 @@ fn render(
         } => {
             piece.references = sam::write(view, subjects, letters, subject_is_reference, out);
         }
-        _ => text::write(format, view, subjects, out)?,
+        Format::Text(text) => text.write(view, subjects, out)?,
+        Format::Archive => {}
     }
-    let is_plain_text = matches!(
-        format,
-        Format::Pairwise | Format::Anchored { .. } | Format::Table(_)
-    );
+    let is_plain_text = matches!(format, Format::Text(_) | Format::Table(_));
     if is_plain_text && !format.is_overview() && view.round.is_some_and(|round| round.converged) {
         piece.text += "\nSearch has CONVERGED!\n";
     }

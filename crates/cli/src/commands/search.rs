@@ -261,7 +261,7 @@ impl Flags {
         }
         let format = self
             .shard
-            .map_or_else(|| self.reporting.format(), |_| Format::Archive);
+            .map_or_else(|| self.reporting.format(call), |_| Format::Archive);
         format.check(options.program(), &self.reporting.out)?;
         let target = self.subjects.target()?;
         Ok(Setup {

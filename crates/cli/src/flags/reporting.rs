@@ -16,9 +16,10 @@ pub struct Reporting {
     /// Where to write. A file appears only once it is whole
     #[arg(long, value_name = "FILE", default_value = "-")]
     pub out: PathBuf,
-    #[arg(long, value_name = "FORMAT", default_value = "0", help = format_help())]
-    pub outfmt: Format,
-    /// In place of formats 0 to 4, write one web page with a graphic, a table and the alignments
+    #[arg(long, value_name = "FORMAT", help = format_help())]
+    pub outfmt: Option<Format>,
+    /// Write one web page with a graphic, a table and the alignments. With -outfmt 0 to 4, or under
+    /// a BLAST+ name, write that text report as HTML instead, as BLAST+ does
     #[arg(long)]
     html: bool,
     /// Report this many subjects for each query: the best, after every filter. Default: 500
@@ -57,16 +58,18 @@ fn format_help() -> String {
          the same but flat; 5 XML; 6 table; 7 table with comments; 10 CSV; 20 CSV with a header; \
          11 archive; 15 JSON and 16 XML2, or 13 and 14 for a file a query; 17 SAM (blastn only, \
          with SQ for the letters and SR for subjects as references). Tables take a delimiter and \
-         fields, as in '6 delim=; std qlen'. The fields: {}",
+         fields, as in '6 delim=; std qlen'. The fields: {}. Default: 0",
         fields.join(" ")
     )
 }
 
 impl Reporting {
-    pub fn format(&self) -> Format {
-        match self.html && self.outfmt.is_text() {
-            true => Format::Page,
-            false => self.outfmt.clone(),
+    pub fn format(&self, call: &Call) -> Format {
+        let format = self.outfmt.clone().unwrap_or_default();
+        match self.html {
+            true if self.outfmt.is_none() && !call.under_blast_name => Format::Page,
+            true => format.with_html(),
+            false => format,
         }
     }
 
@@ -79,14 +82,15 @@ impl Reporting {
     ) -> Result<Report> {
         origin.parse_deflines |= self.parse_deflines;
         let layout = self.layout(origin.options.max_subjects, call);
-        Report::create(self.format(), layout, origin, &self.out, inputs)
+        Report::create(self.format(call), layout, origin, &self.out, inputs)
     }
 
     /// `subjects` is how many are reported where no flag says.
     pub fn layout(&self, subjects: usize, call: &Call) -> Layout {
-        let is_text = self.outfmt.is_text();
-        let sorts_subjects = is_text || self.outfmt.is_overview();
-        let sorts_alignments = self.outfmt == Format::Pairwise || self.outfmt.is_overview();
+        let format = self.format(call);
+        let is_text = format.is_text();
+        let sorts_subjects = is_text || format.is_overview();
+        let sorts_alignments = format.is_pairwise() || format.is_overview();
         let idle_flags = [
             (
                 "num_descriptions",
@@ -101,8 +105,7 @@ impl Reporting {
         for (flag, _) in idle_flags.iter().filter(|(_, is_idle)| *is_idle) {
             call.note(format_args!("-{flag} has no effect on this format"));
         }
-        if self.outfmt.needs_taxon_names() && Taxonomy::find().is_ok_and(|found| !found.has_names())
-        {
+        if format.needs_taxon_names() && Taxonomy::find().is_ok_and(|found| !found.has_names()) {
             call.note(
                 "the names of taxa will be N/A: put NCBI's taxdb.bti and taxdb.btd on BLASTDB",
             );

@@ -1,7 +1,7 @@
 //! What the formats do that BLAST+'s do not, or that the bundled example does not show.
 
 use crate::recorded::with_databases;
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Outcome, Sandbox};
 use serde_json::Value;
 
 const PROTEIN: &str = "MTHPVTLLDGQALAYDIEKDLKNKIQIITAQTHKRPKLAVILVGKDPASITYVNMKIKACERVGMDFDLK";
@@ -38,6 +38,52 @@ fn titles_stay_text() {
     let (_, data) = page.split_once("class=\"query\">").unwrap();
     let query: Value = serde_json::from_str(data.split_once("</script>").unwrap().0).unwrap();
     assert_eq!(query["title"], title);
+}
+
+#[test]
+fn html_with_a_text_format_is_that_report_marked_up() {
+    let sandbox = titled("q <i> & é", "a<b>\"c first <script>", "-parse_seqids");
+    let report = |flags: &str| sandbox.output(&format!("blastp -query q.fa -db s {flags}"));
+    for format in 0..=4 {
+        let html = report(&format!("-outfmt {format} -html"));
+        assert!(html.starts_with("<HTML>\n") && html.ends_with("</PRE>\n</BODY>\n</HTML>\n"));
+        let (_, body) = html.split_once("<PRE>\n\n").unwrap();
+        let mut pieces = body[..body.find("</PRE>").unwrap()].split('<');
+        let mut text = String::from(pieces.next().unwrap());
+        text.extend(pieces.map(|piece| piece.split_once('>').unwrap().1));
+        let entities = [
+            ("&lt;", "<"),
+            ("&gt;", ">"),
+            ("&quot;", "\""),
+            ("&#233;", "é"),
+        ];
+        let text = entities
+            .iter()
+            .fold(text, |text, (from, to)| text.replace(from, to));
+        assert_eq!(
+            text.replace("&amp;", "&"),
+            report(&format!("-outfmt {format}"))
+        );
+    }
+    let html = report("-outfmt 0 -html");
+    assert!(html.contains("\n<b>Query=</b> q &lt;i&gt; &amp; &#233;\n"));
+    assert!(html.contains("  <a href=#a%3Cb%3E%22c>"));
+    assert!(html.contains("\n>a&lt;b&gt;&quot;c<a name=a%3Cb%3E%22c></a> first &lt;script&gt;\n"));
+
+    sandbox.output("link bin");
+    let mut blastp = std::process::Command::new(sandbox.path("bin/blastp"));
+    blastp.current_dir(sandbox.path(""));
+    blastp.args("-query q.fa -db s -html".split(' '));
+    assert_eq!(Outcome::of(&mut blastp).stdout, html);
+}
+
+#[test]
+fn commas_and_line_breaks_between_fields_are_passed_over() {
+    let sandbox = titled("q", "s", "");
+    let search = "blastp -query q.fa -db s -outfmt";
+    let row = sandbox.output(&format!("{search} '6 delim=, qseqid , sseqid\n ,, length'"));
+    assert_eq!(row, "q,s,56\n");
+    sandbox.fails(&format!("{search} '6 qseqid,sseqid'"), 1, "no field");
 }
 
 /// The expected lines are BLAST+'s.

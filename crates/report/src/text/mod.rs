@@ -1,6 +1,7 @@
 //! Formats 0 to 4, which are for reading.
 
 mod anchored;
+mod html;
 mod lines;
 mod pairwise;
 mod summary;
@@ -8,14 +9,94 @@ mod wrap;
 
 use crate::origin::Part;
 use crate::view::{QueryView, each_subject, put};
-use crate::{Format, Origin, Subject, number, reference};
+use crate::{Origin, Subject, number, reference};
 use karlin_core::Result;
 use karlin_search::{Program, Task};
 use karlin_stats::Gumbel;
 
-pub fn opening(origin: &Origin) -> String {
-    let mut text = origin.program_version() + "\n\n\n";
-    let out = &mut text;
+pub use html::Markup;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Text {
+    pub arrangement: Arrangement,
+    pub markup: Markup,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Arrangement {
+    Pairwise,
+    /// Every subject under the query. `flat` opens gaps in the query for insertions, and `dots`
+    /// shows identical letters as dots.
+    Anchored {
+        flat: bool,
+        dots: bool,
+    },
+}
+
+impl Text {
+    pub fn plain(arrangement: Arrangement) -> Self {
+        let markup = Markup::Plain;
+        Self {
+            arrangement,
+            markup,
+        }
+    }
+
+    pub(crate) fn opening(self, origin: &Origin) -> String {
+        let mut text = String::new();
+        text.extend((self.markup == Markup::Html).then_some(html::OPENING));
+        self.markup.bold(&origin.program_version(), &mut text);
+        self.markup.text(&mut text, |out| write_head(origin, out));
+        text
+    }
+
+    pub(crate) fn closing(self, origin: &Origin) -> String {
+        let mut text = String::new();
+        self.markup.text(&mut text, |out| write_foot(origin, out));
+        text.extend((self.markup == Markup::Html).then_some(html::CLOSING));
+        text
+    }
+
+    pub(crate) fn write(
+        self,
+        view: &QueryView,
+        subjects: &[Subject],
+        out: &mut String,
+    ) -> Result<()> {
+        let markup = self.markup;
+        if let Some(round) = view.round {
+            put!(out, "Results from round {}\n", round.number);
+        }
+        *out += "\n\n";
+        markup.bold("Query=", out);
+        out.push(' ');
+        markup.text(out, |out| wrap::paragraph(&query_line(view), out));
+        put!(out, "\nLength={}\n", view.length());
+        if subjects.is_empty() {
+            *out += "\n\n***** No hits found *****\n\n\n";
+        } else {
+            let layout = &view.context.layout;
+            let first = |count: usize| &subjects[..subjects.len().min(count)];
+            summary::write(view, first(layout.descriptions), markup, out);
+            *out += "\n\n";
+            let shown = first(layout.alignments);
+            match self.arrangement {
+                Arrangement::Anchored { flat, dots } => {
+                    markup.text(out, |out| anchored::write(view, shown, flat, dots, out));
+                }
+                Arrangement::Pairwise => each_subject(shown, out, |_, subject, out| {
+                    pairwise::write(view, subject, markup, out);
+                    Ok(())
+                })?,
+            }
+        }
+        write_statistics(view, out);
+        Ok(())
+    }
+}
+
+fn write_head(origin: &Origin, out: &mut String) {
+    *out += "\n\n\n";
     let paper = match origin.options.task {
         Task::Megablast | Task::DcMegablast => reference::GREEDY,
         _ => reference::GAPPED,
@@ -42,12 +123,10 @@ pub fn opening(origin: &Origin) -> String {
         "{:11}{sequences} sequences; {letters} total letters\n\n",
         ""
     );
-    text
 }
 
-pub fn closing(origin: &Origin) -> String {
-    let mut text = String::from("\n\n");
-    let out = &mut text;
+fn write_foot(origin: &Origin, out: &mut String) {
+    *out += "\n\n";
     for Part {
         title,
         date,
@@ -99,7 +178,6 @@ pub fn closing(origin: &Origin) -> String {
             options.blast_window()
         );
     }
-    text
 }
 
 fn write_mask(origin: &Origin, indent: &str, out: &mut String) {
@@ -124,41 +202,6 @@ pub fn query_line(view: &QueryView) -> String {
             .into(),
         false => name.defline.title.clone(),
     }
-}
-
-pub fn write(
-    format: &Format,
-    view: &QueryView,
-    subjects: &[Subject],
-    out: &mut String,
-) -> Result<()> {
-    if let Some(round) = view.round {
-        put!(out, "Results from round {}\n", round.number);
-    }
-    *out += "\n\nQuery= ";
-    wrap::paragraph(&query_line(view), out);
-    put!(out, "\nLength={}\n", view.length());
-    if subjects.is_empty() {
-        *out += "\n\n***** No hits found *****\n\n\n";
-    } else {
-        let layout = &view.context.layout;
-        summary::write(
-            view,
-            &subjects[..subjects.len().min(layout.descriptions)],
-            out,
-        );
-        *out += "\n\n";
-        let shown = &subjects[..subjects.len().min(layout.alignments)];
-        match *format {
-            Format::Anchored { flat, dots } => anchored::write(view, shown, flat, dots, out),
-            _ => each_subject(shown, out, |_, subject, out| {
-                pairwise::write(view, subject, out);
-                Ok(())
-            })?,
-        }
-    }
-    write_statistics(view, out);
-    Ok(())
 }
 
 fn write_statistics(view: &QueryView, out: &mut String) {

@@ -1,5 +1,6 @@
 //! Format 0: each alignment on its own.
 
+use super::html::Markup;
 use super::lines::{Cursor, Gutter};
 use super::wrap;
 use crate::alignment::{Pair, lower_case};
@@ -8,8 +9,8 @@ use crate::{Subject, number};
 use karlin_core::{Frame, Molecule};
 use karlin_search::Rescoring;
 
-pub fn write(view: &QueryView, subject: &Subject, out: &mut String) {
-    write_deflines(view, subject, out);
+pub fn write(view: &QueryView, subject: &Subject, markup: Markup, out: &mut String) {
+    write_deflines(view, subject, markup, out);
     for alignment in &subject.alignments {
         let pair = view.pair(alignment);
         write_scores(&pair, out);
@@ -18,23 +19,25 @@ pub fn write(view: &QueryView, subject: &Subject, out: &mut String) {
     }
 }
 
-fn write_deflines(view: &QueryView, subject: &Subject, out: &mut String) {
+fn write_deflines(view: &QueryView, subject: &Subject, markup: Markup, out: &mut String) {
     let is_file = view.context.origin.is_file();
     for (index, name) in view.names(subject).enumerate() {
         out.push(if index == 0 { '>' } else { ' ' });
         if name.is_parsed() {
-            *out += &match name.gi() {
+            let id = match name.gi() {
                 Some(_) if view.context.layout.show_gis => name.full_id(),
                 _ => name.best().bare(),
             };
+            markup.id(&name, &id, out);
         }
-        if name.is_parsed() || is_file || index > 0 {
+        markup.anchor(&name, out);
+        if name.is_parsed() || is_file || index > 0 || markup == Markup::Html {
             out.push(' ');
         }
-        match is_file || name.defline.title.is_empty() {
+        markup.text(out, |out| match is_file || name.defline.title.is_empty() {
             true => wrap::defline(&name.tidy_title(), out),
             false => wrap::defline(&name.defline.title, out),
-        }
+        });
         out.push('\n');
     }
     put!(out, "Length={}\n\n", subject.length);

@@ -1,5 +1,7 @@
 //! The list of subjects at the head of a query's report.
 
+use super::html::Markup;
+use super::lines::pad;
 use super::wrap::WIDTH;
 use crate::name::Name;
 use crate::view::{QueryView, put};
@@ -19,7 +21,7 @@ struct Figures {
     linked: String,
 }
 
-pub fn write(view: &QueryView, subjects: &[Subject], out: &mut String) {
+pub fn write(view: &QueryView, subjects: &[Subject], markup: Markup, out: &mut String) {
     if subjects.is_empty() {
         return;
     }
@@ -66,8 +68,11 @@ pub fn write(view: &QueryView, subjects: &[Subject], out: &mut String) {
     for (heading, lines) in parts {
         *out += heading;
         for (subject, line) in lines {
-            write_description(&view.first_name(subject), view.context.layout.show_gis, out);
-            put!(out, "  {:bits$}", line.bits);
+            let name = view.first_name(subject);
+            write_description(&name, view.context.layout.show_gis, markup, out);
+            *out += "  ";
+            markup.score(&name, &line.bits, out);
+            pad(out, bits - line.bits.len());
             if is_wide {
                 let coverage = 100 * subject.query_covered(view.length()) / view.length();
                 put!(
@@ -106,18 +111,20 @@ fn figures(subject: &Subject) -> Figures {
 }
 
 /// The id and title, cut or padded to [`WIDTH`] bytes.
-fn write_description(name: &Name, show_gis: bool, out: &mut String) {
+fn write_description(name: &Name, show_gis: bool, markup: Markup, out: &mut String) {
     let id = match name.gi() {
         _ if !name.is_parsed() => String::new(),
         Some(_) if show_gis => name.full_id() + "  ",
         None if show_gis => name.long_id(),
         _ => name.best().bare() + " ",
     };
-    let mut line = id + &name.tidy_title();
+    let mut line = format!("{id}{}", name.tidy_title());
     if line.len() > WIDTH {
         line.truncate(line.floor_char_boundary(WIDTH - 3));
         line += "...";
     }
-    *out += &line;
-    out.extend(std::iter::repeat_n(' ', WIDTH - line.len()));
+    let (id, title) = line.split_at(line.floor_char_boundary(id.len()));
+    markup.id(name, id, out);
+    markup.text(out, |out| *out += title);
+    pad(out, WIDTH - line.len());
 }

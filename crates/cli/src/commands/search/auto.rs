@@ -185,14 +185,16 @@ impl Auto {
         }
         let is_counted = self.is_given("max_target_seqs") || self.is_given("num_alignments");
         let reporting = &mut self.flags.reporting;
-        reporting.outfmt = match reporting.out == Path::new("-") && stdout().is_terminal() {
-            true => Format::Screen(Screen {
-                width: terminal::width(stdout()),
-                colour: terminal::takes_colour(),
-                rows: if is_counted { usize::MAX } else { SCREEN_ROWS },
-            }),
-            false => Format::Table(Table::with_header(PIPED_FIELDS)),
-        };
+        reporting.outfmt = Some(
+            match reporting.out == Path::new("-") && stdout().is_terminal() {
+                true => Format::Screen(Screen {
+                    width: terminal::width(stdout()),
+                    colour: terminal::takes_colour(),
+                    rows: if is_counted { usize::MAX } else { SCREEN_ROWS },
+                }),
+                false => Format::Table(Table::with_header(PIPED_FIELDS)),
+            },
+        );
     }
 
     /// The program of `-program`, or else that of `-task`.

@@ -1,6 +1,6 @@
 //! The description of a sequence. Identical sequences are stored once, with a defline each.
 
-use crate::ber::{Decoder, Encoder, SEQUENCE, field};
+use crate::asn1::ber::{Decoder, Encoder, SEQUENCE, field};
 use crate::{Ranking, SeqId};
 use karlin_core::Molecule;
 use serde::{Deserialize, Serialize};

@@ -4,7 +4,7 @@
 //! locked or written to, and every offset is checked as it is used. A [`Builder`] writes one.
 
 mod alias;
-mod ber;
+mod asn1;
 mod build;
 mod checksums;
 mod cursor;
@@ -33,6 +33,7 @@ mod taxonomy;
 mod volume;
 
 pub use alias::{Alias, split_names};
+pub use asn1::text::{Asn1Text, Asn1Value};
 pub use build::{BuildOptions, Builder, MaskSources, TaxidMap};
 pub use database::{Database, Part, Sequence, Totals};
 pub use defline::{DEFLINE_SEPARATOR, Defline};

@@ -1,7 +1,7 @@
 //! Ids in the binary form of NCBI's ASN.1 type `Seq-id`.
 
 use super::{ARCHIVES, Archive, SeqId};
-use crate::ber::{Decoder, Encoder, SEQUENCE, field};
+use crate::asn1::ber::{Decoder, Encoder, SEQUENCE, field};
 
 const LOCAL: u8 = 0;
 const BACKBONE_SEQUENCE: u8 = 1;

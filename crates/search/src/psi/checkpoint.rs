@@ -1,12 +1,12 @@
 //! Checkpoints: NCBI's `PssmWithParameters` (scoremat.asn), in ASN.1 text.
 
 use super::ProfileQuery;
-use super::notation::{Notation, Value};
 use crate::Plan;
 use karlin_core::alphabet::CODES;
 use karlin_core::alphabet::protein::{GAP, LETTERS, STANDARD, STOP, UNKNOWN};
 use karlin_core::scoring::{FORBIDDEN, Matrix, Row};
 use karlin_core::{Error, Molecule, Result};
+use karlin_db::{Asn1Text, Asn1Value as Value};
 use karlin_stats::pssm::Shares;
 use std::path::Path;
 
@@ -79,12 +79,12 @@ fn query_title(query: Value) -> String {
 
 impl ProfileQuery {
     pub fn read_checkpoint(path: &Path, plan: &Plan) -> Result<Self> {
-        let file = Notation::read(path, KIND)?;
-        let (whole, is) = (file.whole(), |value: Option<Value>, word: &str| {
+        let file = Asn1Text::read(path, KIND, "psiblast -out_pssm")?;
+        let (whole, is) = (file.value()?, |value: Option<Value>, word: &str| {
             value.is_some_and(|value| value.text() == word)
         });
         if let Some(name) = whole.get("matrixName")
-            && let Some(matrix) = Matrix::builtin(name.text())
+            && let Some(matrix) = Matrix::builtin(&name.text())
             && matrix.name != plan.matrix.name
         {
             return Err(name.fault(format!(

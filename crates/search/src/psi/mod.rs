@@ -1,7 +1,6 @@
 //! PSI-BLAST: each round searches with scores made from the hits of the one before.
 
 mod checkpoint;
-mod notation;
 mod table;
 
 use crate::{Hit, Plan, QueryResult, Search};

@@ -1,13 +1,10 @@
 //! The files that maskers write for `makeblastdb -mask_data`: NCBI's `Blast-db-mask-info`.
 
-mod notation;
-mod schema;
-
 use crate::SeqId;
-use crate::ber::{Decoder, Encoder, SEQUENCE, field};
+use crate::asn1::ber::{Decoder, Encoder, SEQUENCE, field};
+use crate::asn1::{convert, schema::BOOLEAN};
 use karlin_core::input::LONGEST_SEQUENCE;
 use karlin_core::{Error, Result};
-use schema::BOOLEAN;
 use std::ops::Range;
 use std::path::Path;
 
@@ -29,7 +26,7 @@ impl Asn1 {
     fn of(self, bytes: Vec<u8>) -> Vec<u8> {
         match self {
             Self::Binary => bytes,
-            Self::Text => notation::to_text(&bytes).into_bytes(),
+            Self::Text => convert::to_text(&bytes).into_bytes(),
         }
     }
 }
@@ -65,7 +62,7 @@ impl MaskInfo {
     pub fn parse(bytes: &[u8]) -> Option<Self> {
         match bytes.first()? {
             &SEQUENCE => Self::decode(bytes),
-            _ => Self::decode(&notation::to_binary(std::str::from_utf8(bytes).ok()?)?),
+            _ => Self::decode(&convert::to_binary(std::str::from_utf8(bytes).ok()?)?),
         }
     }
 

@@ -119,10 +119,11 @@ impl<'a> Decoder<'a> {
 pub struct Encoder<'a>(pub &'a mut Vec<u8>);
 
 impl Encoder<'_> {
-    pub fn within(&mut self, tag: u8, write: impl FnOnce(&mut Self)) {
+    pub fn within<T>(&mut self, tag: u8, write: impl FnOnce(&mut Self) -> T) -> T {
         self.0.extend([tag, INDEFINITE]);
-        write(self);
+        let outcome = write(self);
         self.0.extend([0, 0]);
+        outcome
     }
 
     pub fn integer(&mut self, value: i64) {

@@ -283,3 +283,46 @@ fn a_database_has_only_the_files_that_blast_gives_it() {
         "g.ndb g.nhr g.nin g.njs g.not g.nsq g.ntf g.nto"
     );
 }
+
+/// The 200 million sequences between the two that are listed have one letter and no title.
+#[test]
+fn a_narrow_list_needs_no_memory_for_the_sequences_that_it_skips() {
+    const COUNT: u32 = 1_000_000;
+    let (sandbox, protein) = (Sandbox::new(), "MKVLAAGIVGLLLAWSPVQAHEDCRTYNQWFPMIKHDE");
+    for name in ["first", "last"] {
+        sandbox.write("one.fa", format!(">{name}\n{protein}\n"));
+        sandbox.output(&format!(
+            "makeblastdb -in one.fa -dbtype prot -parse_seqids -out {name}"
+        ));
+    }
+    let head = [4, 1, 0, 0, COUNT, COUNT.swap_bytes(), 0, 1];
+    let offsets = (0..=COUNT)
+        .map(|_| 0)
+        .chain((0..=COUNT).map(|oid| 1 + 2 * oid));
+    let index: Vec<_> = head
+        .into_iter()
+        .chain(offsets)
+        .flat_map(u32::to_be_bytes)
+        .collect();
+    sandbox.write("pin", index);
+    sandbox.write("psq", [vec![0], [1, 0].repeat(COUNT as usize)].concat());
+    sandbox.write("phr", "");
+    let fillers: Vec<_> = (0..200).map(|number| format!("g{number}")).collect();
+    for (name, kind) in fillers
+        .iter()
+        .flat_map(|name| ["pin", "psq", "phr"].map(|it| (name, it)))
+    {
+        std::fs::hard_link(sandbox.path(kind), sandbox.path(&format!("{name}.{kind}"))).unwrap();
+    }
+    sandbox.write(
+        "large.pal",
+        format!("DBLIST first {} last", fillers.join(" ")),
+    );
+    sandbox.write("ids", "first last");
+    let search = "ulimit -d 500000; \"$0\" blastp -query one.fa -db large -seqidlist ids \
+                  -num_threads 1 -outfmt '6 sseqid'";
+    let mut shell = std::process::Command::new("sh");
+    shell.args(["-c", search, env!("CARGO_BIN_EXE_karlin")]);
+    let outcome = Outcome::of(shell.current_dir(sandbox.path("")));
+    assert_eq!(outcome.stdout, "last\nfirst\n", "{}", outcome.stderr);
+}

@@ -155,4 +155,15 @@ fn bad_files_are_refused_with_their_line() {
             .output(&format!("psiblast {SUBJECTS} -in_pssm good -outfmt 7"))
             .contains("q a \"small\" one")
     );
+    for (id, name) in [
+        (r#"general { db "CDD", tag id 238226 }"#, "CDD:238226"),
+        (
+            r#"gi 5, other { accession "NP_000509", version 1 }"#,
+            "NP_000509.1",
+        ),
+    ] {
+        sandbox.write("named", good.replace(r#"local str "Query_1""#, id));
+        let report = sandbox.output(&format!("psiblast {SUBJECTS} -in_pssm named -outfmt 7"));
+        assert!(report.contains(&format!("# Query: {name} q a")), "{report}");
+    }
 }

@@ -38,7 +38,7 @@ const PATENT: &Type = &Type::Sequence(&[
     ("doc-type", STRING),
 ]);
 
-const SEQ_ID: &Type = &Type::Choice(&[
+pub const SEQ_ID: &Type = &Type::Choice(&[
     ("local", OBJECT_ID),
     ("gibbsq", NUMBER),
     ("gibbmt", NUMBER),

@@ -2,6 +2,7 @@
 
 use super::{ARCHIVES, Archive, SeqId};
 use crate::asn1::ber::{Decoder, Encoder, SEQUENCE, field};
+use crate::asn1::{convert, schema::SEQ_ID, text::Asn1Value};
 
 const LOCAL: u8 = 0;
 const BACKBONE_SEQUENCE: u8 = 1;
@@ -13,6 +14,17 @@ const GI: u8 = 11;
 const PDB: u8 = 14;
 
 impl SeqId {
+    /// The ids in a list in ASN.1 text, up to the first that has a field which is not known here.
+    pub fn list_in(value: Asn1Value) -> Vec<Self> {
+        let mut tokens = value.tokens;
+        let next = || {
+            let mut bytes = Vec::new();
+            convert::encode(SEQ_ID, &mut tokens, &mut Encoder(&mut bytes))?;
+            Self::decode(&mut Decoder::new(&bytes))
+        };
+        std::iter::from_fn(next).collect()
+    }
+
     pub(crate) fn decode(input: &mut Decoder) -> Option<Self> {
         let tag = input.peek()?;
         input.within(tag, |input| match tag.checked_sub(field(0))? {

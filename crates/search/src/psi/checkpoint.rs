@@ -6,7 +6,7 @@ use karlin_core::alphabet::CODES;
 use karlin_core::alphabet::protein::{GAP, LETTERS, STANDARD, STOP, UNKNOWN};
 use karlin_core::scoring::{FORBIDDEN, Matrix, Row};
 use karlin_core::{Error, Molecule, Result};
-use karlin_db::{Asn1Text, Asn1Value as Value};
+use karlin_db::{Asn1Text, Asn1Value as Value, Ranking, SeqId};
 use karlin_stats::pssm::Shares;
 use std::path::Path;
 
@@ -66,14 +66,11 @@ fn query_letters(query: Value) -> Result<Vec<u8>> {
 
 /// The id that psiblast made up for a query says nothing that the title does not.
 fn query_title(query: Value) -> String {
-    let id = query
-        .get("id")
-        .and_then(|id| id.get("str").or(id.get("accession")).or(id.get("id")));
-    let id = id.map(Value::text).filter(|id| !id.starts_with("Query_"));
-    let words: Vec<_> = id
-        .into_iter()
-        .chain(query.get("title").map(Value::text))
-        .collect();
+    let ids = query.get("id").map(SeqId::list_in).unwrap_or_default();
+    let id = SeqId::best(&ids, Ranking::Text).map(SeqId::bare);
+    let id = id.filter(|id| !id.starts_with("Query_"));
+    let title = query.get("title").map(|title| title.text().into());
+    let words: Vec<_> = id.into_iter().chain(title).collect();
     words.join(" ")
 }
 

@@ -5,6 +5,7 @@ mod damage;
 mod filters;
 mod fixture;
 mod ids;
+mod mask_files;
 mod rebuilds;
 mod round_trips;
 mod taxonomy;

@@ -1,12 +1,18 @@
-//! Results that appear whole or not at all.
+//! Writes results so that they appear whole or not at all.
+//!
+//! A table that is cut short looks complete, and an empty one reads as "no hits". So a regular
+//! file changes only when its result is finished.
 
 mod draft;
+
+pub use draft::sync;
 
 use crate::{Error, Result};
 use draft::Draft;
 use std::fs::{self, OpenOptions};
 use std::io::{self, BufWriter, Write};
-use std::path::{Path, PathBuf};
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf, absolute};
 
 /// A buffered destination for results.
 ///
@@ -24,7 +30,8 @@ enum Sink {
 }
 
 impl Output {
-    /// Opens `path`, or standard output for `-`. A path that is one of `inputs` is refused.
+    /// Opens `path`, or standard output for `-`. `inputs` are the files that it must not
+    /// replace, which may include the other outputs of the same work.
     pub fn create(path: impl AsRef<Path>, inputs: &[&Path]) -> Result<Self> {
         let path = path.as_ref();
         let (name, sink) = if path == Path::new("-") {
@@ -35,8 +42,12 @@ impl Output {
         } else {
             let name = path.display().to_string();
             if inputs.iter().any(|input| is_same_file(path, input)) {
-                let message = format!("{name} is also an input: write to another file");
-                return Err(Error::input(message));
+                return Err(Error::input(match path.exists() {
+                    true => {
+                        format!("{name} is also an input, or is named twice: write to another file")
+                    }
+                    false => format!("{name} is named twice: give each output its own file"),
+                }));
             }
             let sink = Sink::open(path).map_err(|error| named(&name, &error));
             (
@@ -149,21 +160,22 @@ fn link_target(path: &Path) -> Option<PathBuf> {
     None
 }
 
-/// Whether `output` is a regular file that `input` names too, by whatever link.
-fn is_same_file(output: &Path, input: &Path) -> bool {
-    let input = if input == Path::new("-") {
-        Path::new("/dev/stdin")
-    } else {
-        input
+/// Whether `output` is a regular file, or will be one, that `other` names too, by whatever link.
+/// A device such as `/dev/null` can serve any number of uses.
+pub fn is_same_file(output: &Path, other: &Path) -> bool {
+    let other = match other == Path::new("-") {
+        true => Path::new("/dev/stdin"),
+        false => other,
     };
-    #[cfg(unix)]
-    let identity = |path| {
-        use std::os::unix::fs::MetadataExt;
-        fs::metadata(path).ok().map(|file| (file.dev(), file.ino()))
+    let identity = |path| fs::metadata(path).ok().map(|file| (file.dev(), file.ino()));
+    let place = |path| {
+        let path = absolute(link_target(path)?).ok()?;
+        Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?))
     };
-    #[cfg(not(unix))]
-    let identity = |path| fs::canonicalize(path).ok();
-    output.is_file() && identity(output) == identity(input)
+    match output.exists() {
+        true => output.is_file() && identity(output) == identity(other),
+        false => place(output).is_some_and(|own| place(other) == Some(own)),
+    }
 }
 
 #[cfg(all(test, unix))]
@@ -205,6 +217,22 @@ mod tests {
     }
 
     #[test]
+    fn an_open_handle_and_another_name_see_the_result() {
+        let folder = tempfile::tempdir().unwrap();
+        let [path, twin] = ["result", "twin"].map(|name| folder.path().join(name));
+        fs::write(&path, "").unwrap();
+        fs::hard_link(&path, &twin).unwrap();
+        for old in ["", "o", "a longer result"] {
+            fs::write(&path, old).unwrap();
+            let held = fs::File::open(&path).unwrap();
+            started(&path).finish().unwrap();
+            assert_eq!(io::read_to_string(held).unwrap(), "new");
+            assert!(is_same_file(&path, &twin));
+            assert_eq!(fs::read_dir(&folder).unwrap().count(), 2);
+        }
+    }
+
+    #[test]
     fn a_link_is_written_through_and_a_new_file_has_the_usual_mode() {
         let folder = tempfile::tempdir().unwrap();
         let [link, file, usual] = ["link", "file", "usual"].map(|name| folder.path().join(name));
@@ -228,6 +256,16 @@ mod tests {
             let error = Output::create(path, &[&input]).err().unwrap();
             assert!(error.message.contains("also an input"), "{error}");
         }
+    }
+
+    #[test]
+    fn two_outputs_share_a_device_but_no_file() {
+        let (folder, null) = (tempfile::tempdir().unwrap(), Path::new("/dev/null"));
+        let [path, same] = ["out", "./out"].map(|name| folder.path().join(name));
+        assert!(Output::create(&path, &[&same]).is_err());
+        assert!(Output::create(null, &[null]).is_ok());
+        // A device cannot be synchronised, as some network mounts cannot.
+        sync(&fs::File::open(null).unwrap()).unwrap();
     }
 
     #[test]

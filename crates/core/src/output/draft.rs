@@ -1,7 +1,13 @@
-//! A file that is written out of sight, and then put in place in one step.
+//! A file that is written out of sight, and given its name once it is whole.
+//!
+//! If a file of that name exists, a script may hold it open, or it may have other names. So the
+//! result is copied into that same file. While the copy runs, the finished draft stands under the
+//! name, and so a kill never leaves half a result there.
 
-use std::fs::{File, OpenOptions};
-use std::io::{self, Seek};
+use rustix::io::Errno;
+use std::fs::{self, File, OpenOptions};
+use std::io::{self, Read, Seek, SeekFrom};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use tempfile::{NamedTempFile, TempPath};
 
@@ -17,12 +23,9 @@ impl Draft {
         if target.as_os_str().is_empty() || target.as_os_str().as_encoded_bytes().ends_with(b"/") {
             return Err(io::Error::other("this is not the name of a file"));
         }
-        // Renaming would replace even a file that the user may not write to.
-        let existing = match OpenOptions::new().write(true).open(&target) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => None,
-            file => Some(file?.metadata()?),
-        };
-        // Unlike `tempfile`'s own, such a file has the usual mode.
+        let existing = open_existing(&target)?.map(|file| file.metadata());
+        let existing = existing.transpose()?;
+        // The files that `tempfile` creates are private, and this one gets the usual mode.
         let create = |path: &Path| File::create_new(path);
         let (file, hidden_name) = match unnamed_in(folder_of(&target)) {
             Some(file) => (file, None),
@@ -45,28 +48,74 @@ impl Draft {
     }
 
     pub fn commit(mut self) -> io::Result<()> {
-        // A network file system may report a full disk no sooner than this.
-        self.file.sync_data()?;
-        let name = self.hidden_name.take();
-        let link = || hidden_beside(&self.target, |path| give_name(&self.file, path));
-        let name = name.map_or_else(|| link().map(NamedTempFile::into_temp_path), Ok);
-        match name.and_then(|name| Ok(name.persist(&self.target)?)) {
-            // A file in a read-only folder, or mounted by itself, can be filled but not replaced.
-            Err(error) if cannot_be_replaced(&error) && self.target.is_file() => {
-                self.file.rewind()?;
-                io::copy(&mut self.file, &mut File::create(&self.target)?).map(drop)
+        sync(&self.file)?;
+        let Some(mut old) = open_existing(&self.target)? else {
+            return self.take_name();
+        };
+        // In a shared folder, a link to another user's file could not be removed again.
+        let is_ours = old.metadata()?.uid() == self.file.metadata()?.uid();
+        let link = || hidden_beside(&self.target, |path| fs::hard_link(&self.target, path)).ok();
+        match is_ours.then(link).flatten() {
+            Some(aside) if self.take_name().is_ok() => {
+                copy_over(&mut self.file, &mut old).map_err(|cause| {
+                    let lack = "the result is whole, but a program that held the file open does not see it";
+                    io::Error::new(cause.kind(), format!("{lack}: {cause}"))
+                })?;
+                Ok(aside.into_temp_path().persist(&self.target)?)
             }
-            outcome => outcome,
+            // The folder is read-only, the file is mounted by itself, or there are no hard links.
+            _ => copy_over(&mut self.file, &mut old),
         }
+    }
+
+    fn take_name(&mut self) -> io::Result<()> {
+        let name = match self.hidden_name.take() {
+            Some(name) => name,
+            None => {
+                hidden_beside(&self.target, |path| give_name(&self.file, path))?.into_temp_path()
+            }
+        };
+        Ok(name.persist(&self.target)?)
     }
 }
 
-fn cannot_be_replaced(error: &io::Error) -> bool {
-    use io::ErrorKind::*;
-    matches!(
-        error.kind(),
-        PermissionDenied | ReadOnlyFilesystem | ResourceBusy | CrossesDevices | Unsupported
-    )
+/// Waits until a file is stored. A network file system may report a full disk no sooner than this.
+pub fn sync(file: &File) -> io::Result<()> {
+    // On macOS `File::sync_data` asks for a flush of the drive, which SMB and FUSE mounts refuse.
+    let unsupported = [Errno::INVAL, Errno::NOTSUP, Errno::OPNOTSUPP, Errno::NOSYS];
+    match rustix::io::retry_on_intr(|| rustix::fs::fsync(file)) {
+        Err(cause) if !unsupported.contains(&cause) => Err(cause.into()),
+        _ => Ok(()),
+    }
+}
+
+fn open_existing(path: &Path) -> io::Result<Option<File>> {
+    match OpenOptions::new().write(true).open(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        file => file.map(Some),
+    }
+}
+
+/// The part that needs new room is copied first, so that a full disk leaves `old` as it was.
+/// A later failure leaves it empty, and never half written.
+fn copy_over(draft: &mut File, old: &mut File) -> io::Result<()> {
+    let (length, old_length) = (draft.metadata()?.len(), old.metadata()?.len());
+    let shared = length.min(old_length);
+    for (start, end, length_on_failure) in [(shared, length, old_length), (0, shared, 0)] {
+        let mut copy = || {
+            draft.seek(SeekFrom::Start(start))?;
+            old.seek(SeekFrom::Start(start))?;
+            io::copy(&mut draft.take(end - start), old)?;
+            sync(old)
+        };
+        if start < end
+            && let Err(cause) = copy()
+        {
+            old.set_len(length_on_failure)?;
+            return Err(cause);
+        }
+    }
+    old.set_len(length)
 }
 
 fn folder_of(file: &Path) -> &Path {

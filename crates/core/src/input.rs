@@ -2,9 +2,11 @@
 
 mod alignments;
 mod fasta;
+mod feed;
 mod foreign;
 mod gauge;
 mod hmm;
+mod letters;
 mod lines;
 mod preamble;
 mod reader;

@@ -48,7 +48,8 @@ impl HmmReader {
         for line in &mut self.lines {
             let Line { number, text } = line?;
             self.last_line = number;
-            if !text.trim().is_empty() {
+            // HMMER takes a line that starts with `#` for a comment, wherever it stands.
+            if !matches!(text.trim_start().as_bytes(), [] | [b'#', ..]) {
                 return Ok(Some(text));
             }
         }
@@ -95,7 +96,7 @@ impl HmmReader {
             self.line()?;
             nodes.push((emissions, self.read_transitions()?));
         }
-        if self.line()?.trim() != "//" {
+        if !self.line()?.trim_start().starts_with("//") {
             return Err(self.error(format_args!(
                 "'//' should end the model after {length} nodes"
             )));

@@ -24,10 +24,10 @@ pub struct Lines {
 
 impl Lines {
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        let text = Text::open(path.as_ref())?;
+        let text = Text::open(path.as_ref(), false)?;
         Ok(Self {
-            name: text.name.clone(),
-            text: text.into_reader(),
+            name: text.name,
+            text: Box::new(text.feed),
             number: 0,
         })
     }

@@ -1,16 +1,23 @@
-//! Sequence files: what they hold, and their records.
+//! Opens a sequence file, judges which molecule it holds, and reads its records.
+//!
+//! A file of the wrong molecule is refused. Smaller oddities are read past and summed up in one
+//! warning, since public collections are too large for their users to mend by hand.
 
 use super::fasta::Parser;
+use super::feed::Feed;
+use super::foreign;
+use super::gauge::Gauge;
+use super::letters::{Count, PROTEIN_ONLY};
 use super::preamble::{self, Preamble};
-use super::text::{HEAD, Text};
-use super::{Gauge, foreign};
+use super::text::{HEAD, Text, has_whole_record};
 use crate::{Error, ErrorKind, Molecule, Record, Result};
-use std::io::{self, BufRead, Read};
+use std::io::{self, Read};
 use std::path::Path;
+use std::time::Duration;
 
 /// A file's molecule is judged by so many of its first letters.
 const JUDGED_LETTERS: usize = 10_000;
-/// Fewer letters than this are never held against the user.
+/// Fewer letters than this leave the molecule in doubt.
 const FEWEST_JUDGED: usize = 100;
 
 /// A FASTA or FASTQ file that is open, but not yet read as protein or as DNA.
@@ -33,22 +40,28 @@ pub struct Source {
 impl Source {
     /// Opens a file, or standard input for `-`.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        Self::judge(Text::open(path.as_ref())?)
+        Self::judge(Text::open(path.as_ref(), false)?)
+    }
+
+    /// As [`Self::open`], for a pipe whose writer may wait for an answer before it sends more.
+    /// The molecule is judged by what has come. See [`Reader::is_stalled`].
+    pub fn open_live(path: impl AsRef<Path>) -> Result<Self> {
+        Self::judge(Text::open(path.as_ref(), true)?)
     }
 
     /// Takes the bytes of a file from elsewhere; messages call them `name`.
     pub fn new(name: impl Into<String>, bytes: impl Read + Send + 'static) -> Result<Self> {
-        Self::judge(Text::new(name.into(), Box::new(bytes))?)
+        Self::judge(Text::new(name.into(), Box::new(bytes), false)?)
     }
 
     fn judge(text: Text) -> Result<Self> {
         let name = &text.name;
-        if let Some(what) = foreign::not_fasta(&text.head) {
+        if let Some(what) = foreign::not_fasta(text.head()) {
             return Err(Error::input(format!(
                 "{name} is {what}: convert it to FASTA"
             )));
         }
-        let heading_lines = match preamble::judge(&text.head) {
+        let heading_lines = match preamble::judge(text.head()) {
             Preamble::None => 0,
             Preamble::Heading { lines } => lines,
             Preamble::NotSequence { line } => {
@@ -57,7 +70,7 @@ impl Source {
                 return Err(Error::at_line(name, line, cause));
             }
         };
-        let sample = first_letters(&text.head, heading_lines);
+        let sample = first_letters(text.head(), heading_lines);
         Ok(Self {
             text,
             heading_lines,
@@ -65,15 +78,19 @@ impl Source {
         })
     }
 
-    /// The percentage of the first letters that are among `letters`.
-    fn percent(&self, letters: &str) -> usize {
+    /// How many of the first letters are among `letters`.
+    fn count(&self, letters: &str) -> usize {
         let codes = Molecule::Protein.encode(letters);
-        let count = self
-            .sample
-            .iter()
-            .filter(|code| codes.contains(code))
-            .count();
-        100 * count / self.sample.len().max(1)
+        let among = self.sample.iter().filter(|code| codes.contains(code));
+        among.count()
+    }
+
+    fn percent(&self, letters: &str) -> usize {
+        100 * self.count(letters) / self.sample.len().max(1)
+    }
+
+    fn shows_protein(&self) -> bool {
+        !self.is_plain_dna() && is_protein(self.count(PROTEIN_ONLY), self.sample.len())
     }
 
     /// The molecule, where the first letters leave no doubt.
@@ -83,7 +100,7 @@ impl Source {
         } else if self.is_plain_dna() {
             Some(Molecule::Dna)
         } else {
-            (self.percent("EFIJLOPQZ") >= 10).then_some(Molecule::Protein)
+            self.shows_protein().then_some(Molecule::Protein)
         }
     }
 
@@ -102,13 +119,13 @@ impl Source {
 
     /// Reads the records as `molecule`.
     ///
-    /// Unless `forced`, a file of the other molecule is refused, and so is a stray character.
+    /// Unless `forced`, a file of the other molecule is refused.
     pub fn read(self, molecule: Molecule, forced: bool) -> Result<Reader> {
         let name = self.text.name.clone();
-        if let Some(found) = self
-            .evident_molecule()
-            .filter(|&found| found != molecule && !forced)
-        {
+        // A peptide shows what it is in a few letters, but a few bases could be a peptide.
+        let protein = self.shows_protein().then_some(Molecule::Protein);
+        let found = protein.or(self.evident_molecule());
+        if let Some(found) = found.filter(|&found| found != molecule && !forced) {
             let uses = match found {
                 Molecule::Protein => "blastp, a tblastn query, a blastx subject or -dbtype prot",
                 Molecule::Dna => "blastn, a blastx query, a tblastn subject or -dbtype nucl",
@@ -117,23 +134,29 @@ impl Source {
                 "{name} holds {found}, not {molecule}: it suits {uses}; -force_molecule reads it as {molecule} anyway"
             )));
         }
-        let gauge = self.text.gauge.clone();
-        let mut parser = Parser::new(self.text.into_reader(), molecule, forced);
+        let gauge = self.text.gauge;
+        let mut parser = Parser::new(self.text.feed, molecule, forced);
         let skipped = parser.skip_lines(self.heading_lines);
         skipped.map_err(|cause| Error::at_line(&name, parser.line, cause))?;
         Ok(Reader {
             name,
             gauge,
-            parser: Some(parser),
+            parser,
+            has_ended: false,
             scratch: Vec::new(),
             heading_lines: self.heading_lines,
         })
     }
 }
 
-/// Faults are left for the real reading to report; so is the cut at the end of `head`.
+/// Whether so many of [`PROTEIN_ONLY`] among so many letters are more than a few slips in DNA.
+fn is_protein(protein_only: usize, letters: usize) -> bool {
+    protein_only >= 2 && protein_only * 10 >= letters
+}
+
+/// Errors are ignored here, since `head` may end inside a record. The real reading reports them.
 fn first_letters(head: &[u8], heading_lines: u64) -> Vec<u8> {
-    let mut parser = Parser::new(head, Molecule::Protein, true);
+    let mut parser = Parser::new(head, Molecule::Protein, false);
     let mut letters = Vec::new();
     let mut more = parser.skip_lines(heading_lines).is_ok();
     while more && letters.len() < JUDGED_LETTERS {
@@ -153,7 +176,8 @@ fn first_letters(head: &[u8], heading_lines: u64) -> Vec<u8> {
 pub struct Reader {
     name: String,
     gauge: Gauge,
-    parser: Option<Parser<Box<dyn BufRead + Send>>>,
+    parser: Parser<Feed>,
+    has_ended: bool,
     heading_lines: u64,
     /// Letters gather here, so that a short record is allocated once, at its size.
     scratch: Vec<u8>,
@@ -174,12 +198,81 @@ impl Reader {
         self.gauge.clone()
     }
 
-    /// A line for the user, if text above the first record was left out.
+    /// Reads each hyphen as N or X, so that positions are those of an alignment's row. BLAST+
+    /// builds databases and masks in this way, and leaves hyphens out of queries.
+    pub fn keeping_hyphens(mut self) -> Self {
+        self.parser.letters.read_as_unknown(b'-');
+        self
+    }
+
+    /// Whether the input is a live pipe that has sent nothing for as long as `patience`, and whose
+    /// next record is not yet whole. Reading that record would block.
+    pub fn is_stalled(&mut self, patience: Duration) -> bool {
+        /// Nobody waits for an answer in the middle of a record that is longer than this.
+        const LONGEST_AWAITED: usize = 16 << 20;
+        let (feed, mut searched) = (&mut self.parser.text, 0);
+        while feed.is_live()
+            && searched < LONGEST_AWAITED
+            && !has_whole_record(feed.unread(), searched)
+        {
+            searched = feed.unread().len();
+            if !feed.fetch(patience) {
+                return feed.is_live();
+            }
+        }
+        false
+    }
+
+    /// One line for the user on all that has so far been left out, or read as N or X.
     pub fn warning(&self) -> Option<String> {
-        let (name, first) = (&self.name, self.heading_lines + 1);
-        (first > 1).then(|| {
-            format!("{name}: the text above the first record, at line {first}, is left out")
-        })
+        let letters = &self.parser.letters;
+        let (molecule, stray) = (letters.molecule, letters.first_stray);
+        let unknown = char::from(molecule.letter(molecule.unknown()));
+        let heading = (self.heading_lines > 0).then(|| {
+            let line = self.heading_lines + 1;
+            format!("the text above the first record, at line {line}, is left out")
+        });
+        let Count { count, first_line } = letters.strays;
+        let strays = (count > 0).then(|| match count {
+            1 => format!("{stray:?} at line {first_line} is not a letter of {molecule}, and is read as {unknown}"),
+            _ => format!("{count} characters are not letters of {molecule}, and are read as {unknown}; the first is {stray:?} at line {first_line}"),
+        });
+        let Count { count, first_line } = letters.lines_of_words;
+        let words = (count > 0).then(|| match count {
+            1 => format!("line {first_line} reads as words, not a sequence, and is left out"),
+            _ => format!("{count} lines read as words, not a sequence, and are left out; the first is line {first_line}"),
+        });
+        let parts: Vec<_> = [heading, strays, words].into_iter().flatten().collect();
+        (!parts.is_empty()).then(|| format!("{}: {}", self.name, parts.join(". Also, ")))
+    }
+
+    fn read(&mut self) -> Result<Option<Record>> {
+        let mut record = Record::new("", std::mem::take(&mut self.scratch));
+        let line = self.parser.line;
+        let is_read = self.parser.read(&mut record).map_err(|cause| {
+            let mut error = Error::at_line(&self.name, self.parser.line, &cause);
+            if cause.kind() == io::ErrorKind::OutOfMemory {
+                error.kind = ErrorKind::Memory;
+            }
+            error
+        })?;
+        let length = record.residues.len();
+        let protein_only = std::mem::take(&mut self.parser.letters.protein_only);
+        if length >= FEWEST_JUDGED && is_protein(protein_only, length) {
+            let id = record.id();
+            let cause = format!(
+                "the record '{id:.60}' holds protein, not DNA; -force_molecule reads it as DNA anyway"
+            );
+            return Err(Error::at_line(&self.name, line, cause));
+        }
+        if length <= HEAD {
+            let exact = record.residues.to_vec();
+            self.scratch = std::mem::replace(&mut record.residues, exact);
+            self.scratch.clear();
+        } else {
+            record.residues.shrink_to_fit();
+        }
+        Ok(is_read.then_some(record))
     }
 }
 
@@ -187,29 +280,11 @@ impl Iterator for Reader {
     type Item = Result<Record>;
 
     fn next(&mut self) -> Option<Result<Record>> {
-        let parser = self.parser.as_mut()?;
-        let mut record = Record::new("", std::mem::take(&mut self.scratch));
-        let last = match parser.read(&mut record) {
-            Ok(true) => {
-                if record.residues.len() <= HEAD {
-                    let exact = record.residues.to_vec();
-                    self.scratch = std::mem::replace(&mut record.residues, exact);
-                    self.scratch.clear();
-                } else {
-                    record.residues.shrink_to_fit();
-                }
-                return Some(Ok(record));
-            }
-            Ok(false) => None,
-            Err(cause) => {
-                let mut error = Error::at_line(&self.name, parser.line, &cause);
-                if cause.kind() == io::ErrorKind::OutOfMemory {
-                    error.kind = ErrorKind::Memory;
-                }
-                Some(Err(error))
-            }
-        };
-        self.parser = None;
-        last
+        if self.has_ended {
+            return None;
+        }
+        let next = self.read().transpose();
+        self.has_ended = !matches!(next, Some(Ok(_)));
+        next
     }
 }

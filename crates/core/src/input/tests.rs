@@ -171,7 +171,7 @@ fn fastq_qualities_may_wrap_and_start_with_any_mark() {
 
 #[test]
 fn what_is_not_sequence_is_named() {
-    let refusals: [(&[u8], &str); 11] = [
+    let refusals: [(&[u8], &str); 8] = [
         (b"PK\x03\x04\x14\0", "f is a Word, Excel or zip file"),
         (b"{\\rtf1 >a\nACGT}", "f is rich text"),
         (b"\n<!DOCTYPE HTML>\n>a\nACGT", "f is a web page"),
@@ -185,25 +185,66 @@ fn what_is_not_sequence_is_named() {
             b">a\r\nACGT\r\nAC>b\r\nGT",
             "f, line 3: '>' is inside a sequence line",
         ),
-        (b">a\rACGT\r\rACET", "f, line 4: 'E' is not a letter of DNA"),
-        (
-            b">a\nAC\xc3\x9cGT\n",
-            "f, line 2: 'Ü' is not a letter of DNA",
-        ),
-        (
-            b">a\n5'-ACGT-3'\n",
-            "f, line 2: '\\'' is not a letter of DNA;",
-        ),
         (b">a\nACGT\n>b\nAC\x07GT", "f, line 4: binary data"),
     ];
     for (bytes, start) in refusals {
         assert_refused(bytes, Dna, start);
     }
-    assert_refused(
-        format!("{CLEAN}Checked by hand\n"),
-        Protein,
-        "f, line 6: this reads as words",
+}
+
+fn read_with_warning(bytes: impl AsRef<[u8]>, molecule: Molecule) -> (Vec<String>, String) {
+    let source = Source::new("f", Cursor::new(bytes.as_ref().to_vec())).unwrap();
+    let mut reader = source.read(molecule, false).unwrap();
+    let letters = |record: Result<Record>| molecule.decode(&record.unwrap().residues);
+    let records = reader.by_ref().map(letters).collect();
+    (records, reader.warning().unwrap_or_default())
+}
+
+#[test]
+fn a_stray_character_keeps_its_place_and_is_counted() {
+    let (records, warning) = read_with_warning(">a\nACGT\n>b\nGIiΨ?T\n5'-ACGE-3′\n", Dna);
+    assert_eq!(records, ["ACGT", "GNNNNTACGN"]);
+    let expected =
+        "f: 5 characters are not letters of DNA, and are read as N; the first is 'I' at line 4";
+    assert_eq!(warning, expected);
+    let (records, warning) = read_with_warning(b">a\nMK\xdcT\xa0E\n", Protein);
+    assert_eq!(records, ["MKXTE"]);
+    assert!(warning.starts_with("f: 'Ü' at line 2 is not a letter of protein"));
+    let primers = ">p\nGGIATICCIGGITTYGC\n".repeat(10);
+    assert_eq!(read_with_warning(primers, Dna).0[9], "GGNATNCCNGGNTTYGC");
+}
+
+#[test]
+fn a_placeholder_is_a_record_without_letters() {
+    for molecule in [Dna, Protein] {
+        let text = ">a\nSequence unavailable\n>b\nACGT\nChecked by hand\n>c\nAcg\n";
+        let (records, warning) = read_with_warning(text, molecule);
+        assert_eq!(records, ["", "ACGT", "ACG"]);
+        assert!(warning.starts_with("f: 2 lines read as words") && warning.ends_with("line 2"));
+    }
+    assert_eq!(read_with_warning(">a\nAtg gcc\n", Dna).0, ["ATGGCC"]);
+}
+
+#[test]
+fn protein_is_refused_as_dna_in_a_short_file_and_far_down_a_long_one() {
+    assert_refused(">p\nSIINFEKL\n", Dna, "f holds protein, not DNA");
+    let late = format!(
+        ">a\n{}\n>p\n{}\n",
+        "ACGT".repeat(5000),
+        "MKTAYEAKQR".repeat(10)
     );
+    assert_refused(late, Dna, "f, line 3: the record 'p' holds protein");
+}
+
+#[test]
+fn hyphens_keep_their_place_on_request() {
+    let source = Source::new("f", &b">a\n--AC-G.T\n"[..]).unwrap();
+    let mut reader = source.read(Dna, false).unwrap().keeping_hyphens();
+    assert_eq!(
+        Dna.decode(&reader.next().unwrap().unwrap().residues),
+        "NNACNGT"
+    );
+    assert_eq!(reader.warning(), None);
 }
 
 #[test]

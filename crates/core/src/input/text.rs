@@ -1,18 +1,21 @@
-//! From a file or pipe to plain text: decompressed, in UTF-8, with lines that end in `\n`.
+//! Turns a file or a pipe into plain text: decompressed, in UTF-8, with lines that end in `\n`.
 
-use super::{Gauge, foreign};
+use super::feed::{Feed, Stream};
+use super::foreign;
+use super::gauge::Gauge;
 use crate::{Error, Result};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use liblzma::read::XzDecoder;
 use niffler::send::compression::Format;
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Cursor, Read};
+use std::io::{self, BufRead, Cursor, Read};
 use std::path::Path;
+use std::time::Duration;
 
 /// How much of a file is looked at before it is read.
 pub(super) const HEAD: usize = 1 << 16;
-
-type Stream = Box<dyn Read + Send>;
+/// A live pipe that has sent a record, and then nothing for this long, is judged by what came.
+const HEAD_PATIENCE: Duration = Duration::from_millis(50);
 
 /// How messages name a path; `-` is standard input.
 pub fn display_name(path: impl AsRef<Path>) -> String {
@@ -26,23 +29,22 @@ pub fn display_name(path: impl AsRef<Path>) -> String {
 ///
 /// Documents and binary files are refused. Later errors of reading give the cause, not the file.
 pub fn open_text(path: impl AsRef<Path>) -> Result<Box<dyn BufRead + Send>> {
-    Ok(Text::open(path.as_ref())?.into_reader())
+    Ok(Box::new(Text::open(path.as_ref(), false)?.feed))
 }
 
 /// Text whose start can be judged before it is read.
 pub(super) struct Text {
     pub name: String,
-    /// The first [`HEAD`] bytes, or all if there are fewer.
-    pub head: Vec<u8>,
-    rest: Stream,
+    pub feed: Feed,
     pub gauge: Gauge,
 }
 
 impl Text {
-    pub fn open(path: &Path) -> Result<Self> {
+    /// With `live`, a pipe is not waited on for more than its first record.
+    pub fn open(path: &Path, live: bool) -> Result<Self> {
         let name = display_name(path);
         if path == Path::new("-") {
-            return Self::new(name, Box::new(io::stdin()));
+            return Self::new(name, Box::new(io::stdin()), live);
         }
         if path.is_dir() {
             return Err(Error::input(format!("{name} is a folder, not a file")));
@@ -50,46 +52,60 @@ impl Text {
         match File::open(path) {
             Ok(file) => {
                 let (gauge, bytes) = Gauge::fit(file);
-                Self::new(name, Box::new(bytes)).map(|text| Self { gauge, ..text })
+                let text = Self::new(name, Box::new(bytes), live && !path.is_file())?;
+                Ok(Self { gauge, ..text })
             }
             Err(error) => Err(Error::input(format!("cannot open {name}: {error}"))),
         }
     }
 
-    pub fn new(name: String, bytes: Stream) -> Result<Self> {
-        let start = |bytes| {
-            let mut decoder = DecodeReaderBytesBuilder::new();
-            let text = decoder
-                .utf8_passthru(true)
-                .strip_bom(true)
-                .build(decompressed(bytes)?);
-            let mut rest = LineFeeds {
-                text,
-                after_return: false,
-            };
-            io::Result::Ok((first(&mut rest, HEAD)?, Box::new(rest)))
-        };
-        let (head, rest) =
-            start(bytes).map_err(|error| Error::input(format!("{name}: {error}")))?;
-        match foreign::not_plain_text(&head) {
-            Some(what) => Err(Error::input(format!("{name} is {what}"))),
-            None => Ok(Self {
-                name,
-                head,
-                rest,
-                gauge: Gauge::default(),
-            }),
+    pub fn new(name: String, bytes: Stream, live: bool) -> Result<Self> {
+        let feed = start(bytes, live).map_err(|error| Error::input(format!("{name}: {error}")))?;
+        let gauge = Gauge::default();
+        let text = Self { name, feed, gauge };
+        match foreign::not_plain_text(text.head()) {
+            Some(what) => Err(Error::input(format!("{} is {what}", text.name))),
+            None => Ok(text),
         }
     }
 
-    pub fn into_reader(self) -> Box<dyn BufRead + Send> {
-        // A terminal would wait for a second end of input.
-        match self.head.len() < HEAD {
-            true => Box::new(Cursor::new(self.head)),
-            false => {
-                Box::new(Cursor::new(self.head).chain(BufReader::with_capacity(HEAD, self.rest)))
-            }
-        }
+    /// The first [`HEAD`] bytes, or all if there are fewer.
+    pub fn head(&self) -> &[u8] {
+        let unread = self.feed.unread();
+        &unread[..unread.len().min(HEAD)]
+    }
+}
+
+/// Decodes the bytes, and fetches the head of the text.
+fn start(bytes: Stream, live: bool) -> io::Result<Feed> {
+    let text = DecodeReaderBytesBuilder::new()
+        .utf8_passthru(true)
+        .strip_bom(true)
+        .build(decompressed(bytes)?);
+    let stream = Box::new(LineFeeds {
+        text,
+        after_return: false,
+    });
+    let mut feed = match live {
+        true => Feed::threaded(stream)?,
+        false => Feed::direct(stream),
+    };
+    let patience = |text: &[u8]| match live && has_whole_record(text, 0) {
+        true => HEAD_PATIENCE,
+        false => Duration::MAX,
+    };
+    while feed.unread().len() < HEAD && feed.fetch(patience(feed.unread())) {}
+    feed.take_error()?;
+    Ok(feed)
+}
+
+/// Whether text that starts at a record holds all of it. A FASTA record ends only where the next
+/// begins, and its first `searched` bytes are known to hold no such place.
+pub(super) fn has_whole_record(text: &[u8], searched: usize) -> bool {
+    match text.trim_ascii_start() {
+        fastq @ [b'@', ..] => memchr::memchr_iter(b'\n', fastq).nth(3).is_some(),
+        _ => memchr::memchr_iter(b'>', &text[searched.max(1).min(text.len())..])
+            .any(|at| text[searched.max(1) + at - 1] == b'\n'),
     }
 }
 

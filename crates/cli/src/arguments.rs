@@ -1,13 +1,26 @@
 //! Reads BLAST+'s style of flags with clap, and words its complaints as one line.
 
 use crate::Command;
+use crate::flags::values;
 use clap::error::{ContextKind, ErrorKind};
 use clap::{Arg, ArgMatches};
 use karlin_core::{Error, Result};
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
+use std::path::PathBuf;
+
+/// The flags that every program of NCBI's takes, though its help does not list them.
+#[derive(Default)]
+pub struct Standard {
+    pub logfile: Option<PathBuf>,
+    pub conffile: Option<PathBuf>,
+    pub dryrun: bool,
+    /// The values of the other flags, any of which may name a file.
+    pub values: Vec<PathBuf>,
+}
 
 pub enum Request {
-    Run(ArgMatches),
+    Run(ArgMatches, Standard),
     Version,
     Usage(clap::Command),
     Help(clap::Command),
@@ -36,6 +49,7 @@ pub fn parse(command: &Command, arguments: &[OsString]) -> Result<Request> {
     let flags = command.flags();
     let mut scope = &flags;
     let (mut rewritten, mut given) = (Vec::new(), Vec::new());
+    let mut standard = Standard::default();
     let mut words = arguments.iter().peekable();
     while let Some(word) = words.next() {
         if word == "--" {
@@ -46,35 +60,47 @@ pub fn parse(command: &Command, arguments: &[OsString]) -> Result<Request> {
         let text = word.to_string_lossy();
         let Some(name) = flag_name(&text) else {
             scope = scope.find_subcommand(word).unwrap_or(scope);
+            standard.values.push(word.into());
             rewritten.push(word.clone());
             continue;
         };
+        let joined = word.as_bytes().splitn(2, |&byte| byte == b'=').nth(1);
+        let joined = joined.map(OsStr::from_bytes);
+        // A value may start with a dash, unless it is itself a flag.
+        let is_value = |next: &&OsString| {
+            flag_name(&next.to_string_lossy()).is_none_or(|name| find(scope, name).is_none())
+        };
+        let mut value = || {
+            let value = joined.or_else(|| words.next_if(is_value).map(OsString::as_os_str));
+            value.ok_or_else(|| Error::input(format!("-{name} needs a value")))
+        };
         let Some(flag) = find(scope, name) else {
-            return match name {
-                "h" => Ok(Request::Usage(scope.clone())),
-                "help" => Ok(Request::Help(scope.clone())),
-                "version" => Ok(Request::Version),
-                _ => Err(unknown_flag(command, scope, name)),
-            };
+            match name {
+                "h" => return Ok(Request::Usage(scope.clone())),
+                "help" | "help-full" => return Ok(Request::Help(scope.clone())),
+                "version" | "version-full" => return Ok(Request::Version),
+                "logfile" => standard.logfile = Some(value()?.into()),
+                "conffile" => standard.conffile = Some(value()?.into()),
+                "dryrun" => standard.dryrun = true,
+                _ => return Err(unknown_flag(command, scope, name)),
+            }
+            continue;
         };
         given.push(format!("-{name}"));
-        let mut long = OsString::from(if text.starts_with("--") { "" } else { "-" });
-        long.push(word);
-        // Joined to its flag, a value may start with a dash, unless it is itself a flag.
-        if !text.contains('=') && flag.get_num_args() == Some(1.into()) {
-            let is_value = |next: &&OsString| {
-                flag_name(&next.to_string_lossy()).is_none_or(|name| find(scope, name).is_none())
-            };
-            let missing = || Error::input(format!("-{name} needs a value"));
+        let mut long = OsString::from(format!("--{name}"));
+        let is_true = |text: &OsStr| values::boolean(&text.to_string_lossy()) == Ok(true);
+        let is_plain_switch = !flag.get_action().takes_values() && joined.is_none_or(is_true);
+        if flag.get_num_args() == Some(1.into()) || joined.is_some() && !is_plain_switch {
+            let value = value()?;
+            standard.values.push(value.into());
             long.push("=");
-            long.push(words.next_if(is_value).ok_or_else(missing)?);
+            long.push(value);
         }
         rewritten.push(long);
     }
     let matches = flags.try_get_matches_from(rewritten);
-    matches
-        .map(Request::Run)
-        .map_err(|error| one_line(&error, &given))
+    let matches = matches.map_err(|error| one_line(&error, &given))?;
+    Ok(Request::Run(matches, standard))
 }
 
 /// The name in `-name`, `--name` or `--name=value`.
@@ -99,7 +125,7 @@ fn unknown_flag(command: &Command, flags: &clap::Command, name: &str) -> Error {
     if let Some(refusal) = command.refusals.iter().find(|refusal| refusal.covers(name)) {
         return Error::input(format!("-{name} is not supported: {}", refusal.advice));
     }
-    if name == "xmlhelp" || name.starts_with("version-full") {
+    if name == "xmlhelp" || name.starts_with("version-full-") {
         return Error::input(format!("-{name} is not supported: use -help or -version"));
     }
     if flags

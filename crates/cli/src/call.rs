@@ -2,12 +2,14 @@
 
 use crate::Watch;
 use crate::stopwatch::Stopwatch;
-use karlin_core::Result;
-use karlin_core::output::Output;
+use karlin_core::output::{Output, is_same_file};
+use karlin_core::{Error, Result};
 use std::ffi::OsString;
 use std::fmt::Display;
+use std::fs::File;
 use std::io::{IsTerminal, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 pub struct Call {
     pub name: &'static str,
@@ -16,6 +18,8 @@ pub struct Call {
     /// What followed the command's name, as typed.
     pub arguments: Vec<OsString>,
     pub host: Host,
+    pub watch: Watch,
+    pub log: Diagnostics,
     pub(crate) stopwatch: Stopwatch,
 }
 
@@ -25,7 +29,7 @@ pub enum Host {
     /// The interpreter of this script.
     Script(PathBuf),
     /// Another program, which gets the answer and the warnings.
-    Library(Watch),
+    Library,
 }
 
 impl Call {
@@ -45,17 +49,14 @@ impl Call {
 
     /// Says that input was left out, or that a filter was narrower than asked.
     pub fn warn(&self, message: impl Display) {
-        match &self.host {
-            Host::Library(watch) => watch.warn(message.to_string()),
-            _ => tell("Warning", self.name, message),
-        }
+        self.watch.warn(message);
     }
 
     /// As [`Output::create`], for a tool whose answer the library returns.
     pub fn output(&self, path: &Path, inputs: &[&Path]) -> Result<Output> {
         match &self.host {
-            Host::Library(watch) if path == Path::new("-") => {
-                Ok(Output::to_writer(watch.answer_writer()))
+            Host::Library if path == Path::new("-") => {
+                Ok(Output::to_writer(self.watch.answer_writer()))
             }
             _ => Output::create(path, inputs),
         }
@@ -63,20 +64,48 @@ impl Call {
 
     /// Whether a person reads standard error.
     pub fn is_watched(&self) -> bool {
-        !matches!(self.host, Host::Library(_)) && std::io::stderr().is_terminal()
+        !matches!(self.host, Host::Library) && std::io::stderr().is_terminal()
     }
 
     /// Says something routine, to a person only: some wrappers fail on any standard error.
     pub fn note(&self, message: impl Display) {
         if self.is_watched() {
-            tell("Note", self.name, message);
+            self.log.tell("Note", self.name, message);
         }
     }
 }
 
-/// Writes one line, whatever the file names and titles in the message hold.
-pub fn tell(level: &str, name: &str, message: impl Display) {
-    let message = message.to_string().replace(char::is_control, " ");
-    // With standard error closed there is nobody left to tell.
-    let _ = writeln!(std::io::stderr(), "{level}: [{name}] {message}");
+/// Where warnings and errors go: to standard error, or to the end of `-logfile`.
+#[derive(Clone, Default)]
+pub struct Diagnostics(Option<Arc<File>>);
+
+impl Diagnostics {
+    /// The log must be none of the files that `arguments` name otherwise.
+    pub fn open(path: &Path, arguments: &[PathBuf]) -> Result<Self> {
+        if path == Path::new("-") {
+            return Ok(Self(None));
+        }
+        let name = path.display();
+        if arguments.iter().any(|other| is_same_file(path, other)) {
+            return Err(Error::input(format!(
+                "-logfile {name} is also an input or an output"
+            )));
+        }
+        match File::options().create(true).append(true).open(path) {
+            Ok(file) => Ok(Self(Some(Arc::new(file)))),
+            Err(cause) => Err(Error::output(format!("cannot write {name}: {cause}"))),
+        }
+    }
+
+    /// Writes one line, whatever the file names and titles in the message hold. An error always
+    /// goes to standard error too, and so does a line that the log does not take.
+    pub fn tell(&self, level: &str, name: &str, message: impl Display) {
+        let message = message.to_string().replace(char::is_control, " ");
+        let line = format!("{level}: [{name}] {message}\n");
+        let write = |mut file: &File| file.write_all(line.as_bytes()).is_ok();
+        if !self.0.as_deref().is_some_and(write) || level == "Error" {
+            // With standard error closed there is nobody left to tell.
+            let _ = std::io::stderr().write_all(line.as_bytes());
+        }
+    }
 }

@@ -17,8 +17,9 @@ const WIDTH: usize = 80;
 pub fn version(command: &Command) -> String {
     match command.blast_title {
         Some(_) => format!(
-            "{}: {BLAST_VERSION}\n Package: karlin {VERSION}, in place of BLAST+\n",
-            command.name
+            "{}: {BLAST_VERSION}\n Package: blast {}, build karlin {VERSION}\n",
+            command.name,
+            BLAST_VERSION.trim_end_matches('+')
         ),
         None => format!("karlin {VERSION}\n"),
     }

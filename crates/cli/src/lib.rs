@@ -31,7 +31,6 @@
 mod answer;
 mod arguments;
 mod call;
-pub mod choose;
 mod command;
 mod commands;
 mod flags;
@@ -43,7 +42,7 @@ mod terminal;
 mod threads;
 
 use arguments::Request;
-use call::{Call, Host};
+use call::{Call, Diagnostics, Host};
 use command::Command;
 use std::ffi::OsString;
 use std::io::Write;
@@ -79,7 +78,7 @@ fn run_in(host: Host, arguments: Vec<OsString>) -> u8 {
         .iter()
         .find(|command| command.blast_title.is_some() && program == command.name);
 
-    let mut name = "karlin";
+    let (mut name, mut log) = ("karlin", Diagnostics::default());
     let outcome = match linked {
         Some(command) => Ok(Some(command)),
         None => choose(arguments.next()),
@@ -89,19 +88,23 @@ fn run_in(host: Host, arguments: Vec<OsString>) -> u8 {
             return Ok(());
         };
         name = command.name;
-        let call = Call {
+        let mut call = Call {
             stopwatch: stopwatch::Stopwatch::start(),
             name,
             under_blast_name: linked.is_some(),
             arguments: arguments.collect(),
             host,
+            watch: Watch::default(),
+            log: Diagnostics::default(),
         };
-        execute(command, &call)
+        let outcome = execute(command, &mut call);
+        log = call.log;
+        outcome
     });
     match outcome {
         Ok(()) => 0,
         Err(error) => {
-            call::tell("Error", name, &error.message);
+            log.tell("Error", name, &error.message);
             exit_status(error.kind)
         }
     }
@@ -129,9 +132,20 @@ fn choose(word: Option<OsString>) -> Result<Option<&'static Command>> {
     Ok(None)
 }
 
-fn execute(command: &Command, call: &Call) -> Result<()> {
+fn execute(command: &Command, call: &mut Call) -> Result<()> {
     match arguments::parse(command, &call.arguments)? {
-        Request::Run(matches) => (command.run)(&matches, call),
+        Request::Run(_, standard) if standard.dryrun => Ok(()),
+        Request::Run(matches, standard) => {
+            if let Some(path) = &standard.conffile {
+                karlin_db::use_settings_file(path)?;
+            }
+            if let Some(path) = &standard.logfile {
+                call.log = Diagnostics::open(path, &standard.values)?;
+            }
+            let (log, name) = (call.log.clone(), call.name);
+            call.watch = Watch::with_listener(move |message| log.tell("Warning", name, message));
+            (command.run)(&matches, call)
+        }
         Request::Version => print(&help::version(command)),
         Request::Usage(flags) => print(&help::usage(command, &flags, call)),
         Request::Help(flags) => print(&help::manual(command, &flags, call)),

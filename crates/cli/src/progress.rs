@@ -2,10 +2,8 @@
 
 use crate::{Call, terminal};
 use karlin_core::input::Gauge;
-use karlin_core::{Record, Result};
 use std::io::{IsTerminal, Write, stderr, stdout};
 use std::path::Path;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
@@ -140,52 +138,6 @@ fn clock(seconds: u64) -> String {
     match (seconds / 3600, seconds / 60 % 60, seconds % 60) {
         (0, minutes, seconds) => format!("{minutes}:{seconds:02}"),
         (hours, minutes, seconds) => format!("{hours}:{minutes:02}:{seconds:02}"),
-    }
-}
-
-/// The letters that have come from a file, and from them how many it holds.
-pub struct Intake {
-    gauge: Gauge,
-    letters: AtomicU64,
-    has_ended: AtomicBool,
-}
-
-impl Intake {
-    pub fn new(gauge: Gauge) -> Arc<Self> {
-        Arc::new(Self {
-            gauge,
-            letters: AtomicU64::new(0),
-            has_ended: AtomicBool::new(false),
-        })
-    }
-
-    /// The same records, counted as they pass.
-    pub fn count<I: Iterator<Item = Result<Record>>>(
-        self: &Arc<Self>,
-        mut records: I,
-    ) -> impl Iterator<Item = Result<Record>> + use<I> {
-        let intake = self.clone();
-        std::iter::from_fn(move || {
-            let next = records.next();
-            match &next {
-                Some(Ok(record)) => intake.add(record.residues.len()),
-                _ => intake.has_ended.store(true, Relaxed),
-            }
-            next
-        })
-    }
-
-    fn add(&self, letters: usize) {
-        self.letters.fetch_add(letters as u64, Relaxed);
-    }
-
-    /// What share `letters` are of all. Of a pipe, that is known only once it has ended.
-    pub fn share(&self, letters: f64) -> Option<f64> {
-        let read = match self.has_ended.load(Relaxed) {
-            true => 1.0,
-            false => self.gauge.share()?,
-        };
-        Some(letters * read / self.letters.load(Relaxed).max(1) as f64)
     }
 }
 

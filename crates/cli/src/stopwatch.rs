@@ -20,7 +20,7 @@ impl Stopwatch {
     /// idle (Karp and Flatt 1990). It needs two threads or more, each with a core.
     pub fn serial_share(self) -> Option<String> {
         let threads = rayon::current_num_threads();
-        let threads = (2..=crate::threads::cores())
+        let threads = (2..=karlin::threads::cores())
             .contains(&threads)
             .then_some(threads as f64)?;
         let busy = processor_seconds() - self.busy_before;

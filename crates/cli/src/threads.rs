@@ -1,10 +1,7 @@
 //! How many threads a command gets.
 
 use crate::Call;
-use karlin_core::{Error, ErrorKind, Result};
-
-/// Threads beyond this many a core only cost memory.
-const MOST_PER_CORE: usize = 4;
+use karlin_core::Result;
 
 #[derive(clap::Args, Clone, Copy, Debug)]
 pub struct Threads {
@@ -21,36 +18,9 @@ impl Threads {
         call: &Call,
         work: impl FnOnce() -> Result<T> + Send,
     ) -> Result<T> {
-        let count = match self.num_threads {
-            Some(1) => 1,
-            Some(asked) => (asked as usize).min(MOST_PER_CORE * cores()),
-            // Wrappers of BLAST+ run many at once.
-            None if call.under_blast_name => 1,
-            None => cores().min(scheduler_share().unwrap_or(usize::MAX)),
-        };
-        let mut builder = rayon::ThreadPoolBuilder::new().num_threads(count);
-        if cfg!(debug_assertions) {
-            // Unoptimised, as in the debug build of a program that uses the library, a kernel
-            // has a frame of megabytes.
-            builder = builder.stack_size(64 << 20);
-        }
-        let pool = builder.build();
-        let refused = |cause| {
-            let message = format!("cannot start {count} threads: {cause}; lower -num_threads");
-            Error::new(ErrorKind::Memory, message)
-        };
-        pool.map_err(refused)?.install(work)
+        // Wrappers of BLAST+ run many at once.
+        let usual = call.under_blast_name.then_some(1);
+        let count = self.num_threads.map(|count| count as usize).or(usual);
+        karlin::threads::with_threads(count, work)
     }
-}
-
-/// The cores that affinity and cgroup limits leave.
-pub fn cores() -> usize {
-    std::thread::available_parallelism().map_or(1, usize::from)
-}
-
-/// The cores that Slurm or Grid Engine granted.
-fn scheduler_share() -> Option<usize> {
-    let share = |name| std::env::var(name).ok()?.trim().parse().ok();
-    let shares = ["SLURM_CPUS_PER_TASK", "NSLOTS"].into_iter();
-    shares.filter_map(share).find(|&cores| cores > 0)
 }

@@ -44,7 +44,7 @@ pub use lists::IdList;
 pub use mask_info::{Asn1, MaskInfo, MaskedSequence};
 pub use masks::{LOWER_CASE, MaskAlgorithm, SequenceMasks};
 pub use open::{databases_in, molecule_name};
-pub use search_path::{SearchPath, blast_setting};
+pub use search_path::{SearchPath, blast_setting, use_settings_file};
 pub use seqid::{Archive, Ranking, SeqId};
 pub use stem::extension;
 pub use taxonomy::{TaxonNames, Taxonomy};

@@ -1,6 +1,8 @@
 //! The folders in which databases, lists and taxonomy files are looked for.
 
+use karlin_core::{Error, Result};
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 use std::{env, fmt, fs};
 
 /// The current folder, then those in `BLASTDB`, then those in the `BLASTDB` line of `.ncbirc`.
@@ -54,6 +56,16 @@ impl fmt::Display for SearchPath {
     }
 }
 
+static SETTINGS_FILE: OnceLock<String> = OnceLock::new();
+
+/// Makes this file's settings go before those of `.ncbirc`, for the rest of the process.
+pub fn use_settings_file(path: &Path) -> Result<()> {
+    let unread = |cause| Error::input(format!("-conffile {}: {cause}", path.display()));
+    let bytes = fs::read(path).map_err(unread)?;
+    SETTINGS_FILE.get_or_init(|| String::from_utf8_lossy(&bytes).into());
+    Ok(())
+}
+
 /// A value of the `[BLAST]` section of NCBI's settings: from the variable
 /// `NCBI_CONFIG__BLAST__KEY`, the file that `NCBI_CONFIG_OVERRIDES` names, or the first `.ncbirc`.
 pub fn blast_setting(key: &str) -> Option<String> {
@@ -67,6 +79,7 @@ pub fn blast_setting(key: &str) -> Option<String> {
     env::var(format!("NCBI_CONFIG__BLAST__{key}"))
         .ok()
         .or_else(|| in_first(env::var_os("NCBI_CONFIG_OVERRIDES")?.as_ref()))
+        .or_else(|| setting_in(SETTINGS_FILE.get()?, key))
         .or_else(|| reads_ncbirc.then(|| in_first(".ncbirc".as_ref()))?)
 }
 

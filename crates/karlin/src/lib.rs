@@ -2,4 +2,15 @@
 //!
 //! This is the typed library under the `karlin` command and the Python package. It prints nothing.
 
+pub mod choose;
+mod input;
+mod queries;
+mod scoring;
+pub mod threads;
+mod watch;
+
+pub use input::{Input, Records, Unread};
 pub use karlin_core::{Error, ErrorKind, Result};
+pub use queries::{Intake, QueryStream};
+pub use scoring::{Scoring, matrix_file};
+pub use watch::Watch;

@@ -29,11 +29,14 @@ class Letters(Protocol):
 
 Path: TypeAlias = str | os.PathLike[str]
 One: TypeAlias = str | Record | Letters
-Sequences: TypeAlias = Path | bytes | One | Iterable[One] | Mapping[str, One]
+Sequences: TypeAlias = Path | bytes | One | Iterable[One | Path] | Mapping[str, One]
+Given: TypeAlias = str | bytes | list[str | bytes]
 Flag: TypeAlias = bool | float | Path | Iterable[float | str] | None
 
 # Lower-case words are far more often names than proteins.
 _SEQUENCE = re.compile(r"[A-Z][A-Za-z*-]*[A-Z*]|[ACGTUNacgtun-]+|[A-Za-z*-]{40,}|[A-Z]")
+
+_FILE_NAME = re.compile(r"/|\.(f[a-z]{1,4}|mfa|pep|seq|txt|gz|bgz|bz2|xz|zst)$|_.*\.")
 
 # Flags that take a word where the others take none.
 _YES_OR_NO = {"seg", "dust"}
@@ -41,8 +44,8 @@ _TRUE_OR_FALSE = {"soft_masking", "sum_stats"}
 _SEPARATORS = {"query_loc": "-", "subject_loc": "-", "seg": " ", "dust": " "}
 
 
-def path_or_text(sequences: Sequences, role: str, shortest: int = 1) -> str | bytes:
-    """A path as a string, or the text of a file as bytes.
+def path_or_text(sequences: Sequences, role: str, shortest: int = 1) -> Given:
+    """A path as a string, the text of a file as bytes, or a list of these.
 
     Sequences without a name get `role` and a number.
     A word of fewer than `shortest` letters is never taken for a sequence.
@@ -62,15 +65,29 @@ def path_or_text(sequences: Sequences, role: str, shortest: int = 1) -> str | by
     if isinstance(sequences, (Record, Letters)):
         return _fasta(sequences, f"{role}_1").encode()
     if isinstance(sequences, Mapping):
+        if any(map(_is_path, sequences.values())):
+            raise InputError("a dict holds sequences by their names: give files in a list")
         named = (_fasta(_letters(one), str(name)) for name, one in sequences.items())
         return "".join(named).encode()
     if hasattr(sequences, "read"):
         content = sequences.read()
         return content if isinstance(content, bytes) else str(content).encode()
     if isinstance(sequences, Iterable):
-        numbered = enumerate(sequences, 1)
-        return "".join(_fasta(one, f"{role}_{n}") for n, one in numbered).encode()
+        parts = [_part(one, f"{role}_{n}") for n, one in enumerate(sequences, 1)]
+        texts = [part for part in parts if isinstance(part, bytes)]
+        return b"".join(texts) if len(texts) == len(parts) else parts
     raise TypeError(f"give a path, a string or records, not {type(sequences).__name__}")
+
+
+def _is_path(one: One | Path) -> bool:
+    """A misspelt file name must fail as a missing file, and not be searched as a peptide."""
+    if isinstance(one, str) and ">" not in one and "\n" not in one:
+        return len(one) < 4096 and bool(_FILE_NAME.search(one) or os.path.isfile(one))
+    return isinstance(one, os.PathLike)
+
+
+def _part(one: Any, name: str) -> str | bytes:
+    return os.fsdecode(one) if _is_path(one) else _fasta(one, name).encode()
 
 
 def _fasta(one: One, name: str) -> str:

@@ -18,6 +18,7 @@ use std::sync::Arc;
 enum Given {
     Text(PyBackedBytes),
     Path(PathBuf),
+    Several(Vec<Given>),
 }
 
 impl From<Given> for Input {
@@ -25,6 +26,7 @@ impl From<Given> for Input {
         match given {
             Given::Text(text) => Self::Text(text.to_vec()),
             Given::Path(path) => Self::Path(path),
+            Given::Several(all) => Self::Several(all.into_iter().map(Self::from).collect()),
         }
     }
 }

@@ -113,6 +113,12 @@ def test_every_form_of_the_queries_gives_the_same(make: Callable[[], Any]) -> No
     assert karlin.search(make(), SUBJECTS) == karlin.search(QUERIES, SUBJECTS)
 
 
+def test_a_list_of_files_is_read_in_turn() -> None:
+    hits = karlin.search(QUERIES, SUBJECTS)
+    assert karlin.search([QUERIES, Path(QUERIES)], [SUBJECTS]) == hits + hits
+    assert len(karlin.Database([QUERIES, SUBJECTS, "MKVLAWHC"])) == 3 + 44 + 1
+
+
 def test_open_file_is_read_whole() -> None:
     with open(QUERIES) as file:
         assert karlin.search(file, SUBJECTS) == karlin.search(QUERIES, SUBJECTS)
@@ -193,7 +199,9 @@ def test_threads_share_a_database() -> None:
         (QUERIES, GENOMES, {"program": "blastn"}, karlin.InputError, "holds protein"),
         (QUERIES, SUBJECTS, {"program": "blast"}, karlin.InputError, "blastp"),
         ([">a\nMKV"], SUBJECTS, {}, karlin.InputError, "FASTA text"),
-        ([Path(QUERIES)], SUBJECTS, {}, TypeError, "Path"),
+        (["missing.fa"], SUBJECTS, {}, karlin.InputError, "missing.fa"),
+        ({"a": QUERIES}, SUBJECTS, {}, karlin.InputError, "in a list"),
+        ([QUERIES, GENES], SUBJECTS, {}, karlin.InputError, "holds DNA"),
         (5, SUBJECTS, {}, TypeError, "int"),
     ],
 )

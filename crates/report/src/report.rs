@@ -293,6 +293,13 @@ impl<'a> LiveReport<'a> {
         }
     }
 
+    /// Writes out all that has been added, for a reader that waits for it.
+    pub fn flush(&mut self) -> Result<()> {
+        self.write_batch()?;
+        let flushed = self.report.output.flush();
+        flushed.map_err(|cause| Error::output(cause.to_string()))
+    }
+
     pub fn finish(mut self) -> Result<()> {
         self.write_batch()?;
         self.report.finish()

@@ -309,7 +309,9 @@ impl Flags {
         call: &Call,
     ) -> Result<()> {
         let molecule = self.dbtype.into();
-        let mut records = source.read(molecule, self.force_molecule)?;
+        let mut records = source
+            .read(molecule, self.force_molecule)?
+            .keeping_hyphens();
         let bar = Bar::reading(call, records.gauge());
         for (index, record) in records.by_ref().enumerate() {
             let record = record?;

@@ -198,13 +198,11 @@ impl Common {
             };
             return self.write(masker, database.oids().map(stored), &database.files());
         }
-        let reader = Source::open(&self.input)?.read(molecule, self.force_molecule)?;
-        reader
-            .warning()
-            .into_iter()
-            .for_each(|line| call.warn(line));
-        let empty = format!("{} holds no sequences", reader.name());
-        let mut reader = reader.peekable();
+        let mut source = Source::open(&self.input)?
+            .read(molecule, self.force_molecule)?
+            .keeping_hyphens();
+        let empty = format!("{} holds no sequences", source.name());
+        let mut reader = source.by_ref().peekable();
         if reader.peek().is_none() {
             call.warn(empty);
         }
@@ -225,7 +223,12 @@ impl Common {
             masker,
             reader.zip(1..).map(read),
             std::slice::from_ref(&self.input),
-        )
+        )?;
+        source
+            .warning()
+            .into_iter()
+            .for_each(|line| call.warn(line));
+        Ok(())
     }
 
     fn named(&self, defline: Defline, fallback: SeqId, residues: Vec<u8>) -> Sequence {

@@ -5,9 +5,11 @@ pub mod auto;
 use crate::answer::write_all;
 use crate::command::{Refusal, Run};
 use crate::flags::{Memory, PlotFile, Profiles, Reporting, Settings, Subjects, values};
-use crate::progress::{Bar, Intake};
+use crate::progress::Bar;
 use crate::threads::Threads;
 use crate::{Call, Command};
+use karlin::choose::{Choice, neglect_warning};
+use karlin::{QueryStream, Unread};
 use karlin_core::input::{HmmReader, Source};
 use karlin_core::{Error, Record, Result};
 use karlin_db::Database;
@@ -201,20 +203,21 @@ struct Setup {
     format: Format,
     target: Target,
     in_rounds: bool,
+    choice: Option<Choice>,
 }
 
-enum Queries<'a, Profile = PathBuf> {
-    Sequences(Box<dyn Iterator<Item = Result<Record>> + 'a>, Arc<Intake>),
+enum Queries<Profile = PathBuf> {
+    Sequences(Box<QueryStream>),
     Models(HmmReader),
     /// A checkpoint or an alignment: its path, until there is a plan to read it by.
     Profile(Profile),
 }
 
-impl<Profile> Queries<'_, Profile> {
+impl<Profile> Queries<Profile> {
     /// Each of `rounds` passes over the queries anew; 0 stands for any number of them.
     fn bar(&self, progress: Arc<Progress>, rounds: usize, call: &Call) -> Bar {
         let intake = match self {
-            Self::Sequences(_, intake) if rounds > 0 => Some(intake.clone()),
+            Self::Sequences(records) if rounds > 0 => Some(records.intake()),
             _ => None,
         };
         let share = move || {
@@ -270,6 +273,7 @@ impl Flags {
             format,
             target,
             in_rounds,
+            choice: None,
         })
     }
 
@@ -286,17 +290,19 @@ impl Flags {
             format,
             target,
             in_rounds,
+            choice,
         } = setup;
         let out = &self.reporting.out;
         let mut plan = Plan::new(options)?;
         if let Some(limit) = self.miss_rate {
             let seeds;
             (plan, seeds) = plan.with_miss_rate(limit, database)?;
-            crate::call::tell("Note", call.name, format_args!("-miss_rate chose {seeds}"));
+            call.log
+                .tell("Note", call.name, format_args!("-miss_rate chose {seeds}"));
         }
         // Before the report starts, so that a bad file leaves no half of one.
         let queries = match queries {
-            Queries::Sequences(records, intake) => Queries::Sequences(records, intake),
+            Queries::Sequences(records) => Queries::Sequences(records),
             Queries::Models(hmms) => Queries::Models(hmms),
             Queries::Profile(path) => Queries::Profile(self.profiles.read(&path, &plan)?),
         };
@@ -327,31 +333,44 @@ impl Flags {
 
         let rounds = self.profiles.rounds();
         let bar = queries.bar(progress.clone(), rounds.most, call);
-        let mut tally = Tally::default();
-        let mut sink = |result: QueryResult| {
-            if result.round.as_ref().is_none_or(|round| round.number == 1) {
-                tally.count(&result.query, plan.options());
+        let (mut tally, mut neglected, mut queries) = (Tally::default(), 0, queries);
+        loop {
+            let earlier = tally.queries;
+            let mut sink = |mut result: QueryResult| {
+                if result.round.as_ref().is_none_or(|round| round.number == 1) {
+                    tally.count(&result.query, plan.options());
+                    let length = result.query.residues.len();
+                    neglected += usize::from(choice.is_some_and(|choice| choice.neglects(length)));
+                }
+                result
+                    .round
+                    .iter_mut()
+                    .for_each(|round| round.query += earlier);
+                plot.iter_mut().for_each(|(_, dots)| dots.add(&result));
+                bar.aside(out, || report.add(result))
+            };
+            let mut sink_rounds = |history: History| {
+                history.rounds.into_iter().try_for_each(&mut sink)?;
+                history
+                    .scores
+                    .into_iter()
+                    .try_for_each(|scores| saver.add(scores))
+            };
+            match &mut queries {
+                Queries::Sequences(records) if in_rounds => {
+                    search.run_rounds(records.until_pause(), &rounds, sink_rounds)?
+                }
+                Queries::Profile(query) if in_rounds => {
+                    sink_rounds(search.run_rounds_from(query.clone(), &rounds)?)?
+                }
+                Queries::Profile(query) => sink(search.run_profile(query)?)?,
+                Queries::Sequences(records) => search.run(records.until_pause(), sink)?,
+                Queries::Models(hmms) => search.run_hmms(hmms, sink)?,
             }
-            plot.iter_mut().for_each(|(_, dots)| dots.add(&result));
-            bar.aside(out, || report.add(result))
-        };
-        let mut sink_rounds = |history: History| {
-            history.rounds.into_iter().try_for_each(&mut sink)?;
-            history
-                .scores
-                .into_iter()
-                .try_for_each(|scores| saver.add(scores))
-        };
-        match queries {
-            Queries::Sequences(records, _) if in_rounds => {
-                search.run_rounds(records, &rounds, sink_rounds)?
+            if !matches!(&queries, Queries::Sequences(records) if records.is_paused()) {
+                break;
             }
-            Queries::Profile(query) if in_rounds => {
-                sink_rounds(search.run_rounds_from(query, &rounds)?)?
-            }
-            Queries::Profile(query) => sink(search.run_profile(&query)?)?,
-            Queries::Sequences(records, _) => search.run(records, sink)?,
-            Queries::Models(hmms) => search.run_hmms(hmms, sink)?,
+            bar.aside(out, || report.flush())?;
         }
         drop(bar);
         report.finish()?;
@@ -360,6 +379,9 @@ impl Flags {
         }
         saver.finish(tally.queries, call)?;
         tally.tell(call);
+        if neglected > 0 {
+            call.warn(neglect_warning(neglected));
+        }
         if self.stages {
             eprintln!("{}", search.stages());
             call.stopwatch
@@ -377,26 +399,21 @@ impl Flags {
     }
 
     /// `opened` is the file of `-query`, if that is open already.
-    fn open_queries<'a>(
+    fn open_queries(
         &self,
         program: Program,
-        opened: Option<Source>,
+        opened: Option<Unread>,
         call: &Call,
-    ) -> Result<Queries<'a>> {
+    ) -> Result<Queries> {
         if let Some(path) = self.profiles.source() {
             return Ok(Queries::Profile(path.clone()));
         }
         if let Some(path) = &self.in_hmm {
             return HmmReader::open(path).map(Queries::Models);
         }
-        let source = opened.map_or_else(|| Source::open(&self.query), Ok)?;
-        let records = source.read(program.query_molecule(), self.force_molecule)?;
-        records
-            .warning()
-            .into_iter()
-            .for_each(|text| call.warn(text));
-        let intake = Intake::new(records.gauge());
-        Ok(Queries::Sequences(Box::new(intake.count(records)), intake))
+        let source = opened.map_or_else(|| Source::open_live(&self.query).map(Unread::from), Ok)?;
+        let records = source.read(program.query_molecule(), self.force_molecule, &call.watch)?;
+        Ok(Queries::Sequences(Box::new(QueryStream::new(records))))
     }
 
     fn check_standard_input(&self, call: &Call) -> Result<()> {

@@ -62,8 +62,8 @@ fn address_limit() -> Option<u64> {
 /// Some clusters watch a job's memory without a control group.
 fn slurm_limit() -> Option<u64> {
     let number = |name| std::env::var(name).ok()?.trim().parse::<u64>().ok();
-    let by_cores =
-        || number("SLURM_MEM_PER_CPU")?.checked_mul(number("SLURM_CPUS_PER_TASK").unwrap_or(1));
+    let cores = karlin::threads::granted_cores(karlin::threads::variable).unwrap_or(1);
+    let by_cores = || number("SLURM_MEM_PER_CPU")?.checked_mul(cores as u64);
     let mebibytes = number("SLURM_MEM_PER_NODE").or_else(by_cores);
     mebibytes.filter(|&size| size > 0)?.checked_mul(1 << 20)
 }

@@ -1,8 +1,8 @@
 //! The file of `-plot`.
 
+use karlin_core::Result;
 use karlin_core::output::Output;
-use karlin_core::{Error, Result};
-use std::path::{Path, PathBuf, absolute};
+use std::path::{Path, PathBuf};
 
 #[derive(Clone, Debug)]
 pub struct PlotFile(PathBuf);
@@ -26,18 +26,6 @@ impl PlotFile {
     /// `others` are the command's inputs and its other outputs.
     pub fn create(&self, others: &[impl AsRef<Path>]) -> Result<Output> {
         let others: Vec<_> = others.iter().map(AsRef::as_ref).collect();
-        // An output that is not there yet can be told only by its name.
-        let place = |path: &Path| {
-            let path = absolute(path).ok()?;
-            Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?))
-        };
-        let own = place(&self.0);
-        if own.is_some() && others.iter().any(|other| place(other) == own) {
-            let name = self.0.display();
-            return Err(Error::input(format!(
-                "{name} is named twice: give -plot its own file"
-            )));
-        }
         Output::create(&self.0, &others)
     }
 }

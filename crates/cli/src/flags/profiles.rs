@@ -99,26 +99,18 @@ impl Profiles {
 
     /// Checks beforehand that the files can be written, and none of them is one of `others`.
     pub fn saver<'a>(&'a self, plan: &'a Plan, others: Vec<PathBuf>) -> Result<Saver<'a>> {
-        let mut saver = Saver {
+        let paths: Vec<_> = self.out_pssm.iter().chain(&self.out_ascii_pssm).collect();
+        for (index, path) in paths.iter().enumerate() {
+            let taken = others.iter().chain(paths[..index].iter().copied());
+            Output::create(path, &taken.map(PathBuf::as_path).collect::<Vec<_>>())?;
+        }
+        Ok(Saver {
             flags: self,
             plan,
             others,
             count: 0,
             latest: None,
-        };
-        for path in self.out_pssm.iter().chain(&self.out_ascii_pssm) {
-            if saver.others.contains(path) && path != Path::new("-")
-                || saver.count > 0 && self.out_pssm == self.out_ascii_pssm
-            {
-                return Err(Error::input(format!(
-                    "{} is named twice: give each output its own file",
-                    path.display()
-                )));
-            }
-            saver.create(path)?;
-            saver.count += 1;
-        }
-        Ok(Saver { count: 0, ..saver })
+        })
     }
 }
 
@@ -142,7 +134,9 @@ impl Saver<'_> {
     fn write(&self, scores: &ProfileQuery, ending: &str) -> Result<()> {
         let create = |path: &PathBuf| {
             let mut name = path.clone().into_os_string();
-            name.push(ending);
+            if path.is_file() || !path.exists() {
+                name.push(ending);
+            }
             self.create(name.as_ref())
         };
         if let Some(path) = &self.flags.out_pssm {

@@ -43,12 +43,16 @@ impl SchemeFlags {
 
     /// `evident` is the molecule of the command's sequences, if they leave no doubt.
     pub fn resolve(&self, evident: Option<Molecule>) -> Result<Chosen> {
-        let file = self.scoring.matrix_file()?;
+        let file = self.scoring.settings().file()?;
         let of_matrix = file
             .as_ref()
             .map_or(Molecule::Protein, MatrixFile::molecule);
         let of_scores = self.scoring.matrix.as_ref().map(|_| of_matrix);
-        let of_scores = of_scores.or(self.scoring.scores_bases().then_some(Molecule::Dna));
+        let of_scores = of_scores.or(self
+            .scoring
+            .settings()
+            .scores_bases()
+            .then_some(Molecule::Dna));
         let molecule = self
             .molecule
             .or(of_scores)
@@ -58,7 +62,7 @@ impl SchemeFlags {
             Molecule::Protein => Task::Blastp,
             Molecule::Dna => Task::Blastn,
         });
-        self.scoring.apply_with(file, &mut options)?;
+        self.scoring.settings().apply_with(file, &mut options)?;
         // The costs 0/0 are those of greedy extension.
         options.greedy = molecule == Molecule::Dna;
         options.check()?;

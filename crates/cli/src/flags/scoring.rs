@@ -1,10 +1,5 @@
 //! The flags of a scoring scheme.
 
-use karlin_core::scoring::Matrix;
-use karlin_core::{Error, Result};
-use karlin_search::{MatrixFile, Options, Program};
-use std::path::PathBuf;
-
 #[derive(clap::Args, Clone, Debug)]
 #[command(rename_all = "snake_case", next_help_heading = "Scoring")]
 pub struct Scoring {
@@ -28,45 +23,13 @@ pub struct Scoring {
 }
 
 impl Scoring {
-    /// Changes a task's defaults by the flags that were given.
-    pub fn apply(&self, options: &mut Options) -> Result<()> {
-        self.apply_with(self.matrix_file()?, options)
-    }
-
-    pub fn scores_bases(&self) -> bool {
-        self.reward.is_some() || self.penalty.is_some()
-    }
-
-    pub fn matrix_file(&self) -> Result<Option<MatrixFile>> {
-        self.matrix.as_deref().map_or(Ok(None), MatrixFile::find)
-    }
-
-    /// [`Self::apply`] with the file read already, as a pipe can be read only once.
-    pub fn apply_with(&self, file: Option<MatrixFile>, options: &mut Options) -> Result<()> {
-        match (file, &self.matrix, options.program() == Program::Blastn) {
-            (Some(file), ..) => options.set_matrix_file(file)?,
-            (None, Some(name), false) => options.set_matrix(name),
-            (None, Some(name), true) => {
-                return Err(Error::input(format!(
-                    "-matrix: {name} scores proteins; for DNA give a file, or -reward and -penalty"
-                )));
-            }
-            (None, None, false) if self.scores_bases() => {
-                return Err(Error::input(
-                    "-reward and -penalty score DNA; for proteins give -matrix",
-                ));
-            }
-            (None, None, _) => {}
+    pub fn settings(&self) -> karlin::Scoring {
+        karlin::Scoring {
+            matrix: self.matrix.clone(),
+            reward: self.reward,
+            penalty: self.penalty,
+            gapopen: self.gapopen,
+            gapextend: self.gapextend,
         }
-        options.reward = self.reward.unwrap_or(options.reward);
-        options.penalty = self.penalty.unwrap_or(options.penalty);
-        options.gap_open = self.gapopen.unwrap_or(options.gap_open);
-        options.gap_extend = self.gapextend.unwrap_or(options.gap_extend);
-        Ok(())
     }
-}
-
-/// The file that a value of `-matrix` names, which no output may replace.
-pub fn matrix_file(name: &str) -> Option<PathBuf> {
-    (!name.is_empty() && Matrix::builtin(name).is_none()).then(|| name.into())
 }

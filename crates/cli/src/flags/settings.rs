@@ -191,7 +191,7 @@ impl Settings {
         set(&mut options.strand, self.strand);
         set(&mut options.query_genetic_code, self.query_gencode);
         set(&mut options.subject_genetic_code, self.db_gencode);
-        self.scoring.apply(&mut options)?;
+        self.scoring.settings().apply(&mut options)?;
         self.statistics.apply(&mut options);
         self.seeding.apply(&mut options);
         self.extension.apply(&mut options);

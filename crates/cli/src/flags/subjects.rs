@@ -3,7 +3,7 @@
 use crate::Call;
 use crate::commands::restrict::RestrictArgs;
 use crate::progress::Bar;
-use karlin_core::input::{Reader, Source};
+use karlin::{Input, Records};
 use karlin_core::{Error, Molecule, Result};
 use karlin_db::{Database, LOWER_CASE};
 use karlin_report::Target;
@@ -61,7 +61,10 @@ impl Subjects {
         let molecule = options.program().subject_molecule();
         let database = match &self.subject {
             Some(path) => {
-                let records = Source::open(path)?.read(molecule, force_molecule)?;
+                let records =
+                    Input::from(path)
+                        .open("")?
+                        .read(molecule, force_molecule, &call.watch)?;
                 load(records, molecule, parse_ids, call)?
             }
             None => self.open_database(molecule, call)?,
@@ -106,10 +109,12 @@ impl Subjects {
 }
 
 /// Reads a file of subjects into memory.
-pub fn load(records: Reader, molecule: Molecule, parse_ids: bool, call: &Call) -> Result<Database> {
-    if let Some(text) = records.warning() {
-        call.warn(text);
-    }
+pub fn load(
+    records: Records,
+    molecule: Molecule,
+    parse_ids: bool,
+    call: &Call,
+) -> Result<Database> {
     let (name, bar) = (
         records.name().to_owned(),
         Bar::reading(call, records.gauge()),

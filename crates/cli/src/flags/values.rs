@@ -3,6 +3,7 @@
 use karlin_core::mask::{Dust, Seg};
 use karlin_search::{Composition, Strand, TemplateKind};
 use std::ops::Range;
+use std::str::FromStr;
 
 type Parsed<T> = Result<T, &'static str>;
 
@@ -10,32 +11,41 @@ type Parsed<T> = Result<T, &'static str>;
 #[derive(Clone, Copy, Debug)]
 pub struct Masker<T>(pub Option<T>);
 
-fn masker<T: Default>(text: &str, read: impl Fn([&str; 3]) -> Option<T>) -> Option<Masker<T>> {
+fn masker<T: Default>(text: &str, read: impl Fn([&str; 3], T) -> Option<T>) -> Option<Masker<T>> {
     match text.split_whitespace().collect::<Vec<_>>()[..] {
         ["no"] => Some(Masker(None)),
         ["yes"] => Some(Masker(Some(T::default()))),
-        [first, second, third] => Some(Masker(Some(read([first, second, third])?))),
+        [first, second, third] => Some(Masker(Some(read([first, second, third], T::default())?))),
         _ => None,
     }
 }
 
+/// As in BLAST+, a number that is not above 0 stands for the default.
+fn or_default<T: FromStr + Default + PartialOrd>(text: &str, default: T) -> Option<T> {
+    let number: T = text.strip_prefix('-').unwrap_or(text).parse().ok()?;
+    Some(match text.starts_with('-') || number == T::default() {
+        true => default,
+        false => number,
+    })
+}
+
 pub fn seg(text: &str) -> Parsed<Masker<Seg>> {
-    let read = |[window, trigger, extension]: [&str; 3]| {
+    let read = |[window, trigger, extension]: [&str; 3], usual: Seg| {
         Some(Seg {
-            window: window.parse().ok()?,
-            trigger: trigger.parse().ok()?,
-            extension: extension.parse().ok()?,
+            window: or_default(window, usual.window)?,
+            trigger: or_default(trigger, usual.trigger)?,
+            extension: or_default(extension, usual.extension)?,
         })
     };
     masker(text, read).ok_or("give yes, no, or three numbers such as '12 2.2 2.5'")
 }
 
 pub fn dust(text: &str) -> Parsed<Masker<Dust>> {
-    let read = |[level, window, linker]: [&str; 3]| {
+    let read = |[level, window, linker]: [&str; 3], usual: Dust| {
         Some(Dust {
-            level: level.parse().ok()?,
-            window: window.parse().ok()?,
-            linker: linker.parse().ok()?,
+            level: or_default(level, usual.level)?,
+            window: or_default(window, usual.window)?,
+            linker: or_default(linker, usual.linker)?,
         })
     };
     masker(text, read).ok_or("give yes, no, or three numbers such as '20 64 1'")
@@ -72,7 +82,13 @@ pub fn boolean(text: &str) -> Parsed<bool> {
 }
 
 pub fn real(text: &str) -> Parsed<f64> {
-    let number = text.trim().parse().ok().filter(|n: &f64| n.is_finite());
+    // Scripts write 1e999 for no limit, but `inf` and `nan` are no numbers to BLAST+.
+    let number = text
+        .trim()
+        .parse()
+        .ok()
+        .map(|n: f64| n.clamp(f64::MIN, f64::MAX));
+    let number = number.filter(|_| text.contains(|c: char| c.is_ascii_digit()));
     number.ok_or("give a number, such as 10, 0.5 or 1e-5")
 }
 
@@ -99,7 +115,7 @@ pub fn window(text: &str) -> Parsed<Range<usize>> {
 
 pub fn composition(text: &str) -> Parsed<Composition> {
     match text.to_lowercase().as_str() {
-        "0" | "f" | "false" => Ok(Composition::Off),
+        "0" | "f" | "false" | "n" | "no" | "none" | "off" => Ok(Composition::Off),
         "1" => Ok(Composition::Rescale),
         "2" | "t" | "true" | "d" | "default" => Ok(Composition::Conditional),
         "3" => Ok(Composition::Adjust),

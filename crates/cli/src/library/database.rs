@@ -1,13 +1,13 @@
 //! A target that is opened once, and its searches.
 
 use super::flags::{self, Parsed};
-use super::input::Unread;
 use super::{Input, Setup, Watch};
-use crate::choose::{self, Choice, Lengths};
 use crate::commands::restrict::RestrictArgs;
 use crate::commands::search::Tally;
 use crate::flags::{Memory, Settings, Subjects};
 use crate::threads::Threads;
+use karlin::Unread;
+use karlin::choose::{self, Choice, Lengths};
 use karlin_core::{Molecule, Result};
 use karlin_report::{Hit, HitReader, Origin, Target};
 use karlin_search::{Options, Plan, Search, Task};
@@ -69,7 +69,7 @@ impl Database {
         };
         let unread = match input {
             Input::Path(_) => match find(&name, wanted.unwrap_or(Molecule::Protein))? {
-                choose::Target::File(source) => Unread::File(source),
+                choose::Target::File(source) => Unread::from(source),
                 choose::Target::Database(found) => {
                     let molecule = wanted.unwrap_or(found);
                     let parsed = parse(molecule, false)?;
@@ -85,8 +85,7 @@ impl Database {
         };
         let molecule = wanted.unwrap_or(unread.molecule());
         let parsed = parse(molecule, true)?;
-        let records = unread.read(molecule, parsed.is_set("force_molecule"), &parsed.call)?;
-        let records = records.map(|record| watch.progress().check().and(record));
+        let records = unread.read(molecule, parsed.is_set("force_molecule"), watch)?;
         let parse_ids = parsed.is_set("parse_deflines");
         Ok(Self {
             sequences: karlin_db::Database::from_records(molecule, &name, records, parse_ids)?,
@@ -164,7 +163,10 @@ impl Database {
         };
         let task = flags::take_task(&mut words)?.or(options.as_ref().map(|options| options.task));
         let queries = queries.open("the query")?;
-        let program = task.map_or_else(|| queries.program(self.molecule()), Task::program);
+        let program = task.map_or_else(
+            || choose::program_for(queries.molecule_against(self.molecule()), self.molecule()),
+            Task::program,
+        );
         let is_file = matches!(self.target, Target::File(_));
         let parsed = Parsed::new(program, words, is_file, &flags::for_searching(), watch)?;
         let call = &parsed.call;
@@ -174,7 +176,7 @@ impl Database {
 
         parsed.group::<Threads>()?.install(call, || {
             let forced = parsed.is_set("force_molecule");
-            let records = queries.read(program.query_molecule(), forced, call)?;
+            let records = queries.read(program.query_molecule(), forced, watch)?;
             let (lengths, records) = Lengths::read_ahead(records)?;
             let chosen = || Choice::new(program, lengths, self.letter_count());
             let choice = task.map_or_else(chosen, Choice::given);

@@ -2,13 +2,10 @@
 
 mod database;
 mod flags;
-mod input;
-mod watch;
 
 pub use database::{Database, Results};
 pub use flags::Setup;
-pub use input::Input;
-pub use watch::Watch;
+pub use karlin::{Input, Watch};
 
 use crate::arguments::{self, Request};
 use crate::call::{Call, Host};
@@ -49,7 +46,7 @@ fn command(name: &str) -> &'static Command {
 
 fn parse(name: &str, arguments: Vec<OsString>, watch: &Watch) -> Result<(ArgMatches, Call)> {
     let command = command(name);
-    let Request::Run(matches) = arguments::parse(command, &arguments)? else {
+    let Request::Run(matches, _) = arguments::parse(command, &arguments)? else {
         return Err(Error::input(format!(
             "-help and -version are for the command line: run `karlin {name} -help`"
         )));
@@ -59,7 +56,9 @@ fn parse(name: &str, arguments: Vec<OsString>, watch: &Watch) -> Result<(ArgMatc
         name: command.name,
         under_blast_name: false,
         arguments,
-        host: Host::Library(watch.clone()),
+        host: Host::Library,
+        watch: watch.clone(),
+        log: Default::default(),
     };
     Ok((matches, call))
 }

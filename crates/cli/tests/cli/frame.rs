@@ -1,7 +1,9 @@
 //! Choosing a command and reading its flags.
 
 use crate::sandbox::{Outcome, Sandbox};
-use std::process::Command;
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Command, Stdio};
+use std::time::Duration;
 
 const BLASTP: &str =
     "blastp -query examples/protein_queries.fa -subject examples/protein_subjects.fa";
@@ -38,6 +40,9 @@ fn a_wrong_flag_gets_one_line_that_names_it() {
         ("-outfmt 8", "Seq-align"),
         ("-outfmt 13", "give -out"),
         ("-outfmt 17", "blastn only"),
+        ("-seg '300 2.2 2.5'", "use 1 to 255"),
+        ("-conffile absent.ini", "absent.ini"),
+        ("-logfile examples/protein_queries.fa", "also an input"),
         ("-task megablast", "blastp-fast"),
         ("-ungapped", "-comp_based_stats 0"),
         ("-query_loc 30-20", "-query_loc '30-20'"),
@@ -81,6 +86,77 @@ fn flags_take_one_dash_or_two_and_values_may_start_with_one() {
 }
 
 #[test]
+fn other_spellings_of_blast_are_taken() {
+    let sandbox = Sandbox::new();
+    let rows = |flags: &str| sandbox.output(&format!("{BLASTP} -outfmt 6 {flags}"));
+    for (spelling, usual) in [
+        (
+            "-comp_based_stats no -ungapped=true",
+            "-comp_based_stats 0 -ungapped",
+        ),
+        ("-seg '0 -1 0' --", "-seg yes"),
+        ("-evalue 1e999", "-evalue 1e300"),
+    ] {
+        assert_eq!(rows(spelling), rows(usual), "{spelling}");
+    }
+    assert_eq!(rows("-dryrun"), "");
+    assert_eq!(rows("-version-full"), rows("-version"));
+    let outputs = "-out /dev/null -out_pssm /dev/null -out_ascii_pssm /dev/null -logfile /dev/null";
+    sandbox.output(&format!(
+        "{} -num_iterations 2 {outputs}",
+        BLASTP.replace("blastp", "psiblast")
+    ));
+}
+
+#[test]
+fn warnings_go_to_the_logfile_and_databases_are_found_by_the_conffile() {
+    let sandbox = Sandbox::new();
+    sandbox.output("makeblastdb -in examples/dna_subjects.fa -dbtype nucl -out store/db");
+    sandbox.write("blast.ini", "[BLAST]\nBLASTDB=store\n");
+    sandbox.write(
+        "odd.fa",
+        sandbox.read("examples/dna_queries.fa") + ">odd\nACGI\n",
+    );
+    let rows =
+        sandbox.output("blastn -query odd.fa -db db -outfmt 6 -conffile blast.ini -logfile log");
+    assert!(!rows.is_empty());
+    assert!(
+        sandbox
+            .read("log")
+            .starts_with("Warning: [blastn] odd.fa: 'I' at line 91 ")
+    );
+}
+
+#[test]
+fn a_piped_query_is_answered_once_the_next_has_begun() {
+    let sandbox = Sandbox::new();
+    let text = sandbox.read("examples/dna_queries.fa");
+    let flags = "-outfmt '6 qseqid' -max_target_seqs 1 -max_hsps 1 -num_threads 2";
+    let mut command = sandbox.command(&format!("blastn -subject examples/dna_queries.fa {flags}"));
+    let mut child = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let mut input = child.stdin.take().unwrap();
+    let output = BufReader::new(child.stdout.take().unwrap());
+    let (sender, answers) = std::sync::mpsc::channel();
+    std::thread::spawn(move || {
+        output
+            .lines()
+            .try_for_each(|line| sender.send(line.unwrap()))
+    });
+    write!(input, ">").unwrap();
+    for record in text[1..].split("\n>") {
+        write!(input, "{record}\n>").unwrap();
+        let answer = answers.recv_timeout(Duration::from_secs(60)).unwrap();
+        assert_eq!(Some(&*answer), record.split_whitespace().next());
+    }
+    drop(input);
+    assert!(child.wait().unwrap().success());
+}
+
+#[test]
 fn under_a_link_it_answers_as_wrappers_expect() {
     let sandbox = Sandbox::new();
     sandbox.output("link bin");
@@ -90,7 +166,10 @@ fn under_a_link_it_answers_as_wrappers_expect() {
         assert_eq!((outcome.status, &*outcome.stderr), (0, ""));
         outcome.stdout
     };
-    assert!(answer("blastn", "-version").starts_with("blastn: 2.16.0+\n Package: karlin "));
+    assert!(
+        answer("blastn", "-version")
+            .starts_with("blastn: 2.16.0+\n Package: blast 2.16.0, build karlin ")
+    );
     assert!(answer("blastp", "-h").contains("\nDESCRIPTION\n   Protein-Protein BLAST 2.16.0+\n"));
     let help = answer("blastx", "-help");
     assert!(help.contains("-num_threads ") && help.contains("-mt_mode "));

@@ -22,7 +22,7 @@ fn hmm(consensus: &str) -> String {
     );
     let heading: String = letters.chars().flat_map(|letter| [' ', letter]).collect();
     let mut text = format!(
-        "HMMER3/f [3.1]\nNAME  toy\nLENG  {}\nALPH  amino\nHMM {heading}\n m->m\n{rest}",
+        "# a comment\nHMMER3/f [3.1]\nNAME  toy\nLENG  {}\nALPH  amino\nHMM {heading}\n m->m\n{rest}",
         consensus.len()
     );
     for (index, likeliest) in consensus.chars().enumerate() {
@@ -124,10 +124,10 @@ fn a_bad_model_is_refused_with_its_line() {
     let good = hmm("MKW");
     for (text, words) in [
         (good.replace("//\n", ""), "ends inside a model"),
-        (good.replace("LENG  3", "LENG  4"), "line 18"),
-        (good.replace("amino", "DNA"), "line 4"),
-        (good.replacen("0.47804", "x", 1), "line 9"),
-        (good.replacen("0.02020", "2.0", 1), "line 8"),
+        (good.replace("LENG  3", "LENG  4"), "line 19"),
+        (good.replace("amino", "DNA"), "line 5"),
+        (good.replacen("0.47804", "x", 1), "line 10"),
+        (good.replacen("0.02020", "2.0", 1), "line 9"),
         (">protein\nMKW\n".into(), "HMMER3/"),
     ] {
         sandbox.write("bad.hmm", text);

@@ -155,10 +155,8 @@ impl Options {
             )?;
         }
         if let Some(seg) = self.seg {
-            require(
-                seg.window > 0 && seg.trigger >= 0.0 && seg.extension >= 0.0,
-                "-seg needs a window above 0 and two entropies that are not negative",
-            )?;
+            seg.check()
+                .map_err(|cause| Error::input(format!("-seg: {cause}")))?;
         }
         require(
             self.subject_soft_mask.is_none() || self.subject_hard_mask.is_none(),

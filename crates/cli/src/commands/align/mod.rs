@@ -7,13 +7,13 @@ mod picture;
 mod text;
 
 use crate::answer::write_all;
-use crate::choose::Lengths;
 use crate::command::Run;
 use crate::flags::{Chosen, PlotFile, SchemeFlags, open_pair};
-use crate::progress::{Bar, Intake};
+use crate::progress::Bar;
 use crate::threads::Threads;
 use crate::{Call, Command};
 use judge::Judge;
+use karlin::{Intake, choose::Lengths};
 use karlin_core::{Error, Frame, Molecule, Record, Result};
 use karlin_db::Database;
 use karlin_report::{AlignmentOrder, Format, Layout, LiveReport, Origin, Target};
@@ -152,7 +152,9 @@ impl Flags {
 
         let intake = Intake::new(queries.gauge());
         // Batches are small, so only queries that are read ahead tell how many there are.
-        let (_, queries) = Lengths::read_ahead(intake.count(queries))?;
+        let (counter, mut queries) = (intake.clone(), queries);
+        let counted = std::iter::from_fn(move || counter.count(queries.next()));
+        let (_, queries) = Lengths::read_ahead(counted)?;
         let run = |sink: Sink| {
             let letters = pairs.query_letters();
             let bar = Bar::start(call, "aligning", move || intake.share(letters()));

@@ -1,17 +1,17 @@
 //! `karlin search`: the search that suits two inputs, with a table to read.
 
 use super::{Flags, PSIBLAST, Queries, REFUSALS, takes};
-use crate::choose::{self, Choice, Lengths, Target};
 use crate::flags::Profiles;
-use crate::{Call, Command, call, command, terminal};
+use crate::{Call, Command, command, terminal};
 use clap::builder::PossibleValuesParser;
 use clap::parser::ValueSource;
+use karlin::Unread;
+use karlin::choose::{self, Choice, Lengths, Target};
 use karlin_core::input::{Source, display_name};
 use karlin_core::{Error, Molecule, Result};
 use karlin_db::Database;
 use karlin_report::{Format, Screen, Table};
 use karlin_search::{Program, Task};
-use std::cell::Cell;
 use std::io::{IsTerminal, stdout};
 use std::path::{Path, PathBuf};
 
@@ -92,25 +92,24 @@ impl Auto {
         self.flags.check_standard_input(call)?;
 
         let named = self.named_program()?;
-        let source = (!has_profile).then(|| Source::open(&self.flags.query));
+        let source = (!has_profile).then(|| Source::open(&self.flags.query).map(Unread::from));
         let source = source.transpose()?;
-        let own = source
-            .as_ref()
-            .map_or(Molecule::Protein, Source::likely_molecule);
+        let own = source.as_ref().map_or(Molecule::Protein, Unread::molecule);
         let target = self.find_target(&name, named.map_or(own, Program::subject_molecule))?;
         let program = named.unwrap_or_else(|| match &source {
-            Some(source) => choose::program(source, target.molecule()),
+            Some(source) => choose::program_for(
+                source.molecule_against(target.molecule()),
+                target.molecule(),
+            ),
             None => choose::program_for(own, target.molecule()),
         });
         let in_rounds = self.check_flags(program)?;
 
-        let (flags, neglected) = (&self.flags, Cell::new(0));
+        let flags = &self.flags;
         let mut lengths = Lengths::default();
         let mut queries = flags.open_queries(program, source, call)?;
-        if let Queries::Sequences(records, intake) = queries {
-            let all;
-            (lengths, all) = Lengths::read_ahead(records)?;
-            queries = Queries::Sequences(Box::new(all), intake);
+        if let Queries::Sequences(records) = &mut queries {
+            lengths = records.read_ahead()?;
         }
         let database = self.open(target, program, call)?;
         if database.oid_count() == 0 {
@@ -127,30 +126,20 @@ impl Auto {
         };
         let options = flags.settings.options_from(choice.options())?;
         let mut setup = flags.set_up(options, in_rounds, call)?;
+        setup.choice = is_open.then_some(choice);
         flags.subjects.choose_masks(&mut setup.options, &database)?;
         let picked = match has_profile {
             _ if in_rounds => PSIBLAST.name.into(),
             true => program.name().into(),
             false => choice.command(),
         };
-        call::tell(
+        call.log.tell(
             "Note",
             call.name,
             format_args!("{picked} ({})", choice.explanation()),
         );
 
-        if let Queries::Sequences(records, intake) = queries {
-            let records = records.inspect(|record| {
-                let length = record.as_ref().map_or(0, |record| record.residues.len());
-                neglected.set(neglected.get() + usize::from(is_open && choice.neglects(length)));
-            });
-            queries = Queries::Sequences(Box::new(records), intake);
-        }
-        flags.execute(setup, queries, &database, call)?;
-        if let count @ 1.. = neglected.get() {
-            call.warn(choose::neglect_warning(count));
-        }
-        Ok(())
+        flags.execute(setup, queries, &database, call)
     }
 
     fn is_given(&self, flag: &str) -> bool {
@@ -264,7 +253,8 @@ impl Auto {
         let (flags, molecule) = (&self.flags, program.subject_molecule());
         match target {
             Target::File(source) => {
-                let records = source.read(molecule, flags.force_molecule)?;
+                let records =
+                    Unread::from(source).read(molecule, flags.force_molecule, &call.watch)?;
                 crate::flags::load(records, molecule, flags.reporting.parse_deflines, call)
             }
             Target::Database(_) => flags.subjects.open_database(molecule, call),

@@ -1,17 +1,4 @@
 //! Picks the program and the task for queries and a target of which nothing else is known.
-//!
-//! ```
-//! use karlin_cli::choose::{self, Choice, Lengths};
-//! use karlin_core::{Molecule, input::Source};
-//!
-//! let queries = Source::new("primers", &b">27F\nAGAGTTTGATCMTGGCTCAG\n"[..])?;
-//! let program = choose::program(&queries, Molecule::Dna);
-//! let (lengths, records) = Lengths::read_ahead(queries.read(program.query_molecule(), false)?)?;
-//! let choice = Choice::new(program, lengths, 5_000_000);
-//! assert_eq!(choice.command(), "blastn -task blastn-short");
-//! assert_eq!(records.count(), 1);
-//! # Ok::<(), karlin_core::Error>(())
-//! ```
 
 use karlin_core::input::Source;
 use karlin_core::{Error, Molecule, Record, Result};
@@ -25,8 +12,8 @@ const SHORT_PEPTIDE: usize = 30;
 /// Up to so many pairs of a query base and a target base, words of 11 take seconds.
 const MOST_PAIRS_FOR_BLASTN: u128 = 100_000_000_000_000;
 /// The queries are judged by their first records, up to either of these.
-const JUDGED_LETTERS: u64 = 10_000_000;
-const JUDGED_RECORDS: usize = 100_000;
+pub(crate) const JUDGED_LETTERS: u64 = 10_000_000;
+pub(crate) const JUDGED_RECORDS: usize = 100_000;
 
 /// What a name stands for.
 pub enum Target {
@@ -86,16 +73,6 @@ fn database_molecule(names: &str, preferred: Molecule) -> Option<Molecule> {
     named(names).or_else(|| named(&first))
 }
 
-/// The program that compares these queries with a target of this molecule.
-pub fn program(queries: &Source, target: Molecule) -> Program {
-    // GGGGSGGGGS could be a degenerate primer, but nobody looks for one among proteins.
-    let query = match target {
-        Molecule::Protein if !queries.is_plain_dna() => Molecule::Protein,
-        _ => queries.likely_molecule(),
-    };
-    program_for(query, target)
-}
-
 /// The program for two molecules that are known.
 pub fn program_for(query: Molecule, target: Molecule) -> Program {
     match (query, target) {
@@ -111,7 +88,7 @@ pub fn program_for(query: Molecule, target: Molecule) -> Program {
 pub struct Lengths {
     shortest: Option<usize>,
     longest: usize,
-    total: u64,
+    pub(crate) total: u64,
 }
 
 impl Lengths {
@@ -261,7 +238,8 @@ mod tests {
         ];
         for (letters, target, expected) in cases {
             let source = Source::new("query", letters.as_bytes()).unwrap();
-            assert_eq!(program(&source, target), expected, "{letters}");
+            let query = crate::Unread::from(source).molecule_against(target);
+            assert_eq!(program_for(query, target), expected, "{letters}");
         }
     }
 

@@ -1,21 +1,32 @@
-//! What a caller hears of its work, in place of a terminal.
+//! How a caller follows its work: warnings, progress, and a way to stop it.
 
 use karlin_search::Progress;
 use std::io::{self, Write};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 /// Collects the warnings of one call, and lets another thread stop it. Clones share their state.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Watch(Arc<Shared>);
 
-#[derive(Debug, Default)]
+type Listener = Box<dyn Fn(&str) + Send + Sync>;
+
+#[derive(Default)]
 struct Shared {
+    listener: Option<Listener>,
     progress: Progress,
     warnings: Mutex<Vec<String>>,
     answer: Mutex<Vec<u8>>,
 }
 
 impl Watch {
+    /// Hands each warning to `listener` as it comes, and keeps none.
+    pub fn with_listener(listener: impl Fn(&str) + Send + Sync + 'static) -> Self {
+        Self(Arc::new(Shared {
+            listener: Some(Box::new(listener)),
+            ..Shared::default()
+        }))
+    }
+
     /// Makes the call return an error soon.
     pub fn cancel(&self) {
         self.0.progress.cancel();
@@ -30,15 +41,19 @@ impl Watch {
         std::mem::take(&mut lock(&self.0.warnings))
     }
 
-    pub(crate) fn warn(&self, message: String) {
-        lock(&self.0.warnings).push(message);
+    /// Says that input was left out, or that a filter was narrower than asked.
+    pub fn warn(&self, message: impl ToString) {
+        match &self.0.listener {
+            Some(listener) => listener(&message.to_string()),
+            None => lock(&self.0.warnings).push(message.to_string()),
+        }
     }
 
-    pub(crate) fn answer_writer(&self) -> impl Write + Send + 'static {
+    pub fn answer_writer(&self) -> impl Write + Send + 'static {
         AnswerWriter(self.0.clone())
     }
 
-    pub(super) fn take_answer(&self) -> String {
+    pub fn take_answer(&self) -> String {
         String::from_utf8_lossy(&std::mem::take(&mut *lock(&self.0.answer))).into()
     }
 }

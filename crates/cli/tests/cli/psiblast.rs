@@ -144,7 +144,7 @@ fn bad_files_are_refused_with_their_line() {
         ("-in_pssm short", "335 numbers"),
         ("-in_pssm family.afa", "line 1"),
         ("-in_pssm good -matrix PAM30", "-matrix BLOSUM62"),
-        ("-in_pssm good -out_pssm good", "its own file"),
+        ("-in_pssm good -out_pssm good", "also an input"),
         ("-in_msa ragged.afa", "line 3"),
         ("-in_msa family.afa -msa_master_idx 5", "1 to 4"),
     ] {

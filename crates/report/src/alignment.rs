@@ -10,6 +10,26 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 pub const GAP: u8 = b'-';
+/// Stands in a row for a hyphen that is a letter of the stored sequence. It is printed as a hyphen,
+/// but unlike a gap it has a position.
+pub const STORED_HYPHEN: u8 = b'~';
+
+/// The letter of a code in a row.
+pub fn letter(molecule: Molecule, code: u8) -> u8 {
+    match molecule.letter(code) {
+        GAP => STORED_HYPHEN,
+        letter => letter,
+    }
+}
+
+/// The letters of a row as they are printed.
+pub fn printed(letters: &[u8]) -> Cow<'_, str> {
+    let text = str::from_utf8(letters).expect("sequence letters are ASCII");
+    match letters.contains(&STORED_HYPHEN) {
+        true => text.replace(char::from(STORED_HYPHEN), "-").into(),
+        false => text.into(),
+    }
+}
 
 pub struct Pair<'a> {
     pub alignment: &'a Alignment,
@@ -62,7 +82,7 @@ impl Pair<'_> {
         self.count(|query, subject| positives.of_codes(query, subject))
     }
 
-    fn count(&self, counts: impl Fn(u8, u8) -> bool) -> usize {
+    pub fn count(&self, counts: impl Fn(u8, u8) -> bool) -> usize {
         let piece = |(query, subject, length): (usize, usize, usize)| {
             let query = &self.query_codes[query..query + length];
             let subject = &self.alignment.subject_codes[subject..subject + length];
@@ -118,8 +138,8 @@ impl Pair<'_> {
         let mut letters = Vec::with_capacity(self.length());
         let flipped = self.is_flipped();
         let letter = |&code: &u8| match flipped {
-            true => Molecule::Dna.letter(dna::COMPLEMENT[usize::from(code & 15)]),
-            false => self.molecule.letter(code),
+            true => letter(Molecule::Dna, dna::COMPLEMENT[usize::from(code & 15)]),
+            false => letter(self.molecule, code),
         };
         for run in self.alignment.hsp.path.runs() {
             let length = run.length as usize;
@@ -148,7 +168,7 @@ impl Row {
         let mark = |(&a, &b): (&u8, &u8)| match a == b {
             true if is_dna => b'|',
             true => a,
-            false if positives.of_letters(a, b) => b'+',
+            false if a != GAP && b != GAP && positives.of_letters(a, b) => b'+',
             false => b' ',
         };
         self.letters

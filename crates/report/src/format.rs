@@ -1,6 +1,7 @@
 //! The value of `-outfmt`.
 
 use crate::Screen;
+use crate::sam::Sam;
 use crate::table::Table;
 use crate::text::{Arrangement, Markup, Text};
 use karlin_core::{Error, Result};
@@ -23,10 +24,7 @@ pub enum Format {
     Xml2 {
         split: bool,
     },
-    Sam {
-        letters: bool,
-        subject_is_reference: bool,
-    },
+    Sam(Sam),
 }
 
 impl Format {
@@ -114,8 +112,8 @@ fn sam(words: Vec<&str>) -> Result<Format> {
     if let Some(word) = words.iter().find(|word| !["SQ", "SR"].contains(word)) {
         return Err(Error::input(format!("SAM takes SQ and SR, and not {word}")));
     }
-    Ok(Format::Sam {
-        letters: words.contains(&"SQ"),
+    Ok(Format::Sam(Sam {
+        with_letters: words.contains(&"SQ"),
         subject_is_reference: words.contains(&"SR"),
-    })
+    }))
 }

@@ -5,24 +5,6 @@ use karlin_core::Molecule;
 use karlin_db::{Defline, Ranking, SeqId};
 use std::borrow::Cow;
 
-/// Markers of a record's status, which BLAST+ takes off the front of a title.
-const STATUS_MARKERS: &[&str] = &[
-    "MAG ",
-    "MAG:",
-    "MULTISPECIES:",
-    "TLS:",
-    "TPA:",
-    "TPA_exp:",
-    "TPA_inf:",
-    "TPA_reasm:",
-    "TPA_asm:",
-    "TSA:",
-    "UNVERIFIED_ORG:",
-    "UNVERIFIED_ASMBLY:",
-    "UNVERIFIED_CONTAM:",
-    "UNVERIFIED:",
-];
-
 pub struct Name<'a> {
     pub defline: &'a Defline,
     /// Stands in where the title was not parsed: `Query_1`, `Subject_1` or `gnl|BL_ORD_ID|0`.
@@ -136,9 +118,6 @@ impl<'a> Name<'a> {
             _ => tidy(&self.defline.title, self.molecule),
         };
         match title {
-            title if matches!(self.best().tag(), "tpg" | "tpe" | "tpd") => {
-                format!("TPA: {title}").into()
-            }
             title if title.is_empty() && self.molecule == Molecule::Protein => {
                 "unnamed protein product".into()
             }
@@ -148,16 +127,10 @@ impl<'a> Name<'a> {
 }
 
 fn tidy(title: &str, molecule: Molecule) -> Cow<'_, str> {
-    let mut title = match title.trim_end_matches(['.', ',', ';', '~', ' ']) {
+    let title = match title.trim_end_matches(['.', ',', ';', '~', ' ']) {
         "" => title.trim(),
         trimmed => trimmed.trim_start(),
     };
-    for marker in STATUS_MARKERS {
-        let start = title.get(..marker.len());
-        if start.is_some_and(|start| start.eq_ignore_ascii_case(marker)) {
-            title = title[marker.len()..].trim_start();
-        }
-    }
     let is_untidy = |pair: &[u8]| {
         matches!(
             pair,

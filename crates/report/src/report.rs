@@ -26,14 +26,14 @@ pub struct Report {
     inputs: Vec<PathBuf>,
     queries: usize,
     /// SAM's header lists the references of all lines, so the lines wait for the end.
-    held: Piece,
+    held: Vec<sam::Line>,
 }
 
 /// One query's part of a report.
 #[derive(Default)]
 struct Piece {
     text: String,
-    references: Vec<sam::Reference>,
+    lines: Vec<sam::Line>,
 }
 
 /// A report that is written while the search runs.
@@ -48,7 +48,7 @@ impl Format {
     /// Refuses a format that cannot show this program's results, or go to this path.
     pub fn check(&self, program: Program, path: &Path) -> Result<()> {
         match self {
-            Self::Sam { .. } if program != Program::Blastn => {
+            Self::Sam(_) if program != Program::Blastn => {
                 Err(Error::input("-outfmt 17 (SAM) is for blastn only"))
             }
             _ if self.split_dialect().is_some() && path == Path::new("-") => Err(Error::input(
@@ -112,7 +112,7 @@ impl Report {
             path: path.into(),
             inputs,
             queries: 0,
-            held: Piece::default(),
+            held: Vec::new(),
         };
         write_to(&mut report.output, &opening)?;
         Ok(report)
@@ -146,13 +146,9 @@ impl Report {
             Format::Xml2 { split: true } => index(Dialect::Xml2),
             Format::Json { split: false } => xml2::envelope(Dialect::Json)[1].clone(),
             Format::Xml2 { split: false } => xml2::envelope(Dialect::Xml2)[1].clone(),
-            Format::Sam {
-                subject_is_reference,
-                ..
-            } => sam::header(origin, *subject_is_reference, &self.held.references),
+            Format::Sam(sam) => sam.document(origin, std::mem::take(&mut self.held)),
         };
         write_to(&mut self.output, &closing)?;
-        write_to(&mut self.output, &self.held.text)?;
         self.output.finish()
     }
 
@@ -166,11 +162,7 @@ impl Report {
             write_to(&mut file, &piece.text)?;
             return file.finish();
         }
-        if let Format::Sam { .. } = self.format {
-            self.held.text += &piece.text;
-            self.held.references.extend(piece.references);
-            return Ok(());
-        }
+        self.held.extend(piece.lines);
         write_to(&mut self.output, &piece.text)
     }
 
@@ -226,12 +218,7 @@ fn render(
         Format::Xml => xml::write(view, subjects, out)?,
         Format::Json { split } => xml2::write(Dialect::Json, split, view, subjects, out)?,
         Format::Xml2 { split } => xml2::write(Dialect::Xml2, split, view, subjects, out)?,
-        Format::Sam {
-            letters,
-            subject_is_reference,
-        } => {
-            piece.references = sam::write(view, subjects, letters, subject_is_reference, out);
-        }
+        Format::Sam(sam) => piece.lines = sam.lines(view, subjects),
         Format::Text(text) => text.write(view, subjects, out)?,
         Format::Archive => {}
     }

@@ -157,11 +157,6 @@ pub fn each_subject(
     Ok(())
 }
 
-/// Letters of sequences as text.
-pub fn ascii(letters: &[u8]) -> &str {
-    str::from_utf8(letters).expect("sequence letters are ASCII")
-}
-
 /// `write!` into a `String`, which cannot fail.
 macro_rules! put {
     ($out:expr, $($format:tt)*) => {{

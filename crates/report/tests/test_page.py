@@ -55,6 +55,81 @@ def first_querys_subjects() -> list[list[str]]:
     return [row[1:] for row in rows if row[0] == rows[0][0]]
 
 
+def saved_table(page: Page) -> list[list[str]]:
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Save table").click()
+    return [line.split("\t") for line in download.value.path().read_text().splitlines()]
+
+
+def test_filters_take_unrounded_values(show: Show) -> None:
+    subjects, page = first_querys_subjects(), show(*PROTEINS)
+    evalues = [float(evalue) for *_, evalue in subjects]
+    # The page shows one digit, so this bound reads as the E-value that lies above it.
+    bound = next(float(f"{e:.0e}") for e in evalues if float(f"{e:.0e}") < 0.97 * e)
+    page.get_by_label("E-value up to").fill(str(bound))
+    passing = [e for e in evalues if e <= bound]
+    expect(page.locator("tr.hit")).to_have_count(len(passing))
+    saved = [float(row[4]) for row in saved_table(page)[1:]]
+    assert saved == pytest.approx(passing, rel=0.01, abs=0)
+
+    page.get_by_label("E-value up to").fill("")
+    identities = [float(row[5]) for row in saved_table(page)[1:]]
+    bound = next(round(i, 1) for i in identities if round(i, 1) > i)
+    page.get_by_label("Identity from").fill(str(bound))
+    expect(page.locator("tr.hit")).to_have_count(sum(i >= bound for i in identities))
+
+
+@pytest.mark.parametrize(
+    ("label", "plain", "spellings"),
+    [
+        ("Identity from", "40", ["40%", " 40 % ", "40,0"]),
+        ("Query cover from", "90", ["90%"]),
+        ("E-value up to", "1e-10", ["10^-10", "1 x 10^-10", "E-10", "10**(\u221210)"]),
+        ("E-value up to", "0.001", ["0,001", ".001"]),
+    ],
+)
+def test_filters_are_read_as_people_type_them(
+    show: Show, label: str, plain: str, spellings: list[str]
+) -> None:
+    page = show(*PROTEINS)
+    rows, box = page.locator("tr.hit"), page.get_by_label(label)
+    box.fill(plain)
+    passing = rows.count()
+    assert 0 < passing < len(first_querys_subjects())
+    for spelling in spellings:
+        box.fill("many")
+        expect(rows).to_have_count(0)
+        expect(page.get_by_role("status")).to_contain_text('"many" is not a number')
+        expect(page.get_by_role("button", name="Save table")).to_be_disabled()
+        box.fill(spelling)
+        expect(rows).to_have_count(passing)
+
+
+@pytest.mark.parametrize("leaves", [False, True])
+def test_boxes_table_and_file_agree_after_back(
+    browser: Browser, tmp_path: Path, leaves: bool
+) -> None:
+    page, file, other = browser.new_page(), tmp_path / "a.html", tmp_path / "b.html"
+    karlin(*PROTEINS, "-html", "-out", file)
+    other.write_text("Elsewhere")
+    page.goto(file.as_uri())
+    box = page.get_by_label("E-value up to")
+    box.fill("1e-5")
+    if leaves:
+        page.goto(other.as_uri())
+    else:
+        page.locator("nav a").nth(1).click()
+        box.fill("1e-100")
+    page.go_back()
+    expect(page.locator("nav a").first).to_have_attribute("aria-current", "true")
+    saved = [row[0] for row in saved_table(page)[1:]]
+    bound = float(box.input_value() or "inf")
+    passing = [name for name, _, e in first_querys_subjects() if float(e) <= bound]
+    assert saved == passing
+    expect(page.locator("tr.hit td:first-child")).to_have_text(passing)
+    page.close()
+
+
 def test_table_sorts_filters_and_saves(show: Show) -> None:
     subjects, page = first_querys_subjects(), show(*PROTEINS)
     cells = page.locator("tr.hit td:last-child")
@@ -69,10 +144,7 @@ def test_table_sorts_filters_and_saves(show: Show) -> None:
     assert 1 < len(clear) < len(subjects)
     expect(cells).to_have_text([f"{length:,}" for length in clear])
     expect(page.locator("#graphic g")).to_have_count(len(clear))
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Save table").click()
-    saved = download.value.path().read_text().splitlines()
-    assert [line.split("\t")[-1] for line in saved] == ["Length", *map(str, clear)]
+    assert [row[-1] for row in saved_table(page)] == ["Length", *map(str, clear)]
 
     page.get_by_label("E-value up to").fill("")
     page.get_by_label("Text").fill("_help")

@@ -86,6 +86,79 @@ fn commas_and_line_breaks_between_fields_are_passed_over() {
     sandbox.fails(&format!("{search} '6 qseqid,sseqid'"), 1, "no field");
 }
 
+#[test]
+fn shares_of_a_translated_sequence_are_not_a_third() {
+    let sandbox = titled("q", "s", "");
+    let codons = "ATGACCCATCCGGTTACCCTGCTGGATGGTCAGGCTCTGGCTTACGATATCGAAAAAGAT";
+    sandbox.write("gene.fa", format!(">gene\nC{codons}{}\n", "N".repeat(19)));
+    // The gene has 20 of its frame's 26 codons, and 60 of the 80 bases.
+    let best = "-evalue 1e-5 -max_hsps 1";
+    let fields = "-outfmt '6 qcovhsp qcovs scovhsp scovs'";
+    let report = |search: &str, flags: &str| sandbox.output(&format!("{search} {best} {flags}"));
+    assert_eq!(
+        report("blastx -query gene.fa -db s", fields),
+        "77\t75\t29\t29\n"
+    );
+    assert_eq!(
+        report("tblastn -query s.fa -subject gene.fa", fields),
+        "29\t29\t77\t75\n"
+    );
+    let list = report("tblastx -query gene.fa -subject gene.fa", "-sorthits 3");
+    let line = list.lines().find(|line| line.starts_with("gene ")).unwrap();
+    assert!(line.trim_end().ends_with(" 100%"), "{line}");
+}
+
+#[test]
+fn sam_has_edit_distances_one_primary_line_and_distinct_names() {
+    const LEFT: &str = "GATTCGCATGCCTAGGTTAACGCTATCGGACTTCAGAGCTTGCAATCCGT";
+    const RIGHT: &str = "TGGCACTATAGCGGATCAAGTCCGTTAGCATTGACCGAGTACTTAGGCAC";
+    let sandbox = Sandbox::new();
+    sandbox.write("q.fa", format!(">read@1 title\n{LEFT}{RIGHT}\n"));
+    let changed = format!("{}A{}{}", &LEFT[..20], &LEFT[21..30], &LEFT[31..]);
+    sandbox.write(
+        "s.fa",
+        format!(">x\n{LEFT}\n>x\n{changed}\n>y\n{}\n", &RIGHT[5..]),
+    );
+    let lines = |flags: &str| -> Vec<String> {
+        let search = "blastn -task blastn -query q.fa -subject s.fa -evalue 1e-8 -outfmt";
+        let sam = sandbox.output(&format!("{search} {flags}"));
+        let brief = |line: &str| {
+            let fields: Vec<_> = line.split('\t').collect();
+            [0, 1, 2, 3, 13].map(|index| fields[index]).join(" ")
+        };
+        sam.lines()
+            .filter(|line| !line.starts_with('@'))
+            .map(brief)
+            .collect()
+    };
+    let by_query = [
+        "read_1 0 x 1 NM:i:0",
+        "read_1 2048 y 1 NM:i:0",
+        "read_1 256 x#2 1 NM:i:2",
+    ];
+    assert_eq!(lines("'17 SR'"), by_query);
+    let by_position = [
+        "x 0 read@1 1 NM:i:0",
+        "x#2 0 read@1 1 NM:i:2",
+        "y 0 read@1 56 NM:i:0",
+    ];
+    assert_eq!(lines("17"), by_position);
+}
+
+#[test]
+fn titles_keep_their_markers_and_stand_apart_from_ids() {
+    let sandbox = titled("q", "s MULTISPECIES: enzyme", "-parse_seqids");
+    let report = |flags: &str| sandbox.output(&format!("blastp -query q.fa {flags}"));
+    for flags in ["-db s", "-db s -show_gis"] {
+        assert!(report(flags).contains("\ns MULTISPECIES: enzyme   "));
+    }
+    let sandbox = titled("q", "MAG:bin1_7 enzyme", "");
+    assert_eq!(
+        sandbox.output("blastp -query q.fa -db s -outfmt '6 sseqid'"),
+        "MAG:bin1_7\n"
+    );
+}
+
 /// The expected lines are BLAST+'s.
 #[test]
 fn merged_entries_show_all_their_ids() {

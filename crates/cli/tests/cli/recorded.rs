@@ -42,7 +42,18 @@ fn comparable(report: &str) -> Vec<String> {
             text.replace_range(start..start + length, "");
         }
     }
-    text.split('\n').map(String::from).collect()
+    match text.starts_with("@HD") {
+        true => text.lines().filter_map(comparable_in_sam).collect(),
+        false => text.split('\n').map(String::from).collect(),
+    }
+}
+
+/// An alignment without its names, NM and flags but for the strand, which BLAST+ gets wrong.
+fn comparable_in_sam(line: &str) -> Option<String> {
+    let fields = line.split('\t').filter(|field| !field.starts_with("NM:"));
+    let fields: Vec<_> = fields.collect();
+    let strand = fields[1].parse::<u16>().ok()? & 0x10;
+    Some(format!("{strand}\t{}", fields[3..].join("\t")))
 }
 
 #[track_caller]

@@ -4,7 +4,7 @@
 //! that query is chosen. It therefore opens as quickly with many queries as with one.
 
 use crate::alignment::{ends, lower_case};
-use crate::view::{Context, QueryView, ascii, put};
+use crate::view::{Context, QueryView, put};
 use crate::{Alignment, Subject, Target, number};
 use karlin_core::Molecule;
 use karlin_search::Program;
@@ -42,7 +42,7 @@ pub fn opening(context: &Context) -> String {
         "queryUnit": unit(options.program().query_molecule()),
         "subjectUnit": unit(options.program().subject_molecule()),
         "lineLength": context.layout.line_length,
-        "positives": Vec::from_iter(positives.map(|pair| ascii(&pair).to_owned())),
+        "positives": Vec::from_iter(positives.map(|pair| text(&pair))),
     });
     let mut text = include_str!("page.html").replace("/* style */", include_str!("page.css"));
     write_data("search", &search, &mut text);
@@ -92,7 +92,9 @@ fn describe(view: &QueryView, subject: &Subject, with_letters: bool) -> Value {
         None => (name.best().bare(), title),
     };
     let best = subject.highest_scoring();
-    let percent = |part: usize, whole: usize| tenths(100.0 * part as f64 / whole.max(1) as f64);
+    let pair = view.pair(best);
+    // What the page filters on is not rounded.
+    let percent = |part: usize, whole: usize| 100.0 * part as f64 / whole.max(1) as f64;
     let alignment = |alignment| describe_alignment(view, subject, alignment, with_letters);
     json!({
         "id": id,
@@ -100,8 +102,9 @@ fn describe(view: &QueryView, subject: &Subject, with_letters: bool) -> Value {
         "length": subject.length,
         "bits": tenths(best.hsp.bits),
         "totalBits": tenths(subject.total_bits()),
-        "evalue": evalue(&subject.alignments[0]),
-        "identity": tenths(100.0 * view.pair(best).identity()),
+        "evalue": subject.alignments[0].evalue(),
+        "shownEvalue": shown_evalue(&subject.alignments[0]),
+        "identity": percent(pair.identities(), pair.length()),
         "queryCover": percent(subject.query_covered(view.length()), view.searched_length()),
         "subjectCover": percent(subject.covered(), subject.length),
         "alignments": Value::from_iter(subject.alignments.iter().map(alignment)),
@@ -119,12 +122,13 @@ fn describe_alignment(
     let rows = with_letters.then(|| {
         let (mut query, subject) = pair.rows(subject.length);
         query.mask(view.masks_in(&query), lower_case);
-        [query, subject].map(|row| ascii(&row.letters).to_owned())
+        [query, subject].map(|row| text(&row.letters))
     });
     json!({
         "bits": tenths(alignment.hsp.bits),
         "score": alignment.hsp.score,
-        "evalue": evalue(alignment),
+        "evalue": alignment.evalue(),
+        "shownEvalue": shown_evalue(alignment),
         "columns": pair.length(),
         "identities": pair.identities(),
         "positives": pair.positives(&view.context.positives),
@@ -135,7 +139,12 @@ fn describe_alignment(
     })
 }
 
-fn evalue(alignment: &Alignment) -> String {
+/// The page needs stored hyphens apart from gaps, to count positions.
+fn text(letters: &[u8]) -> String {
+    String::from_utf8_lossy(letters).into()
+}
+
+fn shown_evalue(alignment: &Alignment) -> String {
     number::text(|out| number::evalue(out, alignment.evalue(), 0))
 }
 

@@ -14,7 +14,7 @@ const data = (name) => Array.from(document.querySelectorAll(`script.${name}`));
 const read = (script) => JSON.parse(script.textContent);
 const commas = (number) => number.toLocaleString("en");
 const counted = (number, noun) => `${commas(number)} ${noun}${number === 1 ? "" : "s"}`;
-const percent = (number) => `${number.toFixed(1)}%`;
+const percent = (number) => `${(number < 100 ? Math.min(number, 99.9) : number).toFixed(1)}%`;
 
 const search = read(data("search")[0]);
 const queries = data("query").map(read);
@@ -27,14 +27,14 @@ const COLUMNS = [
   { heading: "Description", key: "title", className: "text title", rises: true },
   { heading: "Score", key: "bits", show: (bits) => bits.toFixed(1) },
   { heading: "Total", key: "totalBits", show: (bits) => bits.toFixed(1) },
-  { heading: "E-value", key: "evalue", order: Number, rises: true },
+  { heading: "E-value", key: "evalue", show: (_, hit) => hit.shownEvalue, rises: true },
   { heading: "Identity", key: "identity", show: percent },
   { heading: "Query cover", key: "queryCover", show: percent },
   { heading: "Subject cover", key: "subjectCover", show: percent },
   { heading: "Length", key: "length", show: commas },
 ];
 
-const state = { query: null, hits: [], column: null, rises: true, limit: ROWS_AT_ONCE };
+const state = { query: null, hits: [], passed: [], column: null, rises: true, limit: ROWS_AT_ONCE };
 
 function build(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
@@ -59,31 +59,44 @@ function chooseQuery() {
   showHits();
 }
 
+// Reads 40, 40%, 0,5, 1e-10, e-10, 10^-10 and 2 x 10^-10. Anything else is NaN.
+function typedNumber(text) {
+  const plain = text.toLowerCase().replace(/\s|%$/g, "").replace(/[\u2212\u2013]/g, "-")
+    .replace(/^(\d*),(\d{1,2})(?!\d)|^(0),(\d+)/, "$1$3.$2$4")
+    .replace(/(?:^|[x*\u00d7\u00b7])10(?:\^|\*\*)\(?([-+]?\d+)\)?$/, "e$1").replace(/^e/, "1e");
+  return /^(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/.test(plain) ? Number(plain) : NaN;
+}
+
+// No hit passes a bound that cannot be read, so a mistyped filter is never taken for one that held.
 function filteredHits() {
   const fields = byId("filters").elements;
   const bound = (name, otherwise) => {
     const text = fields[name].value.trim();
-    fields[name].setAttribute("aria-invalid", Number.isNaN(Number(text)));
-    return text === "" || Number.isNaN(Number(text)) ? otherwise : Number(text);
+    const value = text === "" ? otherwise : typedNumber(text);
+    fields[name].setAttribute("aria-invalid", Number.isNaN(value));
+    return value;
   };
   const text = fields.text.value.trim().toLowerCase();
   const [evalue, identity, cover] = [bound("evalue", Infinity), bound("identity", 0), bound("cover", 0)];
   return state.hits.filter((hit) =>
-    Number(hit.evalue) <= evalue && hit.identity >= identity && hit.queryCover >= cover &&
+    hit.evalue <= evalue && hit.identity >= identity && hit.queryCover >= cover &&
     `${hit.id} ${hit.title}`.toLowerCase().includes(text));
 }
 
 function sorted(hits) {
   if (!state.column) return hits;
-  const { key, order = (value) => value } = state.column;
+  const { key } = state.column;
   const compare = (a, b) => typeof a === "string" ? a.localeCompare(b, "en", { numeric: true }) : a - b;
-  return hits.sort((a, b) => (state.rises ? 1 : -1) * compare(order(a[key]), order(b[key])));
+  return hits.sort((a, b) => (state.rises ? 1 : -1) * compare(a[key], b[key]));
 }
 
 function showHits() {
-  const hits = sorted(filteredHits());
+  const hits = state.passed = sorted(filteredHits());
+  const unread = document.querySelector("#filters [aria-invalid=true]");
+  byId("save").disabled = Boolean(unread);
   const all = counted(state.hits.length, "subject");
   const found = state.hits.length === 0 ? "no hits found"
+    : unread ? `the filter "${unread.value}" is not a number`
     : hits.length === state.hits.length ? all : `${commas(hits.length)} of ${all}`;
   byId("query-facts").textContent = `${commas(state.query.length)} ${search.queryUnit}; ${found}`;
   const shown = hits.slice(0, state.limit);
@@ -126,7 +139,7 @@ function lane(hit, index, row) {
   });
   const middle = top + LANE_HEIGHT / 2;
   const group = svg("g", {}, [
-    svg("title", {}, [`${hit.id} ${hit.title}\n${hit.bits} bits, E-value ${hit.evalue}`]),
+    svg("title", {}, [`${hit.id} ${hit.title}\n${hit.bits} bits, E-value ${hit.shownEvalue}`]),
     svg("rect", { class: "lane", width: "100%", y: top, height: LANE_HEIGHT }),
     svg("line", { x1: along(first), x2: along(last), y1: middle, y2: middle, "stroke-width": 0.5 }),
     ...bars,
@@ -139,14 +152,14 @@ function lane(hit, index, row) {
 }
 
 function tableRow(hit) {
-  const cells = COLUMNS.map(({ key, className = "", show = String }) => html("td", { class: className }, [show(hit[key])]));
+  const cells = COLUMNS.map(({ key, className = "", show = String }) => html("td", { class: className }, [show(hit[key], hit)]));
   const button = html("button", { "aria-expanded": false }, [hit.id]);
   cells[0].replaceChildren(button);
   cells[1].replaceChildren(html("div", {}, [hit.title]));
   cells[0].title = hit.id;
   cells[0].style.borderLeftColor = colour(hit.bits);
   cells[1].title = hit.title;
-  const row = html("tr", { class: Number(hit.evalue) > WEAK_EVALUE ? "hit weak" : "hit" }, cells);
+  const row = html("tr", { class: hit.evalue > WEAK_EVALUE ? "hit weak" : "hit" }, cells);
   row.onclick = () => showAlignments(row, hit, button.getAttribute("aria-expanded") === "false");
   return row;
 }
@@ -178,7 +191,7 @@ function showAlignments(row, hit, open) {
 // The query above the subject, with a ribbon for each alignment. One on the other strand is twisted.
 function pairPicture(hit, choose) {
   // Chance alignments, which come last, would hide the clear ones.
-  const clear = hit.alignments.findLastIndex(({ evalue }) => Number(evalue) <= WEAK_EVALUE) + 1;
+  const clear = hit.alignments.findLastIndex(({ evalue }) => evalue <= WEAK_EVALUE) + 1;
   const shown = hit.alignments.slice(0, Math.min(clear || Infinity, MOST_RIBBONS));
   const [[query, top], [subject, bottom]] = [["Query", state.query.length], ["Subject", hit.length]].map(([name, length], side) => {
     const places = shown.flatMap(({ ends }) => ends[side]);
@@ -196,11 +209,11 @@ function pairPicture(hit, choose) {
       .map((edge) => 100 * (edge - first + 1) / (last - first + 1));
     return [axis, edges];
   });
-  const ribbons = shown.map(({ ends, bits, evalue }, index) => {
+  const ribbons = shown.map(({ ends, bits, shownEvalue }, index) => {
     const [[a, b], [c, d]] = [top(ends[0]), bottom(ends[1])];
     const style = `fill: ${colour(bits)}; stroke: ${colour(bits)}`;
     const ribbon = svg("polygon", { points: `${a},0 ${b},0 ${d},1 ${c},1`, style }, [
-      svg("title", {}, [`${bits} bits, E-value ${evalue}\nquery ${ends[0].join("-")}, subject ${ends[1].join("-")}`]),
+      svg("title", {}, [`${bits} bits, E-value ${shownEvalue}\nquery ${ends[0].join("-")}, subject ${ends[1].join("-")}`]),
     ]);
     ribbon.onclick = () => choose(index);
     return ribbon;
@@ -210,17 +223,19 @@ function pairPicture(hit, choose) {
 }
 
 function saveTable() {
-  const line = (cells) => `${cells.map((cell) => String(cell).replaceAll("\t", " ")).join("\t")}\n`;
-  const rows = sorted(filteredHits()).map((hit) => COLUMNS.map(({ key }) => hit[key]));
+  // A leading quotation mark keeps a spreadsheet from running a title as a formula.
+  const inert = (text) => text.replace(/[\t\r\n]/g, " ").replace(/^(?=[-=+@"])/, "'");
+  const line = (cells) => `${cells.map((cell) => typeof cell === "string" ? inert(cell) : cell).join("\t")}\n`;
+  const rows = state.passed.map((hit) => COLUMNS.map(({ key }) => hit[key]));
   const lines = [COLUMNS.map(({ heading }) => heading), ...rows].map(line);
   const href = URL.createObjectURL(new Blob(lines, { type: "text/tab-separated-values" }));
   html("a", { href, download: `query${queries.indexOf(state.query) + 1}.tsv` }).click();
 }
 
 function alignmentParts(alignment) {
-  const { bits, score, evalue, columns, ends, frames } = alignment;
+  const { bits, score, shownEvalue, columns, ends, frames } = alignment;
   const share = (name) => `${name} ${alignment[name]}/${columns} (${percent(100 * alignment[name] / columns)})`;
-  const facts = [`${bits} bits (${score})`, `E-value ${evalue}`, share("identities")];
+  const facts = [`${bits} bits (${score})`, `E-value ${shownEvalue}`, share("identities")];
   if (!search.isDna) facts.push(share("positives"));
   facts.push(share("gaps"));
   const signed = frames.filter((frame) => frame !== 0).map((frame) => frame > 0 ? `+${frame}` : frame);
@@ -231,7 +246,9 @@ function alignmentParts(alignment) {
   return [html("p", { class: "quiet" }, [facts.join(" \u00b7 ")]), html("pre", {}, text)];
 }
 
+// In `rows`, a hyphen is a gap, and a tilde is a hyphen that the sequence holds as a letter.
 function alignmentLines({ rows, ends, frames }) {
+  const printed = (letters) => letters.replaceAll("~", "-");
   const digits = String(Math.max(...ends.flat())).length;
   const next = [ends[0][0], ends[1][0]];
   const numbered = (side, label, letters, shown) => {
@@ -248,12 +265,12 @@ function alignmentLines({ rows, ends, frames }) {
     const marks = Array.from(query.toUpperCase(), (letter, at) =>
       letter === subject[at] ? (search.isDna ? "|" : letter) : positives.has(letter + subject[at]) ? "+" : " ").join("");
     const runs = Array.from(marks.matchAll(/ +|[^ ]+/g), ({ 0: run, index }) => {
-      const letters = subject.slice(index, index + run.length);
+      const letters = printed(subject.slice(index, index + run.length));
       return run[0] === " " ? html("b", {}, [letters]) : letters;
     });
     lines.push(
-      start > 0 ? "\n" : "", ...numbered(0, "Query", query, [query]),
-      `${" ".repeat(digits + 9)}${marks}\n`, ...numbered(1, "Sbjct", subject, runs));
+      start > 0 ? "\n" : "", ...numbered(0, "Query", query, [printed(query)]),
+      `${" ".repeat(digits + 9)}${printed(marks)}\n`, ...numbered(1, "Sbjct", subject, runs));
   }
   return lines;
 }
@@ -275,6 +292,13 @@ function queryEntry({ title, hits }, index) {
   return html("li", {}, [html("a", { href: `#${index + 1}`, title }, parts)]);
 }
 
+function showQueries() {
+  const text = byId("find-query").value.toLowerCase();
+  Array.from(byId("queries").children).forEach((entry, index) => {
+    entry.hidden = !queries[index].title.toLowerCase().includes(text);
+  });
+}
+
 document.title = byId("heading").textContent = `${search.task} against ${search.target}`;
 byId("settings").textContent = `karlin ${search.version}; ${counted(search.sequences, "sequence")}, ` +
   `${commas(search.letters)} ${search.subjectUnit}; ${search.scheme}`;
@@ -283,12 +307,7 @@ byId("headings").append(...COLUMNS.map(columnHeading));
 byId("legend").append(...SCORE_BANDS.flatMap(([, label], band) => [html("i", { style: `background: var(--band${band})` }), label]));
 build(byId("queries"), {}, queries.map(queryEntry));
 document.querySelector("nav").hidden = queries.length < 2;
-byId("find-query").oninput = ({ target }) => {
-  const text = target.value.toLowerCase();
-  Array.from(byId("queries").children).forEach((entry, index) => {
-    entry.hidden = !queries[index].title.toLowerCase().includes(text);
-  });
-};
+byId("find-query").oninput = showQueries;
 byId("filters").oninput = showHits;
 byId("filters").onsubmit = (event) => event.preventDefault();
 byId("save").onclick = saveTable;

@@ -1,8 +1,8 @@
 //! The cells that describe one alignment.
 
 use super::field::AlignmentField;
-use crate::alignment::{Pair, Row, ends};
-use crate::view::{QueryView, ascii, put};
+use crate::alignment::{Pair, Row, ends, printed};
+use crate::view::{QueryView, put};
 use crate::{Alignment, Subject, number};
 use karlin_core::Frame;
 use karlin_search::{Program, filter};
@@ -12,8 +12,6 @@ use std::cell::OnceCell;
 pub struct Cells<'a> {
     view: &'a QueryView<'a>,
     subject_length: usize,
-    /// Whether the subject has no other alignment.
-    is_alone: bool,
     pair: Pair<'a>,
     identities: OnceCell<usize>,
     rows: OnceCell<(Row, Row)>,
@@ -24,21 +22,9 @@ impl<'a> Cells<'a> {
         Self {
             view,
             subject_length: subject.length,
-            is_alone: subject.alignments.len() == 1,
             pair: view.pair(alignment),
             identities: OnceCell::new(),
             rows: OnceCell::new(),
-        }
-    }
-
-    /// Counts the subject's masked letters as mismatches.
-    pub fn hide_masked(&self) {
-        if !self.pair.alignment.subject_masks.is_empty() {
-            let (query, mut subject) = self.pair.rows(self.subject_length);
-            subject.mask_stored(&self.pair.alignment.subject_masks);
-            let columns = query.letters.iter().zip(&subject.letters);
-            self.identities
-                .get_or_init(|| columns.filter(|(a, b)| a == b).count());
         }
     }
 
@@ -63,18 +49,17 @@ impl<'a> Cells<'a> {
             Positives => positives(),
             GapOpenings => pair.gaps().0,
             GapColumns => pair.gaps().1,
-            QueryCoverage if self.is_alone && !view.options().gapped => {
-                let covered = pair.alignment.on_query(view.length()).len();
-                filter::coverage(covered, view.searched_length()) as usize
+            // This is the value that `-qcov_hsp_perc` tests.
+            QueryCoverage => {
+                let letters = view.options().searched_letters(&query, view.length());
+                filter::coverage(query.length(), letters) as usize
             }
-            // In all other cases BLAST+ sets a translated query's amino acids against its bases.
-            QueryCoverage => filter::coverage(query.length(), view.searched_length()) as usize,
             SubjectCoverage => {
                 let letters = subject.frame.length(self.subject_length);
                 filter::coverage(subject.length(), letters) as usize
             }
-            QueryLetters => return *out += ascii(&rows().0.letters),
-            SubjectLetters => return *out += ascii(&rows().1.letters),
+            QueryLetters => return *out += &printed(&rows().0.letters),
+            SubjectLetters => return *out += &printed(&rows().1.letters),
             Evalue => return number::evalue(out, pair.alignment.evalue(), 2),
             Bits => return number::bits(out, hsp.bits),
             Score => return put!(out, "{}", hsp.score),
@@ -116,7 +101,7 @@ fn write_edits(query: &Row, subject: &Row, out: &mut String) {
         if identical > 0 {
             number::integer(out, std::mem::take(&mut identical));
         }
-        out.extend([char::from(a), char::from(b)]);
+        *out += &printed(&[a, b]);
     }
     if identical > 0 {
         number::integer(out, identical);

@@ -2,10 +2,10 @@
 
 use super::field::Id;
 use super::subject::{id, subject_id};
-use crate::alignment::ends;
+use crate::alignment::{ends, printed};
 use crate::findings::Gatherer;
 use crate::name::query_defline;
-use crate::view::{Context, Positives, QueryView, ascii};
+use crate::view::{Context, Positives, QueryView};
 use crate::{Alignment, AlignmentOrder, Layout, Origin, Subject};
 use karlin_core::Result;
 use karlin_core::translate::GeneticCode;
@@ -146,8 +146,8 @@ fn of_subject(view: &QueryView, query: &str, subject: &Subject) -> Vec<Hit> {
             sframe: super::alignment::frame_number(view, subject_row.span.frame),
             staxid,
             stitle: subject.deflines[0].title.clone(),
-            qseq: ascii(&query_row.letters).into(),
-            sseq: ascii(&subject_row.letters).into(),
+            qseq: printed(&query_row.letters).into(),
+            sseq: printed(&subject_row.letters).into(),
         }
     };
     subject.alignments.iter().map(hit).collect()

@@ -10,7 +10,6 @@ use crate::{Subject, Target, number};
 use field::{Column, Field};
 pub use hit::{Hit, HitReader};
 use karlin_core::{Error, Result};
-use karlin_search::{Options, Program};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Table {
@@ -172,9 +171,6 @@ impl Table {
         let mut written = Vec::new();
         for (row, alignment) in subject.alignments.iter().enumerate() {
             let cells = alignment::Cells::new(view, subject, alignment);
-            if self.counts_as_searched(view.options()) {
-                cells.hide_masked();
-            }
             let mut subject_cells = 0;
             for (index, &(.., field)) in self.columns.iter().enumerate() {
                 if index > 0 {
@@ -203,23 +199,6 @@ impl Table {
             out.push('\n');
         }
         Ok(())
-    }
-
-    /// Unless a column needs the real letters, `blastn` counts identities under a hard mask as
-    /// the search saw them.
-    fn counts_as_searched(&self, options: &Options) -> bool {
-        use field::AlignmentField::*;
-        let needs_letters = |column: &Column| {
-            matches!(
-                column.2,
-                Field::Alignment(
-                    QueryLetters | SubjectLetters | Positives | PercentPositive | Edits
-                )
-            )
-        };
-        options.subject_hard_mask.is_some()
-            && options.program() == Program::Blastn
-            && !self.columns.iter().any(needs_letters)
     }
 
     /// In CSV, quotes the cell that begins at `start`, and keeps it from being run as a formula.

@@ -1,7 +1,7 @@
 //! Formats 1 to 4: all the subjects under one copy of the query.
 
 use super::lines::{Cursor, Gutter};
-use crate::alignment::{GAP, Row, lower_case};
+use crate::alignment::{GAP, Row, letter, lower_case};
 use crate::name::Name;
 use crate::view::{QueryView, put};
 use crate::{Alignment, Subject};
@@ -52,7 +52,11 @@ pub fn write(view: &QueryView, subjects: &[Subject], flat: bool, dots: bool, out
         let span = Span { frame, start, end };
         let molecule = view.options().program().aligned_molecule();
         let mut query = Row {
-            letters: molecule.decode(&view.codes(span)).into_bytes(),
+            letters: view
+                .codes(span)
+                .iter()
+                .map(|&code| letter(molecule, code))
+                .collect(),
             span,
             sequence_length: view.length(),
         };

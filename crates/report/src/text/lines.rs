@@ -1,8 +1,7 @@
 //! Lines of an alignment, each with the positions of its first and last letters.
 
-use crate::alignment::{GAP, Row, ends};
+use crate::alignment::{GAP, Row, ends, printed};
 use crate::number;
-use crate::view::ascii;
 use karlin_search::Span;
 
 const MARGIN: usize = 2;
@@ -41,7 +40,7 @@ impl Gutter {
     /// A line without an id or positions.
     pub fn write_plain(&self, text: &[u8], out: &mut String) {
         pad(out, self.id + self.position);
-        *out += ascii(text);
+        *out += &printed(text);
         out.push('\n');
     }
 
@@ -69,7 +68,7 @@ impl Gutter {
             number::integer(out, first as u64);
         }
         pad(out, letters_start - out.len());
-        *out += ascii(letters);
+        *out += &printed(letters);
         pad(out, MARGIN);
         if let Some((_, last)) = positions {
             number::integer(out, last as u64);
@@ -93,5 +92,32 @@ impl Cursor {
             },
             sequence_length: row.sequence_length,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::alignment::letter;
+    use karlin_core::{Frame, Molecule::Protein};
+
+    #[test]
+    fn a_stored_hyphen_has_a_position_and_a_gap_has_none() {
+        let codes = Protein.encode("MK-V").into_iter();
+        let mut letters: Vec<_> = codes.map(|code| letter(Protein, code)).collect();
+        letters.insert(1, GAP);
+        let span = Span {
+            frame: Frame::Protein,
+            start: 0,
+            end: 4,
+        };
+        let row = Row {
+            letters,
+            span,
+            sequence_length: 4,
+        };
+        let (gutter, mut out) = (Gutter::new([("Sbjct", &row)]), String::new());
+        gutter.write("Sbjct", &mut Cursor::new(&row), &row.letters, 0, &mut out);
+        assert_eq!(out, "Sbjct  1  M-K-V  4\n");
     }
 }

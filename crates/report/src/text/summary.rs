@@ -7,8 +7,6 @@ use crate::name::Name;
 use crate::view::{QueryView, put};
 use crate::{Subject, number};
 
-use karlin_search::Program;
-
 const HEADING: &str = "Sequences producing significant alignments:";
 const FOUND_AGAIN: &str = "Sequences used in model and found again:\n\n";
 const FOUND_NEWLY: &str = "\nSequences not found previously or not previously below threshold:\n\n";
@@ -87,11 +85,7 @@ pub fn write(view: &QueryView, subjects: &[Subject], markup: Markup, out: &mut S
                 put!(out, "  {:linked$}", line.linked);
             }
             if is_wide {
-                let mut identity = 100.0 * view.pair(subject.highest_scoring()).identity();
-                if view.options().program() == Program::Tblastx {
-                    // BLAST+ sets identical amino acids against the length in bases here.
-                    identity /= 3.0;
-                }
+                let identity = 100.0 * view.pair(subject.highest_scoring()).identity();
                 put!(out, "  {:10}", format!("{}%", (identity + 0.5) as u32));
             }
             out.push('\n');
@@ -115,7 +109,7 @@ fn write_description(name: &Name, show_gis: bool, markup: Markup, out: &mut Stri
     let id = match name.gi() {
         _ if !name.is_parsed() => String::new(),
         Some(_) if show_gis => name.full_id() + "  ",
-        None if show_gis => name.long_id(),
+        None if show_gis => name.long_id() + " ",
         _ => name.best().bare() + " ",
     };
     let mut line = format!("{id}{}", name.tidy_title());

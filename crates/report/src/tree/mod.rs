@@ -6,8 +6,8 @@ pub mod xml2;
 
 pub use writer::Dialect;
 
-use crate::alignment::{Pair, lower_case};
-use crate::view::{QueryView, ascii};
+use crate::alignment::{Pair, lower_case, printed};
+use crate::view::QueryView;
 use crate::{Origin, Subject, reference};
 use karlin_core::Frame;
 use karlin_core::mask::{Dust, Seg};
@@ -130,7 +130,7 @@ fn write_rows(view: &QueryView, pair: &Pair, subject_length: usize, tree: &mut W
         (Dialect::Xml, _) => query.mask(masks, |_| b'X'),
         _ => query.mask(masks, lower_case),
     }
-    tree.text("qseq", ascii(&query.letters));
-    tree.text("hseq", ascii(&subject.letters));
-    tree.text("midline", ascii(&midline));
+    tree.text("qseq", &printed(&query.letters));
+    tree.text("hseq", &printed(&subject.letters));
+    tree.text("midline", &printed(&midline));
 }

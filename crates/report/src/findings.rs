@@ -24,6 +24,9 @@ pub struct Findings {
     pub statistics: QueryStatistics,
     pub subjects: Vec<Subject>,
     pub round: Option<Round>,
+    /// In a shard, the subjects that a merged list may be drawn from under `-perc_identity`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub candidates: Vec<karlin_search::filter::Candidate>,
 }
 
 /// It has at least one defline and one alignment.
@@ -75,6 +78,7 @@ impl<'a> Gatherer<'a> {
             masks: result.masks,
             statistics: result.statistics,
             round: result.round,
+            candidates: result.candidates,
             subjects: subjects.into_iter().collect::<Result<_>>()?,
         })
     }

@@ -122,6 +122,7 @@ fn next_query(paths: &[PathBuf], archives: &mut [Archive]) -> Result<Option<Find
                 if (&whole.title, &whole.residues) == (&part.title, &part.residues) =>
             {
                 whole.subjects.extend(part.subjects);
+                whole.candidates.extend(part.candidates);
             }
             _ => {
                 let (path, first) = (path.display(), paths[0].display());
@@ -145,7 +146,12 @@ fn rank(options: &Options, findings: &mut Findings) {
             .collect(),
     };
     let mut hits = findings.subjects.iter().map(hit).collect();
-    filter::across_subjects(options, findings.residues.len(), &mut hits);
+    let (length, mut candidates) = (
+        findings.residues.len(),
+        std::mem::take(&mut findings.candidates),
+    );
+    filter::keep_candidates(options, length, &mut candidates, &mut hits);
+    filter::across_subjects(options, length, &mut hits);
     let mut subjects: HashMap<_, _> = findings
         .subjects
         .drain(..)

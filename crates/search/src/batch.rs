@@ -10,6 +10,7 @@ use karlin_core::{Frame, Molecule, Record};
 use karlin_stats::pssm::{Pssm, Rescaler};
 use rayon::prelude::*;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 /// Border letters at both ends of a buffer, so that kernels may read past any sequence.
 pub(crate) const PADDING: usize = 64;
@@ -40,6 +41,23 @@ pub(crate) struct Query {
     pub masks: Vec<Span>,
     /// Those that can be searched, as indices of the batch's contexts.
     pub contexts: Range<usize>,
+    /// Why the search gave up on it, if it did. The other queries go on.
+    pub refusal: OnceLock<String>,
+}
+
+impl Query {
+    /// Gives up on a query whose seeds against one subject hold more than `limit` letters.
+    pub fn refuse_repeat(&self, limit: usize) {
+        self.refusal.get_or_init(|| {
+            format!(
+                "query '{}' was not searched: it shares a long repeat with a subject, and would \
+                 align over more than {} million letters. Write the repeat in lower case and give \
+                 -lcase_masking, or leave it out with -query_loc",
+                self.record.id(),
+                limit / 1_000_000
+            )
+        });
+    }
 }
 
 pub(crate) struct Batch<'a> {
@@ -122,6 +140,7 @@ impl<'a> Batch<'a> {
             window,
             masks,
             contexts: first..self.contexts.len(),
+            refusal: OnceLock::new(),
         });
     }
 

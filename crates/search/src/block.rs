@@ -16,11 +16,22 @@ use std::sync::OnceLock;
 pub(crate) struct Subject<'a> {
     pub oid: u32,
     pub window: Window,
-    /// The stored form of a subject of `blastn`, which is seeded as it is.
+    /// The stored form of a protein subject, or else of a DNA subject.
+    protein: &'a [u8],
     pub packed: Option<PackedDna<'a>>,
-    /// The window of it, packed from its own start.
+    /// In `blastn`, which seeds DNA as it is stored, the window packed from its own start.
     pub bases: Cow<'a, [u8]>,
     unpacked: OnceLock<Vec<u8>>,
+}
+
+impl Subject<'_> {
+    /// The stored letters of a stretch of the whole subject, without masks.
+    pub fn residues(&self, range: Range<usize>) -> Vec<u8> {
+        match &self.packed {
+            Some(packed) => packed.unpack(range),
+            None => self.protein[range].to_vec(),
+        }
+    }
 }
 
 /// One frame of a subject's window; positions count from its start.
@@ -76,10 +87,10 @@ impl<'a> Block<'a> {
             Some(algorithm) => database.masks(oid, algorithm)?,
             None => Vec::new(),
         };
-        let mut packed = None;
+        let (mut stored, mut packed, mut bases) = (&[][..], None, Cow::default());
         match plan.program {
             Program::Blastn => {
-                packed = Some(database.packed(oid)?);
+                bases = packed_window(*packed.insert(database.packed(oid)?), &window);
                 self.sections.push(Section {
                     subject: self.subjects.len(),
                     frame: Frame::Plus,
@@ -88,7 +99,8 @@ impl<'a> Block<'a> {
                 });
             }
             Program::Blastp | Program::Blastx => {
-                let letters = &database.protein(oid)?[window.range.clone()];
+                stored = database.protein(oid)?;
+                let letters = &stored[window.range.clone()];
                 // A damaged database may hold any byte; kernels index their tables by letter.
                 for (copy, letter) in self.letters.grow(letters.len()).iter_mut().zip(letters) {
                     *copy = *letter.min(&(protein::LETTERS.len() as u8 - 1));
@@ -96,7 +108,7 @@ impl<'a> Block<'a> {
                 self.close_section(Frame::Protein, &window, &masks);
             }
             Program::Tblastn | Program::Tblastx => {
-                let bases = database.packed(oid)?;
+                let bases = *packed.insert(database.packed(oid)?);
                 self.letters.reserve(2 * window.length() + 6 + PADDING);
                 for frame in frames(Molecule::Dna, Molecule::Protein, Strand::Both) {
                     self.translate(&bases, &window, frame);
@@ -106,7 +118,8 @@ impl<'a> Block<'a> {
         }
         self.subjects.push(Subject {
             oid,
-            bases: packed.map_or_else(Cow::default, |packed| packed_window(packed, &window)),
+            bases,
+            protein: stored,
             window,
             packed,
             unpacked: OnceLock::new(),
@@ -162,7 +175,7 @@ impl<'a> Block<'a> {
     pub fn letters_of(&self, section: usize) -> &[u8] {
         let section = &self.sections[section];
         let subject = &self.subjects[section.subject];
-        let Some(packed) = &subject.packed else {
+        let Some(packed) = subject.packed.filter(|_| section.frame == Frame::Plus) else {
             return &self.letters[section.range.clone()];
         };
         subject.unpacked.get_or_init(|| {

@@ -6,8 +6,9 @@ use karlin_core::translate::GeneticCode;
 use karlin_db::PackedDna;
 use std::ops::Range;
 
+#[derive(Clone)]
 pub(crate) struct PackedCode {
-    code: GeneticCode,
+    pub code: GeneticCode,
     /// The two amino acids of each six bases, on the plus strand and on the minus strand.
     pairs: Box<[[[u8; 2]; 4096]; 2]>,
 }

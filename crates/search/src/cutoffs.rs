@@ -84,10 +84,11 @@ impl Cutoffs {
         let short = SHORT_SUBJECT / plan.program.subject_step();
         let evalue = plan.preliminary_evalue();
         let fixed = options.min_raw_gapped_score.filter(|&score| score > 0);
-        let significant = fixed.unwrap_or_else(|| match plan.spouge() {
+        let cutoff = |evalue: f64| match plan.spouge() {
             Some(spouge) => spouge.cutoff(evalue, length, short, totals.letters),
             None => law.cutoff(evalue, space.cells as f64).max(1),
-        });
+        };
+        let significant = fixed.unwrap_or_else(|| cutoff(evalue));
         // An alignment that may be linked to others need not be significant alone.
         let linkable = |evalue: f64, subject: u64, length: u64| {
             let cells = subject.min(length) as f64 * subject as f64;
@@ -116,17 +117,12 @@ impl Cutoffs {
         };
         let ungapped = ungapped.min(significant).max(1);
 
-        // A short query has room for few gaps, so a significant alignment holds a strong seed.
-        let ungapped = match options.task.is_fast() && options.gapped {
-            true => ungapped + (significant - ungapped) * 8 / length.clamp(50, 1 << 20) as i32,
-            false => ungapped,
-        };
-
         // The further a seed is from significance, the more is asked of it, up to a few bits.
         let score_of = |bits: f64| (bits * LN_2 / ungapped_law.lambda).round() as i32;
         let shortfall = significant - ungapped;
         let lone = match trigger > ungapped {
-            true => trigger.min(ungapped + score_of(4.0)),
+            // Under a very high E-value limit, any two letters would otherwise make a row.
+            true => trigger.min(ungapped.max(cutoff(evalue.min(10.0))) + score_of(4.0)),
             false => ungapped + (shortfall / 2).min(score_of(2.2)),
         };
         // Alignments of biased sequences gain slowly, over more than the band's length.

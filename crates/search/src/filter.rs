@@ -1,6 +1,12 @@
 //! The filters on finished alignments, and the order that they are reported in.
 
+mod candidates;
 mod contest;
+mod identity;
+
+pub(crate) use candidates::candidate_count;
+pub use candidates::{Candidate, keep_candidates};
+pub(crate) use identity::is_identical_enough;
 
 use crate::{BestHit, Hit, Hsp, Options, Program, Span};
 use contest::Claim;
@@ -28,6 +34,11 @@ pub fn within_subject(options: &Options, query_length: usize, hsps: &mut Vec<Hsp
 /// may be cut to its best `max_subjects` at any time.
 pub fn subjects_compete(options: &Options) -> bool {
     options.culling_limit.is_some() || options.best_hit.is_some()
+}
+
+/// Whether a hit may still be dropped or move up once more subjects are known.
+pub(crate) fn needs_all_subjects(options: &Options) -> bool {
+    subjects_compete(options) || candidate_count(options).is_some()
 }
 
 /// Ranks and filters a query's whole list, of which each hit has been through
@@ -103,31 +114,42 @@ fn hsp_order(a: &Hsp, b: &Hsp) -> Ordering {
     by_evalue.then_with(|| score_key(a).cmp(&score_key(b)))
 }
 
+/// Each filter sees only the rows that the one before has passed, so `-max_hsps` counts rows that
+/// are printed.
 fn thin(options: &Options, query_length: usize, hsps: &mut Vec<Hsp>) {
-    if options.max_hsps.is_some() || options.subject_best_hit {
-        hsps.sort_by_key(score_key);
-    }
-    hsps.truncate(options.max_hsps.unwrap_or(usize::MAX));
     if options.min_query_coverage > 0.0 {
         let covered =
             |span: &Span| coverage(span.length(), options.searched_letters(span, query_length));
         hsps.retain(|hsp| covered(&hsp.query) >= options.min_query_coverage);
     }
-    if options.subject_best_hit {
-        drop_enveloped(hsps, |span| (span.frame.number(), span.range()));
-        if options.program() == Program::Blastn {
-            drop_enveloped(hsps, |span| place_on_query(span, query_length));
-        }
+    if options.max_hsps.is_some() || options.subject_best_hit {
+        hsps.sort_by_key(score_key);
     }
+    keep_subject_best_hits(options, query_length, hsps, |hsp| hsp.query);
+    hsps.truncate(options.max_hsps.unwrap_or(usize::MAX));
 }
 
-/// Drops each alignment that an earlier one envelops on the query.
-fn drop_enveloped(hsps: &mut Vec<Hsp>, place: impl Fn(&Span) -> (i8, Range<usize>)) {
-    let claim = |hsp: &Hsp| Claim::new(place(&hsp.query), SUBJECT_BEST_HIT_SLACK);
-    let claims: Vec<_> = hsps.iter().map(claim).collect();
-    let beats = |a: usize, b: usize| a < b && claims[a].envelops(&claims[b]);
-    let mut kept = contest::survivors(&claims, 1, beats).into_iter();
-    hsps.retain(|_| kept.next() == Some(true));
+/// `-subject_besthit`: drops each alignment that an earlier one envelops on the query, first in
+/// its own frame and then on the other strand.
+pub(crate) fn keep_subject_best_hits<T>(
+    options: &Options,
+    query_length: usize,
+    alignments: &mut Vec<T>,
+    on_query: impl Fn(&T) -> Span,
+) {
+    let mut drop_enveloped = |place: &dyn Fn(Span) -> (i8, Range<usize>)| {
+        let claim = |one: &T| Claim::new(place(on_query(one)), SUBJECT_BEST_HIT_SLACK);
+        let claims: Vec<_> = alignments.iter().map(claim).collect();
+        let beats = |a: usize, b: usize| a < b && claims[a].envelops(&claims[b]);
+        let mut kept = contest::survivors(&claims, 1, beats).into_iter();
+        alignments.retain(|_| kept.next() == Some(true));
+    };
+    if options.subject_best_hit {
+        drop_enveloped(&|span| (span.frame.number(), span.range()));
+        if options.program() == Program::Blastn {
+            drop_enveloped(&|span| place_on_query(&span, query_length));
+        }
+    }
 }
 
 /// The two strands of a DNA query share a lane; each translated frame has its own.
@@ -151,7 +173,7 @@ fn cull(limit: usize, query_length: usize, hits: &[Hit]) -> Vec<bool> {
     let claim = |(_, hsp): &(u32, &Hsp)| Claim::new(place_on_query(&hsp.query, query_length), 0);
     let claims: Vec<_> = alignments.iter().map(claim).collect();
     contest::survivors(&claims, limit, |a, b| {
-        if 2 * claims[a].overlap(&claims[b]) < claims[b].length() {
+        if !claims[a].covers_half_of(&claims[b]) {
             return false;
         }
         // Each score counts its own length twice and the rival's once.

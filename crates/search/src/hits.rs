@@ -82,4 +82,8 @@ pub struct QueryResult {
     pub hits: Vec<Hit>,
     /// In `psiblast` only.
     pub round: Option<crate::Round>,
+    /// In a shard only: what [`crate::filter::keep_candidates`] needs when the shards are merged.
+    pub candidates: Vec<crate::filter::Candidate>,
+    /// Why the query was not searched, in a line that names it. It then has no hits.
+    pub refusal: Option<String>,
 }

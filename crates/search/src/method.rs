@@ -2,10 +2,10 @@
 
 use crate::batch::{Batch, Context};
 use crate::block::{Block, Subject};
+use crate::frames::Window;
 use crate::stages::Stages;
-use crate::{Plan, Rescoring};
+use crate::{Plan, Rescoring, Span};
 use karlin_align::Path;
-use karlin_core::Result;
 use karlin_core::scoring::Profile;
 use std::cmp::Reverse;
 use std::ops::Range;
@@ -149,6 +149,26 @@ impl<'a> Pair<'a> {
         &self.batch.contexts[alignment.context]
     }
 
+    /// Where an alignment lies on the whole query, and on the whole subject.
+    pub fn spans(&self, alignment: &Alignment) -> (Span, Span) {
+        let span = |window: &Window, frame, range: &Range<usize>| {
+            let (frame, shift) = window.place(frame);
+            let (start, end) = (range.start + shift, range.end + shift);
+            Span { frame, start, end }
+        };
+        let query = &self.batch.queries[self.query].window;
+        let subject_frame = self.block.sections[alignment.section].frame;
+        (
+            span(query, self.context(alignment).frame, &alignment.query),
+            span(&self.subject.window, subject_frame, &alignment.subject),
+        )
+    }
+
+    /// The letters of the whole stored query.
+    pub fn query_length(&self) -> usize {
+        self.batch.queries[self.query].record.residues.len()
+    }
+
     /// The two sequences that an alignment lies on.
     pub fn sides(&self, alignment: &Alignment) -> (Profile<'a>, &'a [u8]) {
         let subject = self.block.letters_of(alignment.section);
@@ -170,7 +190,7 @@ pub(crate) trait Seeding: Sync {
 
     /// Every seed between the batch and the block, in any order. Long subjects are shared out
     /// among threads here.
-    fn seeds(&self, block: &Block, stages: &Stages) -> Result<Vec<Seed>>;
+    fn seeds(&self, block: &Block, stages: &Stages) -> Vec<Seed>;
 }
 
 /// How the seeds of one alphabet are extended.

@@ -256,6 +256,9 @@ impl Options {
         if let Some(gaps) = karlin_stats::default_gaps(&self.matrix) {
             (self.gap_open, self.gap_extend) = (gaps.open, gaps.extend);
         }
+        if self.matrix == "IDENTITY" {
+            self.composition = Composition::Off;
+        }
         if follows_matrix {
             self.threshold = self.usual_threshold();
         }
@@ -291,6 +294,11 @@ impl Options {
             None if gapped_protein => 0,
             _ => self.blast_window(),
         }
+    }
+
+    /// Whether one word hit makes a seed where BLAST+ asks for two.
+    pub(crate) fn takes_lone_seeds(&self) -> bool {
+        self.window_size.is_none() && self.gapped
     }
 
     /// The window that BLAST+ takes with these settings.

@@ -3,10 +3,9 @@
 use crate::evalue::{keep_promising, keep_significant};
 use crate::extend::{sketch_all, trim_ungapped};
 use crate::method::{Alignment, Method, Pair};
-use crate::{Hsp, Span, filter};
+use crate::{Hsp, filter};
 use karlin_align::Path;
 use karlin_core::Molecule;
-use std::ops::Range;
 
 /// The alignments of a pair that may be significant, not yet traced.
 pub(crate) fn preliminary<M: Method>(
@@ -21,11 +20,33 @@ pub(crate) fn preliminary<M: Method>(
         alignments.sort_by_key(Alignment::rank);
         alignments
     };
+    if pair.plan.options.subject_best_hit {
+        alignments = best_in_each_frame(pair, alignments);
+    }
     keep_promising(pair, &mut alignments);
     alignments
 }
 
-/// The alignments of a pair as they are reported.
+/// BLAST+ applies `-subject_besthit` before the traceback too, to each frame of the subject.
+fn best_in_each_frame(pair: &Pair, mut alignments: Vec<Alignment>) -> Vec<Alignment> {
+    alignments.sort_by_key(|alignment| alignment.section);
+    let best = |alignments: &[Alignment]| {
+        let (mut kept, on_query) = (alignments.to_vec(), |one: &Alignment| pair.spans(one).0);
+        filter::keep_subject_best_hits(
+            &pair.plan.options,
+            pair.query_length(),
+            &mut kept,
+            on_query,
+        );
+        kept
+    };
+    let frames = alignments.chunk_by(|one, other| one.section == other.section);
+    let mut kept: Vec<_> = frames.flat_map(best).collect();
+    kept.sort_by_key(Alignment::rank);
+    kept
+}
+
+/// The alignments of a pair as they are reported. Every engine's rows pass the filters here.
 pub(crate) fn finish<M: Method>(
     method: &M,
     pair: &Pair,
@@ -42,32 +63,23 @@ pub(crate) fn finish<M: Method>(
             alignment.path = Path::ungapped(alignment.query.len());
         }
     }
+    alignments.retain(|alignment| filter::is_identical_enough(pair, alignment));
     alignments.sort_by_key(Alignment::rank);
     keep_significant(pair, &mut alignments, method.scale());
     let reported = |alignment| report(pair, alignment, method.scale());
     let mut hsps = alignments.into_iter().map(reported).collect();
-    let length = pair.batch.queries[pair.query].record.residues.len();
-    filter::within_subject(options, length, &mut hsps);
+    filter::within_subject(options, pair.query_length(), &mut hsps);
     hsps
 }
 
 /// Places an alignment on the whole sequences, and rounds its score.
 fn report(pair: &Pair, alignment: Alignment, scale: i32) -> Hsp {
-    let span = |(frame, shift): (_, usize), range: &Range<usize>| Span {
-        frame,
-        start: range.start + shift,
-        end: range.end + shift,
-    };
+    let (query, subject) = pair.spans(&alignment);
     let context = pair.context(&alignment);
-    let query = pair.batch.queries[pair.query].window.place(context.frame);
-    let subject = pair
-        .subject
-        .window
-        .place(pair.block.sections[alignment.section].frame);
     let score = (f64::from(alignment.score) / f64::from(scale)).round();
     Hsp {
-        query: span(query, &alignment.query),
-        subject: span(subject, &alignment.subject),
+        query,
+        subject,
         path: alignment.path,
         score: score as i32,
         bits: context.cutoffs.law.bits(score),

@@ -9,6 +9,7 @@ use crate::pass::Pass;
 use crate::protein::{
     ExactMethod, HybridMethod, ProteinMethod, ProteinSeeder, consensus, prepare_hybrid,
 };
+use crate::shortlist::Shortlist;
 use crate::stages::{Stage, Stages};
 use crate::tuples::Tuples;
 use crate::{Finder, Plan, Program, Progress, QueryResult, Shard, filter};
@@ -96,7 +97,7 @@ impl<'a> Search<'a> {
                 return Ok(());
             }
             let (count, mut total) = (records.len(), 0);
-            for result in self.search(records, &[], &[], start)? {
+            for result in self.search(self.plan, records, &[], &[], start)? {
                 let start = Instant::now();
                 let alignments = result.hits.iter().map(|hit| hit.hsps.len()).sum();
                 sink(result)?;
@@ -129,7 +130,13 @@ impl<'a> Search<'a> {
             if batch.is_empty() {
                 return Ok(());
             }
-            let results = self.search(batch.iter().map(consensus).collect(), &batch, &[], start)?;
+            let results = self.search(
+                self.plan,
+                batch.iter().map(consensus).collect(),
+                &batch,
+                &[],
+                start,
+            )?;
             results.into_iter().try_for_each(&mut sink)?;
         }
     }
@@ -157,21 +164,22 @@ impl<'a> Search<'a> {
     /// `hmms` and `pssms` each have one for every record, or none.
     pub(crate) fn search(
         &self,
+        plan: &Plan,
         records: Vec<Record>,
         hmms: &[Hmm],
         pssms: &[&Pssm],
         start: Instant,
     ) -> Result<Vec<QueryResult>> {
-        let mut batch = Batch::new(self.plan, Totals::new(self.plan, self.database), records);
+        let mut batch = Batch::new(plan, Totals::new(plan, self.database), records);
         batch.score_by_position(pssms);
-        let finder = self.plan.options.finder;
+        let finder = plan.options.finder;
         let models = (finder == Finder::Hybrid)
             .then(|| prepare_hybrid(&mut batch, hmms))
             .transpose()?;
         let pass = Pass::new(&batch, self);
-        let is_dna = self.plan.program == Program::Blastn;
+        let is_dna = plan.program == Program::Blastn;
         let by_words = || -> Box<dyn Seeding> {
-            match self.plan.options.task.is_fasta() {
+            match plan.options.task.is_fasta() {
                 true => Box::new(Tuples::new(&batch)),
                 false if is_dna => Box::new(DnaSeeder::new(&batch)),
                 false => Box::new(ProteinSeeder::new(&batch)),
@@ -194,20 +202,33 @@ impl<'a> Search<'a> {
         };
 
         let start = Instant::now();
-        let found = lists.iter().map(Vec::len).sum();
+        let found = lists.iter().map(|list| list.hits.len()).sum();
         let statistics: Vec<_> = (0..lists.len())
             .map(|query| batch.statistics(query))
             .collect();
-        let options = &self.plan.options;
-        let awaits_rivals = self.shard.is_some() && filter::subjects_compete(options);
+        let options = &plan.options;
+        let awaits_rivals = self.shard.is_some() && filter::needs_all_subjects(options);
         let each = (batch.queries, lists, statistics).into_par_iter();
         let results: Vec<_> = each
-            .map(|(query, mut hits, statistics)| {
-                match awaits_rivals {
-                    true => hits.sort_by(filter::subject_order),
-                    false => {
-                        filter::across_subjects(options, query.record.residues.len(), &mut hits)
-                    }
+            .map(|(query, list, statistics)| {
+                let (refusal, length) = (query.refusal.into_inner(), query.record.residues.len());
+                let Shortlist {
+                    mut hits,
+                    mut candidates,
+                    ..
+                } = if refusal.is_none() {
+                    list
+                } else {
+                    Shortlist::default()
+                };
+                if !(awaits_rivals && filter::subjects_compete(options)) {
+                    filter::keep_candidates(options, length, &mut candidates, &mut hits);
+                }
+                if awaits_rivals {
+                    hits.sort_by(filter::subject_order);
+                } else {
+                    filter::across_subjects(options, length, &mut hits);
+                    candidates = Vec::new();
                 }
                 QueryResult {
                     query: query.record,
@@ -215,6 +236,8 @@ impl<'a> Search<'a> {
                     statistics,
                     hits,
                     round: None,
+                    candidates,
+                    refusal,
                 }
             })
             .collect();

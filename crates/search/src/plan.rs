@@ -9,6 +9,7 @@ use karlin_core::{Error, Result};
 use karlin_stats::{Scheme, Spouge};
 
 /// A search that is known to be possible. It never changes.
+#[derive(Clone)]
 pub struct Plan {
     pub(crate) options: Options,
     pub(crate) program: Program,
@@ -18,10 +19,17 @@ pub struct Plan {
     pub(crate) query_code: GeneticCode,
     pub(crate) subject_code: PackedCode,
     pub(crate) level: Level,
+    warning: Option<&'static str>,
 }
 
 impl Plan {
-    pub fn new(options: Options) -> Result<Self> {
+    pub fn new(mut options: Options) -> Result<Self> {
+        // There are no pair frequencies behind this matrix to adjust.
+        let is_identity = options.matrix == "IDENTITY" && options.matrix_file.is_none();
+        let warning = (is_identity && options.composition != Composition::Off).then(|| {
+            options.composition = Composition::Off;
+            "the IDENTITY matrix cannot be adjusted for composition, so -comp_based_stats is 0"
+        });
         options.check()?;
         let program = options.program();
         let matrix = options.scoring_matrix()?;
@@ -45,12 +53,18 @@ impl Plan {
             program,
             matrix,
             gaps,
+            warning,
         })
     }
 
     /// The same plan on another instruction set; the results do not change.
     pub fn on_level(self, level: Level) -> Self {
         Self { level, ..self }
+    }
+
+    /// A setting that the plan had to override.
+    pub fn warning(&self) -> Option<&str> {
+        self.warning
     }
 
     pub fn options(&self) -> &Options {

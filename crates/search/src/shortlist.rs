@@ -1,5 +1,6 @@
 //! A query's hits so far, and the pairs that wait to learn whether they can still join the best.
 
+use crate::filter::{Candidate, candidate_count};
 use crate::method::Seed;
 use crate::{Hit, Options, filter};
 use std::cmp::Reverse;
@@ -10,7 +11,7 @@ pub(crate) type Standing = (i32, u32);
 
 /// A pair that has not been aligned.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Candidate {
+pub(crate) struct Waiting {
     /// The best that it can come to.
     pub ceiling: Standing,
     /// Where its seeds start and end among those of all candidates.
@@ -20,9 +21,10 @@ pub(crate) struct Candidate {
 #[derive(Default)]
 pub(crate) struct Shortlist {
     pub hits: Vec<Hit>,
-    /// The standings of the best `max_subjects` hits, the weakest on top.
+    pub candidates: Vec<Candidate>,
+    /// The standings of the best hits, or of the best candidates, with the weakest on top.
     leaders: BinaryHeap<Reverse<Standing>>,
-    waiting: Vec<Candidate>,
+    waiting: Vec<Waiting>,
     seeds: Vec<Seed>,
 }
 
@@ -30,28 +32,66 @@ impl Shortlist {
     /// Adds a hit, and now and then drops those that can no longer be reported.
     pub fn add(&mut self, hit: Hit, options: &Options, query_length: usize) {
         let best = hit.hsps.iter().map(|hsp| hsp.score).max();
-        self.leaders.push(Reverse((best.unwrap_or(0), hit.oid)));
-        if self.leaders.len() > options.max_subjects {
+        let standing = (best.unwrap_or(0), hit.oid);
+        self.hits.push(hit);
+        if !filter::needs_all_subjects(options) {
+            self.rank(standing, options);
+            if self.hits.len() / 2 >= options.max_subjects {
+                filter::across_subjects(options, query_length, &mut self.hits);
+            }
+        }
+    }
+
+    /// Adds a candidate, unless enough better ones are known. Says whether it did.
+    pub fn consider(
+        &mut self,
+        candidate: Candidate,
+        options: &Options,
+        query_length: usize,
+    ) -> bool {
+        let standing = (candidate.score, candidate.oid);
+        if !filter::subjects_compete(options) {
+            if !self.admits(standing, options) {
+                return false;
+            }
+            self.rank(standing, options);
+            if self.candidates.len() / 2 >= Self::places(options) {
+                filter::keep_candidates(
+                    options,
+                    query_length,
+                    &mut self.candidates,
+                    &mut self.hits,
+                );
+            }
+        }
+        self.candidates.push(candidate);
+        true
+    }
+
+    fn rank(&mut self, standing: Standing, options: &Options) {
+        self.leaders.push(Reverse(standing));
+        if self.leaders.len() > Self::places(options) {
             self.leaders.pop();
         }
-        self.hits.push(hit);
-        if !filter::subjects_compete(options) && self.hits.len() / 2 >= options.max_subjects {
-            filter::across_subjects(options, query_length, &mut self.hits);
-        }
+    }
+
+    /// How many subjects must be aligned at least.
+    pub fn places(options: &Options) -> usize {
+        candidate_count(options).unwrap_or(options.max_subjects)
     }
 
     pub fn set_aside(&mut self, ceiling: Standing, seeds: impl Iterator<Item = Seed>) {
         let first = self.seeds.len();
         self.seeds.extend(seeds);
         let seeds = (first, self.seeds.len());
-        self.waiting.push(Candidate { ceiling, seeds });
+        self.waiting.push(Waiting { ceiling, seeds });
     }
 
     pub fn waiting_count(&self) -> usize {
         self.waiting.len()
     }
 
-    pub fn take_waiting(&mut self) -> (Vec<Candidate>, Vec<Seed>) {
+    pub fn take_waiting(&mut self) -> (Vec<Waiting>, Vec<Seed>) {
         (
             std::mem::take(&mut self.waiting),
             std::mem::take(&mut self.seeds),
@@ -59,7 +99,7 @@ impl Shortlist {
     }
 
     pub fn is_full(&self, options: &Options) -> bool {
-        self.leaders.len() >= options.max_subjects
+        self.leaders.len() >= Self::places(options)
     }
 
     /// Whether a subject of this standing would be among the best so far.

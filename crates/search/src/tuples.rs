@@ -10,8 +10,8 @@ use crate::frames::unmasked;
 use crate::method::{Seed, Seeding};
 use crate::pool::Pool;
 use crate::stages::{Stage, Stages};
+use karlin_core::Molecule;
 use karlin_core::alphabet::protein;
-use karlin_core::{Molecule, Result};
 use rayon::prelude::*;
 use std::f64::consts::LN_2;
 use std::ops::Range;
@@ -255,7 +255,7 @@ impl Seeding for Tuples<'_> {
         ((1 << 34) / self.batch.letters.len()).clamp(STRETCH, 1 << 20)
     }
 
-    fn seeds(&self, block: &Block, stages: &Stages) -> Result<Vec<Seed>> {
+    fn seeds(&self, block: &Block, stages: &Stages) -> Vec<Seed> {
         let mut stretches = Vec::new();
         for index in 0..block.sections.len() {
             // Unpacked here, so that no thread waits for another to do it.
@@ -274,6 +274,6 @@ impl Seeding for Tuples<'_> {
             stages.add(Stage::Seed, start, letters, seeds.len());
             seeds
         };
-        Ok(stretches.into_par_iter().flat_map_iter(scan).collect())
+        stretches.into_par_iter().flat_map_iter(scan).collect()
     }
 }

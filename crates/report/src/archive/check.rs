@@ -31,6 +31,10 @@ pub fn is_consistent(findings: &Findings, program: Program) -> bool {
     };
     are_letters(&findings.residues, query.molecule)
         && findings.masks.iter().all(|mask| query.holds(mask))
+        && findings
+            .candidates
+            .iter()
+            .all(|one| query.holds(&one.query))
         && findings.subjects.iter().all(sound)
 }
 

@@ -1,33 +1,132 @@
 //! The diagonals that greedy extension keeps to, and the bound on a pair's score that this proves.
+//!
+//! A corridor holds the diagonals of a pair's seeds and a margin. It is widened wherever the two
+//! sequences share a short word just beyond its wall, so that it does not cut an alignment that
+//! drifts. A pair too long to be bounded has no corridor.
 
 use super::subject::SubjectLetters;
 use crate::Options;
+use crate::filter::candidate_count;
 use crate::method::{Pair, Precision};
 use karlin_align::corridor::{Ceiling, Corridor};
-use karlin_align::greedy::Scores;
+use karlin_align::greedy::{Limits, Scores};
 use std::ops::RangeInclusive;
 
-/// An alignment may stray from the outermost seeds of its pair by this many of the longest gaps
-/// that the X-drop allows, or by this share of the longer sequence, whichever is more.
+/// The margin is this many of the longest gaps that the X-drop allows, or this share of the longer
+/// sequence, whichever is more.
 const LONGEST_GAPS: usize = 3;
 const LETTERS_PER_DIAGONAL: usize = 24;
+/// A shared word widens the corridor if it lies within this many margins beyond the wall.
+const MARGINS_BEYOND_WALL: isize = 2;
 /// Wider corridors, and fewer at once, take longer to bound than to align.
-const WIDEST_BOUNDED: usize = 1024;
+const WIDEST_BOUNDED: isize = 1024;
 const FEWEST_BOUNDED: usize = 4;
 /// Corridors share a vector only if they start within one such stretch of the query.
 const QUERY_STRETCH: usize = 1024;
 
-/// In query minus subject positions. Only linear gap costs have a limit.
-pub(super) fn diagonals(pair: &Pair, scores: Scores) -> RangeInclusive<isize> {
-    if !scores.is_linear() {
-        return isize::MIN / 2..=isize::MAX / 2;
+/// The shared words are three bytes of the packed subject.
+const WORD: usize = 12;
+/// The low bits of a table's entry hold a position; a query with a corridor is short enough.
+const POSITION_BITS: u32 = 14;
+
+/// In query minus subject positions; none where extension is free.
+type Diagonals = Option<RangeInclusive<isize>>;
+
+/// Works out corridors, and remembers the last query strand and the last pair that it saw.
+pub(super) struct Corridors {
+    scores: Scores,
+    /// Whether this search's scores can be bounded at all.
+    is_bounded: bool,
+    /// A hash table of the words of one context. Of two that collide, the later stays.
+    words: (Option<usize>, Vec<u32>),
+    last: Option<((usize, u32), Diagonals)>,
+}
+
+impl Corridors {
+    pub fn new(scores: Scores, is_bounded: bool) -> Self {
+        Self {
+            scores,
+            is_bounded,
+            words: (None, Vec::new()),
+            last: None,
+        }
     }
-    let context = &pair.batch.contexts[pair.seeds[0].context as usize];
-    let two_gap_letters = (scores.reward - 2 * scores.penalty) as usize;
-    let by_gaps = 2 * LONGEST_GAPS * context.cutoffs.xdrop_final as usize / two_gap_letters;
-    let longer = context.range.len().max(pair.subject.window.length());
-    let margin = by_gaps.max(longer / LETTERS_PER_DIAGONAL).max(1) as isize;
-    pair.diagonals.0 - margin..=pair.diagonals.1 + margin
+
+    pub fn limits(&mut self, pair: &Pair, context: usize, xdrop: i32) -> Limits {
+        let free = isize::MIN / 2..=isize::MAX / 2;
+        let diagonals = self.diagonals(pair, context).unwrap_or(free);
+        Limits { xdrop, diagonals }
+    }
+
+    fn diagonals(&mut self, pair: &Pair, context: usize) -> Diagonals {
+        let key = (context, pair.subject.oid);
+        if self.last.as_ref().is_none_or(|last| last.0 != key) {
+            self.last = Some((key, self.work_out(pair, context)));
+        }
+        self.last.as_ref()?.1.clone()
+    }
+
+    fn work_out(&mut self, pair: &Pair, context: usize) -> Diagonals {
+        let (query, scores) = (&pair.batch.contexts[context], self.scores);
+        let two_gap_letters = (scores.reward - 2 * scores.penalty) as usize;
+        let by_gaps = 2 * LONGEST_GAPS * query.cutoffs.xdrop_final as usize / two_gap_letters;
+        let longer = query.range.len().max(pair.subject.window.length());
+        let margin = by_gaps.max(longer / LETTERS_PER_DIAGONAL).max(1) as isize;
+        let fits = |walls: &RangeInclusive<isize>| walls.end() - walls.start() < WIDEST_BOUNDED;
+        let (mut low, mut high) = (pair.diagonals.0 - margin, pair.diagonals.1 + margin);
+        if !self.is_bounded || !fits(&(low..=high)) {
+            return None;
+        }
+        let mut beyond = self.words_outside(pair, context, low..=high);
+        beyond.sort_unstable_by_key(|diagonal| diagonal.abs_diff(low));
+        let reach = MARGINS_BEYOND_WALL * margin;
+        for diagonal in beyond {
+            if (low - reach..low).contains(&diagonal) {
+                low = diagonal - margin;
+            } else if (high + 1..=high + reach).contains(&diagonal) {
+                high = diagonal + margin;
+            }
+        }
+        Some(low..=high).filter(fits)
+    }
+
+    /// The diagonals of the words that a pair shares outside `walls`.
+    fn words_outside(
+        &mut self,
+        pair: &Pair,
+        context: usize,
+        walls: RangeInclusive<isize>,
+    ) -> Vec<isize> {
+        let query = pair.batch.profile(context).letters;
+        let bits = (4 * query.len()).next_power_of_two().ilog2();
+        let slot = |word: u32| (word.wrapping_mul(0x9e37_79b1) >> (32 - bits)) as usize;
+        let (known, table) = &mut self.words;
+        if known.replace(context) != Some(context) {
+            table.clear();
+            table.resize(1 << bits, u32::MAX);
+            let mut word = 0;
+            for (end, &code) in query.iter().enumerate() {
+                word = (word << 2 | u32::from(code & 3)) & ((1 << (2 * WORD)) - 1);
+                if let Some(start) = (end + 1).checked_sub(WORD) {
+                    table[slot(word)] = word << POSITION_BITS | start as u32;
+                }
+            }
+        }
+        let (mut diagonals, span) = (Vec::new(), walls.end().abs_diff(*walls.start()));
+        let bytes = &pair.subject.bases[..pair.subject.window.length() / 4];
+        for (index, bytes) in bytes.windows(WORD / 4).enumerate() {
+            let word = u32::from_be_bytes([0, bytes[0], bytes[1], bytes[2]]);
+            // For the same word this leaves its position, and for any other a larger number.
+            let start = (table[slot(word)] ^ word << POSITION_BITS) as usize;
+            let diagonal = start as isize - 4 * index as isize;
+            // One rare branch is far quicker than two that cannot be predicted.
+            let is_outside = (diagonal - walls.start()).cast_unsigned() > span;
+            if std::hint::select_unpredictable(is_outside, start, usize::MAX) < query.len() {
+                diagonals.push(diagonal);
+            }
+        }
+        diagonals
+    }
 }
 
 /// What an alignment scores at least, if it covers enough of the query and is identical enough.
@@ -47,12 +146,17 @@ fn least_reported(options: &Options, query: &[u8]) -> i32 {
 pub(super) fn ceilings(
     pairs: &[Pair],
     precision: Precision,
-    scores: Scores,
+    corridors: &mut Corridors,
     kernel: &mut Ceiling,
 ) -> Vec<Option<i32>> {
-    let subjects: Vec<_> = pairs.iter().map(SubjectLetters::of).collect();
-    let mut ceilings = vec![Some(0); pairs.len()];
     let batch = pairs[0].batch;
+    // Candidates are ranked by score-only extension, which reads the subject as it is packed.
+    let letters = |pair| match candidate_count(&batch.plan.options) {
+        Some(_) => SubjectLetters::of(pair).as_packed(),
+        None => SubjectLetters::of(pair),
+    };
+    let subjects: Vec<_> = pairs.iter().map(letters).collect();
+    let mut ceilings = vec![Some(0); pairs.len()];
     for context in batch.queries[pairs[0].query].contexts.clone() {
         let query = batch.profile(context).letters;
         let least = least_reported(&batch.plan.options, query);
@@ -63,19 +167,17 @@ pub(super) fn ceilings(
                 .any(|seed| seed.context as usize == context)
         };
         for (index, pair) in pairs.iter().enumerate().filter(on_strand) {
-            let corridor = Corridor {
-                subject: &subjects[index],
-                diagonals: diagonals(pair, scores),
-            };
-            if corridor.width() > WIDEST_BOUNDED {
+            let Some(diagonals) = corridors.diagonals(pair, context) else {
                 ceilings[index] = None;
-            } else {
-                jobs.push((
-                    corridor.rows(query.len()).start / QUERY_STRETCH,
-                    index,
-                    corridor,
-                ));
-            }
+                continue;
+            };
+            let subject = &subjects[index];
+            let corridor = Corridor { subject, diagonals };
+            jobs.push((
+                corridor.rows(query.len()).start / QUERY_STRETCH,
+                index,
+                corridor,
+            ));
         }
         jobs.sort_unstable_by_key(|(stretch, _, corridor)| (*stretch, corridor.width()));
         let (places, corridors): (Vec<_>, Vec<_>) = (jobs.into_iter())

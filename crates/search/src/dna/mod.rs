@@ -22,13 +22,15 @@ pub(crate) use seeder::Seeder as DnaSeeder;
 
 use crate::batch::Batch;
 use crate::extend::{drop_common_ends, drop_covered, extend_each};
+use crate::filter::is_identical_enough;
 use crate::method::{Alignment, Method, Pair, Precision};
 use crate::{Plan, Task};
 use karlin_align::corridor::Ceiling;
-use karlin_align::greedy::{Greedy, Letters, Limits, Scores, tidy_gaps};
+use karlin_align::greedy::{Greedy, Letters, Scores, tidy_gaps};
 use karlin_align::xdrop::{Extender, Extension};
 use karlin_align::{Column, Path};
 
+use corridor::Corridors;
 use std::ops::Range;
 use subject::SubjectLetters;
 
@@ -42,6 +44,7 @@ pub(crate) struct Worker {
     greedy: Greedy,
     extender: Extender,
     ceiling: Option<Ceiling>,
+    corridors: Corridors,
     window: Vec<u8>,
 }
 
@@ -69,22 +72,24 @@ impl<'a> DnaMethod<'a> {
         Ceiling::new(self.plan.level, &self.plan.matrix, self.scores).filter(|_| bounded)
     }
 
-    fn limits(&self, pair: &Pair, xdrop: i32) -> Limits {
-        let diagonals = corridor::diagonals(pair, self.scores);
-        Limits { xdrop, diagonals }
-    }
-
     fn sides<'p>(&self, pair: &Pair<'p>, alignment: &Alignment) -> (&'p [u8], SubjectLetters<'p>) {
         let query = pair.batch.profile(alignment.context).letters;
         (query, SubjectLetters::of(pair))
     }
 
     /// Replaces a sketch by its traced alignment.
-    fn trace_greedily(&self, pair: &Pair, alignment: &mut Alignment, greedy: &mut Greedy) {
+    fn trace_greedily(&self, pair: &Pair, alignment: &mut Alignment, worker: &mut Worker) {
         let (query, subject) = self.sides(pair, alignment);
         let anchor = anchor::in_long_run(alignment, query, |range| subject.read(range));
-        let limits = self.limits(pair, pair.context(alignment).cutoffs.xdrop_final);
-        let (extension, path) = greedy.trace((&query, &subject), anchor, self.scores, &limits);
+        let limits = worker.corridors.limits(
+            pair,
+            alignment.context,
+            pair.context(alignment).cutoffs.xdrop_final,
+        );
+        let (extension, path) =
+            worker
+                .greedy
+                .trace((&query, &subject), anchor, self.scores, &limits);
         place(alignment, extension, 0);
         alignment.path = match path.runs() {
             [] | [_] => path,
@@ -164,28 +169,7 @@ impl<'a> DnaMethod<'a> {
             alignment.score += (before + after) as i32 * self.scores.reward;
         }
         alignment.score >= pair.context(alignment).cutoffs.gapped
-            && self.is_identical_enough(pair, alignment)
-    }
-
-    /// An alignment below `-perc_identity` must go early, or it would hide the ones inside it.
-    fn is_identical_enough(&self, pair: &Pair, alignment: &Alignment) -> bool {
-        let least = self.plan.options.min_identity;
-        if least <= 0.0 {
-            return true;
-        }
-        let (query, subject) = self.sides(pair, alignment);
-        let (query, subject) = (
-            &query[alignment.query.clone()],
-            subject.read(alignment.subject.clone()),
-        );
-        let identities = |(on_query, on_subject, length): (usize, usize, usize)| {
-            let pairs = query[on_query..][..length]
-                .iter()
-                .zip(&subject[on_subject..]);
-            pairs.filter(|(one, other)| one == other).count()
-        };
-        let identities: usize = alignment.path.pieces().map(identities).sum();
-        identities as f64 * 100.0 >= alignment.path.length() as f64 * least
+            && is_identical_enough(pair, alignment)
     }
 }
 
@@ -203,6 +187,7 @@ impl Method for DnaMethod<'_> {
         Worker {
             greedy: Greedy::new(self.plan.level),
             ceiling: self.ceiling(),
+            corridors: Corridors::new(self.scores, self.ceiling().is_some()),
             window: Vec::new(),
             extender: Extender::new(self.plan.level),
         }
@@ -216,10 +201,12 @@ impl Method for DnaMethod<'_> {
             let half = seed.query.len() / 2;
             let middle = (seed.query.start + half, seed.subject.start + half);
             let sequences: (&dyn Letters, &dyn Letters) = (&query, &subject.as_packed());
-            (extension, seed.anchor) =
-                worker
-                    .greedy
-                    .score(sequences, middle, self.scores, &self.limits(pair, xdrop));
+            (extension, seed.anchor) = worker.greedy.score(
+                sequences,
+                middle,
+                self.scores,
+                &worker.corridors.limits(pair, seed.context, xdrop),
+            );
         } else {
             seed.anchor = anchor::inside_word(seed);
             let (gaps, xdrop) = (self.plan.gaps, xdrop.min(seed.score));
@@ -247,11 +234,12 @@ impl Method for DnaMethod<'_> {
     fn trace(&self, pair: &Pair, sketches: Vec<Alignment>, worker: &mut Worker) -> Vec<Alignment> {
         let trace = |alignment: &mut Alignment, worker: &mut Worker| {
             if self.plan.options.greedy {
-                self.trace_greedily(pair, alignment, &mut worker.greedy);
+                self.trace_greedily(pair, alignment, worker);
                 return true;
             }
             self.trace_by_rows(pair, alignment, worker);
-            self.is_identical_enough(pair, alignment)
+            // An alignment below `-perc_identity` must go early, or it would hide those inside it.
+            is_identical_enough(pair, alignment)
         };
         let sketch = |index: usize| sketches[index].clone();
         let mut traced = extend_each(self, pair, (sketches.len(), sketch), worker, trace);
@@ -279,7 +267,7 @@ impl Method for DnaMethod<'_> {
         worker: &mut Worker,
     ) -> Vec<Option<i32>> {
         match &mut worker.ceiling {
-            Some(kernel) => corridor::ceilings(pairs, precision, self.scores, kernel),
+            Some(kernel) => corridor::ceilings(pairs, precision, &mut worker.corridors, kernel),
             None => vec![None; pairs.len()],
         }
     }

@@ -1,10 +1,11 @@
-//! Refuses a long tandem repeat that both sequences hold. It aligns at every shift of its unit, so
-//! its alignments grow with the square of its length.
+//! Refuses a query for a long tandem repeat that a subject holds too. Such a repeat aligns at every
+//! shift of its unit, so its alignments grow with the square of its length.
 
+use super::bases::Point;
 use crate::batch::Batch;
 use crate::method::Seed;
-use karlin_core::{Error, Result};
 use rustc_hash::FxHashMap;
+use std::ops::Range;
 
 /// Seeds of this length count towards the limit.
 const LONG_SEED: u32 = 256;
@@ -14,36 +15,33 @@ const MOST_LETTERS: usize = 500_000_000;
 #[derive(Default)]
 pub(super) struct RepeatGuard {
     letters_by_context: FxHashMap<u32, usize>,
-    /// A context that has passed the limit.
-    culprit: Option<usize>,
+    /// Where the strands that were found to be refused lie in the batch.
+    refused: Vec<Range<usize>>,
 }
 
 impl RepeatGuard {
     #[inline]
     pub fn count(&mut self, seed: &Seed, batch: &Batch) {
         if seed.length >= LONG_SEED {
+            let context = &batch.contexts[seed.context as usize];
+            let query = &batch.queries[context.query];
             let letters = self.letters_by_context.entry(seed.context).or_default();
             *letters += seed.length as usize;
-            if *letters > MOST_LETTERS + batch.contexts[seed.context as usize].range.len() {
-                self.culprit = Some(seed.context as usize);
+            if *letters > MOST_LETTERS + context.range.len() {
+                query.refuse_repeat(MOST_LETTERS);
+            }
+            if query.refusal.get().is_some() {
+                self.refused.push(context.range.clone());
             }
         }
     }
 
-    pub fn is_tripped(&self) -> bool {
-        self.culprit.is_some()
+    #[inline(always)]
+    pub fn allows(&self, hit: Point) -> bool {
+        !self.refused.iter().any(|range| range.contains(&hit.query))
     }
 
-    pub fn end_piece(&mut self, batch: &Batch) -> Result<()> {
+    pub fn end_piece(&mut self) {
         self.letters_by_context.clear();
-        let Some(context) = self.culprit else {
-            return Ok(());
-        };
-        let query = batch.queries[batch.contexts[context].query].record.id();
-        Err(Error::input(format!(
-            "query '{query}' shares a long repeat with a subject, which aligns over more than {} \
-             million bases; mask it with -dust yes, or in lower case with -lcase_masking",
-            MOST_LETTERS / 1_000_000
-        )))
     }
 }

@@ -169,6 +169,11 @@ impl<'a> Rule<'a> {
     /// Going along the diagonal from at most `behind` pairs back, a hit counts unless it overlaps
     /// the last one that did. Says whether `hit` counts, within the window of the one before.
     fn is_second_hit(&self, field: &Field, hit: Point, behind: usize) -> bool {
+        if self.word.is_exact() {
+            // Which word of a run BLAST+ meets depends on its batch, so here any of them counts.
+            let mut backs = self.word.length..=behind.min(self.look_back());
+            return backs.any(|back| self.is_hit(field, hit.back(back)));
+        }
         let (mut back, mut last) = (behind.min(self.look_back()), usize::MAX);
         while back > 0 {
             if !self.is_hit(field, hit.back(back)) {

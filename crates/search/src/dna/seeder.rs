@@ -15,7 +15,6 @@ use crate::method::{Seed, Seeding};
 use crate::stages::{Stage, Stages};
 use fearless_simd::dispatch;
 
-use karlin_core::Result;
 use rayon::prelude::*;
 use std::ops::Range;
 use std::time::Instant;
@@ -102,7 +101,7 @@ impl<'a> Seeder<'a> {
     }
 
     /// Those of the rule, whatever their outlook.
-    pub fn all_seeds(&self, block: &Block, stages: &Stages) -> Result<Vec<Seed>> {
+    pub fn all_seeds(&self, block: &Block, stages: &Stages) -> Vec<Seed> {
         let pieces = pieces(block);
         let letters: usize = pieces.iter().map(|piece| piece.starts.len()).sum();
         let group = (pieces.len() * SHORTEST_PIECE / letters.max(1)).max(1);
@@ -110,7 +109,7 @@ impl<'a> Seeder<'a> {
             let groups = |index| pieces.par_chunks(group).map(move |pieces| (index, pieces));
             let jobs = indexes.par_iter().flat_map(groups);
             let lists = jobs.map(|(index, pieces)| self.search_group(block, pieces, index, stages));
-            Ok(lists.collect::<Result<Vec<_>>>()?.concat())
+            lists.collect::<Vec<_>>().concat()
         };
         if !self.indexes_for_each_block() {
             return search_with(&self.indexes);
@@ -120,9 +119,9 @@ impl<'a> Seeder<'a> {
             RESIDENT_SLICES.min(rayon::current_num_threads()),
         );
         for slices in self.slices.chunks(at_once) {
-            seeds.extend(search_with(&index_each(&self.packed, slices, &self.keys))?);
+            seeds.extend(search_with(&index_each(&self.packed, slices, &self.keys)));
         }
-        Ok(seeds)
+        seeds
     }
 
     fn search_group(
@@ -131,18 +130,18 @@ impl<'a> Seeder<'a> {
         pieces: &[Piece],
         index: &Index,
         stages: &Stages,
-    ) -> Result<Vec<Seed>> {
+    ) -> Vec<Seed> {
         let (start, mut scratch) = (Instant::now(), Scratch::default());
         for piece in pieces {
             dispatch!(self.batch.plan.level, _ => self.search(block, piece, index, &mut scratch));
-            scratch.guard.end_piece(self.batch)?;
+            scratch.guard.end_piece();
         }
         let (hits, found) = (scratch.hit_count, scratch.seeds.len());
         let letters = pieces.iter().map(|piece| piece.starts.len()).sum();
         stages.add(Stage::Seed, start, letters, hits);
         // Its time is part of the seeding.
         stages.add(Stage::Ungapped, Instant::now(), hits, found);
-        Ok(scratch.seeds)
+        scratch.seeds
     }
 
     #[inline(always)]
@@ -190,9 +189,6 @@ impl<'a> Seeder<'a> {
         let past_last_key = (field.seedable.end + 1).saturating_sub(self.keys.span);
         let end = past_last_key.min(starts.end + self.keys.period() - 1);
         for first in (starts.start.next_multiple_of(step)..end).step_by(CHUNK * step) {
-            if guard.is_tripped() {
-                return;
-            }
             let positions = first..end.min(first + CHUNK * step);
             self.keys.read(field.grid.subject, positions, step, keys);
             index.look_up(
@@ -200,9 +196,6 @@ impl<'a> Seeder<'a> {
                 lists,
                 #[inline(always)]
                 |positions, ordinals| {
-                    if guard.is_tripped() {
-                        return;
-                    }
                     *hit_count += positions.len();
                     hits.clear();
                     hits.extend(
@@ -216,7 +209,9 @@ impl<'a> Seeder<'a> {
                     );
                     self.sift(field, &starts, hits, flags);
                     for &hit in &*hits {
-                        if let Some(seed) = self.rule.judge(field, hit, ends) {
+                        if guard.allows(hit)
+                            && let Some(seed) = self.rule.judge(field, hit, ends)
+                        {
                             guard.count(&seed, self.batch);
                             seeds.push(seed);
                         }
@@ -336,10 +331,10 @@ impl Seeding for Seeder<'_> {
         ((1 << 30) / self.batch.queries.len().max(1)).clamp(1 << 14, 1 << 22)
     }
 
-    fn seeds(&self, block: &Block, stages: &Stages) -> Result<Vec<Seed>> {
-        let seeds = self.all_seeds(block, stages)?;
+    fn seeds(&self, block: &Block, stages: &Stages) -> Vec<Seed> {
+        let seeds = self.all_seeds(block, stages);
         if !Outlook::suits(&self.batch.plan.options) {
-            return Ok(seeds);
+            return seeds;
         }
         let outlook = Outlook {
             batch: self.batch,
@@ -352,7 +347,7 @@ impl Seeding for Seeder<'_> {
             stages.add(Stage::Gapped, start, 0, 0);
             kept
         };
-        Ok(seeds.par_chunks(1 << 12).flat_map_iter(hopeful).collect())
+        seeds.par_chunks(1 << 12).flat_map_iter(hopeful).collect()
     }
 }
 

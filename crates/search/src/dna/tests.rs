@@ -178,7 +178,7 @@ fn every_way_of_looking_finds_the_seeds_of_the_rule() {
                 );
             }
             for seeder in seeders {
-                let mut found = seeder.all_seeds(&block, &Stages::default()).unwrap();
+                let mut found = seeder.all_seeds(&block, &Stages::default());
                 found.sort();
                 assert_eq!(&found, expected, "{name} {options:?}");
             }
@@ -420,11 +420,80 @@ fn a_long_repeat_is_refused_by_name_and_a_short_one_is_aligned() {
 
     let (plan, database) = (Plan::new(options).unwrap(), database(vec![repeat(5000)]));
     let search = Search::new(&plan, &database).unwrap();
-    let refusal = search.run([Ok(repeat(5000))].into_iter(), |_| Ok(()));
-    assert!(
-        refusal
-            .unwrap_err()
-            .message
-            .contains("'satellite' shares a long repeat")
-    );
+    let mut results = Vec::new();
+    let keep = |result| {
+        results.push(result);
+        Ok(())
+    };
+    let queries = [repeat(2), repeat(5000), repeat(3)];
+    search.run(queries.into_iter().map(Ok), keep).unwrap();
+    let outcome = |result: &crate::QueryResult| (result.hits.len(), result.refusal.is_some());
+    let outcomes: Vec<_> = results.iter().map(outcome).collect();
+    assert_eq!(outcomes, [(1, false), (0, true), (1, false)]);
+    assert!(results[1].refusal.as_ref().unwrap().contains("'satellite'"));
+}
+
+#[test]
+fn an_alignment_that_drifts_far_from_its_only_seed_is_whole() {
+    let mut random = Random::new(9);
+    for length in [600, 1500, 5000] {
+        let template = random.bases(length);
+        let mut read = template[..60].to_vec();
+        let mut rest = &template[60..];
+        while let Some(run) = rest.split_off(..3 + random.below(16)) {
+            read.extend(run);
+            read.extend([(run[run.len() - 1] + 1) % 4; 2]);
+        }
+        let subjects = database(vec![Record::new("", template); 8]);
+        let options = Options {
+            max_subjects: 2,
+            ..Options::for_task(Task::Megablast)
+        };
+        let hits = search(&options, &subjects, &[Record::new("", read)], 1).remove(0);
+        assert!(hits[0].hsps[0].subject.length() + 60 > length, "{length}");
+    }
+}
+
+#[test]
+fn two_runs_within_the_window_are_two_hits() {
+    let query = Random::new(10).bases(88);
+    let mut subject = query.clone();
+    subject[50] ^= 1;
+    let options = Options {
+        window_size: Some(40),
+        ..Options::for_task(Task::Megablast)
+    };
+    let subjects = database(vec![Record::new("", subject)]);
+    let hits = search(&options, &subjects, &[Record::new("", query)], 1).remove(0);
+    assert_eq!(hits[0].hsps[0].score, 87 - 2);
+}
+
+#[test]
+fn an_identity_filter_alone_lists_no_scraps_of_subjects_far_down() {
+    let mut random = Random::new(11);
+    let query = random.bases(260);
+    let mut relative = query.clone();
+    (70..260).step_by(10).for_each(|at| relative[at] ^= 1);
+    let stranger = [&random.bases(99), &query[..60], &random.bases(99)].concat();
+    let listed = |relatives: usize, change: fn(&mut Options)| {
+        let mut subjects = vec![Record::new("", stranger.clone())];
+        subjects.resize(1 + relatives, Record::new("", relative.clone()));
+        let mut options = Options::for_task(Task::Megablast);
+        options.min_identity = 97.0;
+        change(&mut options);
+        search(
+            &options,
+            &database(subjects),
+            &[Record::new("", query.clone())],
+            2,
+        )[0]
+        .len()
+    };
+    assert_eq!(listed(549, |_| {}), 1);
+    assert_eq!(listed(549, |options| options.max_subjects = 1), 1);
+    assert_eq!(listed(550, |_| {}), 0);
+    assert_eq!(listed(1300, |options| options.task = Task::Blastn), 0);
+    assert_eq!(listed(550, |options| options.culling_limit = Some(1)), 0);
+    assert_eq!(listed(550, |options| options.max_subjects = 501), 1);
+    assert_eq!(listed(550, |options| options.min_query_coverage = 10.0), 1);
 }

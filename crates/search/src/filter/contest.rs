@@ -24,9 +24,9 @@ impl Claim {
         self.range.len()
     }
 
-    pub fn overlap(&self, other: &Self) -> usize {
+    pub fn covers_half_of(&self, other: &Self) -> bool {
         let end = self.range.end.min(other.range.end);
-        end.saturating_sub(self.range.start.max(other.range.start))
+        2 * end.saturating_sub(self.range.start.max(other.range.start)) >= other.length()
     }
 
     pub fn envelops(&self, other: &Self) -> bool {

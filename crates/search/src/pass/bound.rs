@@ -5,7 +5,7 @@ use crate::block::Block;
 use crate::filter;
 use crate::method::{Method, Pair, Precision, Seed};
 use crate::pool::{Pool, lock};
-use crate::shortlist::Candidate;
+use crate::shortlist::{Shortlist, Waiting};
 use crate::stages::Stage;
 use karlin_core::Result;
 use rayon::prelude::*;
@@ -21,7 +21,7 @@ impl Pass<'_> {
     pub(super) fn ranks_by_score(&self) -> bool {
         let plan = self.batch.plan;
         let has_least = plan.options.min_identity > 0.0 && plan.options.min_query_coverage > 0.0;
-        (has_least || self.batch.totals.sequences > plan.options.max_subjects as u64)
+        (has_least || self.batch.totals.sequences > Shortlist::places(&plan.options) as u64)
             && !filter::subjects_compete(&plan.options)
             && !plan.links()
             && plan.spouge().is_none()
@@ -95,17 +95,17 @@ impl Pass<'_> {
     ) -> Result<()> {
         let (plan, list) = (self.batch.plan, &self.lists[query]);
         let (waiting, seeds) = lock(list).take_waiting();
-        let seeds_of = |candidate: &Candidate| &seeds[candidate.seeds.0..candidate.seeds.1];
+        let seeds_of = |candidate: &Waiting| &seeds[candidate.seeds.0..candidate.seeds.1];
         let mut waiting = BinaryHeap::from(waiting);
-        let admitted = |candidate: &Candidate| lock(list).admits(candidate.ceiling, &plan.options);
-        let read = |candidate: &Candidate| {
+        let admitted = |candidate: &Waiting| lock(list).admits(candidate.ceiling, &plan.options);
+        let read = |candidate: &Waiting| {
             let oid = candidate.ceiling.1;
             Block::read(plan, self.database, oid..oid + 1, Default::default())
         };
-        let release = |&Candidate {
+        let release = |&Waiting {
                            ceiling: (_, oid), ..
-                       }: &Candidate| self.database.release(oid..oid + 1);
-        let tighten = |candidates: &mut [Candidate]| {
+                       }: &Waiting| self.database.release(oid..oid + 1);
+        let tighten = |candidates: &mut [Waiting]| {
             let start = Instant::now();
             let blocks = candidates.iter().map(read).collect::<Result<Vec<_>>>()?;
             let pair = |(block, one): (_, _)| Pair::new(self.batch, block, one);
@@ -121,7 +121,7 @@ impl Pass<'_> {
             Ok(())
         };
         // The first round must hold nearly all of the best, or weaker ones are aligned in vain.
-        let size = plan.options.max_subjects.saturating_mul(2).max(64);
+        let size = Shortlist::places(&plan.options).saturating_mul(2).max(64);
         let mut is_first = true;
         while waiting.peek().is_some_and(admitted) {
             let best = std::iter::from_fn(|| waiting.pop()).take(size);

@@ -7,6 +7,7 @@ use crate::block::Block;
 use crate::budget::Budget;
 use crate::cache::Pile;
 use crate::extend::seed_order;
+use crate::filter::{Candidate, candidate_count};
 use crate::method::{Method, Pair, Seed, Seeding};
 use crate::pair::{finish, preliminary};
 use crate::pool::{Pool, lock};
@@ -72,13 +73,13 @@ impl<'a> Pass<'a> {
         }
     }
 
-    /// Each query's hits, in no order. The batch's preparation began at `start`.
+    /// Each query's list, in no order. The batch's preparation began at `start`.
     pub fn run<M: Method>(
         self,
         seeding: &dyn Seeding,
         method: &M,
         start: Instant,
-    ) -> Result<Vec<Vec<Hit>>> {
+    ) -> Result<Vec<Shortlist>> {
         self.stages.add(Stage::Prepare, start, self.lists.len(), 1);
         let (threads, size) = match seeding.block_size() {
             size @ WHOLE_BLOCK.. => (1, size),
@@ -105,7 +106,7 @@ impl<'a> Pass<'a> {
         }
         let settle = |query| self.settle(method, query, &workers);
         (0..self.lists.len()).into_par_iter().try_for_each(settle)?;
-        let take = |list: &Mutex<Shortlist>| std::mem::take(&mut lock(list).hits);
+        let take = |list: &Mutex<Shortlist>| std::mem::take(&mut *lock(list));
         Ok(self.lists.iter().map(take).collect())
     }
 
@@ -168,7 +169,7 @@ impl<'a> Pass<'a> {
             self.stages
                 .add_bytes(block.subjects.len() + if is_packed { letters / 4 } else { letters });
 
-            let mut seeds = seeding.seeds(&block, self.stages)?;
+            let mut seeds = seeding.seeds(&block, self.stages);
             let mut pairs = self.gather(&block, &mut seeds);
             if self.ranks_by_score() && method.has_ceilings() {
                 pairs = self.defer(method, &block, pairs, workers)?;
@@ -203,6 +204,12 @@ impl<'a> Pass<'a> {
         seeds.dedup_by_key(|seed| seed_order(seed));
         let pairs: Vec<_> = seeds
             .chunk_by(|one, other| pair(one) == pair(other))
+            .filter(|seeds| {
+                self.batch.queries[query(&seeds[0]) as usize]
+                    .refusal
+                    .get()
+                    .is_none()
+            })
             .collect();
         self.stages
             .add(Stage::Gather, start, seeds.len(), pairs.len());
@@ -235,7 +242,14 @@ impl<'a> Pass<'a> {
         let promising = |&seeds| {
             let pair = Pair::new(self.batch, block, seeds);
             let sketches = preliminary(method, &pair, worker);
-            (!sketches.is_empty()).then_some((pair, sketches))
+            let best = sketches.iter().max_by_key(|sketch| sketch.score)?;
+            let options = &pair.plan.options;
+            let is_candidate = candidate_count(options).is_none() || {
+                let (oid, score, query) = (pair.subject.oid, best.score, pair.spans(best).0);
+                let candidate = Candidate { oid, score, query };
+                lock(&self.lists[pair.query]).consider(candidate, options, pair.query_length())
+            };
+            is_candidate.then_some((pair, sketches))
         };
         let sketched: Vec<_> = pairs.iter().filter_map(promising).collect();
         self.stages
@@ -250,8 +264,7 @@ impl<'a> Pass<'a> {
                     oid: pair.subject.oid,
                     hsps,
                 };
-                let length = self.batch.queries[pair.query].record.residues.len();
-                lock(&self.lists[pair.query]).add(hit, &pair.plan.options, length);
+                lock(&self.lists[pair.query]).add(hit, &pair.plan.options, pair.query_length());
             }
         }
         self.stages.add(Stage::Trace, start, entered, left);

@@ -1,6 +1,6 @@
 //! Smith-Waterman in place of seeds (`-task blastp-exact`) and of the X-drop (`-use_sw_tback`).
 
-use super::realign::{Realigner, windows};
+use super::realign::{Realigner, Window, windows};
 use super::{Worker, trace_pair};
 use crate::batch::Batch;
 use crate::block::Block;
@@ -70,7 +70,7 @@ impl Seeding for ExactMethod<'_> {
     }
 
     /// A seed here is a whole subject that scores enough.
-    fn seeds(&self, block: &Block, stages: &Stages) -> Result<Vec<Seed>> {
+    fn seeds(&self, block: &Block, stages: &Stages) -> Vec<Seed> {
         let (plan, start) = (self.batch.plan, Instant::now());
         let letters: Vec<_> = (0..block.sections.len())
             .map(|section| block.letters_of(section))
@@ -91,7 +91,7 @@ impl Seeding for ExactMethod<'_> {
             .flatten_iter()
             .collect();
         stages.add(Stage::Seed, start, block.letters.len(), seeds.len());
-        Ok(seeds)
+        seeds
     }
 }
 
@@ -169,12 +169,34 @@ pub(super) fn trace_windows(
             profile,
             subject,
             pair.plan.gaps,
-            pair.context(best).cutoffs.gapped,
+            least_in_box(pair, &window, 1),
         )?;
         let origin = (window.query.start, window.subject.start);
         traced.extend(found.into_iter().map(|found| placed(best, found, origin)));
     }
     Ok(traced)
+}
+
+/// What an alignment must score in a box of a window, in units of 1/`scale`. Linking takes very
+/// weak alignments, and a translated window holds thousands; so only a box with a seed may give one.
+pub(super) fn least_in_box(
+    pair: &Pair,
+    window: &Window,
+    scale: i32,
+) -> impl Fn(&Range<usize>, &Range<usize>) -> i32 {
+    let cutoffs = pair.context(&window.sketches[0]).cutoffs;
+    let unseeded = match pair.plan.links() {
+        true => cutoffs.gapped.max(cutoffs.lone),
+        false => cutoffs.gapped,
+    };
+    move |rows, columns| {
+        let is_inside = |sketch: &Alignment| {
+            rows.contains(&(sketch.anchor.0 - window.query.start))
+                && columns.contains(&(sketch.anchor.1 - window.subject.start))
+        };
+        let has_seed = window.sketches.iter().any(is_inside);
+        scale * if has_seed { cutoffs.gapped } else { unseeded }
+    }
 }
 
 /// The best local alignment, then the best before, after, above and below its box, and so on
@@ -184,7 +206,7 @@ pub(super) fn local_alignments(
     profile: Profile,
     subject: &[u8],
     gaps: GapCosts,
-    least: i32,
+    least: impl Fn(&Range<usize>, &Range<usize>) -> i32,
 ) -> Result<Vec<optimal::Alignment>> {
     let shifted = |range: &Range<usize>, by: usize| range.start + by..range.end + by;
     let mut alignments = Vec::new();
@@ -197,7 +219,7 @@ pub(super) fn local_alignments(
             gaps,
         };
         let mut found = aligner.align(&problem)?;
-        if found.score < least.max(1) {
+        if found.score < least(&rows, &columns).max(1) {
             continue;
         }
         (found.query, found.subject) = (

@@ -172,7 +172,7 @@ impl Seeding for HybridMethod<'_> {
     }
 
     /// A seed here is a stretch of a subject, with an estimate of its score.
-    fn seeds(&self, block: &Block, stages: &Stages) -> Result<Vec<Seed>> {
+    fn seeds(&self, block: &Block, stages: &Stages) -> Vec<Seed> {
         let (plan, start) = (self.batch.plan, Instant::now());
         let mut stretches = Vec::new();
         for (index, section) in block.sections.iter().enumerate() {
@@ -215,7 +215,7 @@ impl Seeding for HybridMethod<'_> {
             .flat_map_iter(estimate)
             .collect();
         stages.add(Stage::Ungapped, estimating, count, seeds.len());
-        Ok(seeds)
+        seeds
     }
 }
 

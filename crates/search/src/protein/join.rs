@@ -5,22 +5,21 @@
 
 use super::meeting::{Log, Meeting, Partner, lanes};
 use super::places::Places;
-use super::rule::{MOST_HITS, Rule, WordHit};
+use super::rule::{Rule, WordHit};
 use super::segment::Stretch;
 use super::windows::{Columns, Windows};
 use super::words::{ByWord, Neighbourhood, number_words, word_count};
 use crate::cache::prefetch;
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::{Level, dispatch};
-use karlin_core::alphabet::protein::GAP;
 use rayon::prelude::*;
 use std::ops::Range;
 
 /// Below this many letters, a page's hits are few enough to list position by position.
-const SHORT_PAGE: usize = if cfg!(test) { 1 << 10 } else { 1 << 17 };
+const SHORT_PAGE: usize = 1 << 17;
 
 /// Between repeats every hit passes, so a meeting must be small enough to hold them all.
-const MOST_PARTNERS: usize = if cfg!(test) { 1 << 6 } else { 1 << 12 };
+const MOST_PARTNERS: usize = 1 << 12;
 
 /// Enough hits that the letters of each are fetched in time.
 const SIFTED_AT_ONCE: usize = 1 << 10;
@@ -41,7 +40,7 @@ impl Subjects {
 
 /// The query positions of one page, under the subject words that they hit.
 pub(super) struct Join {
-    start: usize,
+    pub page: Range<usize>,
     partners: Partners,
     /// The subject words that hit any.
     words: Vec<u32>,
@@ -79,6 +78,12 @@ impl Neighbour {
 
 impl Join {
     pub fn new(rule: &Rule, page: Range<usize>) -> Self {
+        let is_shared = !rule.profile.by_position && page.len() >= SHORT_PAGE;
+        Self::sharing(rule, page, is_shared)
+    }
+
+    /// With a choice of how the partners are listed, which changes only the speed.
+    pub fn sharing(rule: &Rule, page: Range<usize>, is_shared: bool) -> Self {
         let (size, mut words) = (rule.indexed.size, vec![0; page.len()]);
         let all = || 0..word_count(size) as u32;
         number_words(&rule.profile.letters[page.start..], size, &mut words);
@@ -90,7 +95,7 @@ impl Join {
         let starts = starts.filter(|(_, partner)| partner.needed() > 0);
         let position = |partner: &Partner| page.start + partner.offset();
 
-        let partners = if rule.profile.by_position || page.len() < SHORT_PAGE {
+        let partners = if !is_shared {
             let listed: Vec<_> = starts
                 .map(|(_, partner)| (position(&partner), partner))
                 .collect();
@@ -109,19 +114,34 @@ impl Join {
             Partners::Shared { neighbours, .. } => !neighbours.get(word).is_empty(),
         };
         Self {
-            start: page.start,
             words: all().filter(hits_any).collect(),
+            page,
             partners,
         }
     }
 
-    /// Appends every promising hit on the `subjects` among `letters`, or over [`MOST_HITS`] of them.
+    /// Appends every promising hit on the `subjects` among `letters`, or over `limit` of them.
     pub fn find(
         &self,
         level: Level,
         rule: &Rule,
         (letters, subjects): (&[u8], &Subjects),
+        limit: usize,
         hits: &mut Vec<WordHit>,
+    ) {
+        self.pass_windows(level, rule, subjects, &mut |passed| {
+            dispatch!(level, _ => sift(rule, letters, passed, hits));
+            hits.len() <= limit
+        });
+    }
+
+    /// Hands `take` the hits that pass the kernel's window test, for as long as it asks for more.
+    pub fn pass_windows(
+        &self,
+        level: Level,
+        rule: &Rule,
+        subjects: &Subjects,
+        take: &mut dyn FnMut(&[WordHit]) -> bool,
     ) {
         let Subjects { windows, places } = subjects;
         let (mut scratch, mut passed) = (Box::new((Columns::new(), Log::new())), Vec::new());
@@ -136,18 +156,17 @@ impl Join {
                 let meeting = Meeting {
                     rule,
                     windows: windows.bytes(),
-                    origin: (self.start, windows.positions.start),
+                    origin: (self.page.start, windows.positions.start),
                     partners,
                     places,
                     upcoming,
                 };
                 dispatch!(level, simd => meeting.score(simd, &mut scratch, &mut passed));
                 if passed.len() >= SIFTED_AT_ONCE || upcoming.is_empty() {
-                    dispatch!(level, _ => sift(rule, letters, &passed, hits));
+                    if !take(&passed) {
+                        return;
+                    }
                     passed.clear();
-                }
-                if hits.len() > MOST_HITS {
-                    return;
                 }
             }
         }
@@ -205,10 +224,6 @@ fn neighbours<Key: Copy + Sync, Entry: Pod + Send>(
 /// Appends the promising hits among those that a kernel has `passed`.
 #[inline(always)]
 fn sift(rule: &Rule, letters: &[u8], passed: &[WordHit], hits: &mut Vec<WordHit>) {
-    let has_border = |letters: &[u8], word: usize| {
-        let window = rule.window(letters, word).iter();
-        window.fold(false, |found, &letter| found | (letter == GAP))
-    };
     const GROUP: usize = 8;
     let (mut later, mut stretches) = (passed.chunks(GROUP).skip(2), [Stretch::EMPTY; GROUP]);
     for group in passed.chunks(GROUP) {
@@ -225,10 +240,7 @@ fn sift(rule: &Rule, letters: &[u8], passed: &[WordHit], hits: &mut Vec<WordHit>
             reached |= u32::from(rule.reaches_goal(hit.query(), stretch)) << index;
         }
         while let Some(&hit) = group.get(reached.trailing_zeros() as usize) {
-            let (query, subject) = (hit.query(), hit.subject());
-            if !(has_border(rule.profile.letters, query) | has_border(letters, subject))
-                || rule.passes_window(query, letters, subject)
-            {
+            if rule.confirms_window(hit, letters) {
                 hits.push(hit);
             }
             reached &= reached - 1;

@@ -4,13 +4,16 @@
 mod automaton;
 mod band;
 mod classes;
+mod dense;
 mod exact;
 mod hybrid;
+mod identity;
 mod join;
 mod meeting;
 mod pieces;
 mod places;
 mod realign;
+mod reduced;
 mod rule;
 mod seeder;
 mod segment;

@@ -3,17 +3,13 @@
 use std::ops::Range;
 
 /// A sequence is only ever cut at multiples of this, so no result depends on what lies beside it.
-const PIECE: usize = 1 << 17;
+pub(super) const PIECE: usize = 1 << 17;
 
-/// Whether `earlier` lies in the same piece of `sequence` as `position`.
+/// Where the piece of `sequence` that holds `position` ends.
 #[inline]
-pub(super) fn same_piece(sequence: &Range<usize>, earlier: usize, position: usize) -> bool {
-    let piece = |position: usize| {
-        position
-            .checked_sub(sequence.start)
-            .map(|offset| offset / PIECE)
-    };
-    piece(earlier) == piece(position)
+pub(super) fn piece_end(sequence: &Range<usize>, position: usize) -> usize {
+    let end = (position + 1 - sequence.start).next_multiple_of(PIECE);
+    sequence.end.min(sequence.start + end)
 }
 
 /// Runs of whole pieces that cover the sequences, each of `size` positions or a little more.

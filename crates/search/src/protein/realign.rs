@@ -4,7 +4,8 @@
 //! mostly not protein. A subject's low-complexity regions are masked first, unless it is nearly
 //! the query itself.
 
-use super::exact::{local_alignments, placed};
+use super::exact::{least_in_box, local_alignments, placed};
+use super::identity::is_nearly_identical;
 use super::{Worker, take};
 use crate::batch::Batch;
 use crate::method::{Alignment, Pair};
@@ -142,7 +143,11 @@ impl Realigner {
             if changed {
                 scratch.subject.clear();
                 scratch.subject.extend(&subject[window.subject.clone()]);
-                if alike == Some(false) || !is_nearly_identical(pair, best, extender) {
+                let aligned = (
+                    &profile.letters[best.query.clone()],
+                    &subject[best.subject.clone()],
+                );
+                if alike == Some(false) || !is_nearly_identical(aligned.0, aligned.1) {
                     let (letters, masks) = &mut scratch.masked;
                     if *letters != scratch.subject {
                         letters.clone_from(&scratch.subject);
@@ -171,7 +176,7 @@ impl Realigner {
                     fitted,
                     &scratch.subject,
                     gaps,
-                    cutoffs.gapped * SCALE,
+                    least_in_box(pair, window, SCALE),
                 )
             {
                 let like = Alignment {
@@ -283,30 +288,6 @@ fn scores_like_itself(pair: &Pair, sketch: &Alignment) -> bool {
     let columns = sketch.query.len().min(sketch.subject.len()) as f64;
     sketch.subject.len() + 1 >= context.range.len().min(LONG)
         && f64::from(sketch.score) * context.cutoffs.law.lambda / LN_2 >= BITS_PER_COLUMN * columns
-}
-
-/// Whether over 95% of the shorter side of a sketch is matched exactly.
-fn is_nearly_identical(pair: &Pair, sketch: &Alignment, extender: &mut Extender) -> bool {
-    let (profile, subject) = pair.sides(sketch);
-    let equal = |(query_start, subject_start): (usize, usize), length: usize| {
-        let pairs = profile.letters[query_start..][..length]
-            .iter()
-            .zip(&subject[subject_start..]);
-        pairs.filter(|(one, other)| one == other).count()
-    };
-    let shorter = sketch.query.len().min(sketch.subject.len());
-    let is_enough = |count: usize| 100 * count > 95 * shorter;
-    is_enough(equal(sketch.start(), shorter)) || {
-        let xdrop = pair.context(sketch).cutoffs.xdrop_gapped;
-        let (ends, path) = extender.trace(profile, subject, sketch.anchor, pair.plan.gaps, xdrop);
-        let piece = |(query, subject, length)| {
-            equal(
-                (ends.query.start + query, ends.subject.start + subject),
-                length,
-            )
-        };
-        is_enough(path.pieces().map(piece).sum())
-    }
 }
 
 /// Whether a traced alignment encloses a sketch, and beats it by two bits.

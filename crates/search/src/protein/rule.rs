@@ -6,6 +6,7 @@
 //! look set to reach it further out. And the best of the wider [`Segments`] must reach it.
 
 use super::classes::{CLASSES, ClassRow, Classes};
+use super::reduced::ReducedAlphabet;
 use super::segment::{Segments, Stretch};
 use crate::batch::Batch;
 use crate::cache::Table;
@@ -16,9 +17,6 @@ use std::f64::consts::LN_2;
 
 /// The columns of the window on either side of the indexed word.
 pub(super) const FLANK: usize = 16;
-
-/// A finder gives up once it has more hits than this, as it may between repeats.
-pub(super) const MOST_HITS: usize = if cfg!(test) { 1 << 20 } else { 1 << 25 };
 
 /// Longer words are found through this many of their letters, or one fewer.
 pub(super) const LONGEST_INDEXED: usize = 4;
@@ -42,15 +40,18 @@ impl Word {
     }
 
     /// The words to index: these, or their parts of `size` letters that score a little more than
-    /// their share, as the best part of a hit nearly always does.
-    fn indexed(self, size: usize) -> Self {
+    /// their share, as the best part of a hit nearly always does. However high the threshold, a
+    /// word of equal classes is a hit, so a part never needs more than `most_per_letter`.
+    fn indexed(self, size: usize, most_per_letter: f64) -> Self {
         if self.size <= size {
             return self;
         }
         let share = self.threshold.saturating_mul(size as i32) / self.size as i32;
         Self {
             size,
-            threshold: share + 1,
+            threshold: share
+                .saturating_add(1)
+                .min((most_per_letter * size as f64).round() as i32),
         }
     }
 }
@@ -60,6 +61,8 @@ pub(super) struct Rule<'a> {
     /// The word that the user asked for, and the one that the finders look for.
     pub word: Word,
     pub indexed: Word,
+    /// How the user's word is matched, if it is a long one.
+    pub reduced: Option<ReducedAlphabet>,
     /// For each position of the batch, the score that a hit there needs in the window; 0 where no
     /// word may start.
     pub bars: Vec<u8>,
@@ -92,11 +95,11 @@ impl<'a> Rule<'a> {
             size: options.word_size,
             threshold: options.threshold as i32,
         };
-        let indexed = word.indexed(size);
+        let units_per_bit = LN_2 / batch.plan.scheme.ideal.lambda;
+        let indexed = word.indexed(size, 2.0 * units_per_bit);
         let (profile, classes) = (batch.whole(), Classes::new(batch.plan));
         let mut class_rows: Vec<_> = profile.rows.iter().map(|row| classes.scores(row)).collect();
         class_rows.resize(class_rows.len().max(256), ClassRow::default());
-        let units_per_bit = LN_2 / batch.plan.scheme.ideal.lambda;
         let mut bars = vec![0; batch.letters.len()];
         let mut goals = bars.clone();
         for context in &batch.contexts {
@@ -126,6 +129,7 @@ impl<'a> Rule<'a> {
             profile,
             word,
             indexed,
+            reduced: ReducedAlphabet::new(batch.plan),
             bars,
             goals,
             window_credit,
@@ -161,6 +165,25 @@ impl<'a> Rule<'a> {
     pub fn is_promising(&self, query: usize, letters: &[u8], subject: usize) -> bool {
         self.reaches_goal(query, &self.segments.stretch(query, letters, subject))
             && self.passes_window(query, letters, subject)
+    }
+
+    /// Whether a hit that a kernel has passed is promising.
+    #[inline]
+    pub fn confirms(&self, hit: WordHit, letters: &[u8]) -> bool {
+        let stretch = self.segments.stretch(hit.query(), letters, hit.subject());
+        self.reaches_goal(hit.query(), &stretch) && self.confirms_window(hit, letters)
+    }
+
+    /// A kernel's window test needs repeating only where the window crosses a border.
+    #[inline(always)]
+    pub fn confirms_window(&self, hit: WordHit, letters: &[u8]) -> bool {
+        let has_border = |letters: &[u8], word: usize| {
+            let window = self.window(letters, word).iter();
+            window.fold(false, |found, &letter| found | (letter == GAP))
+        };
+        let (query, subject) = (hit.query(), hit.subject());
+        !(has_border(self.profile.letters, query) | has_border(letters, subject))
+            || self.passes_window(query, letters, subject)
     }
 
     #[inline(always)]

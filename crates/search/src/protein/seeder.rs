@@ -1,8 +1,9 @@
 //! Shares out the search for protein seeds, and picks the quicker way to find them.
 
+use super::dense;
 use super::join::{Join, Subjects};
 use super::pieces::{Locator, runs};
-use super::rule::{LONGEST_INDEXED, MOST_HITS, Rule, WordHit};
+use super::rule::{LONGEST_INDEXED, Rule, WordHit};
 use super::sweep::Sweep;
 use super::ungapped::Extension;
 use crate::batch::Batch;
@@ -10,7 +11,6 @@ use crate::block::{Block, Section};
 use crate::method::{Seed, Seeding};
 use crate::pool::Pool;
 use crate::stages::{Stage, Stages};
-use karlin_core::{Error, Result};
 use rayon::prelude::*;
 use std::ops::Range;
 use std::time::Instant;
@@ -24,6 +24,13 @@ const JOB_CELLS: usize = 1 << 44;
 const JOB_LETTERS: Range<usize> = 1 << 16..3 << 20;
 /// The longest words have this many times more of all three, since few places share a word.
 const FOR_LONGEST_WORDS: usize = 8;
+
+/// A job lists at most this many hits, and at most one for so many cells. With more, it holds
+/// repeats: a large job is then cut up to single them out, and a small one goes to [`dense`].
+const MOST_HITS: usize = 1 << 25;
+const CELLS_PER_HIT: usize = 1 << 11;
+/// Fewer hits than this are listed however small the job is.
+const FEW_HITS: usize = 1 << 18;
 
 enum Finder {
     Sweep(Sweep),
@@ -84,57 +91,78 @@ impl<'a> Seeder<'a> {
         }
     }
 
-    /// Runs the jobs, and cuts up any that has too many hits to hold.
-    fn share_out(
-        &self,
-        extension: &Extension,
-        jobs: Vec<Range<usize>>,
-        stages: &Stages,
-    ) -> Result<Vec<Seed>> {
-        let job = |subjects: Range<usize>| {
-            let work = |scratch: &mut _| self.job(extension, subjects.clone(), scratch, stages);
-            if let Some(seeds) = self.scratch.with(Scratch::default, work) {
-                return Ok(seeds);
-            }
-            let within = |section: &Section| {
-                section.range.start.max(subjects.start)..section.range.end.min(subjects.end)
-            };
-            let cut = |size: usize| runs(extension.block.sections.iter().map(within), size);
-            match [subjects.len() / 8, 0]
-                .into_iter()
-                .map(cut)
-                .find(|parts| parts.len() > 1)
-            {
-                Some(parts) => self.share_out(extension, parts, stages),
-                None => Err(Error::input(format!(
-                    "the queries share repeats with one subject, past the limit of {MOST_HITS} word hits; mask them with -seg yes or -lcase_masking"
-                ))),
-            }
+    /// The seeds of every page of the batch on some subjects.
+    fn job(&self, extension: &Extension, subjects: Range<usize>, stages: &Stages) -> Vec<Seed> {
+        let all = match &self.finder {
+            Finder::Sweep(_) => 0..1,
+            Finder::Joins(pages) => 0..pages.len(),
         };
-        Ok(jobs
-            .into_par_iter()
-            .map(job)
-            .collect::<Result<Vec<_>>>()?
-            .concat())
+        self.search(extension, all, subjects, stages)
     }
 
-    fn job(
+    fn search(
         &self,
         extension: &Extension,
+        pages: Range<usize>,
         subjects: Range<usize>,
-        scratch: &mut Scratch,
         stages: &Stages,
-    ) -> Option<Vec<Seed>> {
-        let Scratch { loaded, hits } = scratch;
+    ) -> Vec<Seed> {
+        let list =
+            |scratch: &mut _| self.list_and_extend(extension, pages, &subjects, scratch, stages);
+        let (mut seeds, crowded) = self.scratch.with(Scratch::default, list);
+        let within = |section: &Section| {
+            section.range.start.max(subjects.start)..section.range.end.min(subjects.end)
+        };
+        for (page, queries) in crowded {
+            let parts = runs(
+                extension.block.sections.iter().map(within),
+                subjects.len() / 8,
+            );
+            if parts.len() > 1 && hit_limit(&queries, &subjects) == MOST_HITS {
+                let search = |part| self.search(extension, page..page + 1, part, stages);
+                seeds.par_extend(parts.into_par_iter().flat_map_iter(search));
+            } else {
+                let start = Instant::now();
+                let found = dense::seeds(extension, &queries, &subjects);
+                stages.add(Stage::Ungapped, start, 0, found.len());
+                seeds.extend(found);
+            }
+        }
+        seeds
+    }
+
+    /// Also returns the pages that had too many hits to list, each with its letters.
+    fn list_and_extend(
+        &self,
+        extension: &Extension,
+        pages: Range<usize>,
+        subjects: &Range<usize>,
+        Scratch { loaded, hits }: &mut Scratch,
+        stages: &Stages,
+    ) -> (Vec<Seed>, Vec<(usize, Range<usize>)>) {
         let (rule, letters) = (&self.rule, &extension.block.letters[..]);
-        let mut seeds = Vec::new();
+        let (mut seeds, mut crowded, level) = (Vec::new(), Vec::new(), self.batch.plan.level);
         let mut start = Instant::now();
-        let mut extend = |hits: &mut Vec<WordHit>| {
-            if hits.len() > MOST_HITS {
-                *hits = Vec::new();
-                return None;
+        if matches!(self.finder, Finder::Joins(_)) {
+            loaded.load(level, rule, letters, subjects.clone());
+        }
+        for page in pages {
+            let queries = match &self.finder {
+                Finder::Sweep(sweep) => &sweep.queries,
+                Finder::Joins(joins) => &joins[page].page,
+            };
+            let limit = hit_limit(queries, subjects);
+            match &self.finder {
+                Finder::Sweep(sweep) => sweep.find(rule, letters, subjects.clone(), limit, hits),
+                Finder::Joins(joins) => {
+                    joins[page].find(level, rule, (letters, loaded), limit, hits)
+                }
             }
             stages.add(Stage::Seed, start, subjects.len(), hits.len());
+            if hits.len() > limit {
+                crowded.push((page, queries.clone()));
+                *hits = Vec::new();
+            }
             let (sorting, before) = (Instant::now(), seeds.len());
             hits.sort_unstable();
             hits.dedup();
@@ -142,24 +170,13 @@ impl<'a> Seeder<'a> {
             stages.add(Stage::Ungapped, sorting, hits.len(), seeds.len() - before);
             hits.clear();
             start = Instant::now();
-            Some(())
-        };
-        match &self.finder {
-            Finder::Sweep(sweep) => {
-                sweep.find(rule, letters, subjects.clone(), hits);
-                extend(hits)?;
-            }
-            Finder::Joins(pages) => {
-                let level = self.batch.plan.level;
-                loaded.load(level, rule, letters, subjects.clone());
-                for page in pages {
-                    page.find(level, rule, (letters, loaded), hits);
-                    extend(hits)?;
-                }
-            }
         }
-        Some(seeds)
+        (seeds, crowded)
     }
+}
+
+fn hit_limit(queries: &Range<usize>, subjects: &Range<usize>) -> usize {
+    (queries.len() * subjects.len() / CELLS_PER_HIT).clamp(FEW_HITS, MOST_HITS)
 }
 
 impl Seeding for Seeder<'_> {
@@ -168,7 +185,7 @@ impl Seeding for Seeder<'_> {
         self.job_letters / if is_translated { 2 } else { 1 }
     }
 
-    fn seeds(&self, block: &Block, stages: &Stages) -> Result<Vec<Seed>> {
+    fn seeds(&self, block: &Block, stages: &Stages) -> Vec<Seed> {
         let ranges = || block.sections.iter().map(|section| section.range.clone());
         let extension = Extension {
             rule: &self.rule,
@@ -176,6 +193,7 @@ impl Seeding for Seeder<'_> {
             contexts: &self.contexts,
             block,
             sections: &Locator::new(ranges()),
+            window: self.batch.plan.options.blast_window(),
         };
         let jobs = match block.letters.len().div_ceil(self.job_letters * 5 / 4) {
             jobs if jobs > rayon::current_num_threads() => {
@@ -183,10 +201,8 @@ impl Seeding for Seeder<'_> {
             }
             jobs => jobs,
         };
-        self.share_out(
-            &extension,
-            runs(ranges(), block.letters.len() / jobs),
-            stages,
-        )
+        let jobs = runs(ranges(), block.letters.len() / jobs).into_par_iter();
+        let job = |subjects| self.job(&extension, subjects, stages);
+        jobs.map(job).collect::<Vec<_>>().concat()
     }
 }

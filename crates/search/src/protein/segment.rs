@@ -90,6 +90,63 @@ impl<'a> Segments<'a> {
     }
 }
 
+/// An X-drop extension to the right.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Climb {
+    /// The query positions from its origin to its best sum, and that sum.
+    pub origin: usize,
+    pub end: usize,
+    pub gain: i32,
+    /// The position at which it gave up.
+    pub explored: usize,
+}
+
+impl Segments<'_> {
+    /// As [`crate::extend::climb`] without a floor, but quicker over hundreds of columns: it keeps
+    /// only the drop below the best sum, and looks for the best column afterwards.
+    pub fn climb_far(&self, origin: usize, letters: &[u8], subject: usize, xdrop: i32) -> Climb {
+        let score = |offset: usize| {
+            self.profile
+                .score(origin + offset, letters[subject + offset])
+        };
+        let (mut sum, mut drop, mut first, zero) = (0, 0, 0, black_box(0));
+        // The best sum, with the start of the first stretch that reaches it and the sum there.
+        let mut best = (0, 0, 0);
+        let explored = loop {
+            let (before, middle) = (sum, first + ARM - self.half_word);
+            let stretch = self.stretch(origin + middle, letters, subject + middle);
+            let mut add = |score: i32| {
+                (sum, drop) = (sum + score, drop - score);
+                drop = select_unpredictable(drop < 0, zero, drop);
+                drop >= xdrop
+            };
+            let stop = match self.profile.by_position {
+                true => (0..2 * ARM).position(|at| add(score(first + at))),
+                false => (black_box(&stretch).cells.iter())
+                    .position(|&cell| add(self.matrix[usize::from(cell)])),
+            };
+            if sum + drop > best.0 {
+                best = (sum + drop, first, before);
+            }
+            match stop {
+                Some(at) => break first + at,
+                None => first += 2 * ARM,
+            }
+        };
+        let (gain, mut length, mut sum) = best;
+        while sum < gain {
+            (sum, length) = (sum + score(length), length + 1);
+        }
+        let (end, explored) = (origin + length, origin + explored);
+        Climb {
+            origin,
+            end,
+            gain,
+            explored,
+        }
+    }
+}
+
 /// Summed from its far end, an arm drops whatever would not pay by never falling below zero.
 #[inline(always)]
 fn inwards(credit: u8, score: impl Fn(usize) -> i32) -> i32 {
@@ -141,6 +198,17 @@ mod tests {
                         let right = (ARM..=2 * ARM).map(|end| segment(ARM, end)).max().unwrap();
                         let stretch = segments.stretch(query, &block.letters, subject);
                         assert_eq!(segments.best(&stretch, credit), left + right);
+
+                        let xdrop = 10 + 60 * i32::from(credit);
+                        let columns =
+                            (0..).map(|at| profile.score(query + at, block.letters[subject + at]));
+                        let (length, gain, stop) =
+                            crate::extend::climb(columns, 0, xdrop, i32::MIN);
+                        let far = segments.climb_far(query, &block.letters, subject, xdrop);
+                        assert_eq!(
+                            (far.end - query, far.gain, Some(far.explored - query)),
+                            (length, gain, stop)
+                        );
                     }
                 }
             },

@@ -4,7 +4,7 @@
 //! registers, and two subject letters at a time advance all their diagonals by two columns. Only
 //! before the rare cells that may end a seed are words looked for.
 
-use super::rule::{LONGEST_INDEXED, MOST_HITS, Rule, WordHit, biased};
+use super::rule::{LONGEST_INDEXED, Rule, WordHit, biased};
 use super::words::{number_words, word_count};
 use crate::batch::{Batch, Context};
 use bytemuck::{Pod, Zeroable};
@@ -33,7 +33,7 @@ const DEAREST_BITS: f64 = 1.4;
 /// Pairs of query positions in stripes: lane `l` of register `r` is pair `l * depth + r`.
 pub(super) struct Sweep {
     level: Level,
-    queries: Range<usize>,
+    pub queries: Range<usize>,
     depth: usize,
     /// The least score of a seed, and the most that it falls from one of its cells to an earlier one.
     goal: i32,
@@ -110,18 +110,20 @@ impl Sweep {
         law.is_ok_and(|law| law.evalue(self.bar().into(), self.queries.len() as f64) < MOST_PEAKS)
     }
 
-    /// Appends promising hits on `subjects`: all that extend to a seed, some of them twice.
+    /// Appends promising hits on `subjects`: all that extend to a seed, some of them twice. It
+    /// may stop once there are over `limit`.
     pub fn find(
         &self,
         rule: &Rule,
         letters: &[u8],
         subjects: Range<usize>,
+        limit: usize,
         hits: &mut Vec<WordHit>,
     ) {
         // In stretches, which bound the list of peaks.
         const STRETCH: usize = 1 << 16;
         for start in subjects.clone().step_by(STRETCH) {
-            if hits.len() <= MOST_HITS {
+            if hits.len() <= limit {
                 self.find_in(
                     rule,
                     letters,

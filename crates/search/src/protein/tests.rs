@@ -1,4 +1,5 @@
 use super::automaton::Automaton;
+use super::dense;
 use super::join::{Join, Subjects};
 use super::pieces::Locator;
 use super::rule::{Rule, WordHit};
@@ -7,7 +8,8 @@ use super::ungapped::Extension;
 use crate::batch::Batch;
 use crate::block::Block;
 use crate::cutoffs::Totals;
-use crate::{Composition, MatrixFile, Options, Plan, Search, Task};
+use crate::method::Seed;
+use crate::{Composition, MatrixFile, Options, Plan, QueryResult, Search, Task};
 use karlin_core::Molecule::Protein;
 use karlin_core::{Record, simd};
 use karlin_db::Database;
@@ -105,25 +107,35 @@ fn check_rule(rule: Rule, batch: &Batch, block: &Block) {
         contexts: &Locator::new(batch.contexts.iter().map(|context| context.range.clone())),
         block,
         sections: &Locator::new(block.sections.iter().map(|section| section.range.clone())),
+        window: batch.plan.options.blast_window(),
     };
     let seeds = |hits: &[WordHit]| {
         let mut seeds = Vec::new();
         extension.seeds(hits, &mut seeds);
         seeds
     };
-    let (join, mut loaded) = (Join::new(&rule, page.clone()), Subjects::default());
+    let sorted_seeds = |mut seeds: Vec<Seed>| {
+        seeds.sort();
+        seeds
+    };
+    let between_repeats = dense::seeds(&extension, &page, &subjects);
+    assert!(sorted_seeds(between_repeats) == sorted_seeds(seeds(&expected)));
+    let joins = [false, true].map(|is_shared| Join::sharing(&rule, page.clone(), is_shared));
+    let mut loaded = Subjects::default();
     for (name, level) in simd::available() {
-        let mut joined = Vec::new();
         loaded.load(level, &rule, letters, subjects.clone());
-        join.find(level, &rule, (letters, &loaded), &mut joined);
-        assert!(sorted(joined) == expected, "the join on {name}");
+        for join in &joins {
+            let mut joined = Vec::new();
+            join.find(level, &rule, (letters, &loaded), usize::MAX, &mut joined);
+            assert!(sorted(joined) == expected, "the join on {name}");
+        }
 
         let mut checked = 0;
         for contexts in (1..=3).flat_map(|count| batch.contexts.windows(count).take(9)) {
             let queries = contexts[0].range.start..contexts[contexts.len() - 1].range.end;
             if let Some(sweep) = Sweep::new(level, batch, contexts) {
                 let (mut swept, mut theirs) = (Vec::new(), expected.clone());
-                sweep.find(&rule, letters, subjects.clone(), &mut swept);
+                sweep.find(&rule, letters, subjects.clone(), usize::MAX, &mut swept);
                 theirs.retain(|hit| queries.contains(&hit.query()));
                 assert!(swept.iter().all(|hit| theirs.binary_search(hit).is_ok()));
                 let theirs = seeds(&theirs);
@@ -253,7 +265,7 @@ fn a_finely_scaled_matrix_keeps_its_short_seeds() {
     let subjects = [record("DDDDWCWDDDD")].into_iter();
     let database = Database::from_records(Protein, "subjects", subjects, false).unwrap();
     let mut scores = Vec::new();
-    let keep = |result: crate::QueryResult| {
+    let keep = |result: QueryResult| {
         scores.extend(result.hits.iter().map(|hit| hit.hsps[0].score));
         Ok(())
     };
@@ -264,24 +276,81 @@ fn a_finely_scaled_matrix_keeps_its_short_seeds() {
     assert_eq!(scores, [70 * (11 + 9 + 11) + 3]);
 }
 
+fn search(options: Options, queries: &[String], subjects: &[String]) -> Vec<QueryResult> {
+    let records = |side: &[String]| {
+        let record = |letters| Ok(Record::new("protein", Protein.encode(letters)));
+        side.iter().map(record).collect::<Vec<_>>().into_iter()
+    };
+    let database = Database::from_records(Protein, "subjects", records(subjects), false).unwrap();
+    let (plan, mut results) = (Plan::new(options).unwrap(), Vec::new());
+    let keep = |result| {
+        results.push(result);
+        Ok(())
+    };
+    let search = Search::new(&plan, &database).unwrap();
+    search.run(records(queries), keep).unwrap();
+    results
+}
+
 #[test]
-fn a_job_full_of_repeats_is_cut_up_and_only_one_endless_repeat_is_refused() {
-    let plan = Plan::new(Options {
+fn repeats_that_are_too_many_to_list_get_their_rows() {
+    let options = Options {
         composition: Composition::Off,
         ..Options::for_task(Task::Blastp)
-    })
-    .unwrap();
-    let repeat = |length: usize| Ok(Record::new("repeat", Protein.encode("Q".repeat(length))));
-    let search = |subjects: Vec<usize>| {
-        let subjects = subjects.into_iter().map(repeat);
-        let database = Database::from_records(Protein, "subjects", subjects, false)?;
-        let mut scores = Vec::new();
-        Search::new(&plan, &database)?.run([repeat(400)].into_iter(), |result| {
-            scores.extend(result.hits.iter().map(|hit| hit.hsps[0].score));
-            Ok(())
-        })?;
-        Ok::<_, karlin_core::Error>(scores)
     };
-    assert_eq!(search(vec![300; 12]), Ok(vec![5 * 300; 12]));
-    assert!(search(vec![4000]).unwrap_err().message.contains("-seg yes"));
+    let repeats = |lengths: &[usize]| {
+        lengths
+            .iter()
+            .map(|&length| "Q".repeat(length))
+            .collect::<Vec<_>>()
+    };
+    let results = search(options, &repeats(&[400, 9000, 50]), &repeats(&[300, 700]));
+    let best = |result: &QueryResult| {
+        result
+            .hits
+            .iter()
+            .map(|hit| hit.hsps[0].score / 5)
+            .collect::<Vec<_>>()
+    };
+    let best: Vec<_> = results.iter().map(best).collect();
+    assert_eq!(best, [[400, 300], [700, 300], [50, 50]]);
+}
+
+#[test]
+fn long_words_hit_by_classes_of_letters() {
+    let letters = |odd: [&str; 3]| {
+        let quarter = |index: usize| {
+            format!(
+                "{}{}",
+                ["ACD", "GHW", "NPF", "YWC", "DAG"][index % 5],
+                odd[index % 3]
+            )
+        };
+        [(0..15).map(quarter).collect::<String>()]
+    };
+    let options = Options {
+        threshold: 100.0,
+        window_size: Some(15),
+        ..Options::for_task(Task::BlastpFast)
+    };
+    let results = search(
+        options,
+        &letters(["I", "L", "K"]),
+        &letters(["V", "M", "R"]),
+    );
+    assert_eq!(results[0].hits[0].hsps[0].query.range(), 0..60);
+}
+
+#[test]
+fn the_identity_matrix_is_never_adjusted() {
+    let mut options = Options::for_task(Task::Blastp);
+    options.set_matrix("identity");
+    assert_eq!(Plan::new(options.clone()).unwrap().warning(), None);
+    options.composition = Composition::Conditional;
+    assert!(Plan::new(options.clone()).unwrap().warning().is_some());
+    let protein = ["MKLSTEAGRDPILKNTEGSAVRQPLDFG".to_string()];
+    assert_eq!(
+        search(options, &protein, &protein)[0].hits[0].hsps[0].score,
+        9 * 28
+    );
 }

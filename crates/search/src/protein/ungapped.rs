@@ -1,8 +1,8 @@
 //! From promising hits to seeds: X-drop extension without gaps, and the two-hit rule.
 
-use super::pieces::{Locator, same_piece};
-use super::rule::{Rule, Word, WordHit};
-use super::segment::ARM;
+use super::pieces::{Locator, piece_end};
+use super::rule::{Rule, WordHit};
+use super::segment::{ARM, Climb};
 use crate::batch::{Batch, Context};
 use crate::block::{Block, Section};
 use crate::cache::prefetch;
@@ -11,6 +11,7 @@ use crate::method::Seed;
 use crate::options::LONGEST_WORD;
 use karlin_core::alphabet::CODES;
 use karlin_core::scoring::Row;
+use std::cell::Cell;
 use std::hint::select_unpredictable;
 use std::ops::Range;
 
@@ -29,6 +30,8 @@ struct Diagonal<'a> {
     /// Wraps a position in the batch to one in the block.
     shift: usize,
     context: &'a Context,
+    /// The last long extension, which a later one may join.
+    known: Cell<Option<Climb>>,
 }
 
 impl Diagonal<'_> {
@@ -82,16 +85,28 @@ impl Diagonal<'_> {
         let pair = |(row, &letter): (&Row, &u8)| i32::from(row[usize::from(letter) % CODES]);
         let (before, score, _) = climb(leftwards.map(pair), 0, xdrop, i32::MIN);
         let reached = origin - before <= reach;
-        let (after, score, explored) = match reached {
-            true => climb(
-                query.1.iter().map(row).zip(subject.1).map(pair),
-                score,
-                xdrop,
-                0,
-            ),
-            false => (0, score, 0),
-        };
-        let (range, explored) = (origin - before..origin + after, origin + explored);
+        let rightwards = query.1.iter().map(row).zip(subject.1).map(pair);
+        let (end, score, explored) =
+            match reached.then(|| climb(rightwards.clone().take(2 * ARM), score, xdrop, 0)) {
+                None => (origin, score, origin),
+                Some((after, score, Some(stop))) => (origin + after, score, origin + stop),
+                // From here on the sum cannot fall to 0 before the X-drop ends the extension.
+                Some((after, best, None)) if best >= xdrop => {
+                    let far = self.climb_far(origin + after, xdrop);
+                    let gain = best - score + far.gain;
+                    self.known.set(Some(Climb {
+                        origin,
+                        gain,
+                        ..far
+                    }));
+                    (far.end, score + gain, far.explored)
+                }
+                Some(_) => {
+                    let (after, score, stop) = climb(rightwards, score, xdrop, 0);
+                    (origin + after, score, origin + stop.unwrap_or(after))
+                }
+            };
+        let range = origin - before..end;
         (
             Segment {
                 range,
@@ -102,6 +117,29 @@ impl Diagonal<'_> {
         )
     }
 
+    /// An extension that starts within an earlier one drops no further than that did, so it ends
+    /// in the same place.
+    fn climb_far(&self, origin: usize, xdrop: i32) -> Climb {
+        match self
+            .known
+            .get()
+            .filter(|known| (known.origin..known.end).contains(&origin))
+        {
+            Some(known) => {
+                let skipped: i32 = (known.origin..origin).map(|at| self.score(at)).sum();
+                let gain = known.gain - skipped;
+                Climb {
+                    origin,
+                    gain,
+                    ..known
+                }
+            }
+            None => {
+                (self.rule.segments).climb_far(origin, self.letters, self.subject(origin), xdrop)
+            }
+        }
+    }
+
     /// The positions at which both sequences have a letter.
     fn within(&self, section: &Section) -> Range<usize> {
         let position =
@@ -110,11 +148,37 @@ impl Diagonal<'_> {
         range.start.max(position(section.range.start))..range.end.min(position(section.range.end))
     }
 
-    /// Which of the [`Hits::SPAN`] words from `first` on hit, as bits.
-    fn hit_bits(&self, word: Word, first: usize) -> u32 {
-        let (rule, columns) = (self.rule, Hits::SPAN + word.size - 1);
-        let query = &rule.profile.letters[first..][..columns];
-        let subject = &self.letters[self.subject(first)..][..columns];
+    /// Which of the user's words hit, of the [`Hits::SPAN`] from `first` on, as bits.
+    fn hit_bits(&self, first: usize) -> u32 {
+        let (word, profile) = (self.rule.word, &self.rule.profile);
+        let score =
+            |row: usize, letter: u8| i32::from(profile.rows[row][usize::from(letter) % CODES]);
+        match &self.rule.reduced {
+            Some(reduced) => self.hit_bits_by(first, reduced.threshold, |_, own, letter| {
+                reduced.compare(own, letter)
+            }),
+            None if profile.by_position => {
+                self.hit_bits_by(first, word.threshold, |at, own, letter| {
+                    (score(at, letter), own == letter)
+                })
+            }
+            None => self.hit_bits_by(first, word.threshold, |_, own, letter| {
+                (score(own.into(), letter), own == letter)
+            }),
+        }
+    }
+
+    /// `compare` takes a position and its two letters, and gives their score and whether they are equal.
+    #[inline(always)]
+    fn hit_bits_by(
+        &self,
+        first: usize,
+        threshold: i32,
+        compare: impl Fn(usize, u8, u8) -> (i32, bool),
+    ) -> u32 {
+        let size = self.rule.word.size;
+        let query = &self.rule.profile.letters[first..][..Hits::SPAN + size - 1];
+        let subject = &self.letters[self.subject(first)..][..query.len()];
         let mut sums = [0; Hits::SPAN + LONGEST_WORD];
         let (mut sum, mut unequal) = (0, 0_u64);
         for (index, (total, (&own, &letter))) in sums[1..]
@@ -122,19 +186,15 @@ impl Diagonal<'_> {
             .zip(query.iter().zip(subject))
             .enumerate()
         {
-            let key = if rule.profile.by_position {
-                first + index
-            } else {
-                own.into()
-            };
-            sum += i32::from(rule.profile.rows[key][usize::from(letter) % CODES]);
+            let (score, is_equal) = compare(first + index, own, letter);
+            sum += score;
             *total = sum;
-            unequal |= u64::from(own != letter) << index;
+            unequal |= u64::from(!is_equal) << index;
         }
-        let equal = (0..word.size).fold(u64::MAX, |equal, offset| equal & !unequal >> offset);
-        let (before, after) = (&sums[..Hits::SPAN], &sums[word.size..][..Hits::SPAN]);
+        let equal = (0..size).fold(u64::MAX, |equal, offset| equal & !unequal >> offset);
+        let (before, after) = (&sums[..Hits::SPAN], &sums[size..][..Hits::SPAN]);
         (0..Hits::SPAN).fold(equal as u32, |bits, index| {
-            bits | u32::from(after[index] - before[index] >= word.threshold) << index
+            bits | u32::from(after[index] - before[index] >= threshold) << index
         })
     }
 
@@ -150,21 +210,6 @@ impl Diagonal<'_> {
         within.start.max(segment.start.saturating_sub(margin))..end.min(segment.end + margin)
     }
 
-    /// Whether two of the words that start here hit, and are near but do not overlap.
-    fn has_two_hits(&self, section: &Section, starts: Range<usize>) -> bool {
-        const NEAR: usize = 40;
-        let (mut hits, mut last) = (Hits::new(self, section, self.rule.indexed), None);
-        let mut from = starts.start;
-        while let Some(start) = hits.first_in(from..starts.end) {
-            let first = last.filter(|&last| start < last + NEAR).unwrap_or(start);
-            if start >= first + self.rule.indexed.size {
-                return true;
-            }
-            (last, from) = (Some(first), start + 1);
-        }
-        false
-    }
-
     /// Plays BLAST's two-hit rule over a segment, from the last place at which the rule had
     /// nothing to remember, but not from before `played`. Returns how far it got.
     fn two_hits(
@@ -178,7 +223,7 @@ impl Diagonal<'_> {
         let size = self.rule.word.size;
         let starts = self.word_starts(section, usize::MAX / 2, segment);
         let earliest = starts.start.max(played);
-        let mut hits = Hits::new(self, section, self.rule.word);
+        let mut hits = Hits::new(self, section);
         let mut position = segment.start.max(earliest);
         while let Some(hit) = hits.first_in(position.saturating_sub(window).max(earliest)..position)
         {
@@ -216,7 +261,6 @@ impl Diagonal<'_> {
 struct Hits<'a> {
     diagonal: &'a Diagonal<'a>,
     section: &'a Section,
-    word: Word,
     /// The start of the last span, and its bits.
     known: Option<(usize, u32)>,
 }
@@ -224,11 +268,10 @@ struct Hits<'a> {
 impl<'a> Hits<'a> {
     const SPAN: usize = 32;
 
-    fn new(diagonal: &'a Diagonal, section: &'a Section, word: Word) -> Self {
+    fn new(diagonal: &'a Diagonal, section: &'a Section) -> Self {
         Self {
             diagonal,
             section,
-            word,
             known: None,
         }
     }
@@ -238,12 +281,7 @@ impl<'a> Hits<'a> {
         while !starts.is_empty() {
             let covers =
                 |&(first, _): &(usize, u32)| (first..first + Self::SPAN).contains(&starts.start);
-            let find = || {
-                (
-                    starts.start,
-                    self.diagonal.hit_bits(self.word, starts.start),
-                )
-            };
+            let find = || (starts.start, self.diagonal.hit_bits(starts.start));
             let (first, bits) = *self
                 .known
                 .insert(self.known.filter(covers).unwrap_or_else(find));
@@ -258,8 +296,8 @@ impl<'a> Hits<'a> {
 
     fn is_unmasked(&self, position: usize) -> bool {
         let (rule, subject) = (self.diagonal.rule, self.diagonal.subject(position));
-        let starts = &rule.bars[position..=position + self.word.size - rule.indexed.size];
-        !starts.contains(&0) && is_unmasked(self.section, subject..subject + self.word.size)
+        let starts = &rule.bars[position..=position + rule.word.size - rule.indexed.size];
+        !starts.contains(&0) && is_unmasked(self.section, subject..subject + rule.word.size)
     }
 }
 
@@ -279,80 +317,117 @@ pub(super) struct Extension<'a> {
     pub contexts: &'a Locator,
     pub block: &'a Block<'a>,
     pub sections: &'a Locator,
+    /// The reach of the two-hit rule; 0 where BLAST+ needs one hit too.
+    pub window: usize,
+}
+
+/// How far the hits of one diagonal have been dealt with, in positions of the batch.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Progress {
+    diagonal: u32,
+    /// Hits before this lie in a segment that has been extended.
+    pub extended: u32,
+    /// The two-hit rule has been played up to here.
+    played: u32,
+    /// Nothing is carried past the end of a piece, since the next may be another job's.
+    piece_end: u32,
+}
+
+impl Progress {
+    #[inline]
+    pub fn has_passed(&self, hit: WordHit) -> bool {
+        (hit.diagonal() == self.diagonal) & (hit.query() < self.extended as usize)
+    }
 }
 
 impl Extension<'_> {
     /// Appends the seeds of `hits`, which are in order and come from one of the finders.
     pub fn seeds(&self, hits: &[WordHit], seeds: &mut Vec<Seed>) {
-        let window = self.batch.plan.options.two_hit_window();
-        let (rule, letters, size) = (self.rule, &self.block.letters[..], self.rule.indexed.size);
-        // The last hit that was extended, and on its diagonal the positions before which all
-        // seeds are made, and before which words lie in a segment that proved too weak.
-        let mut done = (WordHit::new(0, 0), 0, 0);
+        let mut progress = Progress::default();
         for (index, &hit) in hits.iter().enumerate() {
             if let Some(later) = hits.get(index + 8) {
-                prefetch(letters, later.subject() - ARM);
-                prefetch(letters, later.subject() + ARM);
+                prefetch(&self.block.letters, later.subject() - ARM);
+                prefetch(&self.block.letters, later.subject() + ARM);
             }
-            let (position, subject) = (hit.query(), hit.subject());
-            let context_index = self.contexts.index(position);
-            let context = &self.batch.contexts[context_index];
-            let section_index = self.sections.index(subject);
-            let section = &self.block.sections[section_index];
-            // What one piece found is never carried into another, which may be another job's.
-            let follows = hit.diagonal() == done.0.diagonal()
-                && same_piece(&context.range, done.0.query(), position)
-                && same_piece(&section.range, done.0.subject(), subject);
-            let (played, failed) = if follows { (done.1, done.2) } else { (0, 0) };
-            if position < played.max(failed) || !is_unmasked(section, subject..subject + size) {
-                continue;
+            if !progress.has_passed(hit) {
+                self.extend(hit, &mut progress, seeds);
             }
-            let shift = subject.wrapping_sub(position);
-            let diagonal = Diagonal {
-                rule,
-                letters,
-                shift,
-                context,
+        }
+    }
+
+    /// Extends a promising hit. If that scores enough, BLAST+'s two-hit rule is played over the
+    /// segment to get the very seeds that BLAST+ has, and the segment is a lone seed if none is as good.
+    pub fn extend(&self, hit: WordHit, progress: &mut Progress, seeds: &mut Vec<Seed>) {
+        let (rule, size) = (self.rule, self.rule.indexed.size);
+        let (position, subject) = (hit.query(), hit.subject());
+        let context_index = self.contexts.index(position);
+        let context = &self.batch.contexts[context_index];
+        let section_index = self.sections.index(subject);
+        let section = &self.block.sections[section_index];
+        if !is_unmasked(section, subject..subject + size) {
+            return;
+        }
+        if hit.diagonal() != progress.diagonal || position >= progress.piece_end as usize {
+            let room = piece_end(&section.range, subject) - subject;
+            *progress = Progress {
+                diagonal: hit.diagonal(),
+                piece_end: piece_end(&context.range, position).min(position + room) as u32,
+                ..Progress::default()
             };
-            let (segment, _) = diagonal.extend(position..position + size, usize::MAX);
-            if segment.score < context.cutoffs.ungapped {
-                done = (hit, played, (segment.range.end + 1).saturating_sub(size));
-                continue;
-            }
-            let mut keep = |segment: &Segment, word: usize, lone: bool| {
-                let cutoffs = &context.cutoffs;
-                if segment.score >= if lone { cutoffs.lone } else { cutoffs.ungapped } {
-                    seeds.push(Seed {
-                        section: section_index as u32,
-                        context: context_index as u32,
-                        query_start: (segment.range.start - context.range.start) as u32,
-                        subject_start: (diagonal.subject(segment.range.start) - section.range.start)
-                            as u32,
-                        length: segment.range.len() as u32,
-                        score: segment.score,
-                        word: (word - context.range.start) as u32,
-                        lone,
-                    });
+        }
+        let diagonal = Diagonal {
+            rule,
+            letters: &self.block.letters,
+            shift: subject.wrapping_sub(position),
+            context,
+            known: Cell::new(None),
+        };
+        let piece_end = progress.piece_end;
+        let before = |end: usize| ((end + 1).saturating_sub(size) as u32).min(piece_end);
+        let (segment, _) = diagonal.extend(position..position + size, usize::MAX);
+        let cutoffs = &context.cutoffs;
+        if segment.score < cutoffs.ungapped {
+            progress.extended = before(segment.range.end);
+            return;
+        }
+        progress.extended = before(segment.explored);
+        let mut keep = |segment: &Segment, word: usize, lone: bool| {
+            seeds.push(Seed {
+                section: section_index as u32,
+                context: context_index as u32,
+                query_start: (segment.range.start - context.range.start) as u32,
+                subject_start: (diagonal.subject(segment.range.start) - section.range.start) as u32,
+                length: segment.range.len() as u32,
+                score: segment.score,
+                word: (word - context.range.start) as u32,
+                lone,
+            });
+        };
+        let (options, mut best) = (&self.batch.plan.options, 0);
+        let window = self.window;
+        if window > 0 {
+            let found = |found: &Segment, word| {
+                if found.score >= cutoffs.ungapped {
+                    keep(found, word, false);
+                    if found.range.end > segment.range.start {
+                        best = best.max(found.score);
+                        progress.extended = progress.extended.max(before(found.range.end));
+                    }
                 }
             };
-            if window > 0 {
-                let keep = |segment: &Segment, word| keep(segment, word, false);
-                done = (
-                    hit,
-                    diagonal.two_hits(section, window, &segment.range, played, keep),
-                    0,
-                );
-                continue;
-            }
+            let played = progress.played as usize;
+            progress.played =
+                diagonal.two_hits(section, window, &segment.range, played, found) as u32;
+        }
+        let is_lone = window > 0;
+        let is_wanted = !is_lone
+            || options.takes_lone_seeds() && segment.score >= cutoffs.lone && segment.score > best;
+        let holds_word = || {
             let starts = diagonal.word_starts(section, rule.word.size, &segment.range);
-            if rule.word.size == rule.indexed.size
-                || Hits::new(&diagonal, section, rule.word)
-                    .first_in(starts.clone())
-                    .is_some()
-            {
-                keep(&segment, position, !diagonal.has_two_hits(section, starts));
-            }
-            done = (hit, (segment.explored + 1).saturating_sub(size), 0);
+            Hits::new(&diagonal, section).first_in(starts).is_some()
+        };
+        if is_wanted && (rule.word.size == size || holds_word()) {
+            keep(&segment, position, is_lone);
         }
     }
 }
@@ -374,20 +449,27 @@ mod tests {
                     letters: &block.letters,
                     shift,
                     context,
+                    known: Cell::new(None),
                 };
                 let starts = diagonal.word_starts(section, 0, &context.range);
                 let is_hit = |&start: &usize| {
                     let offset = start - context.range.start;
                     let holds =
                         |part: &Range<usize>| part.start <= offset && offset + size <= part.end;
-                    context.seedable.iter().any(holds)
-                        && rule.word.hits(
-                            &rule.profile,
-                            start,
-                            &block.letters[diagonal.subject(start)..],
-                        )
+                    let subject = &block.letters[diagonal.subject(start)..];
+                    let hits = match &rule.reduced {
+                        None => rule.word.hits(&rule.profile, start, subject),
+                        Some(reduced) => {
+                            let column =
+                                |at: usize| reduced.compare(batch.letters[start + at], subject[at]);
+                            (0..size).all(|at| column(at).1)
+                                || (0..size).map(|at| column(at).0).sum::<i32>()
+                                    >= reduced.threshold
+                        }
+                    };
+                    hits && context.seedable.iter().any(holds)
                 };
-                let mut hits = Hits::new(&diagonal, section, rule.word);
+                let mut hits = Hits::new(&diagonal, section);
                 for from in starts.clone().step_by(5) {
                     let plain = (from..starts.end).find(is_hit);
                     assert_eq!(hits.first_in(from..starts.end), plain);

@@ -14,6 +14,8 @@ use std::time::Instant;
 
 /// Purging compares every row of an alignment with every other.
 const MOST_ROWS: usize = 50_000;
+/// The subjects that go into a PSSM, unless the list is longer. BLAST+ stops at 1,050.
+const MOST_INCLUDED: usize = 10_000;
 
 /// A query with position-specific scores.
 #[derive(Clone, Debug)]
@@ -148,7 +150,13 @@ impl Course {
 impl Search<'_> {
     /// One search with position-specific scores.
     pub fn run_profile(&self, query: &ProfileQuery) -> Result<QueryResult> {
-        let mut results = self.search(vec![query.record()], &[], &[&query.pssm], Instant::now())?;
+        let mut results = self.search(
+            self.plan,
+            vec![query.record()],
+            &[],
+            &[&query.pssm],
+            Instant::now(),
+        )?;
         Ok(results.remove(0))
     }
 
@@ -199,6 +207,11 @@ impl Search<'_> {
         } else {
             rounds.most
         };
+        // The scores are made from a longer list than the one that is reported.
+        let mut plan = self.plan.clone();
+        if last > 1 || rounds.keep_last_scores {
+            plan.options.max_subjects = plan.options.max_subjects.max(MOST_INCLUDED);
+        }
         for number in 1..=last {
             let going: Vec<_> = courses
                 .iter_mut()
@@ -212,7 +225,7 @@ impl Search<'_> {
                 .iter()
                 .filter_map(|course| Some(&course.profile.as_ref()?.pssm))
                 .collect();
-            let results = self.search(records, &[], &pssms, Instant::now())?;
+            let results = self.search(&plan, records, &[], &pssms, Instant::now())?;
             let conclude =
                 |(course, result)| self.conclude(course, result, &maker, rounds, number == last);
             going.into_par_iter().zip(results).try_for_each(conclude)?;
@@ -286,6 +299,7 @@ impl Search<'_> {
             included_before,
             converged,
         });
+        result.hits.truncate(self.plan.options.max_subjects);
         course.history.rounds.push(result);
         Ok(())
     }

@@ -285,6 +285,8 @@ impl Flags {
                 statistics,
                 hits,
                 round: None,
+                candidates: Vec::new(),
+                refusal: None,
             })
         })?;
         report.finish()

@@ -2,7 +2,7 @@
 
 use crate::Watch;
 use crate::stopwatch::Stopwatch;
-use karlin_core::output::{Output, is_same_file};
+use karlin_core::output::is_same_file;
 use karlin_core::{Error, Result};
 use std::ffi::OsString;
 use std::fmt::Display;
@@ -28,7 +28,7 @@ pub enum Host {
     Program,
     /// The interpreter of this script.
     Script(PathBuf),
-    /// Another program, which gets the answer and the warnings.
+    /// Another program, which gets the warnings.
     Library,
 }
 
@@ -50,16 +50,6 @@ impl Call {
     /// Says that input was left out, or that a filter was narrower than asked.
     pub fn warn(&self, message: impl Display) {
         self.watch.warn(message);
-    }
-
-    /// As [`Output::create`], for a tool whose answer the library returns.
-    pub fn output(&self, path: &Path, inputs: &[&Path]) -> Result<Output> {
-        match &self.host {
-            Host::Library if path == Path::new("-") => {
-                Ok(Output::to_writer(self.watch.answer_writer()))
-            }
-            _ => Output::create(path, inputs),
-        }
     }
 
     /// Whether a person reads standard error.

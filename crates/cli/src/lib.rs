@@ -1,6 +1,6 @@
 //! Sequence search that stands in for NCBI BLAST+.
 //!
-//! [`Database`] searches, [`tool`] runs the tools, and [`run`] is the whole program.
+//! [`Database`] searches, and [`run`] is the whole program.
 //!
 //! ```
 //! # std::env::set_current_dir("../..").unwrap();
@@ -28,7 +28,6 @@
 //! # Ok::<(), karlin_cli::Error>(())
 //! ```
 
-mod answer;
 mod arguments;
 mod call;
 mod command;
@@ -51,7 +50,7 @@ use std::path::Path;
 pub use karlin_core::{Error, ErrorKind, Molecule, Record, Result};
 pub use karlin_report::Hit;
 pub use karlin_search::{Options, Program, Progress, Task};
-pub use library::{Database, Input, Results, Setup, Watch, tool};
+pub use library::{Database, Input, Results, Setup, Watch};
 
 /// Runs the program on its arguments, its own name first, and returns the exit status.
 ///

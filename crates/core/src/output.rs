@@ -59,14 +59,6 @@ impl Output {
         Ok(Self { name, writer })
     }
 
-    /// In place of standard output, for a caller in the same process.
-    pub fn to_writer(writer: impl Write + Send + 'static) -> Self {
-        Self {
-            name: "the answer".into(),
-            writer: BufWriter::new(Sink::Direct(Box::new(writer))),
-        }
-    }
-
     /// Writes what is buffered and puts the file in place. A closed pipe is no failure.
     pub fn finish(self) -> Result<()> {
         let sink = self.writer.into_inner().map_err(|error| error.into_error());

@@ -4,13 +4,16 @@
 
 pub mod choose;
 mod input;
+pub mod output;
 mod queries;
 mod scoring;
 pub mod threads;
+mod tools;
 mod watch;
 
 pub use input::{Input, Records, Unread};
 pub use karlin_core::{Error, ErrorKind, Result};
 pub use queries::{Intake, QueryStream};
 pub use scoring::{Scoring, matrix_file};
+pub use tools::*;
 pub use watch::Watch;

@@ -1,7 +1,7 @@
 //! How a caller follows its work: warnings, progress, and a way to stop it.
 
 use karlin_search::Progress;
-use std::io::{self, Write};
+use karlin_stats::simulate::StepCounter;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 /// Collects the warnings of one call, and lets another thread stop it. Clones share their state.
@@ -15,7 +15,7 @@ struct Shared {
     listener: Option<Listener>,
     progress: Progress,
     warnings: Mutex<Vec<String>>,
-    answer: Mutex<Vec<u8>>,
+    steps: Arc<StepCounter>,
 }
 
 impl Watch {
@@ -49,25 +49,9 @@ impl Watch {
         }
     }
 
-    pub fn answer_writer(&self) -> impl Write + Send + 'static {
-        AnswerWriter(self.0.clone())
-    }
-
-    pub fn take_answer(&self) -> String {
-        String::from_utf8_lossy(&std::mem::take(&mut *lock(&self.0.answer))).into()
-    }
-}
-
-struct AnswerWriter(Arc<Shared>);
-
-impl Write for AnswerWriter {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0.progress.check().map_err(io::Error::other)?;
-        lock(&self.0.answer).write(bytes)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
+    /// How far a simulation has come.
+    pub fn steps(&self) -> &Arc<StepCounter> {
+        &self.0.steps
     }
 }
 

@@ -17,11 +17,14 @@ const PATIENCE: Duration = Duration::from_millis(50);
 /// The work waits once it is this many items ahead of its reader.
 const BACKLOG: usize = 256;
 
+/// Makes a Python object of a result, once the interpreter's lock is held.
+type MakeObject = Box<dyn FnOnce(Python) -> PyResult<Py<PyAny>> + Send>;
+
 pub enum Item {
     Hits(Vec<Hit>),
     Task(Task),
     Database(Arc<karlin_cli::Database>),
-    Text(String),
+    Object(MakeObject),
 }
 
 /// An iterator over what the work sends. Dropping it stops the work.
@@ -84,7 +87,7 @@ impl Job {
             }
             Item::Task(task) => (task.program().name(), task.name()).into_bound_py_any(py),
             Item::Database(database) => crate::Database(database).into_bound_py_any(py),
-            Item::Text(text) => text.into_bound_py_any(py),
+            Item::Object(make) => Ok(make(py)?.into_bound(py)),
         };
         self.wait(py)?.map(convert).transpose()
     }
@@ -104,7 +107,7 @@ impl Drop for Job {
     }
 }
 
-fn exception(Error { kind, message }: Error) -> PyErr {
+pub fn exception(Error { kind, message }: Error) -> PyErr {
     match kind {
         ErrorKind::Input => InputError::new_err(message),
         ErrorKind::Database => DatabaseError::new_err(message),

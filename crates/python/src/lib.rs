@@ -3,6 +3,7 @@
 //! The Python files beside this crate give them their arguments and types.
 
 mod job;
+mod tools;
 
 use job::{Item, Job};
 use karlin_cli::{Hit, Input, Setup};
@@ -15,7 +16,7 @@ use std::sync::Arc;
 
 /// Bytes are the text of a file; a string is a path.
 #[derive(FromPyObject)]
-enum Given {
+pub enum Given {
     Text(PyBackedBytes),
     Path(PathBuf),
     Several(Vec<Given>),
@@ -81,11 +82,6 @@ fn opening_flags() -> Vec<String> {
 }
 
 #[pyfunction]
-fn tool(name: String, arguments: Vec<OsString>) -> PyResult<Job> {
-    Job::start(move |watch, send| send(Item::Text(karlin_cli::tool(&name, arguments, watch)?)))
-}
-
-#[pyfunction]
 fn main(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
     py.detach(|| karlin_cli::run_as_script(arguments))
 }
@@ -111,6 +107,10 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<Job>()?;
     module.add_function(wrap_pyfunction!(open, module)?)?;
     module.add_function(wrap_pyfunction!(opening_flags, module)?)?;
-    module.add_function(wrap_pyfunction!(tool, module)?)?;
+    module.add_function(wrap_pyfunction!(tools::align, module)?)?;
+    module.add_function(wrap_pyfunction!(tools::stats, module)?)?;
+    module.add_function(wrap_pyfunction!(tools::seeds, module)?)?;
+    module.add_function(wrap_pyfunction!(tools::matrix, module)?)?;
+    module.add_function(wrap_pyfunction!(tools::train, module)?)?;
     module.add_function(wrap_pyfunction!(main, module)?)
 }

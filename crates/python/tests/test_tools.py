@@ -36,6 +36,32 @@ def test_matrix_is_written_for_a_search(command: Command) -> None:
         karlin.matrix(pam=120, out="missing/pam.txt")
 
 
+def test_plot_is_the_commands(command: Command) -> None:
+    karlin.align(*PROTEINS, plot=Path("ours.svg"), num_threads=1, ties=False, seed=None)
+    command("align", *PROTEINS, "-plot", "theirs.svg")
+    assert Path("ours.svg").read_text() == Path("theirs.svg").read_text()
+
+
+@pytest.mark.parametrize(
+    ("keywords", "words"),
+    [
+        ({"scor": 50}, "unknown keyword scor"),
+        ({"score": "high"}, "score 'high'"),
+        ({"score": -3}, "above 0"),
+        ({"score": 50, "bits": 20}, "cannot be used with -bits"),
+        ({"matrix": "PAM30", "reward": 1}, "cannot be used with -reward"),
+        ({"query_length": 0, "subject_length": 0, "score": 9}, "query_length '0'"),
+        ({"query_length": 9}, "subject_length must be given"),
+        ({"pairs": 1}, "not in 20"),
+        ({"method": "guess"}, "not one of: table"),
+        ({"ungapped": "no"}, "True or False"),
+    ],
+)
+def test_keywords_are_checked(keywords: dict[str, float | str], words: str) -> None:
+    with pytest.raises(karlin.InputError, match=words):
+        karlin.stats(**keywords)
+
+
 def test_fault_in_a_string_names_the_argument() -> None:
     with pytest.raises(
         karlin.InputError, match="^argument 2 has more than one sequence"

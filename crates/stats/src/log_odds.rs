@@ -159,12 +159,7 @@ impl PairFrequencies {
     /// The rounded log odds, none below `floor`. Without a floor, every pair must occur.
     pub fn matrix(&self, name: &str, units_per_bit: f64, floor: Option<i32>) -> Result<Matrix> {
         let letter = |code: usize| char::from(self.molecule.letter(code as u8));
-        let codes = standard_codes(self.molecule);
-        let mut text: String = codes
-            .iter()
-            .map(|&code| format!(" {}", letter(code.into())))
-            .collect();
-        for (a, b) in self.letter_pairs() {
+        matrix_of_scores(name, self.molecule, |a, b| {
             let score = (units_per_bit * self.bits(a, b)).round();
             let score = floor.map_or(score, |floor| score.max(floor.into()));
             let (first, second) = (letter(a), letter(b));
@@ -178,14 +173,28 @@ impl PairFrequencies {
                     "{first} against {second} scores {score}, beyond ±1000: use fewer units per bit"
                 )));
             }
-            if b == usize::from(codes[0]) {
-                text.extend(['\n', first]);
-            }
-            text += &format!(" {score}");
-        }
-        // The reader gives the ambiguity codes their scores.
-        Matrix::parse(name, &text, self.molecule)
+            Ok(score as i32)
+        })
     }
+}
+
+/// A matrix with `score` for each pair of standard codes.
+pub(crate) fn matrix_of_scores(
+    name: &str,
+    molecule: Molecule,
+    score: impl Fn(usize, usize) -> Result<i32>,
+) -> Result<Matrix> {
+    let codes = standard_codes(molecule);
+    let letter = |&code: &u8| [molecule.letter(code).into(), ' '];
+    let mut text: String = codes.iter().flat_map(letter).collect();
+    for &a in codes {
+        text += "\n";
+        for &b in codes {
+            text += &format!("{} ", score(a.into(), b.into())?);
+        }
+    }
+    // The reader gives the ambiguity codes their scores.
+    Matrix::parse(name, &text, molecule)
 }
 
 /// Adds the pairs in the gap-free columns of an alignment to `counts`, as BLOSUM counts them

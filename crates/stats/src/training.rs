@@ -3,11 +3,15 @@
 //! depends little on the starting scheme.
 
 use crate::Frequencies;
+use crate::log_odds::matrix_of_scores;
 use crate::published::pair_table;
 use karlin_align::pair_hmm::{Counts, PairHmm, PairTable};
 use karlin_align::{Column, Path};
 use karlin_core::alphabet::CODES;
+use karlin_core::scoring::{GapCosts, Matrix};
+use karlin_core::{Molecule, Result};
 use rayon::prelude::*;
+use std::f64::consts::LN_2;
 use std::ops::Range;
 
 /// How far an alignment may stray from the one that found the pair: sideways, and past its ends.
@@ -131,18 +135,25 @@ impl Fit {
         (0..CODES).map(|code| self.pairs[code][code]).sum()
     }
 
-    /// The score in nats of a pair with these odds.
-    pub fn pair_score(&self, odds: f64) -> f64 {
-        libm::log((1.0 - 2.0 * self.model.open) * odds)
-    }
-
-    /// The costs in nats of a gap's first letter, opening included, and of each further one.
-    pub fn gap_costs(&self) -> (f64, f64) {
+    /// The model as a matrix and gap costs, rounded to `scale` units a bit.
+    pub fn rounded(&self, molecule: Molecule, scale: u8) -> Result<(Matrix, GapCosts)> {
         let PairHmm { open, extend, .. } = self.model;
-        (
-            -libm::log(open * (1.0 - extend) / (1.0 - 2.0 * open)),
-            -libm::log(extend),
-        )
+        let units = |odds: f64| (libm::log(odds) / LN_2 * f64::from(scale)).round() as i32;
+        let score = |odds: f64| units((1.0 - 2.0 * open) * odds);
+        let matrix = match molecule {
+            // blastn takes one score for a match and one for a mismatch.
+            Molecule::Dna => {
+                let (same, base) = (self.identity(), Frequencies::standard(molecule).0[0]);
+                Matrix::dna(score(same / base), score((1.0 - same) / (1.0 - base)))
+            }
+            Molecule::Protein => matrix_of_scores("the trained matrix", molecule, |a, b| {
+                Ok(score(self.model.odds[a][b]))
+            })?,
+        };
+        let first_letter = units(open * (1.0 - extend) / (1.0 - 2.0 * open)).saturating_neg();
+        let extend = units(extend).saturating_neg().max(1);
+        let open = (first_letter - extend).max(0);
+        Ok((matrix, GapCosts { open, extend }))
     }
 }
 
@@ -170,8 +181,8 @@ mod tests {
     use super::*;
     use crate::random::{Letters, Random};
     use karlin_align::optimal::{Aligner, Mode, Problem};
-    use karlin_core::scoring::{GapCosts, Matrix, Profile};
-    use karlin_core::{Molecule, simd::Level};
+    use karlin_core::scoring::Profile;
+    use karlin_core::simd::Level;
 
     /// 300 columns at identity 0.85, δ 0.02 and ε 0.5, between unrelated flanks.
     fn simulated_pair(letters: &Letters, random: &mut Random) -> [Vec<u8>; 2] {

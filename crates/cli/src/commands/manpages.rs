@@ -1,10 +1,10 @@
 //! `karlin manpages`: the help of every command, as pages for `man`.
 
-use crate::answer::write_all;
 use crate::arguments::visible;
 use crate::command::Run;
 use crate::help::{self, VERSION};
 use crate::{Call, Command, commands};
+use karlin::output::write_all;
 use karlin_core::output::Output;
 use karlin_core::{Error, Result};
 use std::path::PathBuf;

@@ -2,13 +2,13 @@
 
 pub mod auto;
 
-use crate::answer::write_all;
 use crate::command::{Refusal, Run};
 use crate::flags::{Memory, PlotFile, Profiles, Reporting, Settings, Subjects, values};
 use crate::progress::Bar;
 use crate::threads::Threads;
 use crate::{Call, Command};
 use karlin::choose::{Choice, neglect_warning};
+use karlin::output::write_all;
 use karlin::{QueryStream, Unread};
 use karlin_core::input::{HmmReader, Source};
 use karlin_core::{Error, Record, Result};

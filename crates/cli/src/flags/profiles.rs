@@ -2,7 +2,7 @@
 
 use super::values;
 use crate::Call;
-use crate::answer::write_all;
+use karlin::output::write_all;
 use karlin_core::input::{display_name, read_alignments};
 use karlin_core::output::Output;
 use karlin_core::{Error, Result};

@@ -150,12 +150,3 @@ pub fn chance(text: &str) -> Parsed<f64> {
     let number = above_zero(text).ok().filter(|&number| number < 1.0);
     number.ok_or("give a number between 0 and 1, such as 0.01")
 }
-
-/// A percentage, as a share of 1. No identity is 1% or less, so such a number is a share already.
-pub fn share(text: &str) -> Parsed<f64> {
-    match above_zero(text.trim_end_matches('%')) {
-        Ok(share @ ..=1.0) if !text.ends_with('%') => Ok(share),
-        Ok(percent @ ..=100.0) => Ok(percent / 100.0),
-        _ => Err("give a percentage above 0 and up to 100, such as 90"),
-    }
-}

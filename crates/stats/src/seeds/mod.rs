@@ -12,7 +12,7 @@ pub use pairs::{PairDistribution, Work};
 pub use rule::SeedRule;
 
 use crate::Frequencies;
-use crate::simulate::Estimate;
+use crate::simulate::{Estimate, StepCounter};
 use karlin_core::scoring::Matrix;
 use karlin_core::{Error, Molecule, Result};
 
@@ -35,6 +35,27 @@ impl PairDistribution {
             )));
         }
         Ok(walks::miss_at_score(self, rule, score, seed))
+    }
+
+    /// Scores with their chances of a miss, until past `score` and nearly nothing is missed.
+    pub fn miss_curve(
+        &self,
+        rule: &SeedRule,
+        score: i32,
+        seed: u64,
+        steps: &StepCounter,
+    ) -> Result<Vec<[f64; 2]>> {
+        const POINTS: i32 = 20;
+        const FEW_MISSES: f64 = 0.01;
+        const WIDEST_STEP: i32 = 32;
+        let miss = |score| self.miss_at_score(rule, score, seed).map(|miss| miss.value);
+        let mut step = score / POINTS + 1;
+        while step < WIDEST_STEP && miss(step * POINTS)? > FEW_MISSES {
+            step += (step / 2).max(1);
+        }
+        steps.begin(POINTS as usize);
+        let point = |score: i32| Ok([score.into(), miss(score).inspect(|_| steps.take())?]);
+        (1..=POINTS).map(|place| point(place * step)).collect()
     }
 }
 

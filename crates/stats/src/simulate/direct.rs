@@ -20,13 +20,14 @@ pub struct Shuffled {
     pub k: Estimate,
     /// The scores themselves.
     pub scores: Vec<f64>,
-    cells: f64,
+    pub lengths: [usize; 2],
 }
 
 impl Shuffled {
     /// The expected number of hits that score this much between one such pair.
     pub fn evalue(&self, score: f64) -> Estimate {
-        let nats = libm::log(self.k.value * self.cells) - self.lambda.value * score;
+        let cells = self.lengths[0] as f64 * self.lengths[1] as f64;
+        let nats = libm::log(self.k.value * cells) - self.lambda.value * score;
         let value = libm::exp(nats);
         Estimate {
             value,
@@ -183,7 +184,7 @@ impl Simulator {
                 error: k * log_error(log_hits, pairs),
             },
             scores,
-            cells,
+            lengths,
         })
     }
 }

@@ -12,7 +12,7 @@ pub(super) fn bisect(mut ends: [f64; 2], times: u32, is_below: impl Fn(f64) -> b
 }
 
 /// A value and its standard error.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Estimate {
     pub value: f64,
     pub error: f64,

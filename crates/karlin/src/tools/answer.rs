@@ -1,11 +1,8 @@
-//! The short answer of a tool: a table for a person, or the same as JSON.
+//! The short answer of a tool, rendered from its typed result: a table for a person, or keys and
+//! values for a program. Both come from one list, so they cannot drift apart.
 
-use crate::Call;
-use karlin_core::output::Output;
-use karlin_core::{Error, Result};
 use karlin_stats::simulate::Estimate;
 use serde_json::{Map, Value};
-use std::io::Write;
 
 /// It rises when a key changes its meaning or goes.
 const FORMAT_VERSION: u32 = 1;
@@ -28,28 +25,37 @@ pub fn rounded(value: f64, digits: usize) -> String {
     }
 }
 
+/// A value for each pair of `codes`, row by row.
+pub fn grid<T>(codes: &[u8], value: impl Fn(usize, usize) -> T) -> Vec<Vec<T>> {
+    let row = |&a: &u8| codes.iter().map(|&b| value(a.into(), b.into())).collect();
+    codes.iter().map(row).collect()
+}
+
 impl Answer {
-    pub fn line(&mut self, label: impl Into<String>, text: impl Into<String>) {
+    pub(super) fn line(&mut self, label: impl Into<String>, text: impl Into<String>) {
         self.lines.push((label.into(), text.into()));
     }
 
-    pub fn field(&mut self, key: &str, value: impl Into<Value>) {
+    pub(super) fn field(&mut self, key: &str, value: impl Into<Value>) {
         self.fields.insert(key.into(), value.into());
     }
 
     /// A word or a whole number.
-    pub fn fact(&mut self, key: &str, label: &str, value: impl Into<Value> + ToString) {
+    pub(super) fn fact(&mut self, key: &str, label: &str, value: impl Into<Value> + ToString) {
         self.line(label, value.to_string());
         self.field(key, value);
     }
 
-    pub fn number(&mut self, key: &str, label: &str, value: f64) {
+    pub(super) fn number(&mut self, key: &str, label: &str, value: f64) {
         self.line(label, rounded(value, 6));
         self.field(key, value);
     }
 
     /// The standard error, if there is any, gets the key `{key}_error`.
-    pub fn estimate(&mut self, key: &str, label: &str, Estimate { value, error }: Estimate) {
+    pub(super) fn estimate(&mut self, key: &str, label: &str, found: impl Into<Option<Estimate>>) {
+        let Some(Estimate { value, error }) = found.into() else {
+            return;
+        };
         if error == 0.0 {
             return self.number(key, label, value);
         }
@@ -79,19 +85,9 @@ impl Answer {
         self.lines.iter().map(line).collect()
     }
 
-    pub fn json(mut self) -> String {
+    /// The keys and values, with `format_version`.
+    pub fn fields(mut self) -> Value {
         self.field("format_version", FORMAT_VERSION);
-        format!("{:#}\n", Value::Object(self.fields))
+        Value::Object(self.fields)
     }
-
-    pub fn print(self, as_json: bool, call: &Call) -> Result<()> {
-        let text = if as_json { self.json() } else { self.table("") };
-        write_all(call.output("-".as_ref(), &[])?, &text)
-    }
-}
-
-pub fn write_all(mut output: Output, text: &str) -> Result<()> {
-    let written = output.write_all(text.as_bytes());
-    written.map_err(|cause| Error::output(cause.to_string()))?;
-    output.finish()
 }

@@ -1,4 +1,4 @@
-//! Counts of aligned pairs, from the user's files.
+//! Counts of aligned pairs from the user's files: multiple alignments, or a table of counts.
 
 use karlin_core::alphabet::CODES;
 use karlin_core::input::{Line, Lines, aligned_molecule, display_name, read_alignments};
@@ -52,7 +52,7 @@ pub fn of_alignments(
 /// A line of letters, and then a row for each, with or without its letter in front.
 pub fn of_table(path: &Path) -> Result<(Molecule, PairTable)> {
     let name = display_name(path);
-    let mut table: Option<Table> = None;
+    let mut table: Option<CountTable> = None;
     for line in Lines::open(path)? {
         let Line { number, text } = line?;
         let separator = |symbol: char| symbol.is_whitespace() || ",;\"".contains(symbol);
@@ -64,7 +64,7 @@ pub fn of_table(path: &Path) -> Result<(Molecule, PairTable)> {
         let read = match &mut table {
             _ if cells.is_empty() => Ok(()),
             Some(table) => table.add_row(&cells),
-            None => Table::with_header(&cells).map(|new| table = Some(new)),
+            None => CountTable::with_header(&cells).map(|new| table = Some(new)),
         };
         read.map_err(|cause| Error::at_line(&name, number, cause))?;
     }
@@ -76,7 +76,7 @@ pub fn of_table(path: &Path) -> Result<(Molecule, PairTable)> {
     }
 }
 
-struct Table {
+struct CountTable {
     molecule: Molecule,
     codes: Vec<usize>,
     rows: usize,
@@ -91,7 +91,7 @@ fn code(molecule: Molecule, cell: &str) -> Option<usize> {
     }
 }
 
-impl Table {
+impl CountTable {
     fn with_header(cells: &[&str]) -> Result<Self, String> {
         let molecule = if cells.len() == 4 {
             Molecule::Dna

@@ -1,0 +1,117 @@
+//! `karlin stats`: the constants of a scoring scheme, and what they make of a score.
+
+use crate::command::Run;
+use crate::flags::{PlotFile, SchemeFlags, choice, request, simulate, values};
+use crate::threads::Threads;
+use crate::{Call, Command};
+use karlin::stats::Method;
+use karlin::{Input, Result};
+use std::path::PathBuf;
+
+pub const COMMAND: Command = Command::new::<Flags>(
+    "stats",
+    "Give lambda, K and H of a scoring scheme, and E-values of scores",
+)
+.examples(&[
+    "-matrix BLOSUM62 -gapopen 14 -gapextend 2",
+    "-score 60 -query_length 250 -subject_length 300 -dbsize 200000000",
+    "first.fa second.fa",
+]);
+
+#[derive(clap::Args)]
+#[command(rename_all = "snake_case")]
+struct Flags {
+    /// Two files of one sequence each: align them, and judge their score by shuffling them
+    #[arg(value_name = "FILE", num_args = 2)]
+    files: Vec<PathBuf>,
+    /// Fit the hybrid scores of each profile HMM of this HMMER3 file
+    #[arg(long, value_name = "FILE")]
+    in_hmm: Option<PathBuf>,
+    /// Fit the hybrid scores of this PSSM, a checkpoint of psiblast
+    #[arg(long, value_name = "FILE")]
+    in_pssm: Option<PathBuf>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    /// Draw the scores of -method shuffle, which it implies, with their Gumbel fit
+    #[arg(long, value_name = "FILE")]
+    plot: Option<PlotFile>,
+    #[command(flatten)]
+    scheme: SchemeFlags,
+    /// Allow no gaps
+    #[arg(long)]
+    ungapped: bool,
+    /// Count the letters of random sequences from this FASTA file. Default: those of a search
+    #[arg(long, value_name = "FILE")]
+    background: Option<PathBuf>,
+
+    /// table (NCBI's), exact (formulas: without gaps, or for DNA whose gap letters cost half a
+    /// mismatch), shuffle (a fit to random or shuffled pairs), island or importance (sampling).
+    /// Default: as in a search
+    #[arg(long, value_name = "NAME", value_parser = choice(&Method::ALL), help_heading = "Method")]
+    method: Option<Method>,
+    /// The pairs that shuffle aligns. Default: 10000
+    #[arg(long, value_name = "N", help_heading = "Method")]
+    #[arg(value_parser = clap::value_parser!(u32).range(20..=100_000_000))]
+    pairs: Option<u32>,
+    /// The millions of cells in which island counts. Default: 2000
+    #[arg(long, value_name = "N", help_heading = "Method")]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=100_000))]
+    area: Option<u32>,
+    /// The repeats of importance, each of 3000 pairs. Default: until lambda is good to 0.2%
+    #[arg(long, value_name = "N", help_heading = "Method")]
+    #[arg(value_parser = clap::value_parser!(u32).range(2..=10_000))]
+    repeats: Option<u32>,
+    /// The seed of the random numbers
+    #[arg(long, value_name = "N", default_value = "1", help_heading = "Method")]
+    seed: Option<u64>,
+    #[command(flatten)]
+    threads: Threads,
+
+    /// The length of the query; shuffle draws 400 letters if there is none
+    #[arg(long, value_name = "N", value_parser = values::positive)]
+    #[arg(help_heading = "A score")]
+    query_length: Option<usize>,
+    /// The length of the subject
+    #[arg(long, value_name = "N", value_parser = values::positive)]
+    #[arg(help_heading = "A score")]
+    subject_length: Option<usize>,
+    /// A raw score, to turn into bits, E and P
+    #[arg(long, value_name = "X", value_parser = values::above_zero)]
+    #[arg(help_heading = "A score")]
+    score: Option<f64>,
+    /// The same for a bit score
+    #[arg(long, value_name = "X", value_parser = values::above_zero)]
+    #[arg(help_heading = "A score")]
+    bits: Option<f64>,
+    /// An E-value, to turn into P, or with the lengths into the least score that reaches it
+    #[arg(long, value_name = "X", value_parser = values::above_zero)]
+    #[arg(help_heading = "A score")]
+    evalue: Option<f64>,
+    /// The same for a P-value
+    #[arg(long, value_name = "P", value_parser = values::chance)]
+    #[arg(help_heading = "A score")]
+    pvalue: Option<f64>,
+    /// The letters in the whole database. Default: those of the subject
+    #[arg(long, value_name = "N", value_parser = values::positive)]
+    #[arg(help_heading = "A score")]
+    dbsize: Option<usize>,
+    /// Also give the chance of this many such hits
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(0..=1_000_000))]
+    #[arg(help_heading = "A score")]
+    hits: Option<u32>,
+}
+
+impl Run for Flags {
+    fn run(self, call: &Call) -> Result<()> {
+        let pair = <[_; 2]>::try_from(self.files).ok();
+        let request = request!(stats from self: in_hmm in_pssm ungapped background method pairs area
+            repeats seed query_length subject_length score bits evalue pvalue dbsize hits,
+            pair = pair.map(|pair| pair.map(Input::Path)), plot = self.plot.is_some());
+        let (files, is_drawn) = ((self.plot, request.files()), request.plot);
+        simulate(call, (self.threads, self.json), files, |watch| {
+            let found = request.run(watch)?;
+            Ok((found.answer(), is_drawn.then(|| found.plot()).flatten()))
+        })
+    }
+}

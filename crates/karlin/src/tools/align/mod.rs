@@ -1,0 +1,31 @@
+//! The exact alignment of every query with every subject, by full dynamic programming.
+//!
+//! There are no seeds and no cutoff, so each pair gets one result, in the order of the inputs.
+//!
+//! ```
+//! use karlin::{Input, Watch, align::Request};
+//!
+//! let inputs = [">a\nHEAGAWGHEE", ">b\nPAWHEAE"].map(|text| Input::Text(text.into()));
+//! let (aligner, queries) = Request::default().open(inputs, &Watch::default())?;
+//! aligner.run(queries, |query, outcomes| {
+//!     for pair in aligner.pairs(&query, &outcomes) {
+//!         assert_eq!((pair.subject.id(), pair.outcome.score), ("b", 17));
+//!         println!("{pair}");
+//!     }
+//!     Ok(())
+//! })?;
+//! # Ok::<(), karlin::Error>(())
+//! ```
+
+mod aligner;
+mod as_search;
+mod pair;
+mod request;
+mod significance;
+mod text;
+
+pub use aligner::Aligner;
+pub use pair::{MOST_TIES, Outcome, Pair, Rows};
+pub use request::{Mode, Request};
+pub use significance::Significance;
+pub use text::LINE_LENGTH;

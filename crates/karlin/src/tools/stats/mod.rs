@@ -1,0 +1,118 @@
+//! The Gumbel parameters of a scoring scheme, and what they make of a score.
+//!
+//! A request first finds the parameters by one of five methods, and then converts its score,
+//! bits, E-value or P-value into the others.
+
+mod convert;
+mod methods;
+mod profiles;
+mod request;
+mod statistics;
+
+pub use profiles::ProfileFit;
+pub use request::{Method, Request};
+pub use statistics::Statistics;
+
+use super::answer::Answer;
+use super::scheme::ScoringScheme;
+use crate::{Input, Unread, Watch};
+use karlin_core::{Error, Molecule, Result};
+use karlin_report::plot::score_histogram;
+use karlin_search::Plan;
+
+pub enum Outcome {
+    Scheme(Box<Statistics>),
+    /// The answer to `in_hmm` or `in_pssm`.
+    Profiles(Vec<ProfileFit>),
+}
+
+impl Outcome {
+    pub fn answer(&self) -> Answer {
+        match self {
+            Self::Scheme(statistics) => statistics.answer(),
+            Self::Profiles(fits) => profiles::answer(fits),
+        }
+    }
+
+    /// The scores of the shuffled pairs with their fit, as SVG.
+    pub fn plot(&self) -> Option<String> {
+        let Self::Scheme(found) = self else {
+            return None;
+        };
+        let gaps =
+            (found.gap_costs()).map_or("no gaps".into(), |costs| format!("gap costs {costs}"));
+        let (fit, scheme) = (
+            found.shuffled.as_ref()?,
+            format!("{}, {gaps}", found.scores),
+        );
+        Some(score_histogram(fit, found.pair_score, &scheme))
+    }
+}
+
+impl Request {
+    /// ```
+    /// use karlin::stats::{Outcome, Request};
+    ///
+    /// let mut request = Request::default();
+    /// (request.score, request.query_length, request.subject_length) = (Some(60.0), Some(250), Some(300));
+    /// let Outcome::Scheme(found) = request.run(&karlin::Watch::default())? else { panic!() };
+    /// assert_eq!(found.lambda.value, 0.267);
+    /// assert!(found.evalue.is_some_and(|evalue| evalue.value < 1e-3));
+    /// # Ok::<(), karlin::Error>(())
+    /// ```
+    pub fn run(&self, watch: &Watch) -> Result<Outcome> {
+        self.check()?;
+        let seed = self.seed.unwrap_or(1);
+        if let Some(path) = &self.in_hmm {
+            return profiles::of_hmms(path, seed).map(Outcome::Profiles);
+        }
+        if let Some(path) = &self.in_pssm {
+            let plan = Plan::new(ScoringScheme::new(&self.scoring, None, None)?.options)?;
+            return profiles::of_pssm(path, &plan, seed).map(Outcome::Profiles);
+        }
+        let (scheme, background, pair) = match self.pair.clone() {
+            Some(inputs) => {
+                let (scheme, pair) = self.read_pair(inputs, watch)?;
+                (scheme, None, Some(pair))
+            }
+            None => {
+                let path = self.background.as_deref();
+                let (scheme, counted) =
+                    ScoringScheme::with_background(&self.scoring, self.molecule, path, watch)?;
+                (scheme, counted, None)
+            }
+        };
+        let (mut found, evalues) = methods::find(self, &scheme, background, pair, watch)?;
+        convert::fill(self, &evalues, &mut found)?;
+        Ok(Outcome::Scheme(Box::new(found)))
+    }
+
+    fn read_pair(
+        &self,
+        inputs: [Input; 2],
+        watch: &Watch,
+    ) -> Result<(ScoringScheme, [Vec<u8>; 2])> {
+        let [first, second] = inputs;
+        let (first, second) = (first.open("argument 1")?, second.open("argument 2")?);
+        let evident = first.evident_molecule().or(second.evident_molecule());
+        let scheme = ScoringScheme::new(&self.scoring, self.molecule, evident)?;
+        let read = |unread| only_sequence(unread, scheme.molecule, self.molecule.is_some(), watch);
+        let pair = [read(first)?, read(second)?];
+        Ok((scheme, pair))
+    }
+}
+
+fn only_sequence(
+    unread: Unread,
+    molecule: Molecule,
+    forced: bool,
+    watch: &Watch,
+) -> Result<Vec<u8>> {
+    let mut records = unread.read(molecule, forced, watch)?;
+    let cause = match (records.next().transpose()?, records.next().transpose()?) {
+        (Some(record), None) if !record.residues.is_empty() => return Ok(record.residues),
+        (_, None) => "no letters",
+        _ => "more than one sequence; karlin align judges many pairs",
+    };
+    Err(Error::input(format!("{} has {cause}", records.name())))
+}

@@ -1,0 +1,179 @@
+//! The tools: Python's keywords fill a typed request, and its result becomes dicts and lists.
+
+use crate::Given;
+use crate::job::{Item, Job, exception};
+use karlin::align::Mode;
+use karlin::output::{self, Output, PlotFile, write_all};
+use karlin::stats::Method;
+use karlin::{Error, Input, MOLECULES, Result, Scoring, Watch};
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+use pythonize::pythonize;
+use std::fmt::Display;
+use std::path::PathBuf;
+use std::str::FromStr;
+use std::sync::Arc;
+
+/// The keywords that are not yet taken.
+#[derive(FromPyObject)]
+pub struct Keywords<'py>(Bound<'py, PyDict>);
+
+/// `fill!(request from keywords: a b; c)` sets the optional fields `a` and `b`, the switch `c`,
+/// and the scheme.
+macro_rules! fill {
+    ($request:ident from $keywords:ident: $($field:ident)*; $($switch:ident)*) => {
+        $request.scoring = $keywords.scoring()?;
+        $request.molecule = $keywords.choice("molecule", &MOLECULES)?;
+        $($request.$field = $keywords.take(stringify!($field))?;)*
+        $($request.$switch = $keywords.switch(stringify!($switch))?;)*
+    };
+}
+
+impl Keywords<'_> {
+    fn pop(&self, name: &str) -> PyResult<Option<Bound<'_, PyAny>>> {
+        let value = self.0.call_method1("pop", (name, None::<bool>))?;
+        Ok(Some(value).filter(|value| !value.is_none()))
+    }
+
+    /// A number may be given as text, as on the command line.
+    fn take<T: FromStr<Err: Display>>(&self, name: &str) -> PyResult<Option<T>> {
+        let text = self.pop(name)?.map(|value| value.to_string());
+        let fault = |text: &str, cause| refusal(format!("-{name} '{text}': {cause}"));
+        let parse = |text: String| text.parse().map_err(|cause| fault(&text, cause));
+        text.map(parse).transpose()
+    }
+
+    fn switch(&self, name: &str) -> PyResult<bool> {
+        let fault = |_| refusal(format!("-{name} is True or False"));
+        (self.pop(name)?).map_or(Ok(false), |value| value.extract().map_err(fault))
+    }
+
+    fn choice<T: Copy>(&self, name: &str, all: &[(&str, T)]) -> PyResult<Option<T>> {
+        let names = Vec::from_iter(all.iter().map(|one| one.0)).join(", ");
+        let find = |word: String| match all.iter().find(|one| one.0 == word.to_lowercase()) {
+            Some(one) => Ok(one.1),
+            None => Err(refusal(format!("-{name} '{word}' is not one of: {names}"))),
+        };
+        self.take(name)?.map(find).transpose()
+    }
+
+    fn scoring(&self) -> PyResult<Scoring> {
+        Ok(Scoring {
+            matrix: self.take("matrix")?,
+            reward: self.take("reward")?,
+            penalty: self.take("penalty")?,
+            gapopen: self.take("gapopen")?,
+            gapextend: self.take("gapextend")?,
+        })
+    }
+
+    /// Refuses any keyword that is left, and starts `work`. That returns the text for `file`,
+    /// which is opened first so that a bad path costs no time.
+    fn start(
+        self,
+        file: impl FnOnce() -> Result<Option<Output>>,
+        work: impl FnOnce(&Watch, Sender) -> Result<Option<String>> + Send + 'static,
+    ) -> PyResult<Job> {
+        let threads = self.take("num_threads")?;
+        if let Some((name, _)) = self.0.iter().next() {
+            return Err(refusal(format!("unknown keyword {name}")));
+        }
+        let file = file().map_err(exception)?;
+        Job::start(move |watch, send| {
+            let text = karlin::threads::with_threads(threads, || work(watch, send))?;
+            (file.zip(text)).map_or(Ok(()), |(file, text)| write_all(file, &text))
+        })
+    }
+}
+
+type Sender<'a> = &'a (dyn Fn(Item) -> Result<()> + Sync);
+
+fn refusal(message: String) -> PyErr {
+    exception(Error::input(message))
+}
+
+fn object(fields: impl serde::Serialize + Send + 'static) -> Item {
+    Item::Object(Box::new(move |py| Ok(pythonize(py, &fields)?.unbind())))
+}
+
+/// Yields a list of pairs for each query.
+#[pyfunction]
+pub fn align(inputs: [Given; 2], keywords: Keywords) -> PyResult<Job> {
+    let (inputs, mut request) = (inputs.map(Input::from), karlin::align::Request::default());
+    fill!(request from keywords: seed; force_molecule ungapped score_only posterior show_matrix ties);
+    request.mode = keywords.choice("mode", &Mode::ALL)?.unwrap_or_default();
+    let (plot, files) = (keywords.take::<PlotFile>("plot")?, request.files(&inputs));
+    request.plot = plot.is_some();
+    let file = || plot.map(|plot| plot.create(&files)).transpose();
+    keywords.start(file, |watch, send| {
+        let (aligner, queries) = request.open(inputs, watch)?;
+        let aligner = Arc::new(aligner);
+        aligner.run(queries, |query, outcomes| {
+            let aligner = aligner.clone();
+            send(Item::Object(Box::new(move |py| {
+                let pairs: Vec<_> = aligner.pairs(&query, &outcomes).collect();
+                Ok(pythonize(py, &pairs)?.unbind())
+            })))
+        })
+    })
+}
+
+#[pyfunction]
+pub fn stats(pair: Option<[Given; 2]>, keywords: Keywords) -> PyResult<Job> {
+    let mut request = karlin::stats::Request::default();
+    fill!(request from keywords: in_hmm in_pssm background pairs area repeats seed query_length
+        subject_length score bits evalue pvalue dbsize hits; ungapped);
+    request.pair = pair.map(|pair| pair.map(Input::from));
+    request.method = keywords.choice("method", &Method::ALL)?;
+    let (plot, files) = (keywords.take::<PlotFile>("plot")?, request.files());
+    request.plot = plot.is_some();
+    let file = || plot.map(|plot| plot.create(&files)).transpose();
+    keywords.start(file, move |watch, send| {
+        let found = request.run(watch)?;
+        send(object(found.answer().fields())).map(|()| found.plot())
+    })
+}
+
+#[pyfunction]
+pub fn seeds(keywords: Keywords) -> PyResult<Job> {
+    let mut request = karlin::seeds::Request::default();
+    fill!(request from keywords: seed word_size threshold window_size miss_rate word score evalue
+        query_length dbsize length identity; threshold_only);
+    let (plot, files) = (keywords.take::<PlotFile>("plot")?, request.files());
+    request.plot = plot.is_some();
+    let file = || plot.map(|plot| plot.create(&files)).transpose();
+    keywords.start(file, move |watch, send| {
+        let found = request.run(watch)?;
+        send(object(found.answer().fields())).map(|()| found.plot)
+    })
+}
+
+#[pyfunction]
+pub fn matrix(alignments: Vec<PathBuf>, out: Option<PathBuf>, keywords: Keywords) -> PyResult<Job> {
+    let mut request = karlin::matrix::Request::default();
+    fill!(request from keywords: pam blosum identity frequencies units pseudocount floor background;);
+    request.alignments = alignments;
+    let (implied, files) = (keywords.switch("implied")?, request.files());
+    if implied && out.is_none() {
+        return Err(refusal(
+            "-implied chooses what is written, so it needs -out".into(),
+        ));
+    }
+    let file = || out.map(|out| output::create(&out, &files)).transpose();
+    keywords.start(file, move |watch, send| {
+        let found = request.run(watch)?;
+        send(object(found.answer().fields())).map(|()| Some(found.text(implied)))
+    })
+}
+
+#[pyfunction]
+pub fn train(inputs: [Given; 2], out: Option<PathBuf>, keywords: Keywords) -> PyResult<Job> {
+    let (inputs, mut request) = (inputs.map(Input::from), karlin::train::Request::default());
+    fill!(request from keywords: sample evalue scale; force_molecule symmetric);
+    let files = request.files(&inputs);
+    let file = || out.map(|out| output::create(&out, &files)).transpose();
+    keywords.start(file, move |watch, send| {
+        let trained = request.run(inputs, watch)?;
+        send(object(trained.fields())).map(|()| Some(trained.text()))
+    })
+}

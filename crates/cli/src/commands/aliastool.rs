@@ -168,7 +168,16 @@ impl Flags {
         database.iter().try_for_each(Database::require_ids)?;
         let name = input.file_name().unwrap_or_default().to_string_lossy();
         let title = self.seqid_title.clone().unwrap_or_else(|| name.into());
-        let list = BinaryIdList::new(title, &read_ids(input)?, database.as_ref())?;
+        let mut ids = Vec::new();
+        for id in read_ids(input)? {
+            let found = database.as_ref().map(|known| known.find(&id)).transpose()?;
+            ids.extend(found.is_none_or(|oids| !oids.is_empty()).then_some(id));
+        }
+        let list = BinaryIdList::new(
+            title,
+            &ids,
+            database.as_ref().and_then(Database::as_list_origin),
+        );
         if list.ids.is_empty() {
             return Err(Error::input(format!(
                 "{} has no id to keep",

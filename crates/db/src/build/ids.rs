@@ -1,11 +1,12 @@
 //! The ids and taxids of a database that is being built, and the files that index them.
 
-use crate::lists::put_short_text;
-use crate::lmdb::Writer;
-use crate::lookup::isam::{name_files, name_line, number_files};
-use crate::lookup::keys::{filed_in_isam, filed_in_table};
-use crate::lookup::tables::{COUNT_TABLE, NAME_TABLE, TAXID_TABLE, VOLUME_TABLE, table_key};
-use crate::{Defline, SeqId};
+use crate::format::defline::Defline;
+use crate::format::lmdb::write::LmdbWriter;
+use crate::format::seqid::SeqId;
+use crate::ids::isam::{name_files, name_line, number_files};
+use crate::ids::keys::{filed_in_isam, filed_in_table};
+use crate::ids::lists::put_short_text;
+use crate::ids::tables::{COUNT_TABLE, NAME_TABLE, TAXID_TABLE, VOLUME_TABLE, table_key};
 
 /// Files by the end of their extension.
 pub type Files = Vec<(&'static str, Vec<u8>)>;
@@ -82,12 +83,12 @@ impl VolumeIds {
 
 /// A list for each OID: their count, where each ends, and their content.
 #[derive(Default)]
-struct Lists {
+struct ListsByOid {
     ends: Vec<u8>,
     content: Vec<u8>,
 }
 
-impl Lists {
+impl ListsByOid {
     /// Ends an OID's list; offsets count units of this many bytes.
     fn end(&mut self, unit: usize) {
         self.ends
@@ -104,9 +105,9 @@ impl Lists {
 #[derive(Default)]
 pub struct SharedIds {
     names: Keys,
-    names_by_oid: Lists,
+    names_by_oid: ListsByOid,
     taxids: Vec<(u32, u32)>,
-    taxids_by_oid: Lists,
+    taxids_by_oid: ListsByOid,
 }
 
 impl SharedIds {
@@ -138,7 +139,7 @@ impl SharedIds {
     /// `volumes` holds the name and the number of sequences of each.
     pub fn files(mut self, volumes: &[(String, u32)]) -> Files {
         let mut files = vec![("ot", self.taxids_by_oid.to_bytes())];
-        let mut table = Writer::new();
+        let mut table = LmdbWriter::new();
         let names: Vec<_> = volumes
             .iter()
             .map(|volume| volume.0.clone().into())
@@ -169,7 +170,7 @@ impl SharedIds {
         }
         // The table orders its keys as bytes, not as numbers.
         offsets.sort_unstable();
-        let mut table = Writer::new();
+        let mut table = LmdbWriter::new();
         table.table(
             TAXID_TABLE,
             offsets.iter().map(|(key, offset)| (&key[..], *offset)),

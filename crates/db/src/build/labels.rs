@@ -1,9 +1,10 @@
 //! Taxids and masks that come in files of their own, matched to sequences by id.
 
-use crate::lists::{each_line, unquoted};
-use crate::lookup::keys::spellings;
-use crate::masks::{OTHER_PROGRAM, PROGRAMS, SequenceMasks, merged};
-use crate::{MaskAlgorithm, MaskInfo, SeqId};
+use crate::format::mask_info::MaskInfo;
+use crate::format::masks::{MaskAlgorithm, OTHER_PROGRAM, PROGRAMS, SequenceMasks, merged};
+use crate::format::seqid::SeqId;
+use crate::ids::keys::spellings;
+use crate::ids::lists::{each_line, unquoted};
 use karlin_core::{Error, Result};
 use std::collections::HashMap;
 use std::ops::Range;

@@ -1,18 +1,23 @@
 //! Writing a database.
+//!
+//! Sequences and deflines stream to disk, one volume at a time, and only the indexes of ids are held in
+//! memory ([`ids`]). All files are written out of sight and then put in place together ([`staging`]).
 
 mod ids;
-mod labels;
+pub mod labels;
 mod staging;
 
-use crate::checksums::{Summer, index_ending};
-use crate::index::IndexHead;
-use crate::layout::{Entry, VolumeLayout};
-use crate::masks::{SequenceMasks, column_entry, column_index};
-use crate::stem::extension;
-use crate::{Alias, Database, Defline, MaskAlgorithm, SeqId};
+use crate::database::Database;
+use crate::format::alias::Alias;
+use crate::format::checksums::{BlockSums, index_ending};
+use crate::format::defline::Defline;
+use crate::format::index::IndexHead;
+use crate::format::layout::{Entry, VolumeLayout};
+use crate::format::masks::{MaskAlgorithm, SequenceMasks, column_entry, column_index};
+use crate::format::seqid::SeqId;
+use crate::format::stem::extension;
 use ids::{SharedIds, VolumeIds};
 use karlin_core::{Error, Molecule, Result};
-pub use labels::{MaskSources, TaxidMap};
 use staging::{StagedFile, Staging};
 use std::collections::HashSet;
 use std::io;
@@ -63,7 +68,7 @@ const STREAMS: [&str; 4] = ["hr", "sq", "ab", "ac"];
 struct ClosedVolume {
     count: u32,
     /// By extension.
-    files: Vec<(String, Summer)>,
+    files: Vec<(String, BlockSums)>,
 }
 
 /// Builds a database. Until [`finish`](Self::finish) succeeds, the old one stays as it is.
@@ -266,10 +271,10 @@ impl Builder {
         }
         for (kind, bytes) in whole {
             let extension = self.extension(kind);
-            let summer = self
+            let sums = self
                 .staging
                 .write(&format!("{number}{extension}"), &bytes)?;
-            files.push((extension, summer));
+            files.push((extension, sums));
         }
         self.closed.push(ClosedVolume { count, files });
         Ok(())
@@ -301,8 +306,8 @@ impl Builder {
         }
         if self.options.version == 5 {
             for (kind, bytes) in std::mem::take(&mut self.shared).files(&named) {
-                let summer = self.write_whole(&self.name, kind, &bytes)?;
-                volumes[0].files.push((self.extension(kind), summer));
+                let sums = self.write_whole(&self.name, kind, &bytes)?;
+                volumes[0].files.push((self.extension(kind), sums));
             }
         }
         for (volume, (name, _)) in volumes.iter().zip(&named) {
@@ -320,7 +325,7 @@ impl Builder {
         Ok(())
     }
 
-    fn write_whole(&self, name: &str, kind: &str, bytes: &[u8]) -> io::Result<Summer> {
+    fn write_whole(&self, name: &str, kind: &str, bytes: &[u8]) -> io::Result<BlockSums> {
         self.staging
             .write(&format!("{name}.{}", self.extension(kind)), bytes)
     }

@@ -5,9 +5,11 @@
 //! first, so they see the old database or the new one whenever the build is killed. The next
 //! build finishes the move.
 
-use crate::Alias;
-use crate::checksums::Summer;
-use crate::stem::{KINDS, SWITCH, Stem, Switch, is_numbered};
+use crate::format::alias::Alias;
+use crate::format::bytes::file_name;
+use crate::format::checksums::BlockSums;
+use crate::format::marker::{MARKER, Marker};
+use crate::format::stem::{KINDS, Stem, is_numbered};
 use karlin_core::{Error, Molecule, Result};
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -16,13 +18,6 @@ use std::path::{Path, PathBuf};
 
 const LOCK: &str = "lock";
 const BUFFER: usize = 256 * 1024;
-
-fn file_name(path: &Path) -> String {
-    path.file_name()
-        .unwrap_or_default()
-        .to_string_lossy()
-        .into()
-}
 
 fn ignore_absence(outcome: io::Result<()>) -> io::Result<()> {
     outcome.or_else(|error| match error.kind() {
@@ -35,7 +30,7 @@ fn ignore_absence(outcome: io::Result<()>) -> io::Result<()> {
 pub struct StagedFile {
     file: File,
     buffer: Vec<u8>,
-    summer: Summer,
+    sums: BlockSums,
 }
 
 impl StagedFile {
@@ -50,16 +45,16 @@ impl StagedFile {
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.summer.update(&self.buffer);
+        self.sums.update(&self.buffer);
         self.file.write_all(&self.buffer)?;
         self.buffer.clear();
         Ok(())
     }
 
-    pub fn finish(mut self) -> io::Result<Summer> {
+    pub fn finish(mut self) -> io::Result<BlockSums> {
         self.flush()?;
         self.file.sync_data()?;
-        Ok(self.summer)
+        Ok(self.sums)
     }
 }
 
@@ -80,12 +75,12 @@ impl Staging {
             target,
             folder,
             _lock: lock,
-            // Until an earlier build's switch is finished, the folder is part of the database.
+            // Until an earlier build's files are all moved, the folder is part of the database.
             committed: true,
         };
-        if let Some(switch) = Switch::read(&staging.target.file(SWITCH))? {
+        if let Some(marker) = Marker::read(&staging.target.file(MARKER))? {
             staging
-                .complete(&switch)
+                .complete(&marker)
                 .map_err(|error| staging.failure(&error))?;
         }
         staging.committed = false;
@@ -105,11 +100,11 @@ impl Staging {
         Ok(StagedFile {
             file: File::create(self.folder.join(name))?,
             buffer: Vec::new(),
-            summer: Summer::default(),
+            sums: BlockSums::default(),
         })
     }
 
-    pub fn write(&self, name: &str, bytes: &[u8]) -> io::Result<Summer> {
+    pub fn write(&self, name: &str, bytes: &[u8]) -> io::Result<BlockSums> {
         let mut file = self.create(name)?;
         file.write(bytes)?;
         file.finish()
@@ -165,7 +160,7 @@ impl Staging {
     pub fn commit(mut self, inputs: &[PathBuf]) -> Result<()> {
         let staged = self.staged().map_err(|error| self.failure(&error))?;
         let old = self.old_files();
-        let switch = Switch {
+        let marker = Marker {
             folder: file_name(&self.folder),
             obsolete: old
                 .iter()
@@ -176,7 +171,7 @@ impl Staging {
         };
         let identity = |path: &Path| fs::metadata(path).ok().map(|file| (file.dev(), file.ino()));
         let inputs: Vec<_> = inputs.iter().filter_map(|input| identity(input)).collect();
-        for name in switch.staged.iter().chain(&switch.obsolete) {
+        for name in marker.staged.iter().chain(&marker.obsolete) {
             let path = self.folder.with_file_name(name);
             let fault = match identity(&path) {
                 Some(file) if inputs.contains(&file) => "is also an input",
@@ -188,31 +183,32 @@ impl Staging {
                 path.display()
             )));
         }
-        self.switch(&switch).map_err(|error| self.failure(&error))
+        self.put_in_place(&marker)
+            .map_err(|error| self.failure(&error))
     }
 
-    fn switch(&mut self, switch: &Switch) -> io::Result<()> {
-        self.write(SWITCH, switch.to_string().as_bytes())?;
+    fn put_in_place(&mut self, marker: &Marker) -> io::Result<()> {
+        self.write(MARKER, marker.to_string().as_bytes())?;
         sync_folder(&self.folder);
-        fs::rename(self.folder.join(SWITCH), self.target.file(SWITCH))?;
+        fs::rename(self.folder.join(MARKER), self.target.file(MARKER))?;
         self.committed = true;
-        self.complete(switch)?;
+        self.complete(marker)?;
         self.committed = false;
         Ok(())
     }
 
-    /// Carries out a committed switch, from wherever it was interrupted.
-    fn complete(&self, switch: &Switch) -> io::Result<()> {
+    /// Moves the files that a marker lists, from wherever it was interrupted.
+    fn complete(&self, marker: &Marker) -> io::Result<()> {
         let home = self.folder.with_file_name(".");
         sync_folder(&home);
-        for name in &switch.staged {
+        for name in &marker.staged {
             ignore_absence(fs::rename(self.folder.join(name), home.join(name)))?;
         }
-        for name in &switch.obsolete {
+        for name in &marker.obsolete {
             ignore_absence(fs::remove_file(home.join(name)))?;
         }
         sync_folder(&home);
-        fs::remove_file(self.target.file(SWITCH))
+        fs::remove_file(self.target.file(MARKER))
     }
 }
 

@@ -1,12 +1,14 @@
 //! From trees of aliases to one database: its volumes in order, its filters and its totals.
 
 use super::tree::{Node, faulty_alias, read_oid_mask};
-use crate::filter::{Filter, Listed, Route};
-use crate::lists::{read_ids, read_numbers};
-use crate::lookup::tables::SharedTables;
+use crate::database::{Database, Part};
+use crate::filter::route::{AliasList, Filter, Route};
+use crate::format::alias::Alias;
+use crate::format::volume::Volume;
+use crate::format::volumes::{Totals, Volumes};
+use crate::ids::lists::{IdList, read_ids, read_numbers};
+use crate::ids::tables::{SharedTables, table_groups};
 use crate::oid_set::OidSet;
-use crate::volume::Volume;
-use crate::{Alias, Database, IdList, Part, Totals};
 use karlin_core::{Molecule, Result};
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
@@ -26,7 +28,7 @@ pub fn assemble(molecule: Molecule, roots: &[(String, Node)]) -> Result<Database
         .collect();
     let volumes = stems.values().map(|&stem| Volume::open(stem.clone()));
     let volumes: Vec<_> = volumes.collect::<Result<_>>()?;
-    let places = Places(
+    let numbers = VolumeNumbers(
         stems
             .values()
             .zip(0..)
@@ -34,37 +36,37 @@ pub fn assemble(molecule: Molecule, roots: &[(String, Node)]) -> Result<Database
             .collect(),
     );
 
-    let title = places.title(&tops, &volumes);
-    let mut database = Database::from_volumes(molecule, title, volumes)?;
-    for group in database
-        .table_groups()
+    let title = numbers.title(&tops, &volumes);
+    let mut database = Database::new(Volumes::new(molecule, title, volumes)?);
+    // Volumes of different builds are refused now, not at the first look-up.
+    for group in table_groups(&database.volumes)
         .values()
         .filter(|group| group.len() > 1)
     {
-        SharedTables::open(&database, group)?;
+        SharedTables::open(&database.volumes, group)?;
     }
     let (mut routes, mut lists, mut included) = (Vec::new(), HashMap::new(), OidSet::new());
     for (name, top) in roots {
         let mut own = Vec::new();
         let mut walk = Walk {
             database: &database,
-            places: &places,
+            numbers: &numbers,
             lists: &mut lists,
             routes: &mut own,
         };
         walk.descend(top, &Route::default())?;
         let mut admitted = OidSet::new();
         for (volume, route) in &own {
-            admitted |= route.admitted(database.oids_of(*volume));
+            admitted |= route.admitted(database.volumes.oids_of(*volume));
         }
-        let totals = places.totals(&[top], &admitted, &database)?;
+        let totals = numbers.totals(&[top], &admitted, &database)?;
         included |= admitted;
         let dates = own
             .iter()
             .map(|(volume, _)| &*database.volumes[*volume].head.date);
         let part = Part {
             name: name.clone(),
-            title: places.title(&[top], &database.volumes),
+            title: numbers.title(&[top], &database.volumes),
             date: crate::date::latest(dates).into(),
             sequences: totals.sequences,
             letters: totals.letters,
@@ -74,9 +76,9 @@ pub fn assemble(molecule: Molecule, roots: &[(String, Node)]) -> Result<Database
         routes.append(&mut own);
     }
     if roots.len() > 1 {
-        database.totals = places.totals(&tops, &included, &database)?;
+        database.totals = numbers.totals(&tops, &included, &database)?;
     }
-    let stated = |value| places.sum(&tops, value, &|_| 0);
+    let stated = |value| numbers.sum(&tops, value, &|_| 0);
     database.stated_for_statistics = Totals {
         sequences: stated(|alias| alias.sequences_for_statistics),
         letters: stated(|alias| alias.letters_for_statistics),
@@ -124,9 +126,9 @@ fn members(top: &Node) -> Vec<PathBuf> {
 }
 
 /// The number of each volume, by its path.
-struct Places<'a>(HashMap<&'a Path, usize>);
+struct VolumeNumbers<'a>(HashMap<&'a Path, usize>);
 
-impl Places<'_> {
+impl VolumeNumbers<'_> {
     fn of(&self, node: &Node) -> usize {
         self.0[&*node.stem.path]
     }
@@ -177,7 +179,7 @@ impl Places<'_> {
     /// whose alias states no totals, so a range of OIDs alone leaves them those of the volumes.
     fn totals(&self, nodes: &[&Node], included: &OidSet, database: &Database) -> Result<Totals> {
         if nodes.iter().any(|node| needs_counting(node)) {
-            return database.count_totals(included);
+            return database.volumes.count_totals(included);
         }
         let head = |at: usize| &database.volumes[at].head;
         Ok(Totals {
@@ -198,9 +200,9 @@ fn needs_counting(node: &Node) -> bool {
 /// Collects the routes from a node down to its volumes.
 struct Walk<'a> {
     database: &'a Database,
-    places: &'a Places<'a>,
+    numbers: &'a VolumeNumbers<'a>,
     /// Many aliases may share a list, which is read and looked up once.
-    lists: &'a mut HashMap<(&'static str, PathBuf), Arc<Listed>>,
+    lists: &'a mut HashMap<(&'static str, PathBuf), Arc<AliasList>>,
     routes: &'a mut Vec<(usize, Route)>,
 }
 
@@ -208,7 +210,7 @@ impl Walk<'_> {
     fn descend(&mut self, node: &Node, above: &Route) -> Result<()> {
         let mut route = above.clone();
         let Some(alias) = &node.alias else {
-            self.routes.push((self.places.of(node), route));
+            self.routes.push((self.numbers.of(node), route));
             return Ok(());
         };
         let clipped = |number: u64| u32::try_from(number).unwrap_or(u32::MAX);
@@ -260,8 +262,10 @@ impl Walk<'_> {
                 "TAXIDLIST" => IdList::Taxids(read_numbers(&place.1, "taxid")?),
                 _ => IdList::Ids(read_ids(&place.1)?),
             };
-            self.lists
-                .insert(place.clone(), Arc::new(Listed::new(&list, self.database)?));
+            self.lists.insert(
+                place.clone(),
+                Arc::new(AliasList::new(&list, self.database.lookup()?)?),
+            );
         }
         Ok(Filter::List(Arc::clone(&self.lists[&place])))
     }

@@ -1,11 +1,16 @@
 //! Opening a database by its names.
+//!
+//! Each name is resolved to a tree of aliases and volumes ([`tree`]), and the trees are then joined into
+//! one database ([`assemble`]). A FASTA file becomes a database in memory ([`memory`]).
 
 mod assemble;
+mod memory;
 mod tree;
 
-use crate::alias::split_names;
-use crate::stem::{KINDS, Stem, extension};
-use crate::{Alias, Database, SearchPath};
+use crate::database::Database;
+use crate::format::alias::{Alias, split_names};
+use crate::format::stem::{KINDS, Stem, extension};
+use crate::search_path::SearchPath;
 use assemble::assemble;
 use karlin_core::input::Reader;
 use karlin_core::{Error, Molecule, Result};
@@ -44,7 +49,8 @@ pub fn molecule_name(molecule: Molecule) -> &'static str {
 
 fn not_found(name: &str, molecule: Option<Molecule>, search_path: &SearchPath) -> Error {
     let has = |name: &str, molecule| {
-        let found = Resolver::settled(molecule, search_path, |resolver| resolve(resolver, name));
+        let found =
+            Resolver::undisturbed(molecule, search_path, |resolver| resolve(resolver, name));
         matches!(found, Ok(Ok(_)))
     };
     let mut molecules = [Molecule::Protein, Molecule::Dna].into_iter();
@@ -68,7 +74,7 @@ fn not_found(name: &str, molecule: Option<Molecule>, search_path: &SearchPath) -
 impl SearchPath {
     /// Whether there is a database of this one name, sound or not.
     pub fn has_database(&self, name: &str, molecule: Molecule) -> bool {
-        let found = Resolver::settled(molecule, self, |resolver| resolver.find(name));
+        let found = Resolver::undisturbed(molecule, self, |resolver| resolver.find(name));
         !matches!(found, Ok(None))
     }
 }
@@ -127,7 +133,7 @@ impl Database {
         molecule: Molecule,
         search_path: &SearchPath,
     ) -> Result<std::result::Result<Self, String>> {
-        Resolver::settled(molecule, search_path, |resolver| {
+        Resolver::undisturbed(molecule, search_path, |resolver| {
             match resolve(resolver, names)? {
                 Ok(roots) => assemble(molecule, &roots).map(Ok),
                 Err(name) => Ok(Err(name)),
@@ -139,7 +145,7 @@ impl Database {
     pub fn open_alias(path: &Path, alias: &Alias, molecule: Molecule) -> Result<Self> {
         let no_folder = || Error::output(format!("the folder of {} is missing", path.display()));
         let stem = Stem::new(in_real_folder(path).ok_or_else(no_folder)?, molecule)?;
-        Resolver::settled(molecule, &SearchPath::from_environment(), |resolver| {
+        Resolver::undisturbed(molecule, &SearchPath::from_environment(), |resolver| {
             let node = resolver.expand(stem.clone(), alias.clone())?;
             assemble(molecule, &[(path.display().to_string(), node)])
         })

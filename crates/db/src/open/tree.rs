@@ -1,9 +1,10 @@
 //! From a name to the tree of aliases and volumes that it stands for.
 
-use crate::file::{Bytes, unreadable};
+use crate::format::alias::Alias;
+use crate::format::bytes::{Bytes, damaged, unreadable};
+use crate::format::stem::{Snapshot, Stem};
 use crate::oid_set::OidSet;
-use crate::stem::{Edition, Stem};
-use crate::{Alias, SearchPath};
+use crate::search_path::SearchPath;
 use karlin_core::{Error, Molecule, Result};
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -39,12 +40,13 @@ pub struct Resolver<'a> {
     above: Vec<PathBuf>,
     nodes: usize,
     /// Each place that was looked at, and what was there beforehand.
-    seen: Vec<(PathBuf, Result<Edition>)>,
+    seen: Vec<(PathBuf, Result<Snapshot>)>,
 }
 
 impl<'a> Resolver<'a> {
-    /// What `look` gives, be it a failure, in a run during which no build changed what it saw.
-    pub fn settled<T>(
+    /// Runs `look`, and runs it again if a build replaced any of the files meanwhile. An error
+    /// counts only from an undisturbed run, since a file may have been missing for just a moment.
+    pub fn undisturbed<T>(
         molecule: Molecule,
         search_path: &'a SearchPath,
         look: impl Fn(&mut Self) -> Result<T>,
@@ -59,7 +61,7 @@ impl<'a> Resolver<'a> {
                 seen: Vec::new(),
             };
             let outcome = look(&mut resolver);
-            let now = |path: &PathBuf| Stem::new(path.clone(), molecule)?.edition();
+            let now = |path: &PathBuf| Stem::new(path.clone(), molecule)?.snapshot();
             let mut seen = resolver.seen.into_iter();
             match seen.find(|(path, before)| now(path) != *before) {
                 None => return outcome,
@@ -92,17 +94,17 @@ impl<'a> Resolver<'a> {
             return Ok(None);
         };
         let stem = Stem::new(path, self.molecule)?;
-        let edition = stem.edition();
-        self.seen.push((stem.path.clone(), edition.clone()));
-        let edition = edition?;
+        let snapshot = stem.snapshot();
+        self.seen.push((stem.path.clone(), snapshot.clone()));
+        let snapshot = snapshot?;
         // An alias that lists its own name means the volume of that name.
-        if self.above.last() != Some(&stem.path) && edition.alias.is_some() {
+        if self.above.last() != Some(&stem.path) && snapshot.alias.is_some() {
             let bytes = stem.bytes("al")?;
             let alias = Alias::parse(&String::from_utf8_lossy(&bytes));
             let alias = alias.map_err(|cause| faulty_alias(&stem, &cause))?;
             return self.expand(stem, alias).map(Some);
         }
-        Ok(edition.index.map(|_| Node {
+        Ok(snapshot.index.map(|_| Node {
             stem,
             alias: None,
             children: Vec::new(),
@@ -162,7 +164,7 @@ pub fn read_oid_mask(path: &Path) -> Result<OidSet> {
     let bytes = Bytes::map(path).map_err(|error| unreadable(path, &error))?;
     let bits = match bytes.split_first_chunk() {
         Some((&last, bits)) if bits.len() > u32::from_be_bytes(last) as usize / 8 => bits,
-        _ => return Err(crate::file::damaged(path, "it is cut short")),
+        _ => return Err(damaged(path, "it is cut short")),
     };
     let mut mask = OidSet::new();
     for (first, chunk) in (0..=u32::MAX).step_by(8 * 64).zip(bits.chunks(64)) {
@@ -185,8 +187,8 @@ mod tests {
         fs::write(file("db.pal"), "DBLIST db.00\n").unwrap();
         let search_path = SearchPath::from_environment();
         let look = |resolver: &mut Resolver| resolver.at(&file("db"));
-        assert!(Resolver::settled(Molecule::Protein, &search_path, look).is_err());
-        let found = Resolver::settled(Molecule::Protein, &search_path, |resolver| {
+        assert!(Resolver::undisturbed(Molecule::Protein, &search_path, look).is_err());
+        let found = Resolver::undisturbed(Molecule::Protein, &search_path, |resolver| {
             let found = look(resolver);
             let _ = fs::rename(file("db.pal"), file("db.pin"));
             found

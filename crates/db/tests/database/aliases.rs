@@ -62,7 +62,10 @@ fn a_membership_bit_hides_the_deflines_without_it() {
     let database = folder.open("part", Protein).unwrap();
     assert_eq!(database.deflines(0), Ok(vec![member("b", 6)]));
     assert_eq!(
-        [database.is_nameless(0), database.is_nameless(1)],
+        [
+            database.hides_all_deflines(0),
+            database.hides_all_deflines(1)
+        ],
         [Ok(false), Ok(true)]
     );
 }

@@ -105,7 +105,7 @@ fn lists_are_read_as_they_are_saved() {
             .flat_map(u16::to_be_bytes)
             .collect::<Vec<_>>()
     };
-    let binary = BinaryIdList::new("t".into(), &["lcl|b".into(), "a".into()], None).unwrap();
+    let binary = BinaryIdList::new("t".into(), &["lcl|b".into(), "a".into()], None);
     for saved in [
         b"a\nb".to_vec(),
         b"# chosen\r\n\r\n \"a\" \r\nb # last\r\n".to_vec(),

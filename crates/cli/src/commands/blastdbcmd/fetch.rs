@@ -58,7 +58,7 @@ impl Fetcher<'_> {
 
     pub fn write_all(&mut self, view: &View) -> Result<()> {
         for oid in self.database.oids() {
-            if !self.database.is_nameless(oid)? {
+            if !self.database.hides_all_deflines(oid)? {
                 self.write(oid, view, None)?;
             }
         }

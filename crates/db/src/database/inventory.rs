@@ -1,0 +1,147 @@
+//! A database's files: their names, their sizes, and NCBI's JSON description of them.
+
+use crate::database::Database;
+use crate::format::bytes::file_name;
+use crate::format::stem::{KINDS, Stem};
+use crate::ids::tables::table_groups;
+use karlin_core::{Error, Molecule, Result};
+use serde::Serialize;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+/// NCBI's description of a database, as in a `.pjs` or `.njs` file.
+#[derive(Serialize)]
+#[serde(rename_all = "kebab-case")]
+struct Metadata<'a> {
+    version: &'a str,
+    dbname: String,
+    dbtype: &'a str,
+    db_version: u32,
+    description: &'a str,
+    number_of_letters: u64,
+    number_of_sequences: u64,
+    last_updated: String,
+    number_of_volumes: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    number_of_taxids: Option<usize>,
+    bytes_total: u64,
+    bytes_to_cache: u64,
+    files: Vec<String>,
+}
+
+impl Database {
+    /// The volumes and aliases that its names list, in the order of the volumes.
+    pub fn members(&self) -> Vec<&Path> {
+        let mut members: Vec<_> = self.members.iter().map(PathBuf::as_path).collect();
+        members.sort_by_key(|path| (path.file_name(), path.as_os_str()));
+        members.dedup();
+        members
+    }
+
+    /// Its volumes and aliases at any depth, without extensions.
+    pub fn components(&self) -> Vec<PathBuf> {
+        let aliases = self.sources.iter().map(|alias| alias.with_extension(""));
+        aliases
+            .chain(self.volumes.iter().map(|volume| volume.stem.path.clone()))
+            .collect()
+    }
+
+    /// The stems of the volumes, and those of the files that they share.
+    fn stems(&self) -> Result<Vec<Stem>> {
+        let mut stems: Vec<_> = self
+            .volumes
+            .iter()
+            .map(|volume| volume.stem.clone())
+            .collect();
+        for (path, group) in table_groups(&self.volumes) {
+            if path != self.volumes[group[0]].stem.path {
+                stems.push(Stem::new(path, self.molecule())?);
+            }
+        }
+        Ok(stems)
+    }
+
+    /// Every file that it is read from or has, which no output may replace.
+    pub fn files(&self) -> Vec<PathBuf> {
+        let stems = self.stems().unwrap_or_default();
+        let own = stems
+            .iter()
+            .flat_map(|stem| KINDS.map(|kind| stem.file(kind)));
+        let named = self.sources.iter().chain(&self.lists).cloned();
+        own.filter(|path| path.exists()).chain(named).collect()
+    }
+
+    /// The size of each file that BLAST+ counts.
+    fn sizes(&self) -> Result<BTreeMap<PathBuf, u64>> {
+        let size = |path: &PathBuf| Some((path.clone(), path.metadata().ok()?.len()));
+        let mut sizes: BTreeMap<_, _> = self.sources.iter().filter_map(size).collect();
+        for stem in self.stems()? {
+            for kind in KINDS
+                .into_iter()
+                .filter(|kind| !["al", "js", "ck"].contains(kind))
+            {
+                sizes.extend(stem.size(kind)?.map(|size| (stem.file(kind), size)));
+            }
+        }
+        Ok(sizes)
+    }
+
+    pub fn disk_usage(&self) -> Result<u64> {
+        Ok(self.sizes()?.values().sum())
+    }
+
+    /// NCBI's JSON description, with `prefix` as the folder of its files.
+    pub fn metadata(&self, prefix: &str) -> Result<String> {
+        let (sizes, totals) = (self.sizes()?, self.totals);
+        let is_searched = |path: &Path| {
+            ["pin", "psq", "nin", "nsq"]
+                .iter()
+                .any(|&ending| path.extension() == Some(ending.as_ref()))
+        };
+        let in_prefix = |path: &PathBuf| {
+            Path::new(prefix)
+                .join(file_name(path))
+                .display()
+                .to_string()
+        };
+        let mut files: Vec<_> = sizes.keys().map(in_prefix).collect();
+        files.sort();
+        let taxids = if self.version() == 5 {
+            self.taxid_counts()?
+        } else {
+            BTreeMap::new()
+        };
+        let names: Vec<_> = self
+            .parts
+            .iter()
+            .map(|part| file_name(part.name.as_ref()))
+            .collect();
+        let metadata = Metadata {
+            version: "1.2",
+            dbname: names.join(" "),
+            dbtype: match self.molecule() {
+                Molecule::Protein => "Protein",
+                Molecule::Dna => "Nucleotide",
+            },
+            db_version: self.version(),
+            description: self.title(),
+            number_of_letters: totals.letters,
+            number_of_sequences: totals.sequences,
+            last_updated: crate::date::iso(self.date()),
+            number_of_volumes: self.volumes.len(),
+            number_of_taxids: taxids
+                .keys()
+                .any(|&taxid| taxid != 0)
+                .then_some(taxids.len()),
+            bytes_total: sizes.values().sum(),
+            bytes_to_cache: sizes
+                .iter()
+                .filter(|file| is_searched(file.0))
+                .map(|file| file.1)
+                .sum(),
+            files,
+        };
+        let text = serde_json::to_string_pretty(&metadata);
+        Ok(text.map_err(|error| Error::output(error.to_string()))? + "\n")
+    }
+}

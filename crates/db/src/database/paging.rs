@@ -1,0 +1,54 @@
+//! Reading a database that is larger than memory: ahead of its use, and without keeping it.
+
+use crate::database::Database;
+use crate::format::volume::StoredRanges;
+use std::ops::Range;
+use std::sync::atomic::Ordering::Relaxed;
+
+impl Database {
+    /// The size of its sequences, titles and their offsets, as far as they are read from files.
+    pub fn mapped_bytes(&self) -> u64 {
+        let files = self.volumes.iter().flat_map(|volume| volume.files());
+        files
+            .filter(|file| file.is_mapped())
+            .map(|file| file.size() as u64)
+            .sum()
+    }
+
+    /// From now on, [`Self::release`] gives memory back, or does not.
+    pub fn set_streamed(&self, streamed: bool) {
+        self.streamed.store(streamed, Relaxed);
+    }
+
+    pub fn is_streamed(&self) -> bool {
+        self.streamed.load(Relaxed)
+    }
+
+    /// Has the system start to read these sequences.
+    pub fn read_ahead(&self, oids: Range<u32>) {
+        /// Of each volume. More might push out of memory what was read before it is used.
+        const MOST_BYTES: usize = 32 << 20;
+        for [(file, bytes), ..] in self.parts_of(oids) {
+            file.read_ahead(bytes.start..bytes.end.min(bytes.start + MOST_BYTES));
+        }
+    }
+
+    /// Says that these sequences and their titles will not be needed soon.
+    pub fn release(&self, oids: Range<u32>) {
+        if self.is_streamed() {
+            let parts = self.parts_of(oids).flatten();
+            parts.for_each(|(file, bytes)| file.release(bytes));
+        }
+    }
+
+    fn parts_of(&self, oids: Range<u32>) -> impl Iterator<Item = StoredRanges<'_>> {
+        let numbers = self.volumes.volume_of(oids.start)..self.volumes.len();
+        let held = numbers.map(|number| (&self.volumes[number], self.volumes.oids_of(number)));
+        held.take_while(move |(_, held)| held.start < oids.end)
+            .filter_map(move |(volume, held)| {
+                let local = |oid: u32| (oid.clamp(held.start, held.end) - held.start) as usize;
+                // Damage is reported when the sequence is read.
+                volume.parts(local(oids.start)..local(oids.end)).ok()
+            })
+    }
+}

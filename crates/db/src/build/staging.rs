@@ -10,6 +10,7 @@ use crate::format::bytes::file_name;
 use crate::format::checksums::BlockSums;
 use crate::format::marker::{MARKER, Marker};
 use crate::format::stem::{KINDS, Stem, is_numbered};
+use karlin_core::output::sync;
 use karlin_core::{Error, Molecule, Result};
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -53,7 +54,7 @@ impl StagedFile {
 
     pub fn finish(mut self) -> io::Result<BlockSums> {
         self.flush()?;
-        self.file.sync_data()?;
+        sync(&self.file)?;
         Ok(self.sums)
     }
 }
@@ -113,7 +114,7 @@ impl Staging {
     pub fn append(&self, name: &str, bytes: &[u8]) -> io::Result<()> {
         let mut file = File::options().append(true).open(self.folder.join(name))?;
         file.write_all(bytes)?;
-        file.sync_data()
+        sync(&file)
     }
 
     pub fn rename(&self, from: &str, to: &str) -> io::Result<()> {
@@ -231,7 +232,7 @@ impl Drop for Staging {
 
 /// Some file systems cannot do this, and order their renames without it.
 fn sync_folder(folder: &Path) {
-    let _ = File::open(folder).and_then(|folder| folder.sync_all());
+    let _ = File::open(folder).and_then(|folder| sync(&folder));
 }
 
 fn lock(folder: &Path) -> io::Result<File> {

@@ -161,6 +161,14 @@ impl Records {
         }
     }
 
+    /// See [`Reader::keeping_hyphens`]. It holds for the file that is being read.
+    pub(crate) fn keeping_hyphens(mut self) -> Self {
+        if let Part::File(reader) = self.part {
+            self.part = Part::File(Box::new(reader.keeping_hyphens()));
+        }
+        self
+    }
+
     /// See [`Reader::is_stalled`].
     pub fn is_stalled(&mut self, patience: Duration) -> bool {
         match &mut self.part {

@@ -3,6 +3,7 @@
 //! This is the typed library under the `karlin` command and the Python package. It prints nothing.
 
 pub mod choose;
+pub mod databases;
 mod input;
 pub mod output;
 mod queries;
@@ -12,7 +13,7 @@ mod tools;
 mod watch;
 
 pub use input::{Input, Records, Unread};
-pub use karlin_core::{Error, ErrorKind, Result};
+pub use karlin_core::{Error, ErrorKind, Molecule, Result};
 pub use queries::{Intake, QueryStream};
 pub use scoring::{Scoring, matrix_file};
 pub use tools::*;

@@ -1,13 +1,13 @@
 //! `blastdb_aliastool`: alias files, and the binary forms of lists.
 
-use super::blastdbcmd::print;
 use super::log::Log;
 use super::makeblastdb::DbType;
 use crate::command::{Refusal, Run};
 use crate::{Call, Command};
-use karlin_core::{Error, Molecule, Result};
-use karlin_db::lists::{BinaryIdList, binary_gi_list, each_line, read_ids, read_numbers};
-use karlin_db::{Alias, Database, SearchPath, extension, molecule_name, split_names};
+use karlin::databases::{AliasList, Database, NewAlias, convert_gi_list, convert_id_list, save};
+use karlin::{Error, Molecule, Result};
+use karlin_db::lists::{BinaryIdList, each_line};
+use karlin_db::{SearchPath, molecule_name, split_names};
 use std::path::{Path, PathBuf};
 
 pub const COMMAND: Command = Command::new::<Flags>(
@@ -71,47 +71,27 @@ struct Flags {
     #[arg(long, value_name = "FILE", group = "job", help_heading = "Lists")]
     gi_file_in: Option<PathBuf>,
     /// Where that list goes. By default, the input's name with .bgl
-    #[arg(
-        long,
-        value_name = "FILE",
-        requires = "gi_file_in",
-        help_heading = "Lists"
-    )]
+    #[arg(long, value_name = "FILE", requires = "gi_file_in")]
+    #[arg(help_heading = "Lists")]
     gi_file_out: Option<PathBuf>,
     /// A text file of ids to turn into a binary list
     #[arg(long, value_name = "FILE", group = "job", help_heading = "Lists")]
     seqid_file_in: Option<PathBuf>,
     /// Where that list goes. By default, the input's name with .bsl added
-    #[arg(
-        long,
-        value_name = "FILE",
-        requires = "seqid_file_in",
-        help_heading = "Lists"
-    )]
+    #[arg(long, value_name = "FILE", requires = "seqid_file_in")]
+    #[arg(help_heading = "Lists")]
     seqid_file_out: Option<PathBuf>,
     /// That list's title. By default, the input's name
-    #[arg(
-        long,
-        value_name = "TEXT",
-        requires = "seqid_file_in",
-        help_heading = "Lists"
-    )]
+    #[arg(long, value_name = "TEXT", requires = "seqid_file_in")]
+    #[arg(help_heading = "Lists")]
     seqid_title: Option<String>,
     /// Keep in that list only the ids that this database has
-    #[arg(
-        long,
-        value_name = "NAME",
-        requires = "seqid_file_in",
-        help_heading = "Lists"
-    )]
+    #[arg(long, value_name = "NAME", requires = "seqid_file_in")]
+    #[arg(help_heading = "Lists")]
     seqid_db: Option<String>,
     /// What that database holds
-    #[arg(
-        long,
-        value_name = "TYPE",
-        requires = "seqid_db",
-        help_heading = "Lists"
-    )]
+    #[arg(long, value_name = "TYPE", requires = "seqid_db")]
+    #[arg(help_heading = "Lists")]
     seqid_dbtype: Option<DbType>,
     /// Describe a binary list of ids
     #[arg(long, value_name = "FILE", group = "job", help_heading = "Lists")]
@@ -128,7 +108,7 @@ impl Run for Flags {
             return self.convert_ids(input);
         }
         if let Some(path) = &self.seqid_file_info {
-            return print("-".as_ref(), &[], describe(path)?.as_bytes());
+            return save("-".as_ref(), &[], describe(path)?.as_bytes());
         }
         let inputs = [
             &self.gi_file_in,
@@ -149,51 +129,26 @@ impl Run for Flags {
 
 impl Flags {
     fn convert_gis(&self, input: &Path) -> Result<String> {
-        let gis = read_numbers(input, "GI")?;
-        let output = self
-            .gi_file_out
-            .clone()
-            .unwrap_or_else(|| input.with_extension("bgl"));
-        let (count, from, to) = (gis.len(), input.display(), output.display());
-        print(&output, &[input.into()], &binary_gi_list(gis))?;
+        let output = self.gi_file_out.clone();
+        let output = output.unwrap_or_else(|| input.with_extension("bgl"));
+        let (count, from, to) = (
+            convert_gi_list(input, &output)?,
+            input.display(),
+            output.display(),
+        );
         Ok(format!(
             "Converted {count} GIs from {from} to binary format in {to}"
         ))
     }
 
     fn convert_ids(&self, input: &Path) -> Result<()> {
-        let open =
-            |name: &String| Database::open_built(name, self.seqid_dbtype.map(Molecule::from));
-        let database = self.seqid_db.as_ref().map(open).transpose()?;
-        database.iter().try_for_each(Database::require_ids)?;
+        let open = |name| Database::open_built(name, self.seqid_dbtype.map(Molecule::from));
+        let database = self.seqid_db.as_deref().map(open).transpose()?;
         let name = input.file_name().unwrap_or_default().to_string_lossy();
         let title = self.seqid_title.clone().unwrap_or_else(|| name.into());
-        let mut ids = Vec::new();
-        for id in read_ids(input)? {
-            let found = database.as_ref().map(|known| known.find(&id)).transpose()?;
-            ids.extend(found.is_none_or(|oids| !oids.is_empty()).then_some(id));
-        }
-        let list = BinaryIdList::new(
-            title,
-            &ids,
-            database.as_ref().and_then(Database::as_list_origin),
-        );
-        if list.ids.is_empty() {
-            return Err(Error::input(format!(
-                "{} has no id to keep",
-                input.display()
-            )));
-        }
-        let output = self
-            .seqid_file_out
-            .clone()
-            .unwrap_or_else(|| input.with_added_extension("bsl"));
-        let inputs: Vec<_> = database
-            .iter()
-            .flat_map(Database::files)
-            .chain([input.into()])
-            .collect();
-        print(&output, &inputs, &list.to_bytes())
+        let output = self.seqid_file_out.clone();
+        let output = output.unwrap_or_else(|| input.with_added_extension("bsl"));
+        convert_id_list(input, &output, title, database.as_ref()).map(drop)
     }
 
     fn members(&self, out: &Path) -> Result<Vec<String>> {
@@ -218,78 +173,35 @@ impl Flags {
             };
             members.extend((0..count).map(|n| format!("{}.{n:0digits$}", out.display())));
         }
-        if members.is_empty() {
-            return Err(Error::input("no database is named to make an alias of"));
-        }
         Ok(members)
     }
 
     fn write_alias(&self, out: &Path, inputs: &[PathBuf]) -> Result<String> {
-        let molecule = Molecule::from(self.dbtype);
-        let members = self.members(out)?;
-        // Readers look beside the alias first, so what lies in the user's folder is named from there.
-        let folder = Path::new(".").join(out.parent().unwrap_or(out));
-        let member = |name: &String| match SearchPath::default().has_database(name, molecule) {
-            true => seen_from(&folder, name.as_ref()),
-            false => name.clone(),
-        };
-        let file = |path: &Option<PathBuf>| path.as_ref().map(|path| seen_from(&folder, path));
-        let list = [&self.gilist, &self.seqidlist, &self.taxidlist]
+        let lists = [
+            (AliasList::Gis, &self.gilist),
+            (AliasList::Ids, &self.seqidlist),
+            (AliasList::Taxids, &self.taxidlist),
+        ];
+        let list = lists
             .into_iter()
-            .flatten()
-            .next();
-        let limited = self.db.as_ref().zip(list).map(|(name, list)| {
-            format!(
-                "{} limited by {}",
-                name.rsplit('/').next().unwrap_or(name),
-                list.display()
-            )
+            .find_map(|(kind, path)| Some((kind, path.clone()?)));
+        let limited = self.db.as_ref().zip(list.as_ref()).map(|(name, list)| {
+            let name = name.rsplit('/').next().unwrap_or(name);
+            format!("{name} limited by {}", list.1.display())
         });
-        let mut alias = Alias {
+        let alias = NewAlias {
+            out: out.into(),
+            molecule: self.dbtype.into(),
             title: self.title.clone().or(limited),
-            members: members.iter().map(member).collect(),
-            gi_list: file(&self.gilist),
-            id_list: file(&self.seqidlist),
-            taxid_list: file(&self.taxidlist),
-            ..Alias::default()
+            members: self.members(out)?,
+            list,
         };
-        let database = Database::open_alias(out, &alias, molecule)?;
-        if self.gilist.is_some() || self.seqidlist.is_some() {
-            database.require_ids()?;
-        }
-        let totals = database.exact_totals()?;
-        if let Some(list) = list.filter(|_| totals.sequences == 0) {
-            let (names, list) = (members.join(" "), list.display());
-            return Err(Error::input(format!(
-                "no sequence of {names} is listed in {list}"
-            )));
-        }
-        (alias.sequences, alias.letters) = (Some(totals.sequences), Some(totals.letters));
-        let path = out.with_added_extension(extension(molecule, "al"));
-        print(&path, inputs, alias.to_string().as_bytes())?;
+        let count = alias.write(inputs)?.sequences;
+        let (molecule, name) = (molecule_name(alias.molecule), out.display());
         Ok(format!(
-            "Created {} BLAST (alias) database {} with {} sequences",
-            molecule_name(molecule),
-            out.display(),
-            totals.sequences
+            "Created {molecule} BLAST (alias) database {name} with {count} sequences"
         ))
     }
-}
-
-/// A path as it must be written to lead to the same file from another folder.
-fn seen_from(folder: &Path, path: &Path) -> String {
-    let real = |folder: &Path| Path::new(".").join(folder).canonicalize().ok();
-    let home = path.parent().and_then(real).filter(|_| path.is_relative());
-    let (Some(from), Some(home)) = (real(folder), home) else {
-        return path.display().to_string();
-    };
-    let shared = from.iter().zip(&home).take_while(|(a, b)| a == b).count();
-    let up = from.iter().skip(shared).map(|_| "..".as_ref());
-    let way: PathBuf = up
-        .chain(home.iter().skip(shared))
-        .chain(path.file_name())
-        .collect();
-    way.display().to_string()
 }
 
 fn describe(path: &Path) -> Result<String> {

@@ -1,24 +1,20 @@
 //! `blastdbcmd`: fetches sequences from a database, and describes databases.
 
-mod entry;
-mod fetch;
 mod summary;
-mod template;
-mod title;
 
 use super::log::Log;
-use super::restrict::Taxa;
 use crate::command::{Refusal, Run};
 use crate::{Call, Command};
-use entry::{EntryWriter, View};
-use fetch::{Fetcher, parse_range};
+use karlin::databases::{
+    Database, Entries, EntryFormat, Fetch, Fetched, Listing, Summary, Taxa, TitleStyle, View,
+    first_few, parse_range, save,
+};
+use karlin::{Error, Molecule, Result};
 use karlin_core::output::Output;
-use karlin_core::{Error, Molecule, Result};
-use karlin_db::{Database, Sense, blast_setting};
-use std::io::Write;
+use karlin_db::lists::parse_numbers;
+use karlin_db::{SearchPath, blast_setting};
 use std::ops::Range;
-use std::path::{Path, PathBuf};
-use title::TitleStyle;
+use std::path::PathBuf;
 
 pub const COMMAND: Command = Command::new::<Flags>(
     "blastdbcmd",
@@ -94,12 +90,8 @@ struct Flags {
     #[arg(long, value_name = "RANGE", value_parser = parse_range, help_heading = "Fetching")]
     range: Option<Range<usize>>,
     /// minus gives the reverse complement
-    #[arg(
-        long,
-        value_name = "STRAND",
-        default_value = "plus",
-        help_heading = "Fetching"
-    )]
+    #[arg(long, value_name = "STRAND", default_value = "plus")]
+    #[arg(help_heading = "Fetching")]
     strand: Strand,
     /// Write the masks of this id or name, which -info lists, in lower case
     #[arg(long, value_name = "MASKS", help_heading = "Fetching")]
@@ -115,12 +107,8 @@ struct Flags {
     /// %t title, %l length, %h hash, %T taxid, %S scientific name, %L common name, %B group,
     /// %K kingdom, %X %N %C taxids and names of a cluster's members, %e membership bits,
     /// %P protein group, %m11 the ranges of masks 11. With -tax_info: %T %S %L %K %B, %n count
-    #[arg(
-        long,
-        value_name = "FORMAT",
-        default_value = "%f",
-        help_heading = "Format"
-    )]
+    #[arg(long, value_name = "FORMAT", default_value = "%f")]
+    #[arg(help_heading = "Format")]
     outfmt: String,
     /// Letters in a line of FASTA
     #[arg(long, value_name = "N", default_value_t = 80, help_heading = "Format")]
@@ -145,24 +133,16 @@ struct Flags {
     #[arg(conflicts_with_all = SHAPING, conflicts_with = "outfmt")]
     metadata: bool,
     /// The folder that -metadata gives for the files
-    #[arg(
-        long,
-        value_name = "PATH",
-        requires = "metadata",
-        help_heading = "Describing"
-    )]
+    #[arg(long, value_name = "PATH", requires = "metadata")]
+    #[arg(help_heading = "Describing")]
     metadata_output_prefix: Option<String>,
     /// List the database's taxids and their names
     #[arg(long, group = "job", conflicts_with_all = SHAPING, help_heading = "Describing")]
     tax_info: bool,
 
     /// List the databases in this folder
-    #[arg(
-        long,
-        value_name = "DIR",
-        group = "job",
-        help_heading = "Finding databases"
-    )]
+    #[arg(long, value_name = "DIR", group = "job")]
+    #[arg(help_heading = "Finding databases")]
     #[arg(conflicts_with_all = SHAPING, conflicts_with_all = ["db", "outfmt"])]
     list: Option<PathBuf>,
     /// List those in the folders below it too
@@ -173,12 +153,8 @@ struct Flags {
     remove_redundant_dbs: bool,
     /// A line with any of: %f name, %p molecule, %t title, %d date, %l letters, %n sequences,
     /// %U bytes, %v version
-    #[arg(
-        long,
-        value_name = "FORMAT",
-        default_value = "%f %p",
-        requires = "list"
-    )]
+    #[arg(long, value_name = "FORMAT", default_value = "%f %p")]
+    #[arg(requires = "list")]
     #[arg(help_heading = "Finding databases")]
     list_outfmt: String,
     /// Print the folders in which databases are looked for
@@ -187,22 +163,6 @@ struct Flags {
     /// Add the error line of a failed run to this file too
     #[arg(long, value_name = "FILE")]
     logfile: Option<PathBuf>,
-}
-
-fn create(path: &Path, inputs: &[PathBuf]) -> Result<Output> {
-    Output::create(
-        path,
-        &inputs.iter().map(PathBuf::as_path).collect::<Vec<_>>(),
-    )
-}
-
-/// Writes a whole result to a file that is none of `inputs`, or to standard output for `-`.
-pub fn print(path: &Path, inputs: &[PathBuf], bytes: &[u8]) -> Result<()> {
-    let mut output = create(path, inputs)?;
-    output
-        .write_all(bytes)
-        .map_err(|error| Error::output(error.to_string()))?;
-    output.finish()
 }
 
 impl Run for Flags {
@@ -229,91 +189,94 @@ impl Flags {
             DbType::Guess => None,
         };
         if self.show_blastdb_search_path {
-            return print(&self.out, &[], summary::search_path().as_bytes());
+            let line = format!("{}\n", SearchPath::from_environment());
+            return save(&self.out, &[], line.as_bytes());
         }
         if let Some(folder) = &self.list {
-            let listing = summary::Listing {
-                folder,
+            let listing = Listing {
+                folder: folder.clone(),
                 molecule,
                 recursive: self.recursive,
                 outermost: self.remove_redundant_dbs,
             };
-            return print(&self.out, &[], &listing.render(&self.list_outfmt)?);
+            return save(&self.out, &[], &summary::list(&listing, &self.list_outfmt)?);
         }
         let database = Database::open_built(&self.db, molecule)?;
         let mut inputs = database.files();
         inputs.extend(self.entry_batch.iter().chain(&self.taxidlist).cloned());
         let text = if self.info {
-            summary::info(&database, self.exact_length)?.into()
+            summary::info(Summary::of(&database, self.exact_length)?).into()
         } else if self.metadata {
             let prefix = self.metadata_output_prefix.as_deref().unwrap_or_default();
             database.metadata(prefix)?.into()
         } else if self.tax_info {
             summary::taxa(&database, &self.outfmt)?
         } else {
-            return self.fetch(database, &inputs, call);
+            return self.fetch(&database, &inputs, call);
         };
-        print(&self.out, &inputs, &text)
+        save(&self.out, &inputs, &text)
     }
 
-    /// The sequences of the taxa that were asked for, if any were.
-    fn of_taxa(&self, database: &mut Database, call: &Call) -> Result<Option<Vec<u32>>> {
-        let taxa = match (&self.taxids, &self.taxidlist) {
-            (Some(text), _) => Taxa::typed(text, self.no_taxid_expansion)?,
-            (_, Some(path)) => Taxa::filed(path, self.no_taxid_expansion)?,
-            _ => return Ok(None),
-        };
-        let oids = database.listed(&taxa.list)?;
-        let warning = taxa.judge(!oids.is_empty(), Sense::Only, database)?;
-        if oids.is_empty() {
-            return Err(Error::input(format!(
-                "no sequence in {} has those taxids",
-                self.db
-            )));
-        }
-        warning.into_iter().for_each(|warning| call.warn(warning));
-        if self.target_only {
-            database.restrict(&taxa.list, Sense::Only)?;
-        }
-        Ok(Some(oids))
+    fn entries(&self, database: &Database) -> Result<Entries> {
+        let exactly = self.no_taxid_expansion;
+        Ok(if let Some(text) = &self.taxids {
+            Entries::Taxa(Taxa::new(
+                parse_numbers(text, "taxid").map_err(Error::input)?,
+                exactly,
+            )?)
+        } else if let Some(path) = &self.taxidlist {
+            Entries::Taxa(Taxa::read(path, exactly)?)
+        } else if let Some(path) = self.entry_batch.clone() {
+            Entries::Batch {
+                path,
+                duplicates: self.get_dups,
+            }
+        } else if let Some(ids) = self.entry.as_ref().filter(|ids| *ids != "all") {
+            // Commas separate the ids, unless they are part of one.
+            let is_one = !database.find(ids)?.is_empty();
+            let ids = ids.split(|c| c == ',' && !is_one).map(str::trim);
+            Entries::Ids(ids.filter(|id| !id.is_empty()).map(String::from).collect())
+        } else {
+            Entries::All
+        })
     }
 
-    fn fetch(&self, mut database: Database, inputs: &[PathBuf], call: &Call) -> Result<()> {
-        let of_taxa = self.of_taxa(&mut database, call)?;
-        let masks = self
-            .mask_sequence_with
-            .as_ref()
-            .map(|name| database.mask_algorithm(name));
-        let view = View {
-            range: self.range.clone(),
-            minus: self.strand == Strand::Minus,
-            mask_algorithm: masks.transpose()?,
+    fn fetch(&self, database: &Database, inputs: &[PathBuf], call: &Call) -> Result<()> {
+        let masks = self.mask_sequence_with.as_ref();
+        let fetch = Fetch {
+            entries: self.entries(database)?,
+            view: View {
+                range: self.range.clone(),
+                minus: self.strand == Strand::Minus,
+                mask_algorithm: masks
+                    .map(|name| database.mask_algorithm(name))
+                    .transpose()?,
+            },
+            target_only: self.target_only,
         };
-        if view.minus && database.molecule() == Molecule::Protein {
-            return Err(Error::input(
-                "-strand minus does not apply to a protein database",
-            ));
-        }
         let style = TitleStyle {
             long_ids: self.long_seqids || blast_setting("LONG_SEQID").is_some_and(|it| it == "1"),
             ctrl_a: self.ctrl_a,
         };
-        let mut fetcher = Fetcher {
-            database: &database,
-            writer: EntryWriter::new(&database, &self.outfmt, style, self.line_length as usize)?,
-            output: create(&self.out, inputs)?,
-            target_only: self.target_only,
-            written: 0,
-            failures: Vec::new(),
-        };
-        match (of_taxa, &self.entry_batch, self.entry.as_deref()) {
-            (Some(oids), ..) => oids
-                .iter()
-                .try_for_each(|&oid| fetcher.write(oid, &view, None))?,
-            (_, Some(path), _) => fetcher.write_batch(path, self.get_dups)?,
-            (.., None | Some("all")) => fetcher.write_all(&view)?,
-            (.., Some(ids)) => fetcher.write_entries(ids, &view)?,
+        let format = EntryFormat::new(database, &self.outfmt, style, self.line_length as usize)?;
+        let inputs: Vec<_> = inputs.iter().map(PathBuf::as_path).collect();
+        let mut output = Output::create(&self.out, &inputs)?;
+        let Fetched { count, skipped } = fetch.run(database, &call.watch, |entry| {
+            format.write(&mut output, &entry)
+        })?;
+        // What was fetched is kept. If nothing was, an older file of that name is.
+        if count > 0 || skipped.is_empty() {
+            output.finish()?;
         }
-        fetcher.finish(call)
+        let lines = skipped.iter().map(|(id, cause)| format!("{cause}: {id}"));
+        match skipped.len() {
+            0 => Ok(()),
+            1 => Err(Error::input(lines.collect::<String>())),
+            count => {
+                lines.for_each(|line| call.warn(line));
+                let ids = first_few(&skipped.iter().map(|it| &it.0).collect::<Vec<_>>());
+                Err(Error::input(format!("{count} entries were skipped: {ids}")))
+            }
+        }
     }
 }

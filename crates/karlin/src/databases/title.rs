@@ -6,16 +6,18 @@ use karlin_db::{DEFLINE_SEPARATOR, Defline, Ranking, SeqId};
 /// What stands between merged deflines, unless Ctrl-A is asked for.
 const NEXT_DEFLINE: &str = " >";
 
-#[derive(Clone, Copy)]
+/// How the title line of FASTA names a sequence.
+#[derive(Clone, Copy, Debug, Default)]
 pub struct TitleStyle {
     /// The GI and the best id in FASTA form, in place of one accession.
     pub long_ids: bool,
+    /// Separate merged deflines with Ctrl-A, as `makeblastdb` reads them.
     pub ctrl_a: bool,
 }
 
 impl TitleStyle {
     /// The line without its `>`. `span` is empty, or such as `:11-30`.
-    pub fn title(self, deflines: &[Defline], molecule: Molecule, span: &str) -> String {
+    pub(super) fn title(self, deflines: &[Defline], molecule: Molecule, span: &str) -> String {
         let Some((first, others)) = deflines.split_first() else {
             return span.into();
         };

@@ -7,6 +7,7 @@ enum Piece {
     Field(char),
 }
 
+/// A line of text and fields.
 pub struct Template {
     pieces: Vec<Piece>,
     /// The number after `%m`.

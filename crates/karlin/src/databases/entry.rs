@@ -1,0 +1,136 @@
+//! One fetched sequence: the part and the strand that were asked for, read when they are needed.
+
+use karlin_core::Result;
+use karlin_core::alphabet::dna::COMPLEMENT;
+use karlin_db::{Database, Defline};
+use std::ops::Range;
+
+/// A chromosome is unpacked in pieces of about this many letters.
+pub(super) const PIECE: usize = 1 << 16;
+
+/// The part and the form of a sequence that is wanted.
+#[derive(Clone, Debug, Default)]
+pub struct View {
+    /// From 0 and half-open. An end past the sequence is clipped.
+    pub range: Option<Range<usize>>,
+    /// The reverse complement.
+    pub minus: bool,
+    /// The masks to write in lower case, as [`Database::mask_algorithm`] gives their id.
+    pub mask_algorithm: Option<u32>,
+}
+
+/// Reads `start-stop` or `start-`, which count from 1 and include both ends.
+pub fn parse_range(text: &str) -> std::result::Result<Range<usize>, String> {
+    let ends = text
+        .split_once('-')
+        .and_then(|(start, stop)| match stop.trim() {
+            "" => Some((start.trim().parse().ok()?, usize::MAX)),
+            stop => start.trim().parse().ok().zip(stop.parse().ok()),
+        });
+    match ends {
+        None => Err("write a range as start-stop, or as start-".into()),
+        Some((0, _)) => Err("positions count from 1".into()),
+        Some((start, stop)) if start > stop => Err(format!(
+            "the range runs backward; for the other strand, give {stop}-{start} and minus"
+        )),
+        Some((start, stop)) => Ok(start - 1..stop),
+    }
+}
+
+/// Which of a sequence's merged deflines are wanted.
+#[derive(Clone, Copy)]
+pub(super) enum Deflines<'a> {
+    All,
+    WithId(&'a str),
+    /// The taxids are sorted.
+    WithTaxid(&'a [u32]),
+}
+
+#[derive(Clone)]
+pub struct Entry<'a> {
+    pub database: &'a Database,
+    pub oid: u32,
+    /// Its range lies inside the sequence.
+    pub view: View,
+    pub(super) wanted: Deflines<'a>,
+}
+
+impl Entry<'_> {
+    pub fn deflines(&self) -> Result<Vec<Defline>> {
+        let mut deflines = self.database.deflines(self.oid)?;
+        let is_wanted = |defline: &Defline| match self.wanted {
+            Deflines::All => true,
+            Deflines::WithId(id) => defline.answers_to(id),
+            Deflines::WithTaxid(taxids) => {
+                defline.taxids().any(|it| taxids.binary_search(&it).is_ok())
+            }
+        };
+        if deflines.iter().any(is_wanted) {
+            deflines.retain(is_wanted);
+            if let Deflines::WithId(_) = self.wanted {
+                deflines.truncate(1);
+            }
+        }
+        Ok(deflines)
+    }
+
+    /// Its letters, as FASTA has them.
+    pub fn letters(&self) -> Result<Vec<u8>> {
+        let mut letters = Vec::new();
+        self.each_piece(PIECE, |piece| {
+            letters.extend(piece);
+            Ok(())
+        })?;
+        Ok(letters)
+    }
+
+    /// Calls `visit` with those letters, `size` at a time, so that memory need not hold them all.
+    pub fn each_piece(
+        &self,
+        size: usize,
+        mut visit: impl FnMut(&[u8]) -> Result<()>,
+    ) -> Result<()> {
+        let Self {
+            database,
+            oid,
+            ref view,
+            ..
+        } = *self;
+        let masks = view
+            .mask_algorithm
+            .map(|algorithm| database.masks(oid, algorithm));
+        let masks = masks.transpose()?.unwrap_or_default();
+        let letter_of: [u8; 32] = std::array::from_fn(|code| {
+            let code = if view.minus {
+                COMPLEMENT[code % 16]
+            } else {
+                code as u8
+            };
+            database.molecule().letter(code)
+        });
+        let sequence = database.sequence(oid)?;
+        let mut rest = view.range.clone().unwrap_or(0..database.length(oid)?);
+        while !rest.is_empty() {
+            let size = size.clamp(1, rest.len());
+            let piece;
+            (piece, rest) = match view.minus {
+                true => (rest.end - size..rest.end, rest.start..rest.end - size),
+                false => (rest.start..rest.start + size, rest.start + size..rest.end),
+            };
+            let mut letters = sequence.residues(piece.clone());
+            letters
+                .iter_mut()
+                .for_each(|code| *code = letter_of[usize::from(*code % 32)]);
+            let later = &masks[masks.partition_point(|mask| mask.end <= piece.start)..];
+            for mask in later.iter().take_while(|mask| mask.start < piece.end) {
+                let (start, end) = (mask.start.max(piece.start), mask.end.min(piece.end));
+                letters[start - piece.start..end - piece.start].make_ascii_lowercase();
+            }
+            if view.minus {
+                letters.reverse();
+            }
+            visit(&letters)?;
+        }
+        Ok(())
+    }
+}

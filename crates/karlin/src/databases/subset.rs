@@ -1,0 +1,210 @@
+//! Narrows a database to some ids or taxa, and says what of a list it could not match.
+//!
+//! A list that selects nothing is an error, since an empty report would read as "no hits".
+
+use crate::watch::Watch;
+use karlin_core::{Error, Result};
+use karlin_db::lists::{read_ids, read_numbers};
+use karlin_db::{Database, IdList, Restriction, SearchPath, Sense, Taxonomy};
+use std::path::{Path, PathBuf};
+
+/// The part of a database to search. The fields are BLAST+'s flags, and at most one list may be set.
+///
+/// ```
+/// # use karlin::databases::{Build, Database};
+/// # let folder = tempfile::tempdir().unwrap();
+/// # let name = folder.path().join("genes").display().to_string();
+/// # let fasta = karlin::Input::Text(">g1\nAACCGGTT\n>g2\nACGT\n".into());
+/// # let build = Build { parse_seqids: true, ..Build::new(fasta, karlin::Molecule::Dna, &name) };
+/// # build.run(&Default::default())?;
+/// use karlin::databases::Subset;
+/// let mut database = Database::open_built(&name, None)?;
+/// let path = folder.path().join("ids.txt");
+/// std::fs::write(&path, "g2").unwrap();
+/// let subset = Subset { seqidlist: Some(path), ..Subset::default() };
+/// subset.apply(&mut database, &Default::default())?;
+/// assert!(database.oids().eq([1]));
+/// # Ok::<(), karlin::Error>(())
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Subset {
+    pub gilist: Option<PathBuf>,
+    pub negative_gilist: Option<PathBuf>,
+    pub seqidlist: Option<PathBuf>,
+    pub negative_seqidlist: Option<PathBuf>,
+    pub taxids: Option<Vec<u32>>,
+    pub negative_taxids: Option<Vec<u32>>,
+    pub taxidlist: Option<PathBuf>,
+    pub negative_taxidlist: Option<PathBuf>,
+    /// Match the taxids exactly, without the taxa below them.
+    pub no_taxid_expansion: bool,
+}
+
+/// Lists may also lie where databases do.
+fn located(path: &Path) -> PathBuf {
+    SearchPath::from_environment()
+        .find_file(path)
+        .unwrap_or_else(|| path.into())
+}
+
+/// The one of a flag and its negative that was given.
+fn either<'a, T>(only: &'a Option<T>, except: &'a Option<T>) -> Option<(&'a T, Sense)> {
+    let only = only.as_ref().map(|value| (value, Sense::Only));
+    only.or(except.as_ref().map(|value| (value, Sense::Except)))
+}
+
+impl Subset {
+    /// The list files, which no output may replace.
+    pub fn files(&self) -> Vec<PathBuf> {
+        let ids = [
+            &self.gilist,
+            &self.negative_gilist,
+            &self.seqidlist,
+            &self.negative_seqidlist,
+        ];
+        let files = ids
+            .into_iter()
+            .chain([&self.taxidlist, &self.negative_taxidlist]);
+        files.flatten().map(|path| located(path)).collect()
+    }
+
+    /// Narrows the database. `watch` is warned of ids that it lacks, and of taxa that may be missed.
+    pub fn apply(&self, database: &mut Database, watch: &Watch) -> Result<()> {
+        if self.files().len() + self.taxids.iter().chain(&self.negative_taxids).count() > 1 {
+            return Err(Error::input(
+                "give only one list of ids or taxids to narrow a database",
+            ));
+        }
+        if let Some((path, sense)) = either(&self.gilist, &self.negative_gilist) {
+            let gis = IdList::Gis(read_numbers(&located(path), "GI")?);
+            return by_ids(database, &gis, sense, path, watch);
+        }
+        if let Some((path, sense)) = either(&self.seqidlist, &self.negative_seqidlist) {
+            let ids = IdList::Ids(read_ids(&located(path))?);
+            return by_ids(database, &ids, sense, path, watch);
+        }
+        let typed = either(&self.taxids, &self.negative_taxids);
+        let (taxa, sense) = match (typed, either(&self.taxidlist, &self.negative_taxidlist)) {
+            (Some((taxids, sense)), _) => {
+                (Taxa::new(taxids.clone(), self.no_taxid_expansion)?, sense)
+            }
+            (_, Some((path, sense))) => (Taxa::read(path, self.no_taxid_expansion)?, sense),
+            _ => return Ok(()),
+        };
+        let matched = database
+            .restrict(&IdList::Taxids(taxa.taxids.clone()), sense)?
+            .matched;
+        taxa.report(matched, sense, database, watch)
+    }
+}
+
+/// The first few of many, for a message.
+pub fn first_few(items: &[impl ToString]) -> String {
+    const SHOWN: usize = 5;
+    let shown: Vec<_> = items.iter().take(SHOWN).map(ToString::to_string).collect();
+    match items.len().saturating_sub(SHOWN) {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
+    }
+}
+
+fn by_ids(
+    database: &mut Database,
+    list: &IdList,
+    sense: Sense,
+    path: &Path,
+    watch: &Watch,
+) -> Result<()> {
+    let Restriction { matched, unknown } = database.restrict(list, sense)?;
+    let (path, name) = (path.display(), database.name());
+    let lack = match &unknown[..] {
+        [] if matched || sense == Sense::Except => return Ok(()),
+        [] => format!("{path} lists no ids"),
+        _ => format!(
+            "{path}: database {name} does not have {}",
+            first_few(&unknown)
+        ),
+    };
+    if !matched && sense == Sense::Only {
+        return Err(Error::input(format!(
+            "{lack}, which leaves nothing to search"
+        )));
+    }
+    watch.warn(lack);
+    Ok(())
+}
+
+/// How the taxa below those that were asked for are treated.
+#[derive(Clone, Debug)]
+enum Descendants {
+    Included,
+    Declined,
+    Unknown,
+}
+
+/// The taxids that a user asked for, with the taxa below them if the taxonomy is at hand.
+#[derive(Clone, Debug)]
+pub struct Taxa {
+    pub(super) taxids: Vec<u32>,
+    asked: String,
+    descendants: Descendants,
+}
+
+impl Taxa {
+    /// Reads a file of taxids.
+    pub fn read(path: &Path, exactly: bool) -> Result<Self> {
+        Self::new(read_numbers(&located(path), "taxid")?, exactly)
+    }
+
+    /// With `exactly`, the taxa below these are left out.
+    pub fn new(taxids: Vec<u32>, exactly: bool) -> Result<Self> {
+        if taxids.is_empty() {
+            return Err(Error::input("the list of taxids is empty"));
+        }
+        let asked = first_few(&taxids);
+        let (taxids, descendants) = if exactly {
+            (taxids, Descendants::Declined)
+        } else if let Some(wider) = Taxonomy::find()?.with_descendants(&taxids)? {
+            (wider, Descendants::Included)
+        } else {
+            (taxids, Descendants::Unknown)
+        };
+        Ok(Self {
+            taxids,
+            asked,
+            descendants,
+        })
+    }
+
+    /// Gives the warning or the error that is due, given whether any of them labels a sequence.
+    pub(super) fn report(
+        &self,
+        matched: bool,
+        sense: Sense,
+        database: &Database,
+        watch: &Watch,
+    ) -> Result<()> {
+        const ADVICE: &str = "put taxonomy4blast.sqlite3 on BLASTDB, or give -no_taxid_expansion";
+        let none = format!(
+            "no sequence in {} has taxid {}",
+            database.name(),
+            self.asked
+        );
+        match (&self.descendants, matched) {
+            (Descendants::Declined, _) | (Descendants::Included, true) => {}
+            (Descendants::Included, false) if sense == Sense::Except => watch.warn(none),
+            (Descendants::Included, false) => {
+                return Err(Error::input(format!("{none}, or one below")));
+            }
+            (Descendants::Unknown, true) => watch.warn(format!(
+                "only the exact taxids are matched, not the taxa below them; {ADVICE}"
+            )),
+            (Descendants::Unknown, false) => {
+                return Err(Error::input(format!(
+                    "{none}, and the taxa below are not known; {ADVICE}"
+                )));
+            }
+        }
+        Ok(())
+    }
+}

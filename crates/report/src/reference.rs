@@ -8,7 +8,7 @@ pub const GAPPED: &str = "Stephen F. Altschul, Thomas L. Madden, Alejandro A. Sc
 pub const GREEDY: &str = "Zheng Zhang, Scott Schwartz, Lukas Wagner, and Webb Miller (2000), \
     \"A greedy algorithm for aligning DNA sequences\", J Comput Biol 2000; 7(1-2):203-14.";
 
-pub const COMPOSITION: &str = "Alejandro A. Schaffer, L. Aravind, Thomas L. Madden, Sergei \
+pub const COMPOSITION: &str = "Alejandro A. Sch&auml;ffer, L. Aravind, Thomas L. Madden, Sergei \
     Shavirin, John L. Spouge, Yuri I. Wolf, Eugene V. Koonin, and Stephen F. Altschul (2001), \
     \"Improving the accuracy of PSI-BLAST protein database searches with composition-based \
     statistics and other refinements\", Nucleic Acids Res. 29:2994-3005.";

@@ -106,7 +106,7 @@ fn write_head(origin: &Origin, out: &mut String) {
     wrap::paragraph(&format!("Reference: karlin {version}, after {paper}"), out);
     if origin.options.program() == Program::Blastp {
         *out += "\n\n";
-        let paper = reference::COMPOSITION;
+        let paper = reference::COMPOSITION.replace("&auml;", "a");
         wrap::paragraph(
             &format!("Reference for composition-based statistics: {paper}"),
             out,

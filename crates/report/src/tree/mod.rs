@@ -22,6 +22,7 @@ fn write_program(origin: &Origin, tree: &mut Writer) {
     tree.text("program", origin.program_name());
     tree.text("version", &origin.program_version());
     let paper = match origin.options.task {
+        _ if origin.in_rounds => reference::COMPOSITION,
         Task::Megablast => reference::GREEDY,
         _ => reference::GAPPED,
     };

@@ -1,0 +1,45 @@
+"""Compares two reports of the same rows, apart from what docs/formats.md says must differ."""
+
+from __future__ import annotations
+
+import itertools
+import re
+
+FIELDS = (
+    "std qseqid qlen sseqid sallacc slen qseq sseq score nident positive gaps ppos frames "
+    "sstrand staxids stitle qcovs qcovus"
+)
+FORMATS = ["0", "0", "0", "1", "2", "3", "4", "5", "5", "15", "15", "16"]
+FORMATS += [f"7 {FIELDS}", f"7 {FIELDS}", f"10 {FIELDS}"]
+
+
+def joined_masks(block: re.Match[str]) -> str:
+    """BLAST+ leaves masks that touch apart, and karlin joins them. A codon counts as its first base."""
+    ends = list(map(int, re.findall(r"\d+", block[0])))
+    masks: list[list[int]] = []
+    for first, last in zip(ends[::2], ends[1::2]):
+        if masks and masks[-1][0] <= first <= masks[-1][1] + 3:
+            masks[-1][1] = max(masks[-1][1], last)
+        else:
+            masks.append([first, last])
+    return str(masks)
+
+
+def comparable(report: str) -> list[str]:
+    # The references, which name karlin, and the message for a query that cannot be searched.
+    report = re.sub(r"(?s)^(\w+ [\d.]+\+\n).*?\nDatabase:", r"\1", report, count=1)
+    report = re.sub(r"(message\W+).*", r"\1", report)
+    # psiblast alone leaves out the name of a file of subjects.
+    report = re.sub(r" \(Input: (s\.fa)?\)", "", report)
+    report = re.sub(r"(?s)query.masking.*?hits", joined_masks, report)
+    # The last digits of the Gumbel parameters.
+    report = re.sub(r"\d\.\d{8,}", lambda real: f"{float(real[0]):.5g}", report)
+    return report.split("\n")
+
+
+def first_difference(blast: str, karlin: str) -> tuple[str, str] | None:
+    lines = itertools.zip_longest(comparable(blast), comparable(karlin))
+    for number, (theirs, ours) in enumerate(lines, 1):
+        if theirs != ours:
+            return f"line {number}: {theirs!r:.300}", f"{ours!r:.300}"
+    return None

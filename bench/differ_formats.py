@@ -26,9 +26,9 @@ def joined_masks(block: re.Match[str]) -> str:
 
 
 def comparable(report: str) -> list[str]:
-    # The references, which name karlin, and the message for a query that cannot be searched.
+    # The references, which name karlin, and the messages of XML and JSON.
     report = re.sub(r"(?s)^(\w+ [\d.]+\+\n).*?\nDatabase:", r"\1", report, count=1)
-    report = re.sub(r"(message\W+).*", r"\1", report)
+    report = re.sub(r"\n.*message\W.*", "", report)
     # psiblast alone leaves out the name of a file of subjects.
     report = re.sub(r" \(Input: (s\.fa)?\)", "", report)
     report = re.sub(r"(?s)query.masking.*?hits", joined_masks, report)

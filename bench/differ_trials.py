@@ -124,6 +124,9 @@ def draw(seed: int, number: int, only: str | None) -> Trial:
 
     queries, subjects = named("q", sample[0]), named("s", sample[1])
     outfmt = rng.choice(FORMATS)
+    if program == "psiblast" and outfmt in ("15", "16"):
+        # There BLAST+ has one report for all of a query's rounds, and may leave out the alignments.
+        outfmt = "5"
     trial = Trial(
         program, task, source.__name__, tuple(flags), queries, subjects, builder, outfmt
     )

@@ -37,8 +37,13 @@ pub fn create(path: &Path, inputs: &[impl AsRef<Path>]) -> Result<Output> {
 }
 
 /// Writes the last of the text, and puts the file in place.
-pub fn write_all(mut output: Output, text: &str) -> Result<()> {
-    let written = output.write_all(text.as_bytes());
+pub fn write_all(mut output: Output, text: &(impl AsRef<[u8]> + ?Sized)) -> Result<()> {
+    let written = output.write_all(text.as_ref());
     written.map_err(|cause| Error::output(cause.to_string()))?;
     output.finish()
+}
+
+/// Writes a whole result to a file that is none of `inputs`, or to standard output for `-`.
+pub fn save(path: &Path, inputs: &[PathBuf], bytes: &[u8]) -> Result<()> {
+    write_all(create(path, inputs)?, bytes)
 }

@@ -28,6 +28,7 @@ pub use findings::{Alignment, Findings, Subject};
 pub use format::Format;
 pub use layout::{AlignmentOrder, Layout, SubjectOrder};
 pub use merge::Shards;
+pub use number::with_commas;
 pub use origin::{Origin, Target};
 pub use report::{LiveReport, Report};
 pub use screen::Screen;

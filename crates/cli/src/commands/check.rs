@@ -3,7 +3,8 @@
 use super::makeblastdb::DbType;
 use crate::command::Run;
 use crate::{Call, Command};
-use karlin::databases::{Verified, check, save};
+use karlin::databases::{Verified, check};
+use karlin::output::save;
 use karlin::{Molecule, Result};
 use karlin_db::molecule_name;
 

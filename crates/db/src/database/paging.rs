@@ -1,4 +1,6 @@
 //! Reading a database that is larger than memory: ahead of its use, and without keeping it.
+//!
+//! The files are mapped, so these are only hints to the system, and no result depends on them.
 
 use crate::database::Database;
 use crate::format::volume::StoredRanges;

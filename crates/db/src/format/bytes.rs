@@ -13,7 +13,7 @@ pub enum Bytes {
 }
 
 impl Bytes {
-    /// The map outlives the descriptor, so any number of files can be open.
+    /// The file is closed once it is mapped, so the limit on open files does not apply.
     pub fn map(path: &Path) -> io::Result<Self> {
         let file = fs::File::open(path)?;
         Self::map_part(&file, 0..file.metadata()?.len())

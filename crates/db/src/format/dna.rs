@@ -1,4 +1,6 @@
 //! Nucleotides as databases store them: four bases a byte, then a list of ambiguous runs.
+//!
+//! Seeds are found on the packed bases, and the ambiguity codes are restored only for alignment.
 
 use karlin_core::alphabet::dna::{BASE_SET, UNKNOWN};
 use std::ops::Range;

@@ -72,7 +72,7 @@ impl DataFile {
         }
     }
 
-    /// A system that declines this, or [`Self::release`], is only slower.
+    /// Asks the system to start reading `range`. If it declines, the search is only slower.
     pub fn read_ahead(&self, range: Range<usize>) {
         // Linux reads no more than one window for each request.
         const WINDOW: usize = 128 << 10;

@@ -93,7 +93,7 @@ impl<'a> TypedId<'a> {
         upper_case_too(keys)
     }
 
-    /// The keys to try in version 4, best first. Indexes of all ages differ in what they hold.
+    /// The keys to try in version 4, best first. Which of them an index holds depends on its age.
     pub fn isam_keys(&self) -> Vec<String> {
         let mut keys = vec![self.text.to_owned()];
         for id in self.names() {

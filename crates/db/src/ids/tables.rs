@@ -1,4 +1,7 @@
 //! The tables that the volumes of a version 5 database share: names to OIDs, and taxids.
+//!
+//! The tables number the sequences of all the volumes that were built together. An alias may open
+//! only some of those, beside others, so each OID is translated.
 
 use crate::format::cursor::Cursor;
 use crate::format::lmdb::LONGEST_KEY;

@@ -1,4 +1,7 @@
 //! From trees of aliases to one database: its volumes in order, its filters and its totals.
+//!
+//! The order of the volumes breaks ties between hits, and the totals enter every E-value, so both
+//! follow BLAST+'s rules exactly.
 
 use super::tree::{Node, faulty_alias, read_oid_mask};
 use crate::database::{Database, Part};
@@ -18,7 +21,7 @@ use std::sync::Arc;
 pub fn assemble(molecule: Molecule, roots: &[(String, Node)]) -> Result<Database> {
     let tops: Vec<_> = roots.iter().map(|root| &root.1).collect();
     let nodes: Vec<_> = tops.iter().flat_map(|top| top.all()).collect();
-    // OIDs break ties between hits, so volumes take BLAST+'s order: by name, then by folder.
+    // BLAST+ orders volumes by name, then by folder.
     let stems = nodes
         .iter()
         .filter(|node| node.alias.is_none())
@@ -133,8 +136,8 @@ impl VolumeNumbers<'_> {
         self.0[&*node.stem.path]
     }
 
-    /// What the highest aliases state, and what the volumes below no such alias give. Aliases
-    /// come before volumes.
+    /// Collects one value, such as the title, from the highest aliases that state it, and then from
+    /// each volume that lies below no such alias.
     fn gather<T>(
         &self,
         nodes: &[&Node],

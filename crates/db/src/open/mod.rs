@@ -117,7 +117,7 @@ impl Database {
                 }
             }
         }
-        // Of two names that are missing, the later one was missed with the right molecule.
+        // With the wrong molecule the first name fails, so the later failure is the real one.
         let name = split_names(names)
             .into_iter()
             .rfind(|name| missing.contains(name));

@@ -1,4 +1,6 @@
 //! From a name to the tree of aliases and volumes that it stands for.
+//!
+//! Readers take no locks. They note what each file was, and start again if a build replaced one.
 
 use crate::format::alias::Alias;
 use crate::format::bytes::{Bytes, damaged, unreadable};

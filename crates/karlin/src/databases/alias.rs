@@ -1,20 +1,10 @@
 //! Writes alias files, which join or narrow databases without copying them, and binary lists.
 
-use karlin_core::output::Output;
+use crate::output::save;
 use karlin_core::{Error, Molecule, Result};
 use karlin_db::lists::{BinaryIdList, binary_gi_list, read_ids, read_numbers};
 use karlin_db::{Alias, Database, SearchPath, Totals, extension};
-use std::io::Write;
 use std::path::{Path, PathBuf};
-
-/// Writes a whole result to a file that is none of `inputs`, or to standard output for `-`.
-pub fn save(path: &Path, inputs: &[PathBuf], bytes: &[u8]) -> Result<()> {
-    let inputs: Vec<_> = inputs.iter().map(PathBuf::as_path).collect();
-    let mut output = Output::create(path, &inputs)?;
-    let written = output.write_all(bytes);
-    written.map_err(|error| Error::output(error.to_string()))?;
-    output.finish()
-}
 
 /// What a list in an alias holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -34,7 +34,7 @@ mod summary;
 mod template;
 mod title;
 
-pub use alias::{AliasList, NewAlias, convert_gi_list, convert_id_list, save};
+pub use alias::{AliasList, NewAlias, convert_gi_list, convert_id_list};
 pub use build::{Build, BuildInput, BuildStep, Built, MaskFile, Taxids};
 pub use check::check;
 pub use entry::{Entry, View, parse_range};

@@ -7,10 +7,10 @@ use crate::command::{Refusal, Run};
 use crate::{Call, Command};
 use karlin::databases::{
     Database, Entries, EntryFormat, Fetch, Fetched, Listing, Summary, Taxa, TitleStyle, View,
-    first_few, parse_range, save,
+    first_few, parse_range,
 };
+use karlin::output::{create, save};
 use karlin::{Error, Molecule, Result};
-use karlin_core::output::Output;
 use karlin_db::lists::parse_numbers;
 use karlin_db::{SearchPath, blast_setting};
 use std::ops::Range;
@@ -259,12 +259,11 @@ impl Flags {
             ctrl_a: self.ctrl_a,
         };
         let format = EntryFormat::new(database, &self.outfmt, style, self.line_length as usize)?;
-        let inputs: Vec<_> = inputs.iter().map(PathBuf::as_path).collect();
-        let mut output = Output::create(&self.out, &inputs)?;
+        let mut output = create(&self.out, inputs)?;
         let Fetched { count, skipped } = fetch.run(database, &call.watch, |entry| {
             format.write(&mut output, &entry)
         })?;
-        // What was fetched is kept. If nothing was, an older file of that name is.
+        // If nothing could be fetched, an older file of that name is left as it was.
         if count > 0 || skipped.is_empty() {
             output.finish()?;
         }

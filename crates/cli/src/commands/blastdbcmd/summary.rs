@@ -3,17 +3,7 @@
 use crate::commands::makeblastdb::capitalised;
 use karlin::databases::{Database, Listing, NOT_AVAILABLE, Summary, Taxon, Template, taxa_in};
 use karlin::{Molecule, Result};
-
-fn with_commas(number: u64) -> String {
-    let digits = number.to_string();
-    let groups: Vec<_> = digits
-        .as_bytes()
-        .rchunks(3)
-        .rev()
-        .map(String::from_utf8_lossy)
-        .collect();
-    groups.join(",")
-}
+use karlin_report::with_commas;
 
 pub fn info(summary: Summary) -> String {
     let Summary {

@@ -1,4 +1,6 @@
-//! The ASN.1 types of mask files, as far as masks use them. A field's position is its tag.
+//! The ASN.1 types of mask files and of ids, as far as they are used here.
+//!
+//! The position of a field in its list is its tag in the binary form.
 
 pub const BOOLEAN: u8 = 0x01;
 

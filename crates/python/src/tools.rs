@@ -129,8 +129,8 @@ pub fn stats(pair: Option<[Given; 2]>, keywords: Keywords) -> PyResult<Job> {
     request.plot = plot.is_some();
     let file = || plot.map(|plot| plot.create(&files)).transpose();
     keywords.start(file, move |watch, send| {
-        let found = request.run(watch)?;
-        send(object(found.answer().fields())).map(|()| found.plot())
+        let (answer, plot) = request.run(watch)?.render();
+        send(object(answer.fields())).map(|()| plot)
     })
 }
 

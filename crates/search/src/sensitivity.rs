@@ -115,9 +115,7 @@ mod tests {
         );
         let (related, _) = PairFrequencies::implied(molecule, &matrix, background).unwrap();
         let urn = Urn::from_weights(
-            related
-                .letter_pairs()
-                .map(|(a, b)| ((a, b), related.pairs[a][b])),
+            karlin_stats::standard_pairs(molecule).map(|(a, b)| ((a, b), related.pairs[a][b])),
         );
         let mut random = Random::new(1, 0);
         let (mut queries, mut subjects) = (Vec::new(), Vec::new());

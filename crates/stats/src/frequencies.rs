@@ -16,6 +16,16 @@ pub fn standard_codes(molecule: Molecule) -> &'static [u8] {
     }
 }
 
+/// The same codes, as indices of tables.
+pub(crate) fn standard_indices(molecule: Molecule) -> impl Iterator<Item = usize> + Clone {
+    standard_codes(molecule).iter().map(|&code| code.into())
+}
+
+/// Every pair of standard codes, as indices of tables.
+pub fn standard_pairs(molecule: Molecule) -> impl Iterator<Item = (usize, usize)> {
+    standard_indices(molecule).flat_map(move |a| standard_indices(molecule).map(move |b| (a, b)))
+}
+
 /// How often each code occurs in `sequence`.
 pub fn count_codes(sequence: &[u8]) -> [u64; CODES] {
     let mut counts = [0; CODES];

@@ -27,7 +27,7 @@ pub mod training;
 mod ungapped;
 
 pub use edge::{Line, MeanLength, SearchSpace, Spouge};
-pub use frequencies::{Frequencies, count_codes, standard_codes};
+pub use frequencies::{Frequencies, count_codes, standard_codes, standard_pairs};
 pub use gumbel::{Gumbel, chance_of_at_least, chance_of_exactly, pvalue};
 pub use karlin_align::pair_hmm::PairTable;
 pub use log_odds::{PairFrequencies, count_clustered_pairs};

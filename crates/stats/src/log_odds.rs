@@ -1,6 +1,7 @@
 //! Substitution scores as log odds (Altschul 1991). This builds a matrix from the frequencies of
 //! aligned pairs, as PAM and BLOSUM were built, and recovers the frequencies that a matrix implies.
 
+use crate::frequencies::{standard_indices, standard_pairs};
 use crate::published::pair_table;
 use crate::{Frequencies, PairTable, ScoreDistribution, data, standard_codes};
 use karlin_core::alphabet::CODES;
@@ -26,11 +27,7 @@ fn product(left: &PairTable, right: &PairTable) -> PairTable {
 pub(crate) fn dayhoff() -> (PairTable, Frequencies) {
     let (mut counts, mut mutability, mut shares) =
         ([[0.0; CODES]; CODES], [0.0; CODES], [0.0; CODES]);
-    let codes = || {
-        standard_codes(Molecule::Protein)
-            .iter()
-            .map(|&code| usize::from(code))
-    };
+    let codes = || standard_indices(Molecule::Protein);
     for (fields, a) in data::lines(include_str!("../data/dayhoff.tsv")).zip(codes()) {
         (mutability[a], shares[a]) = (data::number(fields[1]), data::number(fields[2]));
         for (field, b) in fields[3..].iter().zip(codes()) {
@@ -129,16 +126,6 @@ impl PairFrequencies {
         }
     }
 
-    /// The pairs of standard letters, as codes.
-    pub fn letter_pairs(&self) -> impl Iterator<Item = (usize, usize)> + use<> {
-        let codes = standard_codes(self.molecule)
-            .iter()
-            .map(|&code| usize::from(code));
-        codes
-            .clone()
-            .flat_map(move |a| codes.clone().map(move |b| (a, b)))
-    }
-
     pub fn identity(&self) -> f64 {
         (0..CODES).map(|a| self.pairs[a][a]).sum()
     }
@@ -150,7 +137,7 @@ impl PairFrequencies {
 
     /// The information in an aligned pair.
     pub fn entropy_bits(&self) -> f64 {
-        let occurring = self.letter_pairs().filter(|&(a, b)| self.pairs[a][b] > 0.0);
+        let occurring = standard_pairs(self.molecule).filter(|&(a, b)| self.pairs[a][b] > 0.0);
         occurring
             .map(|(a, b)| self.pairs[a][b] * self.bits(a, b))
             .sum()
@@ -232,9 +219,7 @@ pub fn count_clustered_pairs(
             cluster
                 .iter()
                 .for_each(|row| own[usize::from(row[j])] += 1.0 / cluster.len() as f64);
-            let standard = standard_codes(molecule)
-                .iter()
-                .map(|&code| usize::from(code));
+            let standard = standard_indices(molecule);
             let present = standard.clone().filter(|&a| own[a] > 0.0);
             for (a, b) in present.flat_map(|a| standard.clone().map(move |b| (a, b))) {
                 counts[a][b] += own[a] * earlier[b];

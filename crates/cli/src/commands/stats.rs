@@ -108,10 +108,9 @@ impl Run for Flags {
         let request = request!(stats from self: in_hmm in_pssm ungapped background method pairs area
             repeats seed query_length subject_length score bits evalue pvalue dbsize hits,
             pair = pair.map(|pair| pair.map(Input::Path)), plot = self.plot.is_some());
-        let (files, is_drawn) = ((self.plot, request.files()), request.plot);
+        let files = (self.plot, request.files());
         simulate(call, (self.threads, self.json), files, |watch| {
-            let found = request.run(watch)?;
-            Ok((found.answer(), is_drawn.then(|| found.plot()).flatten()))
+            Ok(request.run(watch)?.render())
         })
     }
 }

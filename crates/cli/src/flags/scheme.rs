@@ -21,25 +21,17 @@ pub struct SchemeFlags {
 }
 
 fn molecule(text: &str) -> Result<Molecule, &'static str> {
-    let is_named = |(name, _): &&(&str, _)| name.eq_ignore_ascii_case(text);
-    Ok(MOLECULES
-        .iter()
-        .find(is_named)
-        .ok_or("give prot or nucl")?
-        .1)
+    let found = MOLECULES.iter().find(|one| one.0 == text.to_lowercase());
+    found.map(|one| one.1).ok_or("give prot or nucl")
 }
 
 /// Reads one of these words.
 pub fn choice<T: Copy + Send + Sync>(
     all: &'static [(&str, T)],
 ) -> impl TypedValueParser<Value = T> {
-    let value = |word: String| {
-        all.iter()
-            .find(|one| one.0 == word)
-            .expect("a listed word")
-            .1
-    };
-    PossibleValuesParser::new(all.iter().map(|one| one.0)).map(value)
+    let words = PossibleValuesParser::new(all.iter().map(|one| one.0));
+    let find = |word: String| all.iter().find(|one| one.0 == word);
+    words.map(move |word| find(word).expect("a listed word").1)
 }
 
 /// A tool's request, with the scheme of `flags`, the named fields of theirs, and other values.

@@ -82,11 +82,8 @@ impl ScoringScheme {
             let records = unread.read(scheme.molecule, forced, watch)?;
             let empty = Error::input(format!("{} has no sequences", records.name()));
             let (gauge, mut records) = (records.gauge(), records.peekable());
-            records
-                .peek()
-                .ok_or(empty)?
-                .as_ref()
-                .map_err(Error::clone)?;
+            let first = records.peek().ok_or(empty)?;
+            first.as_ref().map_err(Error::clone)?;
             Ok((records, gauge))
         };
         let ((first, gauge), (second, _)) = (read(first)?, read(second)?);

@@ -3,7 +3,7 @@
 
 use super::rule::{ScoredPair, SeedRule};
 use crate::random::Urn;
-use crate::{Frequencies, PairFrequencies};
+use crate::{Frequencies, PairFrequencies, standard_pairs};
 use karlin_core::scoring::Matrix;
 use karlin_core::{Molecule, Result};
 use std::collections::BTreeMap;
@@ -22,66 +22,47 @@ pub struct Work {
 impl PairDistribution {
     pub fn new(matrix: &Matrix, frequencies: &PairFrequencies) -> Self {
         let mut chances = BTreeMap::new();
-        for (a, b) in frequencies.letter_pairs() {
+        for (a, b) in standard_pairs(frequencies.molecule) {
             let pair = ScoredPair {
                 score: matrix.rows[a][b].into(),
                 equal: a == b,
             };
             *chances.entry(pair).or_default() += frequencies.pairs[a][b];
         }
-        Self(
-            chances
-                .into_iter()
-                .filter(|&(_, chance)| chance > 0.0)
-                .collect(),
-        )
+        chances.retain(|_, chance| *chance > 0.0);
+        Self(chances.into_iter().collect())
     }
 
     pub fn unrelated(molecule: Molecule, matrix: &Matrix, background: Frequencies) -> Self {
-        Self::new(
-            matrix,
-            &PairFrequencies::tilted(molecule, matrix, background, 0.0),
-        )
+        let pairs = PairFrequencies::tilted(molecule, matrix, background, 0.0);
+        Self::new(matrix, &pairs)
     }
 
     /// The pairs of the alignments that the matrix is best at finding.
     pub fn implied(molecule: Molecule, matrix: &Matrix, background: Frequencies) -> Result<Self> {
-        Ok(Self::new(
-            matrix,
-            &PairFrequencies::implied(molecule, matrix, background)?.0,
-        ))
+        let (pairs, _) = PairFrequencies::implied(molecule, matrix, background)?;
+        Ok(Self::new(matrix, &pairs))
     }
 
     /// The same, with equal letters made more or less common until they are this share.
     pub fn at_identity(&self, identity: f64) -> Self {
         let own = self.identity();
-        let factor = |equal: bool| {
-            if equal {
-                identity / own
-            } else {
-                (1.0 - identity) / (1.0 - own)
-            }
+        let factor = |equal: bool| match equal {
+            true => identity / own,
+            false => (1.0 - identity) / (1.0 - own),
         };
-        let pairs = self
-            .0
-            .iter()
-            .map(|&(pair, chance)| (pair, chance * factor(pair.equal)));
+        let pairs = (self.0.iter()).map(|&(pair, chance)| (pair, chance * factor(pair.equal)));
         Self(pairs.filter(|&(_, chance)| chance > 0.0).collect())
     }
 
     pub fn identity(&self) -> f64 {
-        self.0
-            .iter()
-            .filter(|(pair, _)| pair.equal)
-            .map(|(_, chance)| chance)
-            .sum()
+        let equal = self.0.iter().filter(|(pair, _)| pair.equal);
+        equal.map(|(_, chance)| chance).sum()
     }
 
     pub(super) fn mean_score(&self) -> f64 {
-        self.0
-            .iter()
-            .map(|(pair, chance)| f64::from(pair.score) * chance)
-            .sum()
+        let term = |(pair, chance): &(ScoredPair, f64)| f64::from(pair.score) * chance;
+        self.0.iter().map(term).sum()
     }
 
     pub(super) fn top_score(&self) -> i32 {

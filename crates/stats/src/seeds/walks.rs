@@ -74,10 +74,7 @@ impl Tally {
         let value = self.missed as f64 / self.reached.max(1) as f64;
         // If no miss was seen, the error is taken as if there had been one.
         let variance = self.missed.max(1) as f64 * (1.0 - value);
-        Estimate {
-            value,
-            error: variance.sqrt() / self.reached.max(1) as f64,
-        }
+        Estimate::new(value, variance.sqrt() / self.reached.max(1) as f64)
     }
 }
 
@@ -120,10 +117,7 @@ fn share_at(tallies: &[Tally], target: usize) -> Estimate {
         (1.0 + spans) * near.relative_error(),
         spans * far.relative_error(),
     );
-    Estimate {
-        value,
-        error: value * spread,
-    }
+    Estimate::new(value, value * spread)
 }
 
 pub fn miss_at_length(

@@ -29,10 +29,7 @@ impl Shuffled {
         let cells = self.lengths[0] as f64 * self.lengths[1] as f64;
         let nats = libm::log(self.k.value * cells) - self.lambda.value * score;
         let value = libm::exp(nats);
-        Estimate {
-            value,
-            error: value * log_error(nats, self.scores.len()),
-        }
+        Estimate::new(value, value * log_error(nats, self.scores.len()))
     }
 }
 
@@ -175,14 +172,8 @@ impl Simulator {
         let log_hits = libm::log(count / weights) + lambda * shift;
         let k = libm::exp(log_hits) / cells;
         Ok(Shuffled {
-            lambda: Estimate {
-                value: lambda,
-                error: 0.78 * lambda / count.sqrt(),
-            },
-            k: Estimate {
-                value: k,
-                error: k * log_error(log_hits, pairs),
-            },
+            lambda: Estimate::new(lambda, 0.78 * lambda / count.sqrt()),
+            k: Estimate::new(k, k * log_error(log_hits, pairs)),
             scores,
             lengths,
         })

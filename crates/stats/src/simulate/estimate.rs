@@ -19,16 +19,17 @@ pub struct Estimate {
 }
 
 impl Estimate {
+    pub fn new(value: f64, error: f64) -> Self {
+        Self { value, error }
+    }
+
     /// The mean of two or more independent values.
     pub fn mean(values: impl Iterator<Item = f64>) -> Self {
         let values: Vec<f64> = values.collect();
         let count = values.len() as f64;
         let value = values.iter().sum::<f64>() / count;
         let squares: f64 = values.iter().map(|x| (x - value) * (x - value)).sum();
-        Self {
-            value,
-            error: (squares / (count * (count - 1.0))).sqrt(),
-        }
+        Self::new(value, (squares / (count * (count - 1.0))).sqrt())
     }
 
     /// The median of two or more independent values, with the error that their middle half implies.
@@ -41,10 +42,10 @@ impl Estimate {
         };
         let value = middle(values.clone());
         let distance = middle(values.iter().map(|x| (x - value).abs()).collect());
-        Self {
+        Self::new(
             value,
-            error: ERROR_PER_DISTANCE * distance / (values.len() as f64).sqrt(),
-        }
+            ERROR_PER_DISTANCE * distance / (values.len() as f64).sqrt(),
+        )
     }
 
     pub fn exact(value: f64) -> Self {
@@ -52,10 +53,7 @@ impl Estimate {
     }
 
     pub fn times(self, factor: f64) -> Self {
-        Self {
-            value: self.value * factor,
-            error: self.error * factor.abs(),
-        }
+        Self::new(self.value * factor, self.error * factor.abs())
     }
 
     pub(crate) fn relative_error(self) -> f64 {
@@ -83,14 +81,8 @@ impl Regression {
         let slope_error = Estimate::mean(residuals.clone().map(|(x, off)| x * off / spread)).error;
         let at_zero = residuals.map(|(x, off)| off * (1.0 - x * x_mean / spread));
         Self {
-            slope: Estimate {
-                value: slope,
-                error: slope_error,
-            },
-            intercept: Estimate {
-                value: y_mean - slope * x_mean,
-                error: Estimate::mean(at_zero).error,
-            },
+            slope: Estimate::new(slope, slope_error),
+            intercept: Estimate::new(y_mean - slope * x_mean, Estimate::mean(at_zero).error),
             centre: (x_mean, y_mean),
         }
     }

@@ -64,10 +64,7 @@ impl Simulator {
                 .map(|island| f64::from((island.peak - least) / step));
             let value = libm::log1p(count / steps_up.sum::<f64>()) / f64::from(step);
             if self.least_peak(value) <= least {
-                let lambda = Estimate {
-                    value,
-                    error: value / count.sqrt(),
-                };
+                let lambda = Estimate::new(value, value / count.sqrt());
                 return self.fit(lambda, &islands, jobs, least);
             }
             least += step;
@@ -115,10 +112,7 @@ impl Simulator {
             |peak: f64, lengths: [f64; 2]| lengths.map(|length| length - mean.line().at(peak));
         Ok(Fit {
             lambda: lambda.times(self.fineness),
-            k: Estimate {
-                value: k,
-                error: k * libm::hypot(lambda.error * least, 1.0 / count.sqrt()),
-            },
+            k: Estimate::new(k, k * libm::hypot(lambda.error * least, 1.0 / count.sqrt())),
             lengths: Lengths {
                 mean,
                 variance: regress(&|peak, lengths| {

@@ -242,10 +242,7 @@ fn estimate(repeats: &[Repeat], ungapped: f64) -> Option<Estimate> {
         let nudge = 1e-3 * value;
         let slope =
             (mean_growth(value + nudge).value - mean_growth(value - nudge).value) / (2.0 * nudge);
-        Some(Estimate {
-            value,
-            error: mean_growth(value).error / slope.abs(),
-        })
+        Some(Estimate::new(value, mean_growth(value).error / slope.abs()))
     })
 }
 

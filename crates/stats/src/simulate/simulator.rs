@@ -38,23 +38,13 @@ impl Simulator {
         gaps: Option<GapCosts>,
         background: Frequencies,
     ) -> Result<Self> {
-        let GapCosts { open, extend } = gaps.unwrap_or(GapCosts {
-            open: i32::MAX,
-            extend: i32::MAX,
-        });
+        let (open, extend) = gaps.map_or((i32::MAX, i32::MAX), |gaps| (gaps.open, gaps.extend));
         let mut matrix = matrix.clone();
         let (fineness, gaps) = match reward_and_penalty(&matrix) {
             Some((reward, penalty)) if molecule == Molecule::Dna && (open, extend) == (0, 0) => {
-                matrix.rows = matrix
-                    .rows
-                    .map(|row| row.map(|score| score.saturating_mul(2)));
-                (
-                    2.0,
-                    GapCosts {
-                        open,
-                        extend: reward - 2 * penalty,
-                    },
-                )
+                matrix.rows = (matrix.rows).map(|row| row.map(|score| score.saturating_mul(2)));
+                let extend = reward - 2 * penalty;
+                (2.0, GapCosts { open, extend })
             }
             _ if open < 0 || extend <= 0 => {
                 return Err(Error::input(
@@ -104,12 +94,8 @@ impl Simulator {
     pub fn solvable_lambda(&self) -> Option<Result<f64>> {
         let (reward, penalty) = reward_and_penalty(&self.matrix).filter(|_| self.is_solvable)?;
         let mismatch = f64::from(-penalty) / f64::from(reward);
-        let root = self
-            .background
-            .present()
-            .map(|(_, p)| p * p)
-            .sum::<f64>()
-            .sqrt();
+        let squares = self.background.present().map(|(_, p)| p * p);
+        let root = squares.sum::<f64>().sqrt();
         if mismatch <= 2.0 * root / (1.0 - root) {
             let message =
                 "the scheme is in the linear phase, so E-values do not exist: lower -penalty";

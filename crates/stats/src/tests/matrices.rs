@@ -14,8 +14,7 @@ fn assert_rebuilds(frequencies: &PairFrequencies, units: f64, name: &str) {
         builtin(name),
     );
     assert!(
-        frequencies
-            .letter_pairs()
+        crate::standard_pairs(frequencies.molecule)
             .all(|(a, b)| built.rows[a][b] == published.rows[a][b])
     );
 }

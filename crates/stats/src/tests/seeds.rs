@@ -22,12 +22,8 @@ fn exact_words(word_size: usize) -> SeedRule {
 }
 
 fn blosum62() -> PairDistribution {
-    PairDistribution::implied(
-        Protein,
-        &builtin("BLOSUM62"),
-        Frequencies::standard(Protein),
-    )
-    .unwrap()
+    let background = Frequencies::standard(Protein);
+    PairDistribution::implied(Protein, &builtin("BLOSUM62"), background).unwrap()
 }
 
 fn dna(identity: f64) -> PairDistribution {

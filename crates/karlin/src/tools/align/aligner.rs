@@ -134,13 +134,12 @@ impl Aligner {
         mut sink: impl FnMut(Record, Vec<Outcome>) -> Result<()>,
     ) -> Result<Option<String>> {
         // Where only local scores are wanted, many subjects share the lanes of a vector.
-        let groups: Option<Vec<_>> = (self.request.mode == Mode::Local && self.request.score_only)
-            .then(|| {
-                let groups = self.subjects.par_chunks(GROUP);
-                let letters =
-                    groups.map(|group| group.iter().map(|one| &one.residues[..]).collect());
-                letters.map(|all| Subjects::new(self.level, all)).collect()
-            });
+        let in_lanes = self.request.mode == Mode::Local && self.request.score_only;
+        let groups = self.subjects.par_chunks(GROUP).map(|group| {
+            let letters = group.iter().map(|one| &one.residues[..]);
+            Subjects::new(self.level, letters.collect())
+        });
+        let groups: Option<Vec<_>> = in_lanes.then(|| groups.collect());
         let (mut queries, width) = (queries.peekable(), self.subjects.len());
         let (mut batch, mut letters, mut pairs, mut best) = (Vec::new(), 0, 0, None);
         while let Some(query) = queries.next().transpose()? {

@@ -125,8 +125,7 @@ impl Request {
     fn source(&self) -> Result<Option<(String, PairFrequencies)>> {
         let percent = |share: f64| rounded(100.0 * share, 4);
         let from_counts = |(molecule, mut counts): (Molecule, PairTable)| {
-            let codes = || standard_codes(molecule).iter().copied().map(usize::from);
-            for (a, b) in codes().flat_map(|a| codes().map(move |b| (a, b))) {
+            for (a, b) in karlin_stats::standard_pairs(molecule) {
                 counts[a][b] += self.pseudocount.unwrap_or(0.0);
             }
             PairFrequencies::from_counts(molecule, &counts)

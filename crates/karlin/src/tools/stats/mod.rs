@@ -27,25 +27,12 @@ pub enum Outcome {
 }
 
 impl Outcome {
-    pub fn answer(&self) -> Answer {
+    /// The answer, and the plot if one was asked for.
+    pub fn render(self) -> (Answer, Option<String>) {
         match self {
-            Self::Scheme(statistics) => statistics.answer(),
-            Self::Profiles(fits) => profiles::answer(fits),
+            Self::Scheme(found) => (found.answer(), found.plot),
+            Self::Profiles(fits) => (profiles::answer(&fits), None),
         }
-    }
-
-    /// The scores of the shuffled pairs with their fit, as SVG.
-    pub fn plot(&self) -> Option<String> {
-        let Self::Scheme(found) = self else {
-            return None;
-        };
-        let gaps =
-            (found.gap_costs()).map_or("no gaps".into(), |costs| format!("gap costs {costs}"));
-        let (fit, scheme) = (
-            found.shuffled.as_ref()?,
-            format!("{}, {gaps}", found.scores),
-        );
-        Some(score_histogram(fit, found.pair_score, &scheme))
     }
 }
 
@@ -84,6 +71,11 @@ impl Request {
         };
         let (mut found, evalues) = methods::find(self, &scheme, background, pair, watch)?;
         convert::fill(self, &evalues, &mut found)?;
+        if let Some(fit) = found.shuffled.as_ref().filter(|_| self.plot) {
+            let gaps = found.gap_costs().map(|costs| format!("gap costs {costs}"));
+            let scheme = format!("{}, {}", found.scores, gaps.unwrap_or("no gaps".into()));
+            found.plot = Some(score_histogram(fit, found.pair_score, &scheme));
+        }
         Ok(Outcome::Scheme(Box::new(found)))
     }
 

@@ -40,6 +40,8 @@ pub struct Statistics {
     pub evalue: Option<Estimate>,
     /// The number of hits whose chance is asked for.
     pub hits: Option<u32>,
+    /// The scores of `shuffled` with their fit, as SVG.
+    pub plot: Option<String>,
 }
 
 impl Statistics {

@@ -1,6 +1,5 @@
-//! What the rows of a pile say of each position: weighted letter frequencies
-//! (Henikoff and Henikoff 1994), and how many independent observations they are worth
-//! (Altschul et al. 2009).
+//! What a stacked alignment says of each position: weighted letter frequencies (Henikoff and
+//! Henikoff 1994), and how many independent observations they are worth (Altschul et al. 2009).
 
 use super::pile::{ABSENT, Pile, reach};
 use karlin_core::alphabet::CODES;

@@ -20,7 +20,7 @@ use std::f64::consts::LN_2;
 /// A number for each code.
 pub type Shares = [f64; CODES];
 
-/// Scores are held this much finer while their scale is sought.
+/// Scores are held this many times finer while the scale that gives the right λ is sought.
 const FINE: f64 = 200.0;
 const MOST_OBSERVATIONS: usize = 400;
 
@@ -32,7 +32,7 @@ pub struct Pssm {
     pub frequencies: Vec<Shares>,
     /// Letters other than the twenty score as they do against the query's letter.
     pub rows: Vec<Row>,
-    /// The law without gaps.
+    /// The Gumbel parameters without gaps.
     pub law: Gumbel,
 }
 
@@ -45,7 +45,7 @@ pub struct Basis {
     pub relative_weight: f64,
 }
 
-/// How a PSSM is made from a pile.
+/// How a PSSM is made from a stacked alignment.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Recipe {
     /// The weight of the pseudocounts; without one, each position has its own.
@@ -137,7 +137,8 @@ impl PssmMaker {
         (draws.min(evidence.rows as f64) - 1.0).max(0.0)
     }
 
-    /// The less a position differs from the background, the more; none where only they count.
+    /// The pseudocount weight, which rises as a position nears the background. It is none where
+    /// only the pseudocounts count.
     fn pseudocounts(&self, observed: &Shares, observations: f64) -> Option<f64> {
         let blend = |a: usize| observations * observed[a] + 5.5 * self.marginals[a];
         let total: f64 = standard().map(blend).sum();
@@ -200,7 +201,7 @@ impl PssmMaker {
         query.iter().zip(frequencies).map(row).collect()
     }
 
-    /// Of the rounded scores, times `factor`, at the positions that are not X.
+    /// The distribution of the rounded scores, times `factor`, at the positions that are not X.
     fn distribution(&self, query: &[u8], fine: &[[f64; 20]], factor: f64) -> ScoreDistribution {
         let chances = STANDARD.map(|b| self.background.0[usize::from(b)]);
         let known = query

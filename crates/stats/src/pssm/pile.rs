@@ -1,4 +1,5 @@
-//! Related sequences, laid over the positions of a query.
+//! A stacked alignment: related sequences, each laid over the positions of the query. Their
+//! insertions are dropped, so every row has one cell for each letter of the query.
 
 use karlin_core::alphabet::protein::{GAP, UNKNOWN};
 use std::ops::Range;
@@ -6,7 +7,7 @@ use std::ops::Range;
 /// A position that a row does not reach.
 pub const ABSENT: u8 = u8::MAX;
 
-/// Rows this alike say the same thing twice.
+/// Rows with this identity or more are redundant, so only one of them counts.
 const NEARLY_IDENTICAL: f64 = 0.94;
 
 /// Each row has a code, `GAP` or [`ABSENT`] for each letter of the query. The first is the

@@ -19,7 +19,7 @@ const LETTERS: usize = 28;
 /// A PSSM, ready to be fitted to any number of subjects.
 #[derive(Clone, Debug)]
 pub struct Rescaler {
-    /// The law of the scores before their scale was sought, from which BLAST+ rescales.
+    /// The Gumbel parameters before the scores were scaled to the matrix's λ, which BLAST+ uses here.
     pub law: Gumbel,
     /// Unrounded, at [`SCALE`].
     exact: Vec<[f32; CODES]>,
@@ -91,7 +91,7 @@ impl Rescaler {
         }
     }
 
-    /// The λ against this subject over the usual one, held to [½, 1].
+    /// The ratio of λ against this subject to the standard λ, clamped to [½, 1].
     fn ratio(&self, subject: &Composition) -> f64 {
         let mut series = [0.0; TERMS];
         for (own, b) in self.series.iter().zip(standard()) {

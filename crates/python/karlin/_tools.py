@@ -23,7 +23,9 @@ def stats(*pair: Sequences, **flags: Flag) -> Answer:
     """The constants of a scoring scheme and the E-value of a score, or that of two sequences."""
     if len(pair) not in (0, 2):
         raise InputError(f"stats() takes two sequences or none, not {len(pair)}")
-    (answer,) = results(_native.stats(_inputs(*pair) if pair else None, _keywords(flags)))
+    (answer,) = results(
+        _native.stats(_inputs(*pair) if pair else None, _keywords(flags))
+    )
     return answer
 
 

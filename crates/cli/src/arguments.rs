@@ -1,12 +1,14 @@
-//! Reads BLAST+'s style of flags with clap, and words its complaints as one line.
+//! Reads flags in BLAST+'s style.
+//!
+//! clap expects `--name=value`, so the words are rewritten for it, and its errors are reworded as
+//! one line that spells the flags as the user did.
 
-use crate::Command;
-use crate::flags::values;
+use crate::command::Command;
 use clap::error::{ContextKind, ErrorKind};
 use clap::{Arg, ArgMatches};
+use karlin::settings::{flag_name, joined_value, unknown, values};
 use karlin_core::{Error, Result};
 use std::ffi::{OsStr, OsString};
-use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
 /// The flags that every program of NCBI's takes, though its help does not list them.
@@ -64,8 +66,7 @@ pub fn parse(command: &Command, arguments: &[OsString]) -> Result<Request> {
             rewritten.push(word.clone());
             continue;
         };
-        let joined = word.as_bytes().splitn(2, |&byte| byte == b'=').nth(1);
-        let joined = joined.map(OsStr::from_bytes);
+        let joined = joined_value(word);
         // A value may start with a dash, unless it is itself a flag.
         let is_value = |next: &&OsString| {
             flag_name(&next.to_string_lossy()).is_none_or(|name| find(scope, name).is_none())
@@ -103,13 +104,6 @@ pub fn parse(command: &Command, arguments: &[OsString]) -> Result<Request> {
     Ok(Request::Run(matches, standard))
 }
 
-/// The name in `-name`, `--name` or `--name=value`.
-pub fn flag_name(word: &str) -> Option<&str> {
-    let name = word.strip_prefix("--").or(word.strip_prefix('-'))?;
-    let name = name.split('=').next()?;
-    name.starts_with(char::is_alphabetic).then_some(name)
-}
-
 /// A hidden flag belongs to a sibling command that shares the definition.
 pub fn visible(flags: &clap::Command) -> impl Iterator<Item = &Arg> {
     flags.get_arguments().filter(|flag| !flag.is_hide_set())
@@ -138,22 +132,7 @@ fn unknown_flag(command: &Command, flags: &clap::Command, name: &str) -> Error {
     if let Some((_, new)) = RETIRED.iter().find(has_successor) {
         return Error::input(format!("-{name} is a flag of the old BLAST; use -{new}"));
     }
-    let advice = match nearest(name, visible(flags).filter_map(Arg::get_long)) {
-        Some(known) => format!("did you mean -{known}?"),
-        None => "-help lists the flags".into(),
-    };
-    Error::input(format!("unknown flag -{name}; {advice}"))
-}
-
-/// The known word that `word` is most likely a slip for.
-pub fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let word = word.to_lowercase();
-    let likeness = |name: &'a str| (strsim::jaro_winkler(&word, &name.to_lowercase()), name);
-    let best = known
-        .into_iter()
-        .map(likeness)
-        .reduce(|best, next| if next.0 > best.0 { next } else { best });
-    best.filter(|best| best.0 > 0.8).map(|best| best.1)
+    unknown(name, visible(flags).filter_map(Arg::get_long))
 }
 
 fn one_line(error: &clap::Error, given: &[String]) -> Error {

@@ -1,8 +1,56 @@
-//! What the program knows about each of its commands.
+//! What the program knows about each of its commands, and about one call of a command.
 
-use crate::Call;
+use crate::console::Console;
 use clap::ArgMatches;
-use karlin_core::{Error, Result};
+use karlin::{Error, Result, Watch};
+use std::ffi::OsString;
+use std::fmt::Display;
+use std::io::IsTerminal;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+/// One run of a command.
+pub struct Call {
+    pub name: &'static str,
+    /// Whether it was started as `blastp`, say, and not as `karlin blastp`.
+    pub under_blast_name: bool,
+    /// What followed the command's name, as typed.
+    pub arguments: Vec<OsString>,
+    /// The script that was started, if an interpreter runs the program.
+    pub script: Option<PathBuf>,
+    /// Every command of the program.
+    pub commands: &'static [Command],
+    pub console: Arc<Console>,
+    /// It hands the library's warnings and progress to the console.
+    pub watch: Watch,
+}
+
+impl Call {
+    /// The words that start this command.
+    pub fn program(&self) -> String {
+        match self.under_blast_name {
+            true => self.name.into(),
+            false => format!("karlin {}", self.name),
+        }
+    }
+
+    pub fn command_line(&self) -> String {
+        let arguments = self.arguments.iter().map(|word| word.to_string_lossy());
+        arguments.fold(self.program(), |line, word| line + " " + &word)
+    }
+
+    /// The usual number under a BLAST+ name is one, since wrappers of BLAST+ run many at once.
+    pub fn threads(&self, asked: Option<usize>) -> Option<usize> {
+        asked.or(self.under_blast_name.then_some(1))
+    }
+
+    /// Says something routine, and only to a person at a terminal.
+    pub fn note(&self, message: impl Display) {
+        if std::io::stderr().is_terminal() {
+            self.console.tell("Note", message);
+        }
+    }
+}
 
 /// A command's flags, and what it does with them.
 pub trait Run: clap::Args {
@@ -41,14 +89,28 @@ pub struct Command {
 
 impl Command {
     pub const fn new<Flags: Run>(name: &'static str, summary: &'static str) -> Self {
+        Self::with(name, summary, Flags::augment_args, |matches, call| {
+            let flags = Flags::from_arg_matches(matches);
+            let cause =
+                |error: clap::Error| Error::input(error.to_string().trim_start_matches("error: "));
+            flags.map_err(cause)?.run(call)
+        })
+    }
+
+    pub const fn with(
+        name: &'static str,
+        summary: &'static str,
+        define: fn(clap::Command) -> clap::Command,
+        run: fn(&ArgMatches, &Call) -> Result<()>,
+    ) -> Self {
         Self {
             name,
             summary,
             blast_title: None,
             examples: &[],
             refusals: &[],
-            define: Flags::augment_args,
-            run: |matches, call| read::<Flags>(matches)?.run(call),
+            define,
+            run,
         }
     }
 
@@ -78,8 +140,4 @@ impl Command {
         flags.build();
         flags
     }
-}
-
-pub fn read<Flags: clap::FromArgMatches>(matches: &ArgMatches) -> Result<Flags> {
-    Flags::from_arg_matches(matches).map_err(|error| Error::input(error.to_string()))
 }

@@ -1,7 +1,7 @@
 //! The text of `-version`, `-h` and `-help`, in the layout that wrappers of BLAST+ parse.
 
 use crate::arguments::visible;
-use crate::{Call, Command, commands};
+use crate::command::{Call, Command};
 use clap::Arg;
 use karlin_report::BLAST_VERSION;
 
@@ -25,13 +25,13 @@ pub fn version(command: &Command) -> String {
     }
 }
 
-pub fn overview() -> String {
+pub fn overview(commands: &[Command]) -> String {
     let mut text = format!("karlin {VERSION}: {SUMMARY}\n\nEXAMPLES\n");
     for example in EXAMPLES {
         text += &format!("  karlin {example}\n");
     }
     text += "\nCOMMANDS\n";
-    for command in commands::ALL {
+    for command in commands {
         text += &format!("  {:<19}{}\n", command.name, command.summary);
     }
     text + "\n`karlin COMMAND -help` describes a command and its flags.\n"

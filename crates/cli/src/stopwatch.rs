@@ -1,5 +1,6 @@
 //! How well a command keeps its threads busy.
 
+use rustix::time::{ClockId, clock_gettime};
 use std::time::Instant;
 
 #[derive(Clone, Copy)]
@@ -16,10 +17,9 @@ impl Stopwatch {
         }
     }
 
-    /// The work that one thread did while the others waited, told from the time that they were
-    /// idle (Karp and Flatt 1990). It needs two threads or more, each with a core.
-    pub fn serial_share(self) -> Option<String> {
-        let threads = rayon::current_num_threads();
+    /// The work that one thread did while the others waited, as estimated from the time that they
+    /// were idle (Karp and Flatt 1990). It needs two threads or more, each with a core.
+    pub fn serial_share(self, threads: usize) -> Option<String> {
         let threads = (2..=karlin::threads::cores())
             .contains(&threads)
             .then_some(threads as f64)?;
@@ -34,14 +34,6 @@ impl Stopwatch {
 }
 
 fn processor_seconds() -> f64 {
-    let mut time = libc::timespec {
-        tv_sec: 0,
-        tv_nsec: 0,
-    };
-    #[allow(unsafe_code)]
-    // SAFETY: the call writes one timespec, which is ours.
-    unsafe {
-        libc::clock_gettime(libc::CLOCK_PROCESS_CPUTIME_ID, &mut time)
-    };
+    let time = clock_gettime(ClockId::ProcessCPUTime);
     time.tv_sec as f64 + time.tv_nsec as f64 / 1e9
 }

@@ -51,6 +51,14 @@ impl Input {
         }
     }
 
+    /// The files that this reads, which no output may replace.
+    pub(crate) fn files(&self) -> Vec<PathBuf> {
+        match self {
+            Self::Several(parts) => parts.iter().flat_map(Self::files).collect(),
+            one => Vec::from_iter(one.path().map(PathBuf::from)),
+        }
+    }
+
     /// Messages call sequences from memory by their `role`, such as "the query".
     pub fn open(self, role: &str) -> Result<Unread> {
         let first = match self {

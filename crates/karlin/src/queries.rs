@@ -4,7 +4,6 @@
 //! But a program that writes queries to a pipe may wait for their answers before it writes more.
 //! So a batch also ends where such a pipe pauses. The output does not depend on the batches.
 
-use crate::choose::{JUDGED_LETTERS, JUDGED_RECORDS, Lengths};
 use crate::input::Records;
 use crate::threads::variable;
 use karlin_core::input::Gauge;
@@ -17,6 +16,43 @@ use std::time::{Duration, Instant};
 /// A pipe that is silent for less than this is only slow.
 const SHORTEST_PAUSE: Duration = Duration::from_millis(50);
 const LONGEST_PAUSE: Duration = Duration::from_secs(5);
+
+/// The lengths of the queries are judged by their first records, up to either of these limits.
+const JUDGED_LETTERS: u64 = 10_000_000;
+const JUDGED_RECORDS: usize = 100_000;
+
+/// What the choice of a task needs to know of the queries.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Lengths {
+    pub shortest: Option<usize>,
+    pub longest: usize,
+    pub total: u64,
+}
+
+impl Lengths {
+    pub fn add(&mut self, length: usize) {
+        if length > 0 {
+            self.shortest = Some(self.shortest.map_or(length, |known| known.min(length)));
+            self.longest = self.longest.max(length);
+            self.total += length as u64;
+        }
+    }
+
+    /// Reads the first records, and measures them.
+    pub fn read_ahead(
+        mut records: impl Iterator<Item = Result<Record>>,
+    ) -> Result<(Self, Vec<Record>)> {
+        let (mut lengths, mut first) = (Self::default(), Vec::new());
+        while lengths.total < JUDGED_LETTERS
+            && first.len() < JUDGED_RECORDS
+            && let Some(record) = records.next().transpose()?
+        {
+            lengths.add(record.residues.len());
+            first.push(record);
+        }
+        Ok((lengths, first))
+    }
+}
 
 pub struct QueryStream {
     records: Records,
@@ -83,14 +119,8 @@ impl QueryStream {
 
     /// Measures the first queries, which stay to be searched.
     pub fn read_ahead(&mut self) -> Result<Lengths> {
-        let mut lengths = Lengths::default();
-        while lengths.total < JUDGED_LETTERS
-            && self.ahead.len() < JUDGED_RECORDS
-            && let Some(record) = self.read().transpose()?
-        {
-            lengths.add(record.residues.len());
-            self.ahead.push_back(record);
-        }
+        let (lengths, first) = Lengths::read_ahead(std::iter::from_fn(|| self.read()))?;
+        self.ahead.extend(first);
         Ok(lengths)
     }
 

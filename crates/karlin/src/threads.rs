@@ -11,6 +11,10 @@ pub fn with_threads<T: Send>(
     num_threads: Option<usize>,
     work: impl FnOnce() -> Result<T> + Send,
 ) -> Result<T> {
+    pool(num_threads)?.install(work)
+}
+
+pub(crate) fn pool(num_threads: Option<usize>) -> Result<rayon::ThreadPool> {
     let count = match num_threads {
         Some(0) => return Err(Error::input("-num_threads 0: it must be 1 or more")),
         Some(1) => 1,
@@ -26,7 +30,7 @@ pub fn with_threads<T: Send>(
         let message = format!("cannot start {count} threads: {cause}; lower -num_threads");
         Error::new(ErrorKind::Memory, message)
     };
-    builder.build().map_err(refused)?.install(work)
+    builder.build().map_err(refused)
 }
 
 /// The cores that affinity and cgroup limits leave.
@@ -35,13 +39,13 @@ pub fn cores() -> usize {
 }
 
 /// An environment variable that holds a number above 0.
-pub fn variable(name: &str) -> Option<usize> {
+pub(crate) fn variable(name: &str) -> Option<usize> {
     let number = std::env::var(name).ok()?.trim().parse().ok();
     number.filter(|&number| number > 0)
 }
 
 /// The cores that Slurm or Grid Engine granted. Slurm sets its first variable only under `-c`.
-pub fn granted_cores(variable: impl Fn(&str) -> Option<usize>) -> Option<usize> {
+pub(crate) fn granted_cores(variable: impl Fn(&str) -> Option<usize>) -> Option<usize> {
     let names = ["SLURM_CPUS_PER_TASK", "SLURM_CPUS_ON_NODE", "NSLOTS"];
     names.into_iter().find_map(variable)
 }

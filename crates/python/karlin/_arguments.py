@@ -1,4 +1,4 @@
-"""From Python's values to files, FASTA text and flags."""
+"""Turns Python's values into paths, FASTA text and settings."""
 
 from __future__ import annotations
 
@@ -38,9 +38,8 @@ _SEQUENCE = re.compile(r"[A-Z][A-Za-z*-]*[A-Z*]|[ACGTUNacgtun-]+|[A-Za-z*-]{40,}
 
 _FILE_NAME = re.compile(r"/|\.(f[a-z]{1,4}|mfa|pep|seq|txt|gz|bgz|bz2|xz|zst)$|_.*\.")
 
-# Flags that take a word where the others take none.
-_YES_OR_NO = {"seg", "dust"}
-_TRUE_OR_FALSE = {"soft_masking", "sum_stats"}
+# False turns these off. For any other keyword it is the same as leaving it out.
+_YES_OR_NO = {"seg", "dust", "soft_masking", "sum_stats", "comp_based_stats"}
 _SEPARATORS = {"query_loc": "-", "subject_loc": "-", "seg": " ", "dust": " "}
 
 
@@ -118,22 +117,20 @@ def _title(record: Record) -> str:
     return f"{name} {description}".strip()
 
 
-def words(flags: Mapping[str, Flag]) -> list[str]:
-    """The flags as the command line takes them."""
-    typed = []
+def as_text(flags: Mapping[str, Flag]) -> list[tuple[str, str]]:
+    """The names and values of the keywords that are set, as the table of settings reads them."""
+    named = []
     for name, value in flags.items():
+        if value is None or value is False and name not in _YES_OR_NO:
+            continue
         if isinstance(value, bool) and name in _YES_OR_NO:
-            value = "yes" if value else "no"
-        elif isinstance(value, bool) and name in _TRUE_OR_FALSE:
-            value = str(value).lower()
-        elif isinstance(value, bool) and name == "comp_based_stats":
-            value = "T" if value else "F"
-        if value is True:
-            typed.append(f"--{name}")
+            text = "yes" if value else "no"
+            text = str(value) if name == "comp_based_stats" else text
         elif isinstance(value, (str, os.PathLike)):
-            typed.append(f"--{name}={os.fspath(value)}")
+            text = os.fspath(value)
         elif isinstance(value, Iterable):
-            typed.append(f"--{name}={_SEPARATORS.get(name, ',').join(map(str, value))}")
-        elif value is not None and value is not False:
-            typed.append(f"--{name}={value}")
-    return typed
+            text = _SEPARATORS.get(name, ",").join(map(str, value))
+        else:
+            text = str(value)
+        named.append((name, text))
+    return named

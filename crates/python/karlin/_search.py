@@ -6,15 +6,12 @@ from collections.abc import Iterator
 from typing import Any, Literal
 
 from . import _native
-from ._arguments import Flag, Sequences, path_or_text, words
+from ._arguments import Flag, Sequences, as_text, path_or_text
 from ._hits import Hit, Hits
 from ._jobs import results
 
 # A shorter word is the name of a database, such as NR or SILVA.
 _SHORTEST_TARGET = 20
-
-# These say how sequences are read, those of the target and the queries alike.
-_FLAGS_OF_BOTH = {"program", "task", "parse_deflines", "force_molecule"}
 
 
 class Database:
@@ -27,7 +24,7 @@ class Database:
         `parse_deflines`. Where the molecule is in doubt, `program` or `task` settles it.
         """
         job = _native.open(
-            path_or_text(target, "Subject", _SHORTEST_TARGET), words(flags)
+            path_or_text(target, "Subject", _SHORTEST_TARGET), as_text(flags)
         )
         (self._opened,) = results(job)
 
@@ -70,7 +67,8 @@ class Database:
     def _run(
         self, query: Sequences, flags: dict[str, Flag]
     ) -> Iterator[list[tuple[Any, ...]] | tuple[str, str]]:
-        return results(self._opened.search(path_or_text(query, "Query"), words(flags)))
+        job = self._opened.search(path_or_text(query, "Query"), as_text(flags))
+        return results(job)
 
 
 def search(query: Sequences, target: Sequences | Database, **flags: Flag) -> Hits:
@@ -98,9 +96,8 @@ def _open(
     """The target, and the flags that are left for its search."""
     if isinstance(target, Database):
         return target, flags
-    opening = set(_native.opening_flags())
+    opening, shared = _native.opening_keywords()
     database = Database(
-        target, **{name: flags[name] for name in flags if name in opening}
+        target, **{name: flags[name] for name in flags if name in opening + shared}
     )
-    used_up = opening - _FLAGS_OF_BOTH
-    return database, {name: flags[name] for name in flags if name not in used_up}
+    return database, {name: flags[name] for name in flags if name not in opening}

@@ -1,11 +1,11 @@
 //! Work on a thread of its own, so that the caller's thread is free to notice Ctrl-C.
 
-use karlin_cli::{Error, ErrorKind, Hit, Result, Task, Watch};
+use karlin::{Error, ErrorKind, Hit, Result, Task, Watch};
 use pyo3::exceptions::{PyMemoryError, PyRuntimeError};
 use pyo3::prelude::*;
 use pyo3::{IntoPyObjectExt, import_exception};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 import_exception!(karlin._errors, InputError);
@@ -23,7 +23,7 @@ type MakeObject = Box<dyn FnOnce(Python) -> PyResult<Py<PyAny>> + Send>;
 pub enum Item {
     Hits(Vec<Hit>),
     Task(Task),
-    Database(Arc<karlin_cli::Database>),
+    Database(karlin::Database),
     Object(MakeObject),
 }
 

@@ -5,14 +5,14 @@
 mod job;
 mod tools;
 
-use job::{Item, Job};
-use karlin_cli::{Hit, Input, Setup};
+use job::{Item, Job, exception};
+use karlin::settings::{Scope, TABLE};
+use karlin::{Hit, Input, Settings};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::PyTuple;
 use std::ffi::OsString;
 use std::path::PathBuf;
-use std::sync::Arc;
 
 /// Bytes are the text of a file; a string is a path.
 #[derive(FromPyObject)]
@@ -32,14 +32,25 @@ impl From<Given> for Input {
     }
 }
 
+/// The names of settings, each with its value as text.
+type Keywords = Vec<(String, OsString)>;
+
+fn settings(keywords: Keywords) -> PyResult<Settings> {
+    let mut settings = Settings::default();
+    for (name, value) in keywords {
+        settings.set(&name, value).map_err(exception)?;
+    }
+    Ok(settings)
+}
+
 #[pyclass(frozen, module = "karlin._native")]
-struct Database(Arc<karlin_cli::Database>);
+struct Database(karlin::Database);
 
 #[pymethods]
 impl Database {
     #[getter]
     fn is_protein(&self) -> bool {
-        self.0.molecule() == karlin_cli::Molecule::Protein
+        self.0.molecule() == karlin::Molecule::Protein
     }
 
     #[getter]
@@ -57,28 +68,33 @@ impl Database {
         self.0.letter_count()
     }
 
-    fn search(&self, queries: Given, flags: Vec<OsString>) -> PyResult<Job> {
+    fn search(&self, queries: Given, keywords: Keywords) -> PyResult<Job> {
+        let settings = settings(keywords)?;
         let (database, queries) = (self.0.clone(), Input::from(queries));
         Job::start(move |watch, send| {
             let sink = |hits| send(Item::Hits(hits));
-            let task = database.stream(queries, Setup::Flags(flags), watch, sink)?;
+            let task = database.stream(queries, settings, watch, sink)?;
             send(Item::Task(task))
         })
     }
 }
 
 #[pyfunction]
-fn open(target: Given, flags: Vec<OsString>) -> PyResult<Job> {
-    let target = Input::from(target);
+fn open(target: Given, keywords: Keywords) -> PyResult<Job> {
+    let (target, settings) = (Input::from(target), settings(keywords)?);
     Job::start(move |watch, send| {
-        let database = karlin_cli::Database::open_with(target, flags, watch)?;
-        send(Item::Database(Arc::new(database)))
+        let database = karlin::Database::open_with(target, settings, watch)?;
+        send(Item::Database(database))
     })
 }
 
+/// The keywords that opening a target takes, and those that its searches take as well.
 #[pyfunction]
-fn opening_flags() -> Vec<String> {
-    karlin_cli::Database::opening_flags()
+fn opening_keywords() -> [Vec<&'static str>; 2] {
+    [Scope::Opening, Scope::Reading].map(|scope| {
+        let settings = TABLE.iter().filter(|setting| setting.scope == scope);
+        settings.map(|setting| setting.name).collect()
+    })
 }
 
 #[pyfunction]
@@ -106,7 +122,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<Database>()?;
     module.add_class::<Job>()?;
     module.add_function(wrap_pyfunction!(open, module)?)?;
-    module.add_function(wrap_pyfunction!(opening_flags, module)?)?;
+    module.add_function(wrap_pyfunction!(opening_keywords, module)?)?;
     module.add_function(wrap_pyfunction!(tools::align, module)?)?;
     module.add_function(wrap_pyfunction!(tools::stats, module)?)?;
     module.add_function(wrap_pyfunction!(tools::seeds, module)?)?;

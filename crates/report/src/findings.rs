@@ -52,6 +52,7 @@ pub struct Alignment {
 pub struct Gatherer<'a> {
     database: &'a Database,
     is_file: bool,
+    is_streamed: bool,
     code: GeneticCode,
     mask_algorithm: Option<u32>,
 }
@@ -64,6 +65,7 @@ impl<'a> Gatherer<'a> {
         Ok(Self {
             database,
             is_file: origin.is_file(),
+            is_streamed: origin.is_streamed,
             code: GeneticCode::new(options.subject_genetic_code)?,
             mask_algorithm: algorithm.filter(|_| is_shown),
         })
@@ -113,7 +115,9 @@ impl<'a> Gatherer<'a> {
             deflines[0].title = up_to_control(&deflines[0].title).into();
         }
         let alignments = hsps.into_iter().map(alignment).collect::<Result<_>>()?;
-        self.database.release(oid..oid + 1);
+        if self.is_streamed {
+            self.database.release(oid..oid + 1);
+        }
         Ok(Subject {
             oid,
             length,

@@ -25,6 +25,9 @@ pub struct Origin {
     pub shard: Option<Shard>,
     /// Whether the search is `psiblast`, whose options are those of `blastp`.
     pub in_rounds: bool,
+    /// Whether the database is too large to keep, so that each subject is released once it is read.
+    #[serde(skip)]
+    pub is_streamed: bool,
     pub(crate) parts: Vec<Part>,
     /// The name and settings of the database mask in use.
     pub(crate) mask: Option<(String, String)>,
@@ -116,6 +119,7 @@ impl Origin {
             target,
             parse_deflines: false,
             in_rounds: false,
+            is_streamed: false,
             command_line: String::new(),
             parts,
             mask: mask_in_use(options, database)?,

@@ -5,6 +5,8 @@
 
 use crate::{Finder, Plan, Program};
 use karlin_core::Result;
+use karlin_db::Database;
+use std::ops::Range;
 
 /// The usual `-max_target_seqs`.
 const FULL_LIST: usize = 500;
@@ -14,6 +16,8 @@ const BYTES_PER_SUBJECT_LETTER: usize = 20;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Budget {
     bytes: usize,
+    /// Whether the database is too large to keep, so that each piece is released once it is read.
+    pub is_streamed: bool,
 }
 
 /// The most that one batch holds.
@@ -43,10 +47,14 @@ impl BatchSize {
 }
 
 impl Budget {
-    pub const UNLIMITED: Self = Self { bytes: usize::MAX };
+    pub const UNLIMITED: Self = Self {
+        bytes: usize::MAX,
+        is_streamed: false,
+    };
 
-    pub fn new(bytes: u64) -> Self {
+    pub fn new(bytes: u64, database_bytes: u64) -> Self {
         Self {
+            is_streamed: database_bytes > bytes / 2,
             bytes: bytes.try_into().unwrap_or(usize::MAX),
         }
     }
@@ -57,13 +65,12 @@ impl Budget {
     pub fn batch(
         &self,
         plan: &Plan,
-        is_streamed: bool,
         subjects: usize,
         usual: usize,
         has_profiles: bool,
     ) -> BatchSize {
         let (letters, bytes_per_letter, queries) = match plan.program {
-            Program::Blastn if is_streamed => (24 << 20, 40, usize::MAX),
+            Program::Blastn if self.is_streamed => (24 << 20, 40, usize::MAX),
             Program::Blastn => (8 << 20, 40, (1 << 19) / usual.max(5)),
             _ if has_profiles || plan.options.finder == Finder::Hybrid => (1 << 18, 1024, 2_000),
             // Words of four letters have many neighbours, until a batch has nearly all such words.
@@ -77,6 +84,12 @@ impl Budget {
         BatchSize {
             letters: letters.min(self.bytes / 3 / bytes_per_letter),
             queries: queries.min(self.alignments() / feared).max(16),
+        }
+    }
+
+    pub fn release(&self, database: &Database, oids: Range<u32>) {
+        if self.is_streamed {
+            database.release(oids);
         }
     }
 
@@ -103,8 +116,8 @@ mod tests {
     #[test]
     fn queries_without_hits_do_not_raise_the_batch_past_the_budget() {
         let plan = Plan::new(Options::for_task(Task::Megablast)).unwrap();
-        let budget = Budget::new(64 << 20);
-        let size = budget.batch(&plan, false, 500, 0, false);
+        let budget = Budget::new(64 << 20, 0);
+        let size = budget.batch(&plan, 500, 0, false);
         assert!(size.queries * 500 * BYTES_PER_ALIGNMENT <= budget.bytes / 4);
         let mut reads = std::iter::repeat_with(|| Ok(150));
         assert_eq!(

@@ -68,10 +68,13 @@ impl<'a> Search<'a> {
     /// Sizes batches and blocks to keep within about this much memory. A database of more than
     /// half of it is read piece by piece, and not kept.
     pub fn within(self, bytes: u64) -> Self {
-        self.database
-            .set_streamed(self.database.mapped_bytes() > bytes / 2);
-        let budget = Budget::new(bytes);
+        let budget = Budget::new(bytes, self.database.mapped_bytes());
         Self { budget, ..self }
+    }
+
+    /// Whether the database is read piece by piece, so that a report should release it too.
+    pub fn is_streamed(&self) -> bool {
+        self.budget.is_streamed
     }
 
     /// Searches only part of the database, with the statistics of the whole. Each query's hits
@@ -154,7 +157,6 @@ impl<'a> Search<'a> {
     pub(crate) fn batch_size(&self, alignments_per_query: usize, has_profiles: bool) -> BatchSize {
         self.budget.batch(
             self.plan,
-            self.database.is_streamed(),
             self.most_subjects(),
             alignments_per_query,
             has_profiles,

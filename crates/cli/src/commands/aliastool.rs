@@ -2,8 +2,7 @@
 
 use super::log::Log;
 use super::makeblastdb::DbType;
-use crate::command::{Refusal, Run};
-use crate::{Call, Command};
+use crate::command::{Call, Command, Refusal, Run};
 use karlin::databases::{AliasList, Database, NewAlias, convert_gi_list, convert_id_list};
 use karlin::output::save;
 use karlin::{Error, Molecule, Result};

@@ -1,10 +1,9 @@
 //! `karlin align`: the exact alignment of every pair of records from two files.
 
-use crate::command::Run;
+use crate::command::{Call, Command, Run};
 use crate::flags::{PlotFile, SchemeFlags, choice, request};
-use crate::progress::Bar;
+use crate::progress::{self, Bar};
 use crate::threads::Threads;
-use crate::{Call, Command};
 use karlin::align::{Aligner, LINE_LENGTH, Mode, Outcome};
 use karlin::output::{self, write_all};
 use karlin::{Error, Input, Result};
@@ -110,8 +109,8 @@ impl Flags {
         let aligner = Arc::new(aligner);
         let (watched, mut svg) = (aligner.clone(), None);
         let run = |sink: Sink| {
-            let bar = Bar::start(call, "aligning", move || watched.share());
-            let aside = |query, outcomes| bar.aside(&self.out, || sink(query, outcomes));
+            let _bar = Bar::start("aligning", move || watched.share());
+            let aside = |query, outcomes| progress::aside(&self.out, || sink(query, outcomes));
             aligner.run(queries, aside).map(|drawn| svg = drawn)
         };
         match &self.outfmt {

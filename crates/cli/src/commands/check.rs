@@ -1,8 +1,7 @@
 //! `karlin check`: reads a whole database and reports the first damage.
 
 use super::makeblastdb::DbType;
-use crate::command::Run;
-use crate::{Call, Command};
+use crate::command::{Call, Command, Run};
 use karlin::databases::{Verified, check};
 use karlin::output::save;
 use karlin::{Molecule, Result};

@@ -1,8 +1,7 @@
 //! `karlin completions`: a script with which a shell completes commands, flags and values.
 
 use crate::arguments::visible;
-use crate::command::Run;
-use crate::{Call, Command, commands};
+use crate::command::{Call, Command, Run};
 use clap::Arg;
 use karlin_core::Result;
 use karlin_core::scoring::Matrix;
@@ -32,9 +31,9 @@ struct Flags {
 }
 
 impl Run for Flags {
-    fn run(self, _: &Call) -> Result<()> {
-        let entries: Vec<_> = commands::ALL.iter().map(Entry::new).collect();
-        crate::print(&match self.shell {
+    fn run(self, call: &Call) -> Result<()> {
+        let entries: Vec<_> = call.commands.iter().map(Entry::new).collect();
+        crate::console::print(&match self.shell {
             Shell::Bash => bash(&entries),
             Shell::Zsh => zsh(&entries),
             Shell::Fish => fish(&entries),
@@ -111,7 +110,7 @@ fn value(command: &Command, flag: &Arg) -> Value {
         kind.map_or("", |kind| kind.as_str()),
     ) {
         _ if !choices.is_empty() => choices.iter().map(|choice| choice.get_name()).collect(),
-        ("task", _) => commands::search::task_names(command.name),
+        ("task", _) => super::search::task_names(command.name),
         ("matrix", _) if command.name != "blastn" => Matrix::builtin_names().collect(),
         ("strand", _) if command.name != "blastdbcmd" => vec!["both", "plus", "minus"],
         (_, "BOOLEAN") => vec!["true", "false"],

@@ -1,8 +1,6 @@
 //! `karlin link`: a folder in which karlin goes by BLAST+'s names.
 
-use crate::call::Host;
-use crate::command::Run;
-use crate::{Call, Command, commands};
+use crate::command::{Call, Command, Run};
 use karlin_core::{Error, Result};
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
@@ -22,13 +20,13 @@ struct Flags {
 
 impl Run for Flags {
     fn run(self, call: &Call) -> Result<()> {
-        let program = match &call.host {
-            Host::Script(path) => fs::canonicalize(path),
-            _ => env::current_exe(),
-        };
+        let program = call
+            .script
+            .as_ref()
+            .map_or_else(env::current_exe, fs::canonicalize);
         let program = program
             .map_err(|cause| Error::input(format!("cannot find the karlin program: {cause}")))?;
-        let stand_ins = commands::ALL.iter().filter(|c| c.blast_title.is_some());
+        let stand_ins = call.commands.iter().filter(|c| c.blast_title.is_some());
         let links: Vec<_> = stand_ins.map(|c| self.folder.join(c.name)).collect();
         if let Some(taken) = links.iter().find(|link| is_foreign(link, &program)) {
             return Err(Error::output(format!(

@@ -1,10 +1,9 @@
 //! `makeblastdb`: builds a database from FASTA files or from other databases.
 
 use super::log::Log;
-use crate::command::{Refusal, Run};
+use crate::command::{Call, Command, Refusal, Run};
 use crate::flags::values;
 use crate::progress::Bar;
-use crate::{Call, Command};
 use karlin::databases::{Build, BuildInput, BuildStep, MaskFile, Taxids};
 use karlin::{Error, Input, Molecule, Result};
 use karlin_db::split_names;
@@ -154,8 +153,8 @@ impl Run for Flags {
         let built = build.run_in_steps(&call.watch, |step| {
             drop(bar.take());
             bar = Some(match step {
-                BuildStep::Reading(gauge) => Bar::reading(call, gauge),
-                BuildStep::Indexing => Bar::start(call, "indexing", || None),
+                BuildStep::Reading(gauge) => Bar::start("reading", move || gauge.share()),
+                BuildStep::Indexing => Bar::start("indexing", || None),
             });
         })?;
         drop(bar);

@@ -1,9 +1,8 @@
 //! `karlin manpages`: the help of every command, as pages for `man`.
 
 use crate::arguments::visible;
-use crate::command::Run;
+use crate::command::{Call, Command, Run};
 use crate::help::{self, VERSION};
-use crate::{Call, Command, commands};
 use karlin::output::write_all;
 use karlin_core::output::Output;
 use karlin_core::{Error, Result};
@@ -30,11 +29,11 @@ impl Run for Flags {
                 &text,
             )
         };
-        write("karlin", overview())?;
-        for command in commands::ALL {
+        write("karlin", overview(call.commands))?;
+        for command in call.commands {
             write(&format!("karlin-{}", command.name), page(command))?;
         }
-        let count = commands::ALL.len() + 1;
+        let count = call.commands.len() + 1;
         call.note(format_args!("wrote {count} pages to {folder}"));
         Ok(())
     }
@@ -80,14 +79,14 @@ fn item(term: &str, meaning: &str) -> String {
     )
 }
 
-fn overview() -> String {
+fn overview(commands: &[Command]) -> String {
     let examples: Vec<_> = help::EXAMPLES
         .iter()
         .map(|line| format!("karlin {line}"))
         .collect();
     let mut text = opening("karlin", help::SUMMARY, "karlin COMMAND [FLAGS]", &examples);
     text += ".SH COMMANDS\n";
-    for command in commands::ALL {
+    for command in commands {
         text += &item(&format!("karlin-{}(1)", command.name), command.summary);
     }
     text

@@ -1,17 +1,11 @@
 //! `karlin dustmasker` and `karlin segmasker`.
 
-use crate::command::Run;
+use crate::command::{Call, Command, Run};
+use crate::flags::choice;
 use crate::threads::Threads;
-use crate::{Call, Command};
-use karlin_core::input::Source;
-use karlin_core::mask::{Dust, Seg};
-use karlin_core::output::Output;
-use karlin_core::{Error, Molecule, Record, Result};
-use karlin_db::{Asn1, Database, Defline, MaskInfo, Ranking, SeqId};
-use rayon::prelude::*;
-use std::io::{self, Write};
-use std::ops::Range;
-use std::path::{Path, PathBuf};
+use karlin::mask::{Dust, Format, Masker, Request, Seg};
+use karlin::{Error, Result};
+use std::path::PathBuf;
 
 pub const DUSTMASKER: Command =
     Command::new::<DustFlags>("dustmasker", "Find low-complexity stretches of DNA")
@@ -29,10 +23,6 @@ pub const SEGMASKER: Command =
             "-in proteins.fa",
             "-in proteins.fa -outfmt fasta -out masked.fa",
         ]);
-
-/// Sequences are read, and then masked side by side, in batches of about so many bytes.
-const BATCH: usize = 1 << 22;
-const LINE_WIDTH: usize = 60;
 
 #[derive(clap::Args)]
 #[command(rename_all = "snake_case")]
@@ -75,13 +65,13 @@ struct Common {
     #[arg(long = "in", value_name = "FILE", default_value = "-")]
     input: PathBuf,
     /// Whether -in is a file of sequences or a database
-    #[arg(long, value_name = "FORMAT", default_value = "fasta")]
-    infmt: InputFormat,
+    #[arg(long, value_name = "FORMAT", default_value = "fasta", value_parser = ["fasta", "blastdb"])]
+    infmt: String,
     /// Where to write; - is standard output
     #[arg(long, value_name = "FILE", default_value = "-")]
     out: PathBuf,
     /// Intervals count from 0 and include their end. makeblastdb -mask_data reads maskinfo_*
-    #[arg(long, value_name = "FORMAT", default_value = "interval")]
+    #[arg(long, value_name = "FORMAT", default_value = "interval", value_parser = choice(&Format::ALL))]
     outfmt: Format,
     /// Read the first word of each title as ids, as makeblastdb -parse_seqids does
     #[arg(long)]
@@ -93,273 +83,51 @@ struct Common {
     threads: Threads,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-enum InputFormat {
-    Fasta,
-    Blastdb,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-#[value(rename_all = "snake_case")]
-enum Format {
-    Interval,
-    Fasta,
-    Acclist,
-    MaskinfoAsn1Bin,
-    MaskinfoAsn1Text,
-    SeqlocAsn1Bin,
-    SeqlocAsn1Text,
-}
-
 impl Run for DustFlags {
-    fn run(self, call: &Call) -> Result<()> {
-        let Self {
-            common,
-            window,
-            level,
-            linker,
-            hard_masking,
-        } = self;
-        let dust = Dust {
-            level,
-            window,
-            linker,
-        };
-        dust.check()?;
-        if hard_masking && common.outfmt != Format::Fasta {
-            return Err(Error::input("-hard_masking needs -outfmt fasta"));
+    fn run(mut self, call: &Call) -> Result<()> {
+        match &mut self.common.outfmt {
+            Format::Fasta { hard } => *hard = self.hard_masking,
+            _ if self.hard_masking => {
+                return Err(Error::input("-hard_masking needs -outfmt fasta"));
+            }
+            _ => {}
         }
-        let masker = Masker {
-            molecule: Molecule::Dna,
-            program: MaskInfo::DUST,
-            options: format!("window={window}; level={level}; linker={linker}"),
-            hard: hard_masking,
-            find: &|residues| dust.mask_with_gaps(residues),
-        };
-        common.threads.install(call, || common.mask(&masker, call))
+        let (level, window, linker) = (self.level, self.window, self.linker);
+        self.common.mask(
+            Masker::Dust(Dust {
+                level,
+                window,
+                linker,
+            }),
+            call,
+        )
     }
 }
 
 impl Run for SegFlags {
     fn run(self, call: &Call) -> Result<()> {
-        let Self {
-            common,
-            window,
-            locut,
-            hicut,
-        } = self;
-        let seg = Seg {
-            window,
-            trigger: locut,
-            extension: hicut,
-        };
-        seg.check()?;
-        let masker = Masker {
-            molecule: Molecule::Protein,
-            program: MaskInfo::SEG,
-            options: format!("window={window}; locut={locut}; hicut={hicut}"),
-            hard: false,
-            find: &|residues| seg.segments(residues),
-        };
-        common.threads.install(call, || common.mask(&masker, call))
+        let (window, trigger, extension) = (self.window, self.locut, self.hicut);
+        self.common.mask(
+            Masker::Seg(Seg {
+                window,
+                trigger,
+                extension,
+            }),
+            call,
+        )
     }
-}
-
-type Masks = Vec<Range<usize>>;
-
-/// All that the two commands differ in.
-struct Masker<'a> {
-    molecule: Molecule,
-    program: u32,
-    options: String,
-    hard: bool,
-    find: &'a (dyn Fn(&[u8]) -> Masks + Sync),
-}
-
-struct Sequence {
-    id: SeqId,
-    header: String,
-    residues: Vec<u8>,
 }
 
 impl Common {
-    fn mask(&self, masker: &Masker, call: &Call) -> Result<()> {
-        let molecule = masker.molecule;
-        if self.infmt == InputFormat::Blastdb {
-            let database = Database::open_built(&self.input.to_string_lossy(), molecule)?;
-            let stored = |oid| {
-                let defline = database
-                    .deflines(oid)?
-                    .into_iter()
-                    .next()
-                    .unwrap_or_default();
-                let residues = database.residues(oid, 0..database.length(oid)?)?;
-                Ok(self.named(defline, SeqId::ordinal(oid), residues))
-            };
-            return self.write(masker, database.oids().map(stored), &database.files());
-        }
-        let mut source = Source::open(&self.input)?
-            .read(molecule, self.force_molecule)?
-            .keeping_hyphens();
-        let empty = format!("{} holds no sequences", source.name());
-        let mut reader = source.by_ref().peekable();
-        if reader.peek().is_none() {
-            call.warn(empty);
-        }
-        let read = |(record, number): (Result<Record>, u64)| {
-            let Record {
-                title, residues, ..
-            } = record?;
-            let defline = match self.parse_seqids {
-                true => Defline::parse(&title),
-                false => Defline {
-                    title,
-                    ..Defline::default()
-                },
-            };
-            Ok(self.named(defline, SeqId::Local(number.to_string()), residues))
-        };
-        self.write(
+    fn mask(self, masker: Masker, call: &Call) -> Result<()> {
+        let request = Request {
             masker,
-            reader.zip(1..).map(read),
-            std::slice::from_ref(&self.input),
-        )?;
-        source
-            .warning()
-            .into_iter()
-            .for_each(|line| call.warn(line));
-        Ok(())
-    }
-
-    fn named(&self, defline: Defline, fallback: SeqId, residues: Vec<u8>) -> Sequence {
-        let id = defline
-            .best_id(Ranking::Stable)
-            .cloned()
-            .unwrap_or(fallback);
-        let header = match self.parse_seqids {
-            true => format!("{} {}", SeqId::join(&defline.ids), defline.title),
-            false => defline.title,
+            input: self.input,
+            is_database: self.infmt == "blastdb",
+            parse_seqids: self.parse_seqids,
+            force_molecule: self.force_molecule,
         };
-        Sequence {
-            id,
-            header,
-            residues,
-        }
+        let write = || request.write(self.outfmt, &self.out, &call.watch);
+        self.threads.install(call, write)
     }
-
-    fn write(
-        &self,
-        masker: &Masker,
-        mut sequences: impl Iterator<Item = Result<Sequence>>,
-        inputs: &[PathBuf],
-    ) -> Result<()> {
-        let inputs: Vec<&Path> = inputs.iter().map(PathBuf::as_path).collect();
-        let mut writer = Writer {
-            out: Output::create(&self.out, &inputs)?,
-            format: self.outfmt,
-            info: MaskInfo {
-                program: masker.program,
-                options: masker.options.clone(),
-                masks: Vec::new(),
-            },
-        };
-        let failed = |cause: io::Error| Error::output(cause.to_string());
-        loop {
-            let batch = next_batch(&mut sequences)?;
-            if batch.is_empty() {
-                writer.end().map_err(failed)?;
-                return writer.out.finish();
-            }
-            let found: Vec<Masks> = batch
-                .par_iter()
-                .map(|one| (masker.find)(&one.residues))
-                .collect();
-            for (sequence, masks) in batch.into_iter().zip(found) {
-                writer.add(masker, sequence, masks).map_err(failed)?;
-            }
-        }
-    }
-}
-
-fn next_batch(sequences: &mut impl Iterator<Item = Result<Sequence>>) -> Result<Vec<Sequence>> {
-    let (mut batch, mut bytes) = (Vec::new(), 0);
-    while bytes < BATCH
-        && let Some(sequence) = sequences.next().transpose()?
-    {
-        bytes += size_of::<Sequence>() + sequence.header.len() + sequence.residues.len();
-        batch.push(sequence);
-    }
-    Ok(batch)
-}
-
-struct Writer {
-    out: Output,
-    format: Format,
-    /// What the `maskinfo` formats write at the end.
-    info: MaskInfo,
-}
-
-impl Writer {
-    fn add(&mut self, masker: &Masker, sequence: Sequence, masks: Masks) -> io::Result<()> {
-        let Sequence {
-            id,
-            header,
-            residues,
-        } = sequence;
-        let out = &mut self.out;
-        let mut ends = masks.iter().map(|mask| (mask.start, mask.end - 1));
-        match self.format {
-            Format::Interval => {
-                writeln!(out, ">{header}")?;
-                ends.try_for_each(|(first, last)| writeln!(out, "{first} - {last}"))
-            }
-            Format::Fasta => {
-                writeln!(out, ">{header}")?;
-                masked_letters(masker, residues, &masks)
-                    .chunks(LINE_WIDTH)
-                    .try_for_each(|line| {
-                        out.write_all(line)?;
-                        out.write_all(b"\n")
-                    })
-            }
-            Format::Acclist => {
-                let header = header.replace('\t', " ");
-                ends.try_for_each(|(first, last)| writeln!(out, ">{header}\t{first}\t{last}"))
-            }
-            _ if masks.is_empty() => Ok(()),
-            Format::SeqlocAsn1Bin => {
-                out.write_all(&MaskInfo::encode_location(&(id, masks), Asn1::Binary))
-            }
-            Format::SeqlocAsn1Text => {
-                out.write_all(&MaskInfo::encode_location(&(id, masks), Asn1::Text))
-            }
-            Format::MaskinfoAsn1Bin | Format::MaskinfoAsn1Text => {
-                self.info.masks.push((id, masks));
-                Ok(())
-            }
-        }
-    }
-
-    fn end(&mut self) -> io::Result<()> {
-        match self.format {
-            Format::MaskinfoAsn1Bin => self.out.write_all(&self.info.encode(Asn1::Binary)),
-            Format::MaskinfoAsn1Text => self.out.write_all(&self.info.encode(Asn1::Text)),
-            _ => Ok(()),
-        }
-    }
-}
-
-fn masked_letters(masker: &Masker, mut residues: Vec<u8>, masks: &Masks) -> Vec<u8> {
-    let molecule = masker.molecule;
-    residues
-        .iter_mut()
-        .for_each(|code| *code = molecule.letter(*code));
-    for mask in masks {
-        let stretch = &mut residues[mask.clone()];
-        match masker.hard {
-            true => stretch.fill(molecule.letter(molecule.unknown())),
-            false => stretch.make_ascii_lowercase(),
-        }
-    }
-    residues
 }

@@ -1,8 +1,7 @@
 //! `karlin matrix`: builds a log-odds matrix, or tells what one implies.
 
-use crate::command::Run;
+use crate::command::{Call, Command, Run};
 use crate::flags::{SchemeFlags, request, values};
-use crate::{Call, Command};
 use karlin::output::{self, write_all};
 use karlin::{Result, Share};
 use std::path::PathBuf;

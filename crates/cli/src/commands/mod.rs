@@ -5,34 +5,32 @@ mod align;
 mod blastdbcmd;
 mod check;
 mod completions;
-mod formatter;
 mod link;
 mod log;
 mod makeblastdb;
 mod manpages;
 mod mask;
 mod matrix;
-mod merge;
-pub mod restrict;
-pub mod search;
+mod search;
 mod seeds;
 mod stats;
+mod stored;
 mod train;
 
-use crate::Command;
+use crate::command::Command;
 
 /// Every command, in the order of the help.
 pub const ALL: &[Command] = &[
     // Searches.
-    search::auto::COMMAND,
+    search::SEARCH,
     search::BLASTP,
     search::BLASTN,
     search::BLASTX,
     search::TBLASTN,
     search::TBLASTX,
     search::PSIBLAST,
-    formatter::COMMAND,
-    merge::COMMAND,
+    stored::FORMATTER,
+    stored::MERGE,
     // Databases.
     makeblastdb::COMMAND,
     blastdbcmd::COMMAND,

@@ -1,9 +1,8 @@
 //! `karlin seeds`: what a seed rule misses, and what it costs.
 
-use crate::command::Run;
+use crate::command::{Call, Command, Run};
 use crate::flags::{PlotFile, SchemeFlags, request, simulate, values};
 use crate::threads::Threads;
-use crate::{Call, Command};
 use karlin::{Result, Share};
 
 pub const COMMAND: Command = Command::new::<Flags>(

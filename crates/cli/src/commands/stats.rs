@@ -1,9 +1,8 @@
 //! `karlin stats`: the constants of a scoring scheme, and what they make of a score.
 
-use crate::command::Run;
+use crate::command::{Call, Command, Run};
 use crate::flags::{PlotFile, SchemeFlags, choice, request, simulate, values};
 use crate::threads::Threads;
-use crate::{Call, Command};
 use karlin::stats::Method;
 use karlin::{Input, Result};
 use std::path::PathBuf;

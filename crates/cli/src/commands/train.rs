@@ -1,9 +1,8 @@
 //! `karlin train`: scores that suit two sets of sequences, fitted to what a search finds.
 
-use crate::command::Run;
+use crate::command::{Call, Command, Run};
 use crate::flags::{SchemeFlags, request, values};
 use crate::threads::Threads;
-use crate::{Call, Command};
 use karlin::output::{self, write_all};
 use karlin::{Input, Result};
 use std::path::PathBuf;

@@ -1,11 +1,11 @@
 //! What the commands of the tools share: the flags of a scheme, and the printing of answers.
 
-use super::{PlotFile, Scoring};
-use crate::Call;
+use super::table::Scoring;
+use crate::command::Call;
 use crate::progress::Bar;
 use crate::threads::Threads;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use karlin::output::write_all;
+use karlin::output::{PlotFile, write_all};
 use karlin::{Answer, MOLECULES, Watch};
 use karlin_core::{Molecule, Result};
 use std::path::PathBuf;
@@ -56,13 +56,13 @@ pub fn simulate(
 ) -> Result<()> {
     let plot = plot.map(|plot| plot.create(&inputs)).transpose()?;
     let steps = call.watch.steps().clone();
-    let bar = Bar::start(call, "simulating", move || steps.share());
+    let bar = Bar::start("simulating", move || steps.share());
     let (answer, svg) = threads.install(call, || work(&call.watch))?;
     drop(bar);
     if let Some((file, svg)) = plot.zip(svg) {
         write_all(file, &svg)?;
     }
-    crate::print(&match json {
+    crate::console::print(&match json {
         true => format!("{:#}\n", answer.fields()),
         false => answer.table(""),
     })

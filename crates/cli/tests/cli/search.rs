@@ -130,7 +130,10 @@ fn mistakes_get_one_line() {
         (format!("{queries} db -subject_loc 1-9"), "needs a file"),
         (format!("{PROTEINS} -db db"), "one input too many"),
         (format!("{PROTEINS} -reward 1"), "does not apply to blastp"),
-        (format!("{PROTEINS} -taxids 562"), "need a database"),
+        (
+            format!("{PROTEINS} -taxids 562"),
+            "-taxids needs a database",
+        ),
         (format!("{PROTEINS} -task fast"), "megablast"),
         (format!("{PROTEINS} -program blastn"), "holds protein"),
     ] {
@@ -148,5 +151,44 @@ fn a_subject_without_letters_gets_a_warning() {
         outcome
             .stderr
             .contains("two.fa: 1 of the records had no letters")
+    );
+}
+
+#[test]
+fn the_library_checks_settings_as_the_command_does() {
+    let sandbox = Sandbox::new();
+    let genes = sandbox.path("examples/dna_queries.fa");
+    let database = karlin::Database::open(&genes).unwrap();
+    for flags in [
+        "-evalue x",
+        "-evalue 1 -evalue 2",
+        "-evalu 1",
+        "-word_size 2",
+        "-template_type coding",
+        "-matrix BLOSUM62 -reward 1",
+        "-seg yes",
+    ] {
+        let setup = karlin::Setup::Flags(flags.split(' ').map(Into::into).collect());
+        let error = database.search(&genes, setup).unwrap_err();
+        let both = "examples/dna_queries.fa examples/dna_queries.fa";
+        sandbox.fails(&format!("search {both} {flags}"), 1, &error.message);
+    }
+}
+
+#[test]
+fn a_fasta_file_as_database_is_read_as_makeblastdb_reads_it() {
+    let sandbox = Sandbox::new();
+    let bases = piece(&sandbox, "examples/dna_queries.fa", 50);
+    sandbox.write("query.fa", &bases);
+    sandbox.write("row.fa", format!(">row\nAI---{bases}\n"));
+    sandbox.run("makeblastdb -in row.fa -dbtype nucl -out built");
+    let search = "blastn -query query.fa -outfmt '6 sstart slen' -db";
+    assert_eq!(sandbox.output(&format!("{search} built")), "6\t55\n");
+    let outcome = sandbox.run(&format!("{search} row.fa"));
+    assert_eq!(outcome.stdout, "6\t55\n");
+    assert!(
+        outcome.stderr.contains("'I' at line 2"),
+        "{}",
+        outcome.stderr
     );
 }

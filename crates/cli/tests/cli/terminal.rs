@@ -50,8 +50,10 @@ fn table(sandbox: &Sandbox, arguments: &str, no_color: &str, width: u16) -> Stri
     command.env("NO_COLOR", no_color);
     let (child, screen) = start(command, width);
     let text = rest(child, screen);
-    // A slow machine shows a bar, which carriage returns enclose.
-    let lines = text.lines().map(|line| line.rsplit('\r').next().unwrap());
+    // A slow machine shows a bar, which is wiped out with its line.
+    let lines = text
+        .lines()
+        .map(|line| line.rsplit("\r\x1b[2K").next().unwrap());
     lines.skip(1).map(|line| format!("{line}\n")).collect()
 }
 
@@ -119,12 +121,12 @@ fn work_that_lasts_shows_a_bar_and_wipes_it_out() {
     writeln!(input, ">a\n{}", "ACGT".repeat(50_000)).unwrap();
     let mut screen = BufReader::new(screen);
     let mut seen = Vec::new();
-    screen.read_until(b':', &mut seen).unwrap();
-    assert_eq!(seen, b"\rreading  0:");
+    screen.read_until(b's', &mut seen).unwrap();
+    assert!(seen.starts_with(b"reading  "), "{}", seen.escape_ascii());
     drop(input);
     let last = rest(child, screen);
     assert!(
-        last.ends_with("            \r") && !last.contains('\n'),
+        last.ends_with("\r\x1b[2K") && !last.contains('\n'),
         "{last:?}"
     );
 }

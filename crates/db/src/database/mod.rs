@@ -19,7 +19,6 @@ use karlin_core::{Molecule, Result};
 use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::OnceLock;
-use std::sync::atomic::AtomicBool;
 
 /// What one of the names in `-db` stands for, before any filter of the user's.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -69,7 +68,8 @@ pub struct Database {
     /// Whether its alias puts masks that are indexed by GI in place of the stored ones.
     pub(crate) has_gi_masks: bool,
     pub(crate) lower_case: Vec<Vec<Range<usize>>>,
-    pub(crate) streamed: AtomicBool,
+    /// What was odd in the FASTA file that stood in for a database.
+    pub(crate) warning: Option<String>,
 }
 
 impl Database {
@@ -87,8 +87,13 @@ impl Database {
             masks: OnceLock::new(),
             has_gi_masks: false,
             lower_case: Vec::new(),
-            streamed: AtomicBool::new(false),
+            warning: None,
         }
+    }
+
+    /// What was odd in the FASTA file, if [`Self::open`] read one.
+    pub fn warning(&self) -> Option<&str> {
+        self.warning.as_deref()
     }
 
     pub fn molecule(&self) -> Molecule {

@@ -5,7 +5,6 @@
 use crate::database::Database;
 use crate::format::volume::StoredRanges;
 use std::ops::Range;
-use std::sync::atomic::Ordering::Relaxed;
 
 impl Database {
     /// The size of its sequences, titles and their offsets, as far as they are read from files.
@@ -17,15 +16,6 @@ impl Database {
             .sum()
     }
 
-    /// From now on, [`Self::release`] gives memory back, or does not.
-    pub fn set_streamed(&self, streamed: bool) {
-        self.streamed.store(streamed, Relaxed);
-    }
-
-    pub fn is_streamed(&self) -> bool {
-        self.streamed.load(Relaxed)
-    }
-
     /// Has the system start to read these sequences.
     pub fn read_ahead(&self, oids: Range<u32>) {
         /// Of each volume. More might push out of memory what was read before it is used.
@@ -35,12 +25,10 @@ impl Database {
         }
     }
 
-    /// Says that these sequences and their titles will not be needed soon.
+    /// Gives back the memory of these sequences and their titles, which will not be needed soon.
     pub fn release(&self, oids: Range<u32>) {
-        if self.is_streamed() {
-            let parts = self.parts_of(oids).flatten();
-            parts.for_each(|(file, bytes)| file.release(bytes));
-        }
+        let parts = self.parts_of(oids).flatten();
+        parts.for_each(|(file, bytes)| file.release(bytes));
     }
 
     fn parts_of(&self, oids: Range<u32>) -> impl Iterator<Item = StoredRanges<'_>> {

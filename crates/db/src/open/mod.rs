@@ -98,8 +98,9 @@ impl Database {
         let Some(path) = file.filter(|path| !path.is_dir() && !is_database_file(path)) else {
             return Err(not_found(&name, Some(molecule), &search_path));
         };
-        let mut database =
-            Self::from_records(molecule, names, Reader::open(&path, molecule)?, false)?;
+        let mut records = Reader::open(&path, molecule)?.keeping_hyphens();
+        let mut database = Self::from_records(molecule, names, &mut records, false)?;
+        database.warning = records.warning();
         database.sources = vec![path];
         Ok(database)
     }

@@ -5,14 +5,13 @@
 
 pub mod align;
 mod answer;
-mod check;
 pub mod matrix;
 mod scheme;
 pub mod seeds;
 pub mod stats;
 pub mod train;
 
+pub use crate::check::Share;
 pub use answer::Answer;
-pub use check::Share;
 pub use karlin_stats::simulate::Estimate;
 pub use scheme::{MOLECULES, ScoringScheme};

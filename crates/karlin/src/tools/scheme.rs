@@ -3,7 +3,7 @@
 //! The molecule is the one that the caller names, else that of the scores, else that of the
 //! letters. The defaults are those of `blastp`, or of `blastn -task blastn`.
 
-use super::check::given;
+use crate::check::given;
 use crate::{Input, Records, Scoring, Unread, Watch, matrix_file};
 use karlin_core::input::{Gauge, Source};
 use karlin_core::scoring::{GapCosts, Matrix};
@@ -129,11 +129,6 @@ impl ScoringScheme {
 pub fn files(scoring: &Scoring, inputs: &[Input], others: &[PathBuf]) -> Vec<PathBuf> {
     let mut all = others.to_vec();
     all.extend(scoring.matrix.as_deref().and_then(matrix_file));
-    for input in inputs {
-        match input {
-            Input::Several(parts) => all.extend(files(scoring, parts, &[])),
-            one => all.extend(one.path().map(PathBuf::from)),
-        }
-    }
+    all.extend(inputs.iter().flat_map(Input::files));
     all
 }

@@ -1,8 +1,8 @@
 //! What a seed rule misses, and how many chance word hits it costs (Altschul et al. 1990, 1997).
 
 use super::answer::{Answer, rounded};
-use super::check::{Share, given, positive, within};
 use super::scheme::{ScoringScheme, files};
+use crate::check::{Share, given, positive, within};
 use crate::{Scoring, Watch};
 use karlin_core::{Error, Molecule, Result};
 use karlin_report::plot::miss_curve;

@@ -104,7 +104,9 @@ impl<'a> DotPlot<'a> {
 
     fn subject_id(&self, oid: u32) -> Result<String> {
         let first = self.database.deflines(oid)?.into_iter().next();
-        self.database.release(oid..oid + 1);
+        if self.origin.is_streamed {
+            self.database.release(oid..oid + 1);
+        }
         let defline = first.unwrap_or_else(|| Defline::unparsed("", oid));
         Ok(id_and_description(&Name::of_subject(&self.origin, oid, &defline)).0)
     }

@@ -102,9 +102,10 @@ impl Pass<'_> {
             let oid = candidate.ceiling.1;
             Block::read(plan, self.database, oid..oid + 1, Default::default())
         };
-        let release = |&Waiting {
-                           ceiling: (_, oid), ..
-                       }: &Waiting| self.database.release(oid..oid + 1);
+        let release =
+            |&Waiting {
+                 ceiling: (_, oid), ..
+             }: &Waiting| self.budget.release(self.database, oid..oid + 1);
         let tighten = |candidates: &mut [Waiting]| {
             let start = Instant::now();
             let blocks = candidates.iter().map(read).collect::<Result<Vec<_>>>()?;

@@ -179,7 +179,7 @@ impl<'a> Pass<'a> {
                 .par_chunks(chunk)
                 .try_for_each(|pairs| self.align(method, &block, pairs, workers))?;
             self.progress.inspect(|progress| progress.advance(letters));
-            self.database.release(oids);
+            self.budget.release(self.database, oids);
             *buffer = block.letters;
             Ok(())
         })

@@ -314,7 +314,7 @@ impl Search<'_> {
                 cells[query..][..length].copy_from_slice(&letters[subject..][..length]);
             }
         }
-        self.database.release(hit.oid..hit.oid + 1);
+        self.budget.release(self.database, hit.oid..hit.oid + 1);
         Ok(row)
     }
 }

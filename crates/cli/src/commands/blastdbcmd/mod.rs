@@ -3,8 +3,7 @@
 mod summary;
 
 use super::log::Log;
-use crate::command::{Refusal, Run};
-use crate::{Call, Command};
+use crate::command::{Call, Command, Refusal, Run};
 use karlin::databases::{
     Database, Entries, EntryFormat, Fetch, Fetched, Listing, Summary, Taxa, TitleStyle, View,
     first_few, parse_range,
@@ -272,7 +271,7 @@ impl Flags {
             0 => Ok(()),
             1 => Err(Error::input(lines.collect::<String>())),
             count => {
-                lines.for_each(|line| call.warn(line));
+                lines.for_each(|line| call.watch.warn(line));
                 let ids = first_few(&skipped.iter().map(|it| &it.0).collect::<Vec<_>>());
                 Err(Error::input(format!("{count} entries were skipped: {ids}")))
             }

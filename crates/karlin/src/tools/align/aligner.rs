@@ -4,9 +4,9 @@
 use super::pair::{MOST_TIES, Outcome, Pair};
 use super::request::{Mode, Request};
 use super::significance::NullModel;
-use crate::choose::Lengths;
+use crate::queries::{Intake, Lengths};
 use crate::tools::scheme::ScoringScheme;
-use crate::{Input, Intake, Watch};
+use crate::{Input, Watch};
 use karlin_align::hybrid::Model;
 use karlin_align::optimal::{self, Alignment, FullTable, Problem, Subjects};
 use karlin_align::pair_hmm::PairHmm;
@@ -83,9 +83,10 @@ impl Request {
             intake: Intake::new(gauge),
         };
         let intake = aligner.intake.clone();
-        let counted = std::iter::from_fn(move || intake.count(queries.next()));
+        let mut counted = std::iter::from_fn(move || intake.count(queries.next()));
         // Batches are small, so only queries that are read ahead tell how many there are.
-        Ok((aligner, Lengths::read_ahead(counted)?.1))
+        let (_, first) = Lengths::read_ahead(&mut counted)?;
+        Ok((aligner, first.into_iter().map(Ok).chain(counted)))
     }
 }
 

@@ -1,6 +1,6 @@
 //! What `align` can be asked, and which settings go together.
 
-use crate::tools::check::given;
+use crate::check::given;
 use crate::tools::scheme::files;
 use crate::{Input, Scoring};
 use karlin_core::{Error, Molecule, Result};

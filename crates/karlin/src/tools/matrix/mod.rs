@@ -3,8 +3,8 @@
 mod counts;
 
 use super::answer::{Answer, grid, rounded};
-use super::check::{Share, given, positive, within};
 use super::scheme::{ScoringScheme, files};
+use crate::check::{Share, given, positive, within};
 use crate::{Scoring, Watch};
 use karlin_core::scoring::{GapCosts, Matrix};
 use karlin_core::{Error, Molecule, Result};

@@ -1,6 +1,6 @@
 //! What `stats` can be asked, and which settings go together.
 
-use crate::tools::check::{given, positive, within};
+use crate::check::{given, positive, within};
 use crate::tools::scheme::files;
 use crate::{Input, Scoring};
 use karlin_core::{Molecule, Result};

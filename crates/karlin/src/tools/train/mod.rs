@@ -6,8 +6,8 @@
 mod examples;
 
 use super::answer::grid;
-use super::check::within;
 use super::scheme::{ScoringScheme, files};
+use crate::check::within;
 use crate::{Input, Scoring, Watch};
 use karlin_align::pair_hmm::PairHmm;
 use karlin_core::mask::Seg;

@@ -31,12 +31,12 @@ macro_rules! given {
         let mut names = Vec::new();
         $(
             let owner = &$($owner).+;
-            $(names.extend($crate::tools::check::is_set(&owner.$field).then_some(stringify!($field)));)*
+            $(names.extend($crate::check::is_set(&owner.$field).then_some(stringify!($field)));)*
         )*
-        $crate::tools::check::Given(names)
+        $crate::check::Given(names)
     }};
 }
-pub(super) use given;
+pub(crate) use given;
 
 pub fn is_set<T: Default + PartialEq>(value: &T) -> bool {
     *value != T::default()

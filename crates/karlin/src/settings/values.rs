@@ -1,21 +1,22 @@
-//! Readers of flag values that are more than a number or a word.
+//! Reads the values of settings from text. An error says what to give instead.
 
 use karlin_core::mask::{Dust, Seg};
-use karlin_search::{Composition, Strand, TemplateKind};
+use karlin_report::{AlignmentOrder, SubjectOrder};
+use karlin_search::{Composition, Program, Strand, TemplateKind};
 use std::ops::Range;
 use std::str::FromStr;
 
 type Parsed<T> = Result<T, &'static str>;
 
-/// A masker's parameters, or None where it is turned off.
-#[derive(Clone, Copy, Debug)]
-pub struct Masker<T>(pub Option<T>);
+/// No search keeps within less memory than this.
+pub(crate) const LEAST_MEMORY: u64 = 64_000_000;
 
-fn masker<T: Default>(text: &str, read: impl Fn([&str; 3], T) -> Option<T>) -> Option<Masker<T>> {
+/// A masker's parameters, which are None where it is turned off.
+fn masker<T: Default>(text: &str, read: impl Fn([&str; 3], T) -> Option<T>) -> Option<Option<T>> {
     match text.split_whitespace().collect::<Vec<_>>()[..] {
-        ["no"] => Some(Masker(None)),
-        ["yes"] => Some(Masker(Some(T::default()))),
-        [first, second, third] => Some(Masker(Some(read([first, second, third], T::default())?))),
+        ["no"] => Some(None),
+        ["yes"] => Some(Some(T::default())),
+        [first, second, third] => read([first, second, third], T::default()).map(Some),
         _ => None,
     }
 }
@@ -29,7 +30,7 @@ fn or_default<T: FromStr + Default + PartialOrd>(text: &str, default: T) -> Opti
     })
 }
 
-pub fn seg(text: &str) -> Parsed<Masker<Seg>> {
+pub fn seg(text: &str) -> Parsed<Option<Seg>> {
     let read = |[window, trigger, extension]: [&str; 3], usual: Seg| {
         Some(Seg {
             window: or_default(window, usual.window)?,
@@ -40,7 +41,7 @@ pub fn seg(text: &str) -> Parsed<Masker<Seg>> {
     masker(text, read).ok_or("give yes, no, or three numbers such as '12 2.2 2.5'")
 }
 
-pub fn dust(text: &str) -> Parsed<Masker<Dust>> {
+pub fn dust(text: &str) -> Parsed<Option<Dust>> {
     let read = |[level, window, linker]: [&str; 3], usual: Dust| {
         Some(Dust {
             level: or_default(level, usual.level)?,
@@ -71,6 +72,38 @@ pub fn bytes(text: &str) -> Option<u64> {
     };
     let bytes = (number.trim().parse::<f64>().ok()? * factor).round();
     (1.0..1e19).contains(&bytes).then_some(bytes as u64)
+}
+
+pub fn memory(text: &str) -> Parsed<u64> {
+    let bytes = bytes(text).filter(|&bytes| bytes >= LEAST_MEMORY);
+    bytes.ok_or("give a size of at least 64M, such as 500M or 8G")
+}
+
+pub fn word(text: &str) -> Parsed<String> {
+    Ok(text.into())
+}
+
+pub fn program(text: &str) -> Parsed<Program> {
+    Program::named(text).ok_or("give blastp, blastn, blastx, tblastn or tblastx")
+}
+
+pub fn taxids(text: &str) -> Result<Vec<u32>, String> {
+    karlin_db::lists::parse_numbers(text, "taxid")
+}
+
+pub fn up_to<const MOST: usize>(text: &str) -> Result<usize, String> {
+    let number = count(text).ok().filter(|&number| number <= MOST);
+    number.ok_or_else(|| format!("give a whole number from 0 to {MOST}"))
+}
+
+pub fn subject_order(text: &str) -> Result<SubjectOrder, String> {
+    use SubjectOrder::*;
+    Ok([Evalue, Score, TotalScore, Identity, QueryCoverage][up_to::<4>(text)?])
+}
+
+pub fn alignment_order(text: &str) -> Result<AlignmentOrder, String> {
+    use AlignmentOrder::*;
+    Ok([Evalue, Score, QueryStart, Identity, SubjectStart][up_to::<4>(text)?])
 }
 
 pub fn boolean(text: &str) -> Parsed<bool> {

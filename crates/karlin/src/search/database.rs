@@ -1,0 +1,200 @@
+//! Finds and opens what is searched: a BLAST database, or sequences that are read into memory.
+
+use crate::databases::Subset;
+use crate::input::{Input, Unread};
+use crate::settings::Settings;
+use crate::watch::Watch;
+use karlin_core::{Error, Molecule, Result};
+use karlin_db::{LOWER_CASE, SearchPath, split_names};
+use karlin_report::Target;
+use karlin_search::Options;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+/// A BLAST database, or sequences held in memory. Threads may search it at once, and its clones
+/// share the sequences.
+#[derive(Clone)]
+pub struct Database {
+    pub(super) sequences: Arc<karlin_db::Database>,
+    /// How reports name it.
+    pub(super) name: Target,
+    /// The files that were read, which no output may replace.
+    pub(super) files: Vec<PathBuf>,
+}
+
+impl Database {
+    pub fn molecule(&self) -> Molecule {
+        self.sequences.molecule()
+    }
+
+    pub fn title(&self) -> &str {
+        self.sequences.title()
+    }
+
+    pub fn sequence_count(&self) -> u64 {
+        self.sequences.sequence_count()
+    }
+
+    pub fn letter_count(&self) -> u64 {
+        self.sequences.letter_count()
+    }
+
+    /// Notes in `options` which masks of the subjects the settings ask for.
+    pub(super) fn choose_masks(&self, settings: &Settings, options: &mut Options) -> Result<()> {
+        let id = |name: &Option<String>| {
+            name.as_deref()
+                .map(|name| self.sequences.mask_algorithm(name))
+        };
+        options.subject_soft_mask = match self.name {
+            Target::File(_) => options.lower_case_masking.then_some(LOWER_CASE),
+            Target::Database(_) => id(&settings.db_soft_mask).transpose()?,
+        };
+        options.subject_hard_mask = id(&settings.db_hard_mask).transpose()?;
+        Ok(())
+    }
+}
+
+/// A target that has been found. Its molecule helps to choose the program, which in turn says how
+/// the target is read.
+pub(super) enum Found {
+    Open(Database),
+    /// One or more names of databases.
+    Databases(String, Molecule),
+    /// Sequences with their name and their files. They are open already, as a pipe opens only once.
+    Sequences(Unread, String, Vec<PathBuf>),
+}
+
+impl Found {
+    /// A file goes before a database of the same name, which may be older than it, unless the
+    /// settings need a database. Where a name has a database of each molecule, `preferred` decides.
+    pub fn either(input: Input, preferred: Molecule, settings: &Settings) -> Result<Self> {
+        let Some(path) = input.path() else {
+            return Self::sequences(input);
+        };
+        let name = path.display().to_string();
+        let is_file = name == "-" || path.exists() && !path.is_dir();
+        if !is_file || settings.needing_database().is_some() {
+            return Self::databases(&name, preferred);
+        }
+        let stem = name.rsplit_once('.').map(|(stem, _)| stem);
+        Self::sequences(input).map_err(|error| {
+            match stem.filter(|stem| database_molecule(stem, preferred).is_some()) {
+                Some(stem) => Error::input(format!("{error}; the database is named {stem}")),
+                None => error,
+            }
+        })
+    }
+
+    /// Databases, or else a file in one of their folders.
+    pub fn databases(names: &str, preferred: Molecule) -> Result<Self> {
+        if let Some(molecule) = database_molecule(names, preferred) {
+            return Ok(Self::Databases(names.into(), molecule));
+        }
+        let absent = || format!("no file or database is named {names}, here or on BLASTDB");
+        let path = SearchPath::from_environment().find_file(names);
+        let input = Input::from(path.ok_or_else(|| Error::database(absent()))?);
+        let files = input.files();
+        Ok(Self::Sequences(input.open(names)?, names.into(), files))
+    }
+
+    pub fn sequences(input: Input) -> Result<Self> {
+        let name = input.path().unwrap_or(Path::new("the target"));
+        let (name, files) = (name.display().to_string(), input.files());
+        Ok(Self::Sequences(input.open(&name)?, name, files))
+    }
+
+    pub fn molecule(&self) -> Molecule {
+        match self {
+            Self::Open(database) => database.molecule(),
+            Self::Databases(_, molecule) => *molecule,
+            Self::Sequences(unread, ..) => unread.molecule(),
+        }
+    }
+
+    /// Refuses the settings that suit only the other kind of target.
+    pub fn check(&self, settings: &Settings) -> Result<()> {
+        let (name, is_file) = match self {
+            Self::Open(Database {
+                name: Target::File(name),
+                ..
+            })
+            | Self::Sequences(_, name, _) => (name, true),
+            Self::Open(Database {
+                name: Target::Database(name),
+                ..
+            })
+            | Self::Databases(name, _) => (name, false),
+        };
+        Err(Error::input(match settings.needing_database() {
+            Some(setting) if is_file => format!(
+                "-{setting} needs a database, and {name} is a file: build one with makeblastdb"
+            ),
+            _ if !is_file && settings.subject_loc.is_some() => {
+                format!("-subject_loc needs a file, and {name} is a database")
+            }
+            _ => return Ok(()),
+        }))
+    }
+
+    pub fn open(self, molecule: Molecule, settings: &Settings, watch: &Watch) -> Result<Database> {
+        let (sequences, name, files) = match self {
+            Self::Open(database) => return Ok(database),
+            Self::Databases(names, _) => {
+                let mut sequences = karlin_db::Database::open(&names, molecule)?;
+                let subset = subset(settings);
+                sequences
+                    .warning()
+                    .into_iter()
+                    .for_each(|text| watch.warn(text));
+                subset.apply(&mut sequences, watch)?;
+                let files = [sequences.files(), subset.files()].concat();
+                (sequences, Target::Database(names), files)
+            }
+            Self::Sequences(unread, name, files) => {
+                let records = unread.read(molecule, settings.force_molecule, watch)?;
+                let (shown, gauge) = (records.name().to_owned(), records.gauge());
+                watch.begin("reading", move || gauge.share());
+                let parse_ids = settings.parse_deflines;
+                let sequences =
+                    karlin_db::Database::from_records(molecule, &shown, records, parse_ids)?;
+                let empty = u64::from(sequences.oid_count()) - sequences.sequence_count();
+                if empty > 0 {
+                    watch.warn(format!(
+                        "{shown}: {empty} of the records had no letters to search"
+                    ));
+                }
+                (sequences, Target::File(name), files)
+            }
+        };
+        let sequences = Arc::new(sequences);
+        Ok(Database {
+            sequences,
+            name,
+            files,
+        })
+    }
+}
+
+fn subset(settings: &Settings) -> Subset {
+    Subset {
+        gilist: settings.gilist.clone(),
+        negative_gilist: settings.negative_gilist.clone(),
+        seqidlist: settings.seqidlist.clone(),
+        negative_seqidlist: settings.negative_seqidlist.clone(),
+        taxids: settings.taxids.clone(),
+        negative_taxids: settings.negative_taxids.clone(),
+        taxidlist: settings.taxidlist.clone(),
+        negative_taxidlist: settings.negative_taxidlist.clone(),
+        no_taxid_expansion: settings.no_taxid_expansion,
+    }
+}
+
+/// Of several names the first decides. Opening them reports any that disagrees.
+fn database_molecule(names: &str, preferred: Molecule) -> Option<Molecule> {
+    let folders = SearchPath::from_environment();
+    let first = split_names(names).into_iter().next()?;
+    let has = |name: &str, molecule| folders.has_database(name, molecule);
+    let molecules = [preferred, Molecule::Protein, Molecule::Dna].into_iter();
+    let named = |name| molecules.clone().find(|&molecule| has(name, molecule));
+    named(names).or_else(|| named(&first))
+}

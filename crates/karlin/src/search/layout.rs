@@ -1,0 +1,77 @@
+//! The format and the layout of a report, as the settings give them.
+
+use crate::settings::Settings;
+use karlin_db::Taxonomy;
+use karlin_report::{AlignmentOrder, Format, Layout};
+use std::path::Path;
+
+const TEXT_ALIGNMENTS: usize = 250;
+const LINE_LENGTH: usize = 60;
+
+fn sorts_subjects(format: &Format) -> bool {
+    format.is_text() || format.is_overview()
+}
+
+fn sorts_alignments(format: &Format) -> bool {
+    format.is_pairwise() || format.is_overview()
+}
+
+impl Settings {
+    /// Where the report goes; `-` is standard output.
+    pub fn out(&self) -> &Path {
+        self.out.as_deref().unwrap_or(Path::new("-"))
+    }
+
+    pub(super) fn format(&self) -> Format {
+        let format = self.outfmt.clone().unwrap_or_default();
+        match self.shard {
+            Some(_) => Format::Archive,
+            None if self.html => format.with_html(),
+            None => format,
+        }
+    }
+
+    /// `subjects` is how many are reported where no setting says.
+    pub(super) fn layout(&self, subjects: usize) -> Layout {
+        let format = self.format();
+        let is_text = format.is_text();
+        let usual_alignments = if is_text { TEXT_ALIGNMENTS } else { subjects };
+        let descriptions = self
+            .max_target_seqs
+            .or(self.num_descriptions)
+            .unwrap_or(subjects);
+        let alignment_order = self.sorthsps.filter(|_| sorts_alignments(&format));
+        Layout {
+            descriptions: if is_text { descriptions } else { 0 },
+            alignments: self
+                .max_target_seqs
+                .or(self.num_alignments)
+                .unwrap_or(usual_alignments),
+            line_length: self.line_length.unwrap_or(LINE_LENGTH),
+            show_gis: self.show_gis,
+            subject_order: self.sorthits.filter(|_| sorts_subjects(&format)),
+            alignment_order: alignment_order.unwrap_or(AlignmentOrder::Evalue),
+        }
+    }
+
+    /// What a person might expect of the report in vain. These are no warnings, since BLAST+ is
+    /// silent on most of them and some wrappers fail on any.
+    pub fn report_notes(&self) -> Vec<String> {
+        let format = self.format();
+        let is_idle = |name: &&str| match *name {
+            "num_descriptions" | "html" | "line_length" | "show_gis" => !format.is_text(),
+            "sorthits" => !sorts_subjects(&format),
+            "sorthsps" => !sorts_alignments(&format),
+            _ => false,
+        };
+        let idle = self.given().map(|setting| setting.name).filter(is_idle);
+        let mut notes =
+            Vec::from_iter(idle.map(|name| format!("-{name} has no effect on this format")));
+        if format.needs_taxon_names() && Taxonomy::find().is_ok_and(|found| !found.has_names()) {
+            let note =
+                "the names of taxa will be N/A: put NCBI's taxdb.bti and taxdb.btd on BLASTDB";
+            notes.push(note.into());
+        }
+        notes
+    }
+}

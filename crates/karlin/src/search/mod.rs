@@ -1,0 +1,23 @@
+//! Searches of every kind.
+//!
+//! A [`Request`] says what to search with, what to search, and how. `request.rs` is the one place
+//! where that becomes a [`Search`]: it picks the program and the task, opens both sides and makes
+//! the plan. The search then runs into results (`run.rs`) or into a report (`report.rs`).
+//! [`Database::search`] is the short way through all of it.
+
+mod choice;
+mod database;
+mod hits;
+mod layout;
+mod pssm_files;
+mod report;
+mod request;
+mod run;
+mod stored;
+
+pub use choice::Choice;
+pub use database::Database;
+pub use hits::{Results, Setup};
+pub use request::{Request, Target};
+pub use run::{Event, Search, Summary};
+pub use stored::{merge, reformat};

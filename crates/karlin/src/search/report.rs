@@ -1,0 +1,64 @@
+//! Runs a search into its files: the report, the dot plot and the PSSMs.
+//!
+//! All of them are opened before the search starts, so that a bad path costs no time.
+
+use super::pssm_files::PssmFiles;
+use super::run::{Event, Queries, Search, Summary};
+use crate::output::write_all;
+use crate::scoring::matrix_file;
+use karlin_core::{Error, Result};
+use karlin_report::LiveReport;
+use karlin_report::plot::DotPlot;
+
+impl Search {
+    /// Runs the search and writes what the settings ask for. Some formats quote `command_line`.
+    ///
+    /// A query that passes a limit on repeats makes this an error, but only after the report has
+    /// been finished with the other queries' hits.
+    pub fn write_report(self, command_line: String) -> Result<Summary> {
+        let watch = self.watch.clone();
+        let summary = self.start(|search, queries| search.write(queries, command_line))?;
+        let Some((last, others)) = summary.refusals.split_last() else {
+            return Ok(summary);
+        };
+        others.iter().for_each(|text| watch.warn(text));
+        Err(Error::input(last))
+    }
+
+    fn write(&self, queries: Queries, command_line: String) -> Result<Summary> {
+        let (settings, sequences) = (&self.settings, &*self.database.sequences);
+        let mut origin = self.origin()?;
+        origin.command_line = command_line;
+        let mut inputs = [&self.database.files[..], &self.query_files].concat();
+        inputs.extend(matrix_file(&self.plan.options().matrix));
+
+        let mut taken = inputs.clone();
+        taken.push(settings.out().into());
+        let plot = settings.plot.as_ref().map(|plot| plot.create(&taken));
+        let mut plot = plot
+            .transpose()?
+            .map(|file| (file, DotPlot::new(&origin, sequences)));
+        taken.extend(settings.plot.iter().map(|plot| plot.path()));
+        let mut pssms = PssmFiles::new(settings, &self.plan, taken)?;
+        let (format, layout, out) = (settings.format(), self.layout.clone(), settings.out());
+        let mut report = LiveReport::create(format, layout, origin, sequences, out, inputs)?;
+
+        let summary = self.drive(queries, &mut |event| match event {
+            Event::Result(result) => {
+                plot.iter_mut().for_each(|(_, dots)| dots.add(&result));
+                self.watch.writing(out, || report.add(result))
+            }
+            Event::Pssm(pssm) => pssms.add(pssm),
+            Event::Pause => self.watch.writing(out, || report.flush()),
+        })?;
+        // A merge would take a refused query for one without hits, so such a shard is not kept.
+        if settings.shard.is_none() || summary.refusals.is_empty() {
+            self.watch.writing(out, || report.finish())?;
+        }
+        if let Some((file, dots)) = plot {
+            write_all(file, &dots.svg()?)?;
+        }
+        pssms.finish(summary.queries, &self.watch)?;
+        Ok(summary)
+    }
+}

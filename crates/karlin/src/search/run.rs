@@ -1,0 +1,227 @@
+//! Runs a search that is set up, and counts the queries that it could not serve.
+
+use super::choice::Choice;
+use super::database::Database;
+use crate::memory;
+use crate::queries::QueryStream;
+use crate::settings::{Settings, program_name};
+use crate::watch::Watch;
+use karlin_core::Result;
+use karlin_core::input::HmmReader;
+use karlin_report::{Layout, Origin};
+use karlin_search::{ChosenSeeds, History, Plan, ProfileQuery, QueryResult, Task};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+/// A search that is ready to run. [`Request::prepare`](crate::Request::prepare) makes one.
+pub struct Search {
+    /// These are taken out when the search runs.
+    pub(super) queries: Option<Queries>,
+    pub(super) query_files: Vec<PathBuf>,
+    pub(super) database: Database,
+    pub(super) plan: Plan,
+    pub(super) layout: Layout,
+    pub(super) choice: Choice,
+    pub(super) seeds: Option<ChosenSeeds>,
+    pub(super) in_rounds: bool,
+    pub(super) settings: Settings,
+    pub(super) pool: Arc<rayon::ThreadPool>,
+    pub(super) watch: Watch,
+}
+
+pub(super) enum Queries {
+    Sequences(Box<QueryStream>),
+    Models(HmmReader),
+    Profile(Box<ProfileQuery>),
+}
+
+/// What a running search hands over, in the order of the queries.
+pub enum Event {
+    /// The hits of one query, or of one of its rounds.
+    Result(QueryResult),
+    /// A PSSM of the last query, if `out_pssm` or `out_ascii_pssm` asks for them.
+    Pssm(ProfileQuery),
+    /// The queries come from a pipe, and all that it has sent so far have been answered.
+    Pause,
+}
+
+/// How a search went.
+#[derive(Clone, Debug)]
+pub struct Summary {
+    pub task: Task,
+    pub queries: usize,
+    /// A message for each query that passed a limit on repeats, and so has no hits.
+    pub refusals: Vec<String>,
+    pub threads: usize,
+    /// The counts and the time of each stage, as a table, if `stages` asks for them.
+    pub stages: Option<String>,
+}
+
+impl Search {
+    /// The task, and why it was picked.
+    pub fn choice(&self) -> Choice {
+        self.choice
+    }
+
+    /// The program, with the flags that give it the defaults of this search.
+    pub fn command(&self) -> String {
+        match self.queries {
+            Some(Queries::Sequences(_)) if !self.in_rounds => self.choice.command(),
+            _ => program_name(self.choice.task.program(), self.in_rounds).into(),
+        }
+    }
+
+    /// The word size and the threshold that `miss_rate` chose.
+    pub fn chosen_seeds(&self) -> Option<&ChosenSeeds> {
+        self.seeds.as_ref()
+    }
+
+    /// Runs the search, and hands `sink` the pipeline's own results.
+    pub fn run(self, mut sink: impl FnMut(Event) -> Result<()> + Send) -> Result<Summary> {
+        self.start(|search, queries| search.drive(queries, &mut sink))
+    }
+
+    /// Does `work` on the search's threads.
+    pub(super) fn start<T: Send>(mut self, work: impl FnOnce(&Self, Queries) -> T + Send) -> T {
+        let queries = self.queries.take().expect("a search runs once");
+        self.pool.clone().install(move || work(&self, queries))
+    }
+
+    fn pipeline(&self) -> Result<karlin_search::Search<'_>> {
+        let sequences = &self.database.sequences;
+        let memory = self.settings.memory;
+        Ok(karlin_search::Search::new(&self.plan, sequences)?
+            .only(self.settings.shard)
+            .within(memory.unwrap_or_else(|| memory::granted(sequences.mapped_bytes())))
+            .watch(self.watch.progress()))
+    }
+
+    /// What a report says of the search as a whole.
+    pub(super) fn origin(&self) -> Result<Origin> {
+        let Database {
+            sequences, name, ..
+        } = &self.database;
+        let is_streamed = self.pipeline()?.is_streamed();
+        let mut origin = Origin::new(&self.plan, name.clone(), sequences)?;
+        origin.parse_deflines = self.settings.parse_deflines;
+        origin.in_rounds = self.in_rounds;
+        origin.shard = self.settings.shard;
+        origin.is_streamed = is_streamed;
+        Ok(origin)
+    }
+
+    pub(super) fn drive(
+        &self,
+        mut queries: Queries,
+        sink: &mut dyn FnMut(Event) -> Result<()>,
+    ) -> Result<Summary> {
+        let (pipeline, rounds) = (self.pipeline()?, self.settings.rounds());
+        self.show_progress(&queries, rounds.most);
+        let mut tally = Tally::default();
+        loop {
+            // The pipeline numbers the queries anew after each pause.
+            let earlier = tally.queries;
+            let mut send = |mut event| {
+                if let Event::Result(result) = &mut event {
+                    result
+                        .round
+                        .iter_mut()
+                        .for_each(|round| round.query += earlier);
+                    tally.count(result, self);
+                }
+                sink(event)
+            };
+            let mut send_rounds = |History { rounds, scores }| {
+                let results = rounds.into_iter().map(Event::Result);
+                results
+                    .chain(scores.into_iter().map(Event::Pssm))
+                    .try_for_each(&mut send)
+            };
+            match &mut queries {
+                Queries::Sequences(stream) if self.in_rounds => {
+                    pipeline.run_rounds(stream.until_pause(), &rounds, send_rounds)?
+                }
+                Queries::Profile(query) if self.in_rounds => {
+                    send_rounds(pipeline.run_rounds_from((**query).clone(), &rounds)?)?
+                }
+                Queries::Sequences(stream) => {
+                    pipeline.run(stream.until_pause(), |result| send(Event::Result(result)))?
+                }
+                Queries::Profile(query) => send(Event::Result(pipeline.run_profile(query)?))?,
+                Queries::Models(hmms) => {
+                    pipeline.run_hmms(hmms, |result| send(Event::Result(result)))?
+                }
+            }
+            if !matches!(&queries, Queries::Sequences(stream) if stream.is_paused()) {
+                break;
+            }
+            sink(Event::Pause)?;
+        }
+        tally.warn(&self.watch);
+        Ok(Summary {
+            task: self.choice.task,
+            queries: tally.queries,
+            refusals: tally.refusals,
+            threads: self.pool.current_num_threads(),
+            stages: self.settings.stages.then(|| pipeline.stages().to_string()),
+        })
+    }
+
+    /// Each of `rounds` passes over the queries anew. With 0, their number is not known.
+    fn show_progress(&self, queries: &Queries, rounds: usize) {
+        let intake = match queries {
+            Queries::Sequences(stream) if rounds > 0 => Some(stream.intake()),
+            _ => None,
+        };
+        let progress = self.watch.progress().clone();
+        let share = move || {
+            intake
+                .as_ref()?
+                .share(progress.query_letters() / rounds as f64)
+        };
+        self.watch.begin("searching", share);
+    }
+}
+
+/// Counts the queries, and those among them that the search served badly or not at all.
+#[derive(Default)]
+struct Tally {
+    queries: usize,
+    too_short: usize,
+    outside_window: usize,
+    first_outside: Option<String>,
+    refusals: Vec<String>,
+}
+
+impl Tally {
+    fn count(&mut self, result: &QueryResult, search: &Search) {
+        self.refusals.extend(result.refusal.clone());
+        if result.round.as_ref().is_some_and(|round| round.number > 1) {
+            return;
+        }
+        let length = result.query.residues.len();
+        self.queries += 1;
+        self.too_short += usize::from(search.choice.neglects(length));
+        if length > 0 && search.plan.options().query_range(length).is_empty() {
+            self.outside_window += 1;
+            self.first_outside
+                .get_or_insert_with(|| result.query.id().into());
+        }
+    }
+
+    fn warn(&self, watch: &Watch) {
+        if let Some(id) = &self.first_outside {
+            let (count, all) = (self.outside_window, self.queries);
+            watch.warn(format_args!(
+                "-query_loc starts past the end of {count} of the {all} queries, first of '{id}'; \
+                 they were not searched"
+            ));
+        }
+        if let count @ 1.. = self.too_short {
+            watch.warn(format_args!(
+                "{count} of the queries may be too short for settings that suit the others: \
+                 search with the short ones alone, and more may be found"
+            ));
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! Which settings go together, and with which program, so that none is silently ignored.
+
+use super::entry::{PSI, Scope, Setting};
+use super::table::{Settings, TABLE};
+use crate::check::Given;
+use karlin_core::{Error, Result};
+use karlin_search::{Program, Task};
+
+const LISTS: &str = "gilist negative_gilist seqidlist negative_seqidlist taxids negative_taxids \
+                     taxidlist negative_taxidlist";
+const QUERIES: &str = "query in_hmm in_pssm in_msa";
+
+/// No setting on the left may be given beside one on the right.
+const CONFLICTS: &[(&str, &str)] = &[
+    (QUERIES, QUERIES),
+    (LISTS, LISTS),
+    ("subject", LISTS),
+    ("subject", "db no_taxid_expansion db_soft_mask db_hard_mask"),
+    ("db", "subject_loc"),
+    ("db_soft_mask", "db_hard_mask"),
+    ("matrix", "reward penalty"),
+    ("miss_rate", "in_hmm word_size threshold"),
+    ("max_target_seqs", "num_descriptions num_alignments"),
+    ("ignore_msa_master", "msa_master_idx"),
+    ("shard", "outfmt html plot line_length sorthits sorthsps"),
+    ("shard", "show_gis num_descriptions num_alignments"),
+];
+
+/// Each setting on the left needs one of those on the right.
+const NEEDS: &[(&str, &str)] = &[
+    ("template_type", "template_length"),
+    ("template_length", "template_type"),
+    ("msa_master_idx ignore_msa_master", "in_msa"),
+    ("save_pssm_after_last_round", "out_pssm out_ascii_pssm"),
+    ("save_each_pssm", "out_pssm out_ascii_pssm"),
+];
+
+/// The name of a program's command.
+pub fn program_name(program: Program, in_rounds: bool) -> &'static str {
+    if in_rounds {
+        "psiblast"
+    } else {
+        program.name()
+    }
+}
+
+impl Settings {
+    pub(crate) fn given(&self) -> impl Iterator<Item = &'static Setting<Self>> {
+        TABLE.iter().filter(|setting| (setting.is_given)(self))
+    }
+
+    /// Refuses settings that contradict each other, or lack their partner.
+    pub fn check(&self) -> Result<()> {
+        let given = Given(self.given().map(|setting| setting.name).collect());
+        (CONFLICTS.iter()).try_for_each(|(these, others)| given.exclude(these, others))?;
+        (NEEDS.iter()).try_for_each(|(these, others)| given.require(these, others))
+    }
+
+    /// Refuses the settings that a call of this scope does not take.
+    pub(crate) fn check_scope(&self, scope: Scope) -> Result<()> {
+        let is_foreign = |one: &&Setting<_>| ![scope, Scope::Reading].contains(&one.scope);
+        let Some(setting) = self.given().find(is_foreign) else {
+            return Ok(());
+        };
+        let place = match setting.scope {
+            Scope::Opening => "is given when the database is opened",
+            Scope::Hits => "is given to each search, not when the database is opened",
+            _ => "is for the command line, or for a Request in Rust",
+        };
+        Err(Error::input(format!("-{} {place}", setting.name)))
+    }
+
+    /// Refuses the settings of other programs.
+    pub(crate) fn check_program(&self, program: Program, in_rounds: bool) -> Result<()> {
+        let is_foreign =
+            |one: &&Setting<_>| one.name != "task" && !one.applies_to(program, in_rounds);
+        self.given().find(is_foreign).map_or(Ok(()), |setting| {
+            let (setting, program) = (setting.name, program_name(program, in_rounds));
+            Err(Error::input(format!(
+                "-{setting} does not apply to {program}, which is the program for this search"
+            )))
+        })
+    }
+
+    /// Whether these settings make a search of proteins with proteins into `psiblast`.
+    pub(crate) fn ask_for_rounds(&self) -> bool {
+        self.in_pssm.is_some() || self.given().any(|setting| setting.programs == PSI)
+    }
+
+    /// The name of a setting that only a built database can serve, if one is given.
+    pub(crate) fn needing_database(&self) -> Option<&'static str> {
+        let is_mask = |name| matches!(name, "db_soft_mask" | "db_hard_mask");
+        let needs = |one: &&Setting<_>| one.scope == Scope::Opening || is_mask(one.name);
+        self.given().find(needs).map(|setting| setting.name)
+    }
+
+    /// The task that `task` names, among those of `program` if that is given.
+    pub(crate) fn named_task(&self) -> Result<Option<Task>> {
+        let is_allowed = |one: &Program| self.program.is_none_or(|program| program == *one);
+        let programs = Program::ALL.into_iter().filter(is_allowed);
+        let tasks = programs.flat_map(|program| program.tasks().iter().copied());
+        let find = |name: &String| {
+            tasks
+                .clone()
+                .find(|task| task.name() == name)
+                .ok_or_else(|| {
+                    let names = Vec::from_iter(tasks.clone().map(Task::name)).join(", ");
+                    Error::input(format!("-task '{name}' is not one of: {names}"))
+                })
+        };
+        self.task.as_ref().map(find).transpose()
+    }
+
+    /// The program that `program` or `task` names.
+    pub(crate) fn named_program(&self) -> Result<Option<Program>> {
+        Ok(self.named_task()?.map(Task::program).or(self.program))
+    }
+}

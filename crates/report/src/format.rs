@@ -1,10 +1,20 @@
-//! The value of `-outfmt`.
+//! The table of output formats: the value of `-outfmt` that names each, and the writer behind it.
 
-use crate::Screen;
-use crate::sam::Sam;
-use crate::table::Table;
-use crate::text::{Arrangement, Markup, Text};
+use crate::archive::file::ArchiveWriter;
+use crate::html::HtmlPage;
+use crate::sam::SamWriter;
+use crate::sam::line::Sam;
+use crate::tabular::screen::Screen;
+use crate::tabular::table::Table;
+use crate::text::markup::Markup;
+use crate::text::{Arrangement, Text};
+use crate::writer::Writer;
+use crate::xml_json::serializer::Dialect;
+use crate::xml_json::xml::Xml;
+use crate::xml_json::xml2::Xml2;
 use karlin_core::{Error, Result};
+use karlin_search::Program;
+use std::path::Path;
 use std::str::FromStr;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -17,17 +27,40 @@ pub enum Format {
     Xml,
     Table(Table),
     Archive,
-    /// `split` writes a file for each query, beside an index.
-    Json {
-        split: bool,
-    },
-    Xml2 {
-        split: bool,
-    },
+    Xml2(Xml2),
     Sam(Sam),
 }
 
 impl Format {
+    pub(crate) fn writer(&self) -> Box<dyn Writer> {
+        match self {
+            Self::Text(text) => Box::new(*text),
+            Self::Page => Box::new(HtmlPage),
+            Self::Screen(screen) => Box::new(*screen),
+            Self::Xml => Box::new(Xml),
+            Self::Table(table) => Box::new(table.clone()),
+            Self::Archive => Box::new(ArchiveWriter),
+            Self::Xml2(xml2) => Box::new(*xml2),
+            Self::Sam(sam) => Box::new(SamWriter::new(*sam)),
+        }
+    }
+
+    /// Refuses a format that cannot show this program's results, or go to this path.
+    pub fn check(&self, program: Program, path: &Path) -> Result<()> {
+        let writer = self.writer();
+        match writer.file_extension().is_some() && path == Path::new("-") {
+            true => Err(Error::input(
+                "-outfmt 13 and 14 write a file for each query: give -out, or use 15 or 16",
+            )),
+            false => writer.check(program),
+        }
+    }
+
+    /// Whether it has columns that only NCBI's `taxdb` files can fill.
+    pub fn needs_taxon_names(&self) -> bool {
+        matches!(self, Self::Table(table) if table.needs().taxon_names)
+    }
+
     /// Whether this is one of the formats for reading, with a list of descriptions.
     pub fn is_text(&self) -> bool {
         matches!(self, Self::Text(_) | Self::Page)
@@ -74,6 +107,7 @@ impl FromStr for Format {
         let mut words = words.filter(|word| !word.trim_matches([',', '\t']).is_empty());
         let number = words.next().unwrap_or_default();
         let anchored = |flat, dots| Self::Text(Text::plain(Arrangement::Anchored { flat, dots }));
+        let xml2 = |dialect, split| Self::Xml2(Xml2 { dialect, split });
         // As in BLAST+, words after a format that has no fields mean nothing.
         Ok(match number.parse::<u8>() {
             Ok(0) => Self::default(),
@@ -84,11 +118,11 @@ impl FromStr for Format {
             Ok(5) => Self::Xml,
             Ok(number @ (6 | 7 | 10 | 20)) => Self::Table(Table::new(number, words)?),
             Ok(11) => Self::Archive,
-            Ok(13) => Self::Json { split: true },
-            Ok(14) => Self::Xml2 { split: true },
-            Ok(15) => Self::Json { split: false },
-            Ok(16) => Self::Xml2 { split: false },
-            Ok(17) => sam(words.collect())?,
+            Ok(13) => xml2(Dialect::Json, true),
+            Ok(14) => xml2(Dialect::Xml2, true),
+            Ok(15) => xml2(Dialect::Json, false),
+            Ok(16) => xml2(Dialect::Xml2, false),
+            Ok(17) => Self::Sam(Sam::new(words.collect())?),
             Ok(8 | 9 | 12) => {
                 return Err(Error::input(
                     "Seq-align output is not supported; use 15 (JSON) or 16 (XML)",
@@ -106,14 +140,4 @@ impl FromStr for Format {
             }
         })
     }
-}
-
-fn sam(words: Vec<&str>) -> Result<Format> {
-    if let Some(word) = words.iter().find(|word| !["SQ", "SR"].contains(word)) {
-        return Err(Error::input(format!("SAM takes SQ and SR, and not {word}")));
-    }
-    Ok(Format::Sam(Sam {
-        with_letters: words.contains(&"SQ"),
-        subject_is_reference: words.contains(&"SR"),
-    }))
 }

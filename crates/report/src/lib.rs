@@ -2,37 +2,35 @@
 //!
 //! A query's result is first made into [`Findings`], which hold all that any format shows of the
 //! database. The formats read only those, so an archive needs no database to be reformatted.
+//!
+//! `report.rs` drives the writing, `content/` is what the formats show, and `print/` has their
+//! helpers. Each other folder is a family of formats. A new format implements `Writer` in its
+//! folder, and is listed in `format.rs`.
 
-mod alignment;
 mod archive;
-mod findings;
+mod content;
 mod format;
-mod layout;
-mod merge;
-mod name;
-mod number;
-mod origin;
-mod page;
+mod html;
 pub mod plot;
-mod reference;
+mod print;
 mod report;
 mod sam;
-mod screen;
-mod table;
+mod tabular;
 mod text;
-mod tree;
-mod view;
+mod writer;
+mod xml_json;
 
-pub use archive::Archive;
-pub use findings::{Alignment, Findings, Subject};
+pub use archive::file::Archive;
+pub use archive::merge::Shards;
+pub use content::{
+    AlignmentOrder, Findings, Layout, Origin, ReportedHsp, Subject, SubjectOrder, Target,
+};
 pub use format::Format;
-pub use layout::{AlignmentOrder, Layout, SubjectOrder};
-pub use merge::Shards;
-pub use number::with_commas;
-pub use origin::{Origin, Target};
+pub use print::number::with_commas;
 pub use report::{LiveReport, Report};
-pub use screen::Screen;
-pub use table::{Hit, HitReader, Table, field_names};
+pub use tabular::screen::Screen;
+pub use tabular::table::{Table, field_names};
+pub use tabular::values::{Hit, HitReader};
 
 /// The release of BLAST+ that karlin stands in for.
 pub const BLAST_VERSION: &str = "2.16.0+";

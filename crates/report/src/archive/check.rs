@@ -1,7 +1,7 @@
-//! What the formats take for granted about findings. A checksum vouches only for the bytes of an
-//! archive, which another program may have written.
+//! Checks what the formats take for granted about findings. A checksum vouches only for the bytes
+//! of an archive, which another program may have written.
 
-use crate::{Alignment, Findings, Subject};
+use crate::content::{Findings, ReportedHsp, Subject};
 use karlin_align::Column;
 use karlin_core::input::LONGEST_SEQUENCE;
 use karlin_core::{Frame, Molecule};
@@ -20,14 +20,14 @@ pub fn is_consistent(findings: &Findings, program: Program) -> bool {
             is_translated: program.translates_subject(),
             length: subject.length,
         };
-        let fitting = |alignment: &Alignment| {
+        let fitting = |alignment: &ReportedHsp| {
             are_letters(&alignment.subject_codes, program.aligned_molecule())
                 && fits(alignment, &query, &side)
         };
         subject.length <= LONGEST_SEQUENCE
             && !subject.deflines.is_empty()
-            && !subject.alignments.is_empty()
-            && subject.alignments.iter().all(fitting)
+            && !subject.hsps.is_empty()
+            && subject.hsps.iter().all(fitting)
     };
     are_letters(&findings.residues, query.molecule)
         && findings.masks.iter().all(|mask| query.holds(mask))
@@ -63,7 +63,7 @@ fn are_letters(codes: &[u8], molecule: Molecule) -> bool {
         .all(|&code| usize::from(code) < molecule.letters().len())
 }
 
-fn fits(alignment: &Alignment, query: &Side, subject: &Side) -> bool {
+fn fits(alignment: &ReportedHsp, query: &Side, subject: &Side) -> bool {
     let hsp = &alignment.hsp;
     let letters = |absent: Column| -> usize {
         let runs = hsp.path.runs().iter().filter(|run| run.column != absent);

@@ -1,8 +1,7 @@
 //! Panels with axes, one above another, written as SVG.
 
-use crate::number::{general, with_commas};
-use crate::screen::{printable, shortened};
-use crate::view::put;
+use crate::print::number::{general, with_commas};
+use crate::print::{printable, put, shortened};
 use quick_xml::Writer;
 use quick_xml::events::{BytesEnd, BytesStart, BytesText, Event};
 

@@ -1,14 +1,14 @@
 //! Pictures of statistics: the scores of random pairs, and what seeds miss.
 
 use super::chart::{Axis, BLUE, Chart, Mark, ORANGE, PALE_BLUE, Panel, Point};
-use crate::number::{general, with_commas};
+use crate::print::number::{general, with_commas};
 use karlin_stats::pvalue;
 use karlin_stats::simulate::Shuffled;
 
 const MOST_BARS: f64 = 80.0;
 const GREEN: &str = "#23855a";
 
-/// The scores behind a fit with the fitted law, and their tail on a logarithmic scale.
+/// The scores behind a fit with the fitted Gumbel distribution, and their tail on a logarithmic scale.
 /// `own` is the score of the pair that was shuffled.
 pub fn score_histogram(fit: &Shuffled, own: Option<f64>, scheme: &str) -> String {
     let mut scores = fit.scores.clone();

@@ -1,9 +1,8 @@
 //! The dot plot of a search: the queries end to end along x, and their subjects along y.
 
 use super::chart::{Axis, BLUE, Chart, Colour, GREY, Mark, ORANGE, Panel};
-use crate::name::{Name, query_defline};
-use crate::screen::{DOUBTFUL_EVALUE, id_and_description};
-use crate::{Origin, Target, number};
+use crate::content::{DOUBTFUL_EVALUE, Name, Origin, Target, query_defline};
+use crate::print::number;
 use karlin_core::{Molecule, Result};
 use karlin_db::{Database, Defline};
 use karlin_search::{Hsp, QueryResult, Span};
@@ -62,7 +61,9 @@ impl<'a> DotPlot<'a> {
         let defline = query_defline(&self.origin, &result.query.title);
         let query = Arc::new(Query {
             number: self.queries,
-            id: id_and_description(&Name::of_query(&self.origin, self.queries, &defline)).0,
+            id: Name::of_query(&self.origin, self.queries, &defline)
+                .id_and_description()
+                .0,
             length: result.query.residues.len(),
         });
         let found: usize = result.hits.iter().map(|hit| hit.hsps.len()).sum();
@@ -108,7 +109,9 @@ impl<'a> DotPlot<'a> {
             self.database.release(oid..oid + 1);
         }
         let defline = first.unwrap_or_else(|| Defline::unparsed("", oid));
-        Ok(id_and_description(&Name::of_subject(&self.origin, oid, &defline)).0)
+        Ok(Name::of_subject(&self.origin, oid, &defline)
+            .id_and_description()
+            .0)
     }
 
     pub fn svg(mut self) -> Result<String> {

@@ -1,4 +1,5 @@
-//! The pictures of `-plot`, as SVG.
+//! The pictures of `-plot`, as SVG. `chart.rs` draws panels and axes, and each other file says what
+//! goes in them.
 
 mod chart;
 mod curves;

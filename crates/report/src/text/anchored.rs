@@ -1,10 +1,8 @@
 //! Formats 1 to 4: all the subjects under one copy of the query.
 
 use super::lines::{Cursor, Gutter};
-use crate::alignment::{GAP, Row, letter, lower_case};
-use crate::name::Name;
-use crate::view::{QueryView, put};
-use crate::{Alignment, Subject};
+use crate::content::{GAP, Name, QueryView, ReportedHsp, Row, Subject, letter, lower_case};
+use crate::print::put;
 use karlin_core::Frame;
 use karlin_search::Span;
 use std::cmp::Reverse;
@@ -13,9 +11,9 @@ use std::collections::BTreeMap;
 /// A subject's row, laid under the query.
 struct Track {
     id: String,
-    /// Its letters are one for each query letter that it spans.
+    /// It has one letter or gap for each letter of the query that it spans.
     row: Row,
-    /// The query position of the first of those.
+    /// The position on the query at which the row starts.
     start: usize,
     /// Letters that the query lacks, by the query position that they precede.
     insertions: Vec<(usize, Vec<u8>)>,
@@ -25,10 +23,10 @@ pub fn write(view: &QueryView, subjects: &[Subject], flat: bool, dots: bool, out
     let mut frames: BTreeMap<(bool, i8), (Frame, Vec<Track>)> = BTreeMap::new();
     for subject in subjects {
         // BLAST+ orders a subject's rows by their longest stretch without gaps.
-        let mut alignments: Vec<_> = subject.alignments.iter().collect();
+        let mut alignments: Vec<_> = subject.hsps.iter().collect();
         alignments.sort_by_key(|a| Reverse(a.hsp.path.pieces().map(|piece| piece.2).max()));
         for alignment in alignments {
-            let frame = view.pair(alignment).spans(subject.length).0.frame;
+            let frame = view.aligned(alignment).spans(subject.length).0.frame;
             let entry = frames.entry((frame.is_reverse(), frame.number().abs()));
             let (_, tracks) = entry.or_insert((frame, Vec::new()));
             tracks.push(Track::new(view, subject, alignment));
@@ -86,20 +84,20 @@ fn label(view: &QueryView, name: &Name) -> String {
 }
 
 impl Track {
-    fn new(view: &QueryView, subject: &Subject, alignment: &Alignment) -> Self {
-        let (query, mut row) = view.pair(alignment).rows(subject.length);
+    fn new(view: &QueryView, subject: &Subject, alignment: &ReportedHsp) -> Self {
+        let (query, mut row) = view.aligned(alignment).rows(subject.length);
         row.mask_stored(&alignment.subject_masks);
         let mut insertions: Vec<(usize, Vec<u8>)> = Vec::new();
-        let mut aligned = Vec::with_capacity(query.span.length());
+        let mut facing = Vec::with_capacity(query.span.length());
         for (&above, &letter) in query.letters.iter().zip(&row.letters) {
-            let position = query.span.start + aligned.len();
+            let position = query.span.start + facing.len();
             match insertions.last_mut() {
-                _ if above != GAP => aligned.push(letter),
+                _ if above != GAP => facing.push(letter),
                 Some((at, letters)) if *at == position => letters.push(letter),
                 _ => insertions.push((position, vec![letter])),
             }
         }
-        row.letters = aligned;
+        row.letters = facing;
         Self {
             id: label(view, &view.first_name(subject)),
             row,

@@ -1,7 +1,7 @@
 //! Lines of an alignment, each with the positions of its first and last letters.
 
-use crate::alignment::{GAP, Row, ends, printed};
-use crate::number;
+use crate::content::{GAP, Row, ends, printed};
+use crate::print::number;
 use karlin_search::Span;
 
 const MARGIN: usize = 2;
@@ -14,7 +14,7 @@ pub struct Gutter {
 
 /// Walks a row line by line.
 pub struct Cursor {
-    /// Empty, after the letters that have been written.
+    /// Between lines this is empty, and lies just after the letters written so far.
     span: Span,
     sequence_length: usize,
 }
@@ -28,7 +28,7 @@ impl Gutter {
         let (mut id, mut highest) = (0, 1);
         for (name, row) in rows {
             id = id.max(name.len());
-            // BLAST+ measures positions before it counts them from 1.
+            // BLAST+ sizes this column by positions that count from 0.
             highest = highest.max(row.ends().0.max(row.ends().1) - 1);
         }
         Self {
@@ -44,7 +44,7 @@ impl Gutter {
         out.push('\n');
     }
 
-    /// `unseen` letters of the sequence belong to the line too, but are shown elsewhere.
+    /// `unseen` counts insertions, which advance the position but are shown under the line.
     pub fn write(
         &self,
         id: &str,
@@ -98,7 +98,7 @@ impl Cursor {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::alignment::letter;
+    use crate::content::letter;
     use karlin_core::{Frame, Molecule::Protein};
 
     #[test]

@@ -1,21 +1,20 @@
 //! Format 0: each alignment on its own.
 
-use super::html::Markup;
 use super::lines::{Cursor, Gutter};
+use super::markup::Markup;
 use super::wrap;
-use crate::alignment::{Pair, lower_case};
-use crate::view::{QueryView, put};
-use crate::{Subject, number};
+use crate::content::{AlignedHsp, QueryView, Subject, lower_case};
+use crate::print::{number, put};
 use karlin_core::{Frame, Molecule};
 use karlin_search::Rescoring;
 
 pub fn write(view: &QueryView, subject: &Subject, markup: Markup, out: &mut String) {
     write_deflines(view, subject, markup, out);
-    for alignment in &subject.alignments {
-        let pair = view.pair(alignment);
-        write_scores(&pair, out);
-        write_counts(view, &pair, subject.length, out);
-        write_rows(view, &pair, subject.length, out);
+    for alignment in &subject.hsps {
+        let aligned = view.aligned(alignment);
+        write_scores(&aligned, out);
+        write_counts(view, &aligned, subject.length, out);
+        write_rows(view, &aligned, subject.length, out);
     }
 }
 
@@ -43,8 +42,8 @@ fn write_deflines(view: &QueryView, subject: &Subject, markup: Markup, out: &mut
     put!(out, "Length={}\n\n", subject.length);
 }
 
-fn write_scores(pair: &Pair, out: &mut String) {
-    let hsp = &pair.alignment.hsp;
+fn write_scores(aligned: &AlignedHsp, out: &mut String) {
+    let hsp = &aligned.alignment.hsp;
     *out += " Score = ";
     number::bits(out, hsp.bits);
     put!(out, " bits ({}),  Expect", hsp.score);
@@ -52,7 +51,7 @@ fn write_scores(pair: &Pair, out: &mut String) {
         put!(out, "({})", hsp.linked);
     }
     *out += " = ";
-    number::evalue(out, pair.alignment.evalue(), 0);
+    number::evalue(out, aligned.alignment.evalue(), 0);
     *out += match hsp.rescoring {
         Rescoring::None => "\n",
         Rescoring::Rescaled => ", Method: Composition-based stats.\n",
@@ -60,19 +59,19 @@ fn write_scores(pair: &Pair, out: &mut String) {
     };
 }
 
-fn write_counts(view: &QueryView, pair: &Pair, subject_length: usize, out: &mut String) {
-    let length = pair.length();
+fn write_counts(view: &QueryView, aligned: &AlignedHsp, subject_length: usize, out: &mut String) {
+    let length = aligned.length();
     let share = |count| format!("{count}/{length} ({}%)", number::percent(count, length));
-    put!(out, " Identities = {}", share(pair.identities()));
-    if pair.molecule == Molecule::Protein {
+    put!(out, " Identities = {}", share(aligned.identities()));
+    if aligned.molecule == Molecule::Protein {
         put!(
             out,
             ", Positives = {}",
-            share(pair.positives(&view.context.positives))
+            share(aligned.positives(&view.context.positives))
         );
     }
-    put!(out, ", Gaps = {}\n", share(pair.gaps().1));
-    let (query, subject) = pair.spans(subject_length);
+    put!(out, ", Gaps = {}\n", share(aligned.gaps().1));
+    let (query, subject) = aligned.spans(subject_length);
     match (query.frame, subject.frame) {
         (_, Frame::Plus) => *out += " Strand=Plus/Plus\n",
         (_, Frame::Minus) => *out += " Strand=Plus/Minus\n",
@@ -85,11 +84,11 @@ fn write_counts(view: &QueryView, pair: &Pair, subject_length: usize, out: &mut 
     out.push('\n');
 }
 
-fn write_rows(view: &QueryView, pair: &Pair, subject_length: usize, out: &mut String) {
-    let (mut query, mut subject) = pair.rows(subject_length);
+fn write_rows(view: &QueryView, aligned: &AlignedHsp, subject_length: usize, out: &mut String) {
+    let (mut query, mut subject) = aligned.rows(subject_length);
     let midline = query.midline(&subject, &view.context.positives);
     query.mask(view.masks_in(&query), lower_case);
-    subject.mask_stored(&pair.alignment.subject_masks);
+    subject.mask_stored(&aligned.alignment.subject_masks);
 
     let gutter = Gutter::new([("Query", &query), ("Sbjct", &subject)]);
     let (mut query_cursor, mut subject_cursor) = (Cursor::new(&query), Cursor::new(&subject));

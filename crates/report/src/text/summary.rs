@@ -1,11 +1,10 @@
 //! The list of subjects at the head of a query's report.
 
-use super::html::Markup;
 use super::lines::pad;
+use super::markup::Markup;
 use super::wrap::WIDTH;
-use crate::name::Name;
-use crate::view::{QueryView, put};
-use crate::{Subject, number};
+use crate::content::{Name, QueryView, Subject};
+use crate::print::{number, put};
 
 const HEADING: &str = "Sequences producing significant alignments:";
 const FOUND_AGAIN: &str = "Sequences used in model and found again:\n\n";
@@ -54,7 +53,7 @@ pub fn write(view: &QueryView, subjects: &[Subject], markup: Markup, out: &mut S
     out.extend(is_wide.then_some("Ident"));
     *out += "\n";
 
-    // A later round of psiblast lists the subjects of its scores first.
+    // A later round of psiblast first lists the subjects that its PSSM was built from.
     let before = view.round.map_or(&[][..], |round| &round.included_before);
     let lines = subjects.iter().zip(&figures);
     let (again, new): (Vec<_>, Vec<_>) =
@@ -85,7 +84,7 @@ pub fn write(view: &QueryView, subjects: &[Subject], markup: Markup, out: &mut S
                 put!(out, "  {:linked$}", line.linked);
             }
             if is_wide {
-                let identity = 100.0 * view.pair(subject.highest_scoring()).identity();
+                let identity = 100.0 * view.aligned(subject.highest_scoring()).identity();
                 put!(out, "  {:10}", format!("{}%", (identity + 0.5) as u32));
             }
             out.push('\n');
@@ -100,7 +99,7 @@ fn figures(subject: &Subject) -> Figures {
         bits: number::text(|out| number::bits(out, best.hsp.bits)),
         total_bits: total_bits.trim().into(),
         evalue: number::text(|out| number::evalue(out, best.evalue(), 0)),
-        linked: subject.alignments[0].hsp.linked.to_string(),
+        linked: subject.hsps[0].hsp.linked.to_string(),
     }
 }
 

@@ -1,0 +1,118 @@
+//! A query's result, together with all that a report shows of its subjects.
+
+use karlin_db::Defline;
+use karlin_search::filter::LEAST_EVALUE;
+use karlin_search::{Hsp, QueryStatistics, Round, Span};
+use serde::{Deserialize, Serialize};
+use std::ops::Range;
+
+/// The terminal's table and the plots draw HSPs with a higher E-value faintly.
+pub const DOUBTFUL_EVALUE: f64 = 0.01;
+/// Fewer subjects than this are not worth another thread.
+pub const SUBJECTS_PER_TASK: usize = 64;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Findings {
+    pub title: String,
+    #[serde(with = "codes")]
+    pub residues: Vec<u8>,
+    pub masks: Vec<Span>,
+    pub statistics: QueryStatistics,
+    pub subjects: Vec<Subject>,
+    pub round: Option<Round>,
+    /// In a shard, the subjects that a merged list may be drawn from under `-perc_identity`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub candidates: Vec<karlin_search::filter::Candidate>,
+}
+
+/// A hit: one subject with its HSPs, best first. It has at least one defline and one HSP.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Subject {
+    pub oid: u32,
+    pub length: usize,
+    pub deflines: Vec<Defline>,
+    #[serde(rename = "alignments")]
+    pub hsps: Vec<ReportedHsp>,
+}
+
+/// An HSP, with the letters of the subject that it covers.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ReportedHsp {
+    pub hsp: Hsp,
+    /// The subject's codes in the alignment, read in their frame.
+    #[serde(with = "codes")]
+    pub subject_codes: Vec<u8>,
+    /// The subject's masks that overlap the HSP, as positions on the stored sequence.
+    pub subject_masks: Vec<Range<usize>>,
+}
+
+impl Subject {
+    /// The first of the HSPs with the highest bit score.
+    pub fn highest_scoring(&self) -> &ReportedHsp {
+        let higher = |best: &'_ ReportedHsp, next: &'_ ReportedHsp| next.hsp.bits > best.hsp.bits;
+        let (first, rest) = (&self.hsps[0], self.hsps[1..].iter());
+        rest.fold(
+            first,
+            |best, next| if higher(best, next) { next } else { best },
+        )
+    }
+
+    pub fn total_bits(&self) -> f64 {
+        self.hsps.iter().map(|alignment| alignment.hsp.bits).sum()
+    }
+
+    /// How many stored letters of the query lie in any HSP.
+    pub fn query_covered(&self, query_length: usize) -> usize {
+        let ranges = self.hsps.iter().map(|a| a.on_query(query_length));
+        union_length(ranges.collect())
+    }
+
+    pub fn covered(&self) -> usize {
+        let ranges = self.hsps.iter().map(|a| a.on_subject(self.length));
+        union_length(ranges.collect())
+    }
+}
+
+pub fn union_length(ranges: Vec<Range<usize>>) -> usize {
+    let apart = karlin_core::mask::merged(ranges);
+    apart.iter().map(ExactSizeIterator::len).sum()
+}
+
+impl ReportedHsp {
+    /// The E-value as it is reported.
+    pub fn evalue(&self) -> f64 {
+        match self.hsp.evalue < LEAST_EVALUE {
+            true => 0.0,
+            false => self.hsp.evalue,
+        }
+    }
+
+    /// Its place on the stored query.
+    pub fn on_query(&self, query_length: usize) -> Range<usize> {
+        let span = self.hsp.query;
+        span.frame.on_sequence(span.range(), query_length)
+    }
+
+    /// Its place on the stored subject.
+    pub fn on_subject(&self, subject_length: usize) -> Range<usize> {
+        let span = self.hsp.subject;
+        span.frame.on_sequence(span.range(), subject_length)
+    }
+}
+
+/// Sequence codes as a string in an archive, one character for each.
+mod codes {
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    const FIRST: u8 = b'0';
+
+    pub fn serialize<S: Serializer>(codes: &[u8], to: S) -> Result<S::Ok, S::Error> {
+        let text: String = codes.iter().map(|code| char::from(FIRST + code)).collect();
+        to.serialize_str(&text)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<u8>, D::Error> {
+        let text = String::deserialize(from)?;
+        Ok(text.bytes().map(|byte| byte.wrapping_sub(FIRST)).collect())
+    }
+}

@@ -1,0 +1,104 @@
+//! Completes a query's result with the titles and letters of its subjects. This is the only place
+//! where a report of text reads the database.
+
+use super::aligned::read_in_frame;
+use super::findings::{Findings, ReportedHsp, SUBJECTS_PER_TASK, Subject};
+use super::name::{Name, up_to_control};
+use super::origin::Origin;
+use karlin_core::Result;
+use karlin_core::translate::GeneticCode;
+use karlin_db::{Database, Defline};
+use karlin_search::{Hit, Hsp, QueryResult};
+use rayon::prelude::*;
+
+/// Reads from a database what findings need of it.
+pub struct Gatherer<'a> {
+    database: &'a Database,
+    is_file: bool,
+    is_streamed: bool,
+    code: GeneticCode,
+    mask_algorithm: Option<u32>,
+}
+
+impl<'a> Gatherer<'a> {
+    pub fn new(origin: &Origin, database: &'a Database) -> Result<Self> {
+        let options = &origin.options;
+        let algorithm = options.subject_soft_mask.or(options.subject_hard_mask);
+        let is_shown = !options.program().translates_subject();
+        Ok(Self {
+            database,
+            is_file: origin.is_file(),
+            is_streamed: origin.is_streamed,
+            code: GeneticCode::new(options.subject_genetic_code)?,
+            mask_algorithm: algorithm.filter(|_| is_shown),
+        })
+    }
+
+    pub fn findings(&self, result: QueryResult) -> Result<Findings> {
+        let hits = result.hits.into_par_iter().with_min_len(SUBJECTS_PER_TASK);
+        let subjects: Vec<_> = hits.map(|hit| self.subject(hit)).collect();
+        Ok(Findings {
+            title: result.query.title,
+            residues: result.query.residues,
+            masks: result.masks,
+            statistics: result.statistics,
+            round: result.round,
+            candidates: result.candidates,
+            subjects: subjects.into_iter().collect::<Result<_>>()?,
+        })
+    }
+
+    fn subject(&self, Hit { oid, hsps }: Hit) -> Result<Subject> {
+        let length = self.database.length(oid)?;
+        let masks = match self.mask_algorithm {
+            Some(algorithm) => self.database.masks(oid, algorithm)?,
+            None => Vec::new(),
+        };
+        let alignment = |hsp: Hsp| {
+            let stored = hsp.subject.frame.on_sequence(hsp.subject.range(), length);
+            let first = masks.partition_point(|mask| mask.end <= stored.start);
+            let reaching = masks[first..]
+                .iter()
+                .take_while(|mask| mask.start < stored.end);
+            let subject_masks = reaching.cloned().collect();
+            let codes = self.database.residues(oid, stored)?;
+            Ok(ReportedHsp {
+                subject_codes: read_in_frame(&codes, hsp.subject.frame, &self.code)
+                    .unwrap_or(codes),
+                subject_masks,
+                hsp,
+            })
+        };
+        let mut deflines = self.database.deflines(oid)?;
+        if deflines.is_empty() {
+            deflines.push(Defline::unparsed("", oid));
+        }
+        if self.is_file {
+            deflines.truncate(1);
+            deflines[0].title = up_to_control(&deflines[0].title).into();
+        }
+        let hsps = hsps.into_iter().map(alignment).collect::<Result<_>>()?;
+        if self.is_streamed {
+            self.database.release(oid..oid + 1);
+        }
+        Ok(Subject {
+            oid,
+            length,
+            deflines,
+            hsps,
+        })
+    }
+}
+
+/// The ids of a file's sequences, for the formats that list them.
+pub fn subject_ids(origin: &Origin, database: &Database) -> Result<Vec<String>> {
+    let mut ids = Vec::new();
+    for oid in 0..database.oid_count() {
+        ids.extend(database.deflines(oid)?.first().map(|defline| {
+            let name = Name::of_subject(origin, oid, defline);
+            name.gi()
+                .map_or(name.best().bare(), |gi| format!("gi|{gi}"))
+        }));
+    }
+    Ok(ids)
+}

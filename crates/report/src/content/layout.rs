@@ -1,0 +1,41 @@
+//! How much of the findings a report shows, and in what order.
+
+#[derive(Clone, Debug)]
+pub struct Layout {
+    /// The subjects listed at the head of a text report.
+    pub descriptions: usize,
+    /// The subjects whose alignments are shown, in any format.
+    pub alignments: usize,
+    pub line_length: usize,
+    pub show_gis: bool,
+    /// Given an order, the list also has columns for total score, coverage and identity.
+    pub subject_order: Option<SubjectOrder>,
+    pub alignment_order: AlignmentOrder,
+}
+
+/// `-sorthits` 0 to 4.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SubjectOrder {
+    Evalue,
+    Score,
+    TotalScore,
+    Identity,
+    QueryCoverage,
+}
+
+/// `-sorthsps` 0 to 4.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AlignmentOrder {
+    Evalue,
+    Score,
+    QueryStart,
+    Identity,
+    SubjectStart,
+}
+
+impl Layout {
+    /// The most subjects that any part of the report shows.
+    pub fn subjects(&self) -> usize {
+        self.descriptions.max(self.alignments)
+    }
+}

@@ -1,0 +1,23 @@
+//! What a report shows, whatever its format: the search, each query's hits, and their names,
+//! letters and order.
+
+mod aligned;
+mod findings;
+mod gather;
+mod layout;
+mod name;
+mod order;
+mod origin;
+mod positives;
+mod view;
+
+pub use aligned::{AlignedHsp, GAP, Row, ends, letter, lower_case, printed};
+pub use findings::{
+    DOUBTFUL_EVALUE, Findings, ReportedHsp, SUBJECTS_PER_TASK, Subject, union_length,
+};
+pub use gather::{Gatherer, subject_ids};
+pub use layout::{AlignmentOrder, Layout, SubjectOrder};
+pub use name::{Name, query_defline};
+pub use order::Query;
+pub use origin::{Origin, Part, Target};
+pub use view::{Context, Needs, QueryView};

@@ -1,0 +1,156 @@
+//! What a report says of the search as a whole.
+
+use karlin_core::Result;
+use karlin_db::Database;
+use karlin_search::{Options, Plan, Shard};
+use karlin_stats::{Line, Spouge};
+use serde::{Deserialize, Serialize};
+
+/// What was searched, as the user named it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Target {
+    Database(String),
+    File(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Origin {
+    pub options: Options,
+    pub target: Target,
+    /// Whether the first word of a query's title is parsed for ids.
+    pub parse_deflines: bool,
+    pub command_line: String,
+    /// The part of the database that was searched, if not all of it.
+    pub shard: Option<Shard>,
+    /// Whether the search is `psiblast`, whose options are those of `blastp`.
+    pub in_rounds: bool,
+    /// Whether the database is too large to keep, so that each subject is released once it is read.
+    #[serde(skip)]
+    pub is_streamed: bool,
+    pub(crate) parts: Vec<Part>,
+    /// The name and settings of the database mask in use.
+    pub(crate) mask: Option<(String, String)>,
+    /// The ids of all the sequences of a file, for the formats that list them.
+    pub(crate) subject_ids: Vec<String>,
+    pub(crate) slopes: Option<Slopes>,
+}
+
+/// One of the databases that were searched together.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Part {
+    pub title: String,
+    pub date: String,
+    pub sequences: u64,
+    pub letters: u64,
+}
+
+/// The constants of the finite-size correction: a and α without gaps, and a, α and σ with them.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Slopes {
+    pub ungapped: [f64; 2],
+    pub gapped: [f64; 3],
+}
+
+impl From<&karlin_db::Part> for Part {
+    fn from(part: &karlin_db::Part) -> Self {
+        let title = if part.title.is_empty() {
+            &part.name
+        } else {
+            &part.title
+        };
+        Self {
+            title: title.clone(),
+            date: part.date.clone(),
+            sequences: part.sequences,
+            letters: part.letters,
+        }
+    }
+}
+
+fn letters_in_window(options: &Options, database: &Database) -> Result<u64> {
+    let Some(window) = &options.subject_window else {
+        return Ok(database.letter_count());
+    };
+    let within = |length: usize| length.min(window.end).saturating_sub(window.start) as u64;
+    database
+        .oids()
+        .map(|oid| database.length(oid).map(within))
+        .sum()
+}
+
+fn mask_in_use(options: &Options, database: &Database) -> Result<Option<(String, String)>> {
+    let Some(id) = options.subject_soft_mask.or(options.subject_hard_mask) else {
+        return Ok(None);
+    };
+    let mask = database
+        .mask_algorithms()?
+        .iter()
+        .find(|mask| mask.id == id);
+    Ok(mask.map(|mask| (mask.name.clone(), mask.options.clone())))
+}
+
+impl Origin {
+    pub fn new(plan: &Plan, target: Target, database: &Database) -> Result<Self> {
+        Self::of_options(plan.options(), plan.spouge(), target, database)
+    }
+
+    /// For alignments that come from no search, and whose scheme may have no statistics.
+    pub fn of_options(
+        options: &Options,
+        spouge: Option<&Spouge>,
+        target: Target,
+        database: &Database,
+    ) -> Result<Self> {
+        let parts = match &target {
+            Target::Database(_) => database.parts().iter().map(Part::from).collect(),
+            Target::File(name) => vec![Part {
+                title: format!("User specified sequence set (Input: {name})."),
+                date: "Unknown".into(),
+                sequences: database.sequence_count(),
+                letters: letters_in_window(options, database)?,
+            }],
+        };
+        let shortest_gap = f64::from(options.gap_open + options.gap_extend);
+        let without_gaps = |line: Line| line.slope + line.intercept / (2.0 * shortest_gap);
+        Ok(Self {
+            options: options.clone(),
+            shard: None,
+            target,
+            parse_deflines: false,
+            in_rounds: false,
+            is_streamed: false,
+            command_line: String::new(),
+            parts,
+            mask: mask_in_use(options, database)?,
+            subject_ids: Vec::new(),
+            slopes: spouge.map(|fit| Slopes {
+                ungapped: [fit.mean, fit.variance].map(without_gaps),
+                gapped: [fit.mean, fit.variance, fit.covariance].map(|line| line.slope),
+            }),
+        })
+    }
+
+    pub(crate) fn is_file(&self) -> bool {
+        matches!(self.target, Target::File(_))
+    }
+
+    /// The sequences and letters of all the parts.
+    pub(crate) fn size(&self) -> (u64, u64) {
+        let sum = |of: fn(&Part) -> u64| self.parts.iter().map(of).fold(0, u64::saturating_add);
+        (sum(|part| part.sequences), sum(|part| part.letters))
+    }
+
+    pub(crate) fn program_name(&self) -> &'static str {
+        if self.in_rounds {
+            "psiblast"
+        } else {
+            self.options.program().name()
+        }
+    }
+
+    /// Such as `BLASTP 2.16.0+`, which parsers look for.
+    pub(crate) fn program_version(&self) -> String {
+        let name = self.program_name().to_uppercase();
+        format!("{name} {}", crate::BLAST_VERSION)
+    }
+}

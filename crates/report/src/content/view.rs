@@ -1,0 +1,137 @@
+//! What the formats have at hand while they write one query's part.
+
+use super::aligned::{AlignedHsp, Row, read_in_frame};
+use super::findings::{ReportedHsp, Subject};
+use super::layout::Layout;
+use super::name::Name;
+use super::origin::Origin;
+use super::positives::Positives;
+use karlin_core::translate::GeneticCode;
+use karlin_core::{Frame, Result};
+use karlin_db::{Defline, Taxonomy};
+use karlin_search::{Options, QueryStatistics, Span};
+use std::borrow::Cow;
+use std::ops::Range;
+
+/// What a format needs that the others do without.
+#[derive(Clone, Copy, Default)]
+pub struct Needs {
+    pub taxon_names: bool,
+    /// The ids of all the sequences of `-subject`.
+    pub subject_ids: bool,
+    /// Positives as BLAST+'s XML and JSON count them.
+    pub xml_positives: bool,
+}
+
+/// What is the same for every query.
+pub struct Context {
+    pub origin: Origin,
+    pub layout: Layout,
+    pub positives: Positives,
+    pub query_code: GeneticCode,
+    /// Empty unless the format shows the names of taxa.
+    pub taxonomy: Taxonomy,
+}
+
+impl Context {
+    pub fn new(origin: Origin, layout: Layout, needs: Needs) -> Result<Self> {
+        Ok(Self {
+            positives: Positives::new(&origin.options, needs.xml_positives),
+            taxonomy: match needs.taxon_names {
+                true => Taxonomy::find()?,
+                false => Taxonomy::default(),
+            },
+            query_code: GeneticCode::new(origin.options.query_genetic_code)?,
+            origin,
+            layout,
+        })
+    }
+}
+
+pub struct QueryView<'a> {
+    pub context: &'a Context,
+    /// Counted from 1.
+    pub number: usize,
+    pub defline: Defline,
+    pub residues: &'a [u8],
+    /// In order, frame by frame.
+    pub masks: &'a [Span],
+    pub statistics: QueryStatistics,
+    pub round: Option<&'a karlin_search::Round>,
+}
+
+impl<'a> QueryView<'a> {
+    pub fn options(&self) -> &'a Options {
+        &self.context.origin.options
+    }
+
+    pub fn length(&self) -> usize {
+        self.residues.len()
+    }
+
+    /// The length of the part that was searched.
+    pub fn searched_length(&self) -> usize {
+        self.options().query_range(self.length()).len()
+    }
+
+    pub fn name(&self) -> Name<'_> {
+        let number = self.round.map_or(self.number, |round| round.query);
+        Name::of_query(&self.context.origin, number, &self.defline)
+    }
+
+    /// The query's id, where it was parsed, and its title.
+    pub fn title_line(&self) -> String {
+        let name = self.name();
+        match name.is_parsed() || self.context.origin.parse_deflines {
+            true => format!("{} {}", name.best().bare(), name.defline.title)
+                .trim()
+                .into(),
+            false => name.defline.title.clone(),
+        }
+    }
+
+    /// The line that follows the last round of a `psiblast` search that converged.
+    pub fn convergence_line(&self) -> Option<&'static str> {
+        self.round?.converged.then_some("\nSearch has CONVERGED!\n")
+    }
+
+    /// A name for each of the subject's deflines.
+    pub fn names<'s>(&self, subject: &'s Subject) -> impl Iterator<Item = Name<'s>> + use<'a, 's> {
+        let origin = &self.context.origin;
+        let name = move |defline| Name::of_subject(origin, subject.oid, defline);
+        subject.deflines.iter().map(name)
+    }
+
+    pub fn first_name<'s>(&self, subject: &'s Subject) -> Name<'s> {
+        Name::of_subject(&self.context.origin, subject.oid, &subject.deflines[0])
+    }
+
+    pub fn codes(&self, span: Span) -> Cow<'a, [u8]> {
+        let stored = &self.residues[span.frame.on_sequence(span.range(), self.length())];
+        let read = read_in_frame(stored, span.frame, &self.context.query_code);
+        read.map_or(Cow::Borrowed(stored), Cow::Owned)
+    }
+
+    pub fn aligned<'s>(&'s self, alignment: &'s ReportedHsp) -> AlignedHsp<'s> {
+        AlignedHsp {
+            alignment,
+            query_codes: self.codes(alignment.hsp.query),
+            query_length: self.length(),
+            molecule: self.options().program().aligned_molecule(),
+        }
+    }
+
+    /// The masks that overlap a row of the query.
+    pub fn masks_in(&self, row: &Row) -> impl Iterator<Item = Range<usize>> + use<'a> {
+        let Span { frame, start, end } = row.span;
+        let first = self
+            .masks
+            .partition_point(|mask| (mask.frame, mask.end) <= (frame, start));
+        let later = self.masks[first..].iter();
+        // BLAST+ shows a mask in a reverse frame without its last letter.
+        let lost = usize::from(matches!(frame, Frame::Translated(..0)));
+        later
+            .take_while(move |mask| mask.frame == frame && mask.start < end)
+            .map(move |mask| mask.start..mask.end.saturating_sub(lost))
+    }
+}

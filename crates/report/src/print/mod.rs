@@ -1,0 +1,7 @@
+//! The numbers, strings and citations that several formats print.
+
+pub mod number;
+pub mod reference;
+mod string;
+
+pub(crate) use string::{printable, put, shortened, width};

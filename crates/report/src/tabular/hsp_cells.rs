@@ -1,0 +1,108 @@
+//! The cells of a table that describe one HSP.
+
+use super::field::HspField;
+use crate::content::{AlignedHsp, QueryView, ReportedHsp, Row, Subject, ends, printed};
+use crate::print::{number, put};
+use karlin_core::Frame;
+use karlin_search::{Program, filter};
+use std::cell::OnceCell;
+
+/// What several cells share is worked out once, and only if asked for.
+pub struct HspCells<'a> {
+    view: &'a QueryView<'a>,
+    subject_length: usize,
+    aligned: AlignedHsp<'a>,
+    identities: OnceCell<usize>,
+    rows: OnceCell<(Row, Row)>,
+}
+
+impl<'a> HspCells<'a> {
+    pub fn new(view: &'a QueryView<'a>, subject: &Subject, alignment: &'a ReportedHsp) -> Self {
+        Self {
+            view,
+            subject_length: subject.length,
+            aligned: view.aligned(alignment),
+            identities: OnceCell::new(),
+            rows: OnceCell::new(),
+        }
+    }
+
+    pub fn write(&self, field: HspField, out: &mut String) {
+        use HspField::*;
+        let (aligned, view) = (&self.aligned, self.view);
+        let hsp = &aligned.alignment.hsp;
+        let (query, subject) = aligned.spans(self.subject_length);
+        let identities = || *self.identities.get_or_init(|| aligned.identities());
+        let positives = || aligned.positives(&view.context.positives);
+        let rows = || self.rows.get_or_init(|| aligned.rows(self.subject_length));
+        let percent = |part: usize| part as f64 / aligned.length().max(1) as f64 * 100.0;
+        let frame = |frame| frame_number(view, frame);
+        let count = match field {
+            QueryStart => ends(query, view.length()).0,
+            QueryEnd => ends(query, view.length()).1,
+            SubjectStart => ends(subject, self.subject_length).0,
+            SubjectEnd => ends(subject, self.subject_length).1,
+            Length => aligned.length(),
+            Identities => identities(),
+            Mismatches => aligned.length() - identities() - aligned.gaps().1,
+            Positives => positives(),
+            GapOpenings => aligned.gaps().0,
+            GapColumns => aligned.gaps().1,
+            // This is the value that `-qcov_hsp_perc` tests.
+            QueryCoverage => {
+                let letters = view.options().searched_letters(&query, view.length());
+                filter::coverage(query.length(), letters) as usize
+            }
+            SubjectCoverage => {
+                let letters = subject.frame.length(self.subject_length);
+                filter::coverage(subject.length(), letters) as usize
+            }
+            QueryLetters => return *out += &printed(&rows().0.letters),
+            SubjectLetters => return *out += &printed(&rows().1.letters),
+            Evalue => return number::evalue(out, aligned.alignment.evalue(), 2),
+            Bits => return number::bits(out, hsp.bits),
+            Score => return put!(out, "{}", hsp.score),
+            PercentIdentical => return number::fixed(out, percent(identities()), 3),
+            PercentPositive => return number::fixed(out, percent(positives()), 2),
+            Frames => return put!(out, "{}/{}", frame(query.frame), frame(subject.frame)),
+            QueryFrame => return put!(out, "{}", frame(query.frame)),
+            SubjectFrame => return put!(out, "{}", frame(subject.frame)),
+            Btop => return write_btop(&rows().0, &rows().1, out),
+            Strand => return *out += strand(subject.frame),
+        };
+        number::integer(out, count as u64);
+    }
+}
+
+pub fn frame_number(view: &QueryView, frame: Frame) -> i8 {
+    match view.options().program() {
+        Program::Blastp => 1,
+        _ => frame.number(),
+    }
+}
+
+fn strand(frame: Frame) -> &'static str {
+    match frame {
+        Frame::Protein => "N/A",
+        frame if frame.is_reverse() => "minus",
+        _ => "plus",
+    }
+}
+
+/// BTOP: the lengths of identical runs, and both letters of every other column.
+fn write_btop(query: &Row, subject: &Row, out: &mut String) {
+    let mut identical = 0;
+    for (&a, &b) in query.letters.iter().zip(&subject.letters) {
+        if a == b {
+            identical += 1;
+            continue;
+        }
+        if identical > 0 {
+            number::integer(out, std::mem::take(&mut identical));
+        }
+        *out += &printed(&[a, b]);
+    }
+    if identical > 0 {
+        number::integer(out, identical);
+    }
+}

@@ -1,0 +1,10 @@
+//! The formats with one row for each HSP: the tables of `-outfmt`, the table on a terminal, and the
+//! same rows as values for programs. A new column goes in `field.rs`, and in one of the two files
+//! of cells.
+
+mod field;
+mod hsp_cells;
+pub mod screen;
+mod subject_cells;
+pub mod table;
+pub mod values;

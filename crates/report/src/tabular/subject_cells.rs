@@ -1,0 +1,153 @@
+//! The cells that describe a subject.
+
+use super::field::{Id, SubjectField, Taxon};
+use crate::content::{Name, QueryView, ReportedHsp, Subject, union_length};
+use crate::print::number;
+use karlin_core::Result;
+use karlin_search::{Program, filter};
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+
+const ABSENT: &str = "N/A";
+
+/// `word` is the first word of a title that was not parsed. It stands for every id but the GI.
+pub fn id(name: &Name, word: Option<String>, kind: Id) -> String {
+    match (kind, word) {
+        (Id::Gi, _) => name.gi().unwrap_or(0).to_string(),
+        (_, Some(word)) => word,
+        (Id::Full, None) => name.full_id(),
+        (Id::Accession, None) => name.best().accession(),
+        (Id::AccessionVersion, None) => name.best().accession_version(),
+    }
+}
+
+pub fn subject_id(view: &QueryView, name: &Name, kind: Id) -> String {
+    let as_typed = view.context.origin.is_file().then(|| name.word());
+    id(name, as_typed.flatten().or_else(|| name.tidy_word()), kind)
+}
+
+pub fn write(
+    view: &QueryView,
+    subject: &Subject,
+    field: SubjectField,
+    out: &mut String,
+) -> Result<()> {
+    let title = |name: Name| match name.defline.title.as_str() {
+        title if title.is_empty() || view.context.origin.is_file() => ABSENT.into(),
+        title => title.to_owned(),
+    };
+    let percent = |covered, length| filter::coverage(covered, length) as u64;
+    match field {
+        SubjectField::Id(kind) => *out += &subject_id(view, &view.first_name(subject), kind),
+        SubjectField::AllIds(kind) => {
+            let ids: Vec<_> = view
+                .names(subject)
+                .map(|name| subject_id(view, &name, kind))
+                .collect();
+            *out += &ids.join(";");
+        }
+        SubjectField::Title => *out += &title(view.first_name(subject)),
+        SubjectField::AllTitles => {
+            *out += &view
+                .names(subject)
+                .map(title)
+                .collect::<Vec<_>>()
+                .join("<>");
+        }
+        SubjectField::Taxon(kind) => {
+            let mut taxids = subject.deflines.iter().map(|defline| defline.taxid);
+            *out += &taxa(view, taxids.find(|&taxid| taxid != 0), kind)?;
+        }
+        SubjectField::AllTaxa(kind) => *out += &taxa(view, all_taxids(view, subject), kind)?,
+        SubjectField::Length => number::integer(out, subject.length as u64),
+        SubjectField::QueryCoverage => {
+            let covered = subject.query_covered(view.length());
+            number::integer(out, percent(covered, view.searched_length()));
+        }
+        SubjectField::UniqueQueryCoverage if view.options().program() == Program::Blastn => {
+            let covered = covered_by_new_letters(subject, view.length());
+            number::integer(out, percent(covered, view.searched_length()));
+        }
+        SubjectField::UniqueQueryCoverage => *out += ABSENT,
+        SubjectField::Coverage => number::integer(out, percent(subject.covered(), subject.length)),
+    }
+    Ok(())
+}
+
+fn all_taxids(view: &QueryView, subject: &Subject) -> BTreeSet<u32> {
+    let mut taxids = BTreeSet::new();
+    for defline in subject
+        .deflines
+        .iter()
+        .filter(|_| !view.context.origin.is_file())
+    {
+        taxids.extend(&defline.leaf_taxids);
+        taxids.extend(
+            (defline.taxid != 0 || defline.leaf_taxids.is_empty()).then_some(defline.taxid),
+        );
+    }
+    taxids
+}
+
+/// Names of species follow the taxids one for one; those of broad groups are sorted and unique.
+fn taxa(view: &QueryView, taxids: impl IntoIterator<Item = u32>, kind: Taxon) -> Result<String> {
+    let mut entries = Vec::new();
+    let is_group = |name: &String| !["", "-", "unclassified"].contains(&name.as_str());
+    for taxid in taxids {
+        let names = || view.context.taxonomy.names(taxid);
+        entries.extend(match kind {
+            Taxon::Id => Some(taxid.to_string()),
+            Taxon::Scientific => Some(names()?.map_or(ABSENT.into(), |names| names.scientific)),
+            Taxon::Common => Some(names()?.map_or(ABSENT.into(), |names| names.common)),
+            Taxon::Blast => names()?.map(|names| names.blast).filter(is_group),
+            Taxon::Kingdom => names()?.map(|names| names.kingdom).filter(is_group),
+        });
+    }
+    if matches!(kind, Taxon::Blast | Taxon::Kingdom) {
+        entries.sort();
+        entries.dedup();
+    }
+    let cell = entries.join(";");
+    Ok(if cell.is_empty() { ABSENT.into() } else { cell })
+}
+
+/// For `qcovus`: counts the query letters that face subject letters which no better HSP has used.
+fn covered_by_new_letters(subject: &Subject, query_length: usize) -> usize {
+    // This maps the start of each used stretch of the subject to its end.
+    let mut used: BTreeMap<usize, usize> = BTreeMap::new();
+    let mut covered = Vec::new();
+    for alignment in &subject.hsps {
+        let Range { start, end } = alignment.hsp.subject.range();
+        let before = used.range(..start).next_back();
+        let mut reached = before.map_or(start, |(_, &end)| end.max(start));
+        let mut fresh = Vec::new();
+        for (&next_start, &next_end) in used.range(start..end).chain([(&end, &end)]) {
+            fresh.extend((reached < next_start).then_some(reached..next_start));
+            reached = reached.max(next_end);
+        }
+        for stretch in fresh {
+            used.insert(stretch.start, stretch.end);
+            let first = query_position(alignment, stretch.start);
+            let last = query_position(alignment, stretch.end - 1);
+            covered.push(
+                alignment
+                    .hsp
+                    .query
+                    .frame
+                    .on_sequence(first..last + 1, query_length),
+            );
+        }
+    }
+    union_length(covered)
+}
+
+/// The query position across from a subject position, or the next one where that is a gap.
+fn query_position(alignment: &ReportedHsp, subject_position: usize) -> usize {
+    let hsp = &alignment.hsp;
+    let offset = subject_position - hsp.subject.start;
+    let mut pieces = hsp.path.pieces();
+    match pieces.find(|&(_, subject, length)| offset < subject + length) {
+        Some((query, subject, _)) => hsp.query.start + query + offset.saturating_sub(subject),
+        None => hsp.query.end - 1,
+    }
+}

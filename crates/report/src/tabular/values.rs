@@ -1,0 +1,146 @@
+//! The rows of a table as values, for programs.
+
+use super::field::Id;
+use super::hsp_cells::frame_number;
+use super::subject_cells::id;
+use super::subject_cells::subject_id;
+use crate::content::{
+    AlignmentOrder, Context, Gatherer, Layout, Needs, Origin, Query, QueryView, ReportedHsp,
+    Subject, ends, printed,
+};
+use karlin_core::Result;
+use karlin_db::Database;
+use karlin_search::{QueryResult, filter};
+use rayon::prelude::*;
+
+/// One alignment. Each field is the `-outfmt` column of its name, but not rounded.
+///
+/// Positions count from 1 and include both ends. On a reverse strand the start is the larger.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Hit {
+    /// The query's id.
+    pub qaccver: String,
+    /// The subject's id.
+    pub saccver: String,
+    /// The percentage of the columns whose letters are identical.
+    pub pident: f64,
+    /// The number of columns.
+    pub length: usize,
+    pub mismatch: usize,
+    /// The number of gaps.
+    pub gapopen: usize,
+    pub qstart: usize,
+    pub qend: usize,
+    pub sstart: usize,
+    pub send: usize,
+    pub evalue: f64,
+    pub bitscore: f64,
+    pub score: i32,
+    pub nident: usize,
+    pub positive: usize,
+    /// The number of columns in gaps.
+    pub gaps: usize,
+    pub qlen: usize,
+    pub slen: usize,
+    /// The whole percentage of the query that lies in any alignment with this subject.
+    pub qcovs: usize,
+    /// The whole percentage of the subject that lies in any of them.
+    pub scovs: usize,
+    pub qframe: i8,
+    pub sframe: i8,
+    /// None where the subject has no taxon.
+    pub staxid: Option<u32>,
+    /// Also for the sequences of a file, where tables have `N/A`.
+    pub stitle: String,
+    /// The query's aligned letters, with `-` in gaps.
+    pub qseq: String,
+    /// The subject's aligned letters, likewise.
+    pub sseq: String,
+}
+
+/// Turns the results of one search, in their order, into hits.
+pub struct HitReader<'a> {
+    context: Context,
+    gatherer: Gatherer<'a>,
+    queries: usize,
+}
+
+impl<'a> HitReader<'a> {
+    pub fn new(origin: Origin, database: &'a Database) -> Result<Self> {
+        let layout = Layout {
+            descriptions: 0,
+            alignments: usize::MAX,
+            line_length: 0,
+            show_gis: false,
+            subject_order: None,
+            alignment_order: AlignmentOrder::Evalue,
+        };
+        Ok(Self {
+            gatherer: Gatherer::new(&origin, database)?,
+            context: Context::new(origin, layout, Needs::default())?,
+            queries: 0,
+        })
+    }
+
+    pub fn hits(&mut self, result: QueryResult) -> Result<Vec<Hit>> {
+        self.queries += 1;
+        let mut query = Query {
+            context: &self.context,
+            number: self.queries,
+            findings: self.gatherer.findings(result)?,
+        };
+        let (view, subjects) = &query.arranged();
+        let name = view.name();
+        let query = id(&name, name.word(), Id::AccessionVersion);
+        let subjects = subjects.par_iter().with_min_len(16);
+        Ok(subjects
+            .flat_map_iter(|subject| of_subject(view, &query, subject))
+            .collect())
+    }
+}
+
+fn of_subject(view: &QueryView, query: &str, subject: &Subject) -> Vec<Hit> {
+    let saccver = subject_id(view, &view.first_name(subject), Id::AccessionVersion);
+    let (qlen, slen) = (view.searched_length(), subject.length);
+    let qcovs = filter::coverage(subject.query_covered(view.length()), qlen) as usize;
+    let scovs = filter::coverage(subject.covered(), slen) as usize;
+    let mut taxids = subject.deflines.iter().map(|defline| defline.taxid);
+    let staxid = taxids.find(|&taxid| taxid != 0);
+    let hit = |alignment: &ReportedHsp| {
+        let aligned = view.aligned(alignment);
+        let (query_row, subject_row) = aligned.rows(slen);
+        let (qstart, qend) = ends(query_row.span, view.length());
+        let (sstart, send) = ends(subject_row.span, slen);
+        let (length, nident, (gapopen, gaps)) =
+            (aligned.length(), aligned.identities(), aligned.gaps());
+        Hit {
+            qaccver: query.into(),
+            saccver: saccver.clone(),
+            pident: nident as f64 / length.max(1) as f64 * 100.0,
+            length,
+            mismatch: length - nident - gaps,
+            gapopen,
+            qstart,
+            qend,
+            sstart,
+            send,
+            evalue: alignment.evalue(),
+            bitscore: alignment.hsp.bits,
+            score: alignment.hsp.score,
+            nident,
+            positive: aligned.positives(&view.context.positives),
+            gaps,
+            qlen,
+            slen,
+            qcovs,
+            scovs,
+            qframe: frame_number(view, query_row.span.frame),
+            sframe: frame_number(view, subject_row.span.frame),
+            staxid,
+            stitle: subject.deflines[0].title.clone(),
+            qseq: printed(&query_row.letters).into(),
+            sseq: printed(&subject_row.letters).into(),
+        }
+    };
+    subject.hsps.iter().map(hit).collect()
+}

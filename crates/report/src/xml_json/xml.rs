@@ -1,0 +1,127 @@
+//! Format 5, after NCBI's `NCBI_BlastOutput.dtd`.
+
+use super::common;
+use super::serializer::{Dialect, Serializer};
+use crate::content::{AlignedHsp, Context, Name, Needs, Origin, Query, QueryView, Subject, Target};
+use crate::writer::{Writer, each_subject};
+use karlin_core::Result;
+
+const NO_TITLE: &str = "No definition line";
+
+/// The head of the document names its first query, so it is written with that one.
+fn write_head(origin: &Origin, first: Option<&QueryView>, out: &mut String) {
+    *out += "<?xml version=\"1.0\"?>\n<!DOCTYPE BlastOutput PUBLIC \"-//NCBI//NCBI BlastOutput/EN\" \
+             \"http://www.ncbi.nlm.nih.gov/dtd/NCBI_BlastOutput.dtd\">\n<BlastOutput>";
+    let doc = &mut Serializer::new(Dialect::Xml, 1, "BlastOutput", out);
+    common::write_program(origin, doc);
+    match &origin.target {
+        Target::Database(name) => doc.text("db", name),
+        Target::File(_) => doc.text("db", ""),
+    }
+    write_query(first, doc);
+    doc.object("param", "Parameters", |doc| {
+        common::write_parameters(&origin.options, doc)
+    });
+    *out += "\n<BlastOutput_iterations>";
+}
+
+fn write_query(view: Option<&QueryView>, doc: &mut Serializer) {
+    let name = view.map(QueryView::name);
+    let id = name.as_ref().map(|name| name.best().bare());
+    let title = name
+        .as_ref()
+        .map(Name::tidy_title)
+        .filter(|title| !title.is_empty());
+    doc.text("query-ID", &id.unwrap_or_default());
+    doc.text("query-def", title.as_deref().unwrap_or(NO_TITLE));
+    doc.plain("query-len", view.map_or(0, QueryView::searched_length));
+}
+
+pub struct Xml;
+
+impl Writer for Xml {
+    fn needs(&self) -> Needs {
+        Needs {
+            xml_positives: true,
+            ..Needs::default()
+        }
+    }
+
+    fn write(&self, mut query: Query, out: &mut String) -> Result<()> {
+        let (view, subjects) = &query.arranged();
+        let origin = &view.context.origin;
+        if view.number == 1 {
+            write_head(origin, Some(view), out);
+        }
+        Serializer::new(Dialect::Xml, 0, "", out).item("Iteration", |doc| {
+            doc.plain("iter-num", view.number);
+            write_query(Some(view), doc);
+            *doc.out() += "\n<Iteration_hits>";
+            each_subject(subjects, doc.out(), |index, subject, out| {
+                let doc = &mut Serializer::new(Dialect::Xml, 0, "", out);
+                doc.item("Hit", |doc| write_hit(view, index, subject, doc));
+                Ok(())
+            })?;
+            *doc.out() += "\n</Iteration_hits>";
+            doc.object("stat", "Statistics", |doc| {
+                let (sequences, letters) = if origin.is_file() {
+                    (0, 0)
+                } else {
+                    origin.size()
+                };
+                doc.plain("db-num", sequences);
+                doc.plain("db-len", letters);
+                common::write_statistics(view, doc);
+            });
+            common::write_message(view, subjects, doc);
+            Ok(())
+        })
+    }
+
+    fn closing(&self, context: &Context, queries: usize, _: &[String]) -> String {
+        let mut text = String::new();
+        if queries == 0 {
+            write_head(&context.origin, None, &mut text);
+        }
+        text + "\n</BlastOutput_iterations>\n</BlastOutput>\n\n"
+    }
+}
+
+fn write_hit(view: &QueryView, index: usize, subject: &Subject, doc: &mut Serializer) {
+    let name = view.first_name(subject);
+    let (id, mut title) = match view.context.origin.is_file() {
+        true => (
+            name.tidy_word().unwrap_or_else(|| name.full_id()),
+            name.tidy_title().into_owned(),
+        ),
+        false => (name.full_id(), name.defline.title.clone()),
+    };
+    for other in view.names(subject).skip(1) {
+        title += &format!(" >{} {}", other.full_id(), other.defline.title);
+    }
+    doc.plain("num", index + 1);
+    doc.text("id", &id);
+    doc.text("def", if title.is_empty() { NO_TITLE } else { &title });
+    doc.text("accession", &name.label(false));
+    common::write_hsps(view, subject, write_figures, doc);
+}
+
+fn write_figures(
+    view: &QueryView,
+    aligned: &AlignedHsp,
+    subject_length: usize,
+    doc: &mut Serializer,
+) {
+    let [query, subject] = common::places(view, aligned, subject_length);
+    doc.plain("query-from", query.0);
+    doc.plain("query-to", query.1);
+    doc.plain("hit-from", subject.0);
+    doc.plain("hit-to", subject.1);
+    let (query, subject) = aligned.spans(subject_length);
+    doc.plain("query-frame", query.frame.number());
+    doc.plain("hit-frame", subject.frame.number());
+    doc.plain("identity", aligned.identities());
+    doc.plain("positive", aligned.positives(&view.context.positives));
+    doc.plain("gaps", aligned.gaps().1);
+    doc.plain("align-len", aligned.length());
+}

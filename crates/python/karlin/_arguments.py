@@ -65,7 +65,9 @@ def path_or_text(sequences: Sequences, role: str, shortest: int = 1) -> Given:
         return _fasta(sequences, f"{role}_1").encode()
     if isinstance(sequences, Mapping):
         if any(map(_is_path, sequences.values())):
-            raise InputError("a dict holds sequences by their names: give files in a list")
+            raise InputError(
+                "a dict holds sequences by their names: give files in a list"
+            )
         named = (_fasta(_letters(one), str(name)) for name, one in sequences.items())
         return "".join(named).encode()
     if hasattr(sequences, "read"):

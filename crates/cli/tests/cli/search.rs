@@ -155,6 +155,20 @@ fn a_subject_without_letters_gets_a_warning() {
 }
 
 #[test]
+fn a_refused_query_is_named_and_the_others_keep_their_rows() {
+    let sandbox = Sandbox::new();
+    let genes = sandbox.read("examples/dna_queries.fa");
+    let satellite = piece(&sandbox, "examples/dna_subjects.fa", 50).repeat(3400);
+    sandbox.write("both.fa", format!(">satellite\n{satellite}\n{genes}"));
+    let search = "blastn -query both.fa -subject both.fa";
+    sandbox.fails(&format!("{search} -outfmt 6 -out hits"), 1, "'satellite'");
+    let others = "blastn -query examples/dna_queries.fa -subject both.fa -outfmt 6";
+    assert_eq!(sandbox.read("hits"), sandbox.output(others));
+    sandbox.fails(&format!("{search} -shard 1/1 -out shard"), 1, "'satellite'");
+    assert!(!sandbox.path("shard").exists());
+}
+
+#[test]
 fn the_library_checks_settings_as_the_command_does() {
     let sandbox = Sandbox::new();
     let genes = sandbox.path("examples/dna_queries.fa");

@@ -8,6 +8,7 @@ mod frame;
 mod manual;
 mod mask;
 mod memory;
+mod one_answer;
 mod plots;
 mod psiblast;
 mod recorded;

@@ -1,6 +1,7 @@
 //! karlin against output recorded from BLAST+ 2.16 on the bundled example.
 
 use crate::sandbox::{Sandbox, repository};
+use std::collections::HashSet;
 
 pub fn recorded(name: &str) -> String {
     let path = repository().join("crates/cli/tests/recorded").join(name);
@@ -69,15 +70,40 @@ fn is_format(name: &str) -> bool {
     name.starts_with(|first: char| first.is_ascii_digit())
 }
 
+/// The query and the subject of a row.
+fn pair_of(row: &str) -> Vec<&str> {
+    row.split('\t').take(2).collect()
+}
+
+/// karlin extends more word hits than BLAST+, so it may report more. But its further rows are few,
+/// and each is either weak or of a pair that BLAST+ finds in its most sensitive recorded search.
 #[test]
-fn every_row_of_blast_is_reported_in_its_order() {
+fn the_rows_of_blast_are_reported_in_order_with_few_others() {
+    let sensitive = ["blastp", "blastn", "blastx", "tblastn", "tblastx"];
+    let sensitive = sensitive
+        .map(|name| recorded(&format!("rows-{name}.out")))
+        .concat();
+    let related: HashSet<_> = sensitive.lines().map(pair_of).collect();
     each_case(
         |name| name.starts_with("rows"),
         |sandbox, name, command, expected| {
             let output = sandbox.output(command);
-            let mut ours = output.lines();
-            for row in expected.lines() {
-                assert!(ours.any(|own| own == row), "{name} lacks {row}");
+            let mut awaited = expected.lines().peekable();
+            let further: Vec<_> = output
+                .lines()
+                .filter(|row| awaited.next_if_eq(row).is_none())
+                .collect();
+            assert_eq!(awaited.next(), None, "{name} lacks this row");
+            let count = expected.lines().count();
+            assert!(further.len() <= 1 + count / 6, "{name} adds {further:#?}");
+            for row in further {
+                assert_eq!(output.matches(row).count(), 1, "{name} repeats {row}");
+                let evalue: f64 = row.split('\t').nth(10).unwrap().parse().unwrap();
+                let is_weak = evalue > 0.01 && !command.contains("std -evalue");
+                assert!(
+                    is_weak || related.contains(&pair_of(row)),
+                    "{name} adds {row}"
+                );
             }
         },
     );

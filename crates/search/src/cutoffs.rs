@@ -1,7 +1,7 @@
 //! The scores at which each stage keeps an alignment, derived as BLAST+ derives them.
 
 use crate::frames::Window;
-use crate::{Composition, Plan, Program};
+use crate::{Composition, Plan, Program, tuning};
 use karlin_db::Database;
 use karlin_stats::hybrid::HybridGumbel;
 use karlin_stats::{Gumbel, SearchSpace};
@@ -118,17 +118,28 @@ impl Cutoffs {
         let ungapped = ungapped.min(significant).max(1);
 
         // The further a seed is from significance, the more is asked of it, up to a few bits.
-        let score_of = |bits: f64| (bits * LN_2 / ungapped_law.lambda).round() as i32;
+        let score_of =
+            |bits: tuning::Tuned| (bits.get() * LN_2 / ungapped_law.lambda).round() as i32;
         let shortfall = significant - ungapped;
         let lone = match trigger > ungapped {
             // Under a very high E-value limit, any two letters would otherwise make a row.
-            true => trigger.min(ungapped.max(cutoff(evalue.min(10.0))) + score_of(4.0)),
-            false => ungapped + (shortfall / 2).min(score_of(2.2)),
+            true => trigger.min(
+                ungapped.max(cutoff(evalue.min(tuning::ONE_HIT_EVALUE.get())))
+                    + score_of(tuning::PEPTIDE_ONE_HIT_EXTRA_BITS),
+            ),
+            false => ungapped + (shortfall / 2).min(score_of(tuning::ONE_HIT_EXTRA_BITS)),
         };
         // Alignments of biased sequences gain slowly, over more than the band's length.
         let banded = match options.composition {
+            _ if plan.program == Program::Blastn => {
+                gapped.min((f64::from(ungapped) * tuning::DNA_BANDED_CUTOFF_RATIO.get()) as i32)
+            }
             Composition::Off | Composition::Rescale => 0,
-            _ => ungapped + (shortfall - score_of(2.0)).min(score_of(4.0)),
+            _ => {
+                ungapped
+                    + (shortfall - score_of(tuning::BANDED_ALLOWANCE_BITS))
+                        .min(score_of(tuning::BANDED_GAIN_BITS))
+            }
         };
 
         let xdrop_ungapped = (options.xdrop_ungapped * LN_2 / ungapped_law.lambda).ceil() as i32;

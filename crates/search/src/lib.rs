@@ -29,6 +29,7 @@ mod shard;
 mod shortlist;
 mod stages;
 mod task;
+mod tuning;
 mod tuples;
 
 pub use hits::{Hit, Hsp, QueryResult, QueryStatistics, Rescoring, Span};

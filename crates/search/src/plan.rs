@@ -14,6 +14,8 @@ pub struct Plan {
     pub(crate) options: Options,
     pub(crate) program: Program,
     pub(crate) matrix: Matrix,
+    /// Whether its scores are those of BLOSUM62, under any name.
+    pub(crate) has_usual_matrix: bool,
     pub(crate) gaps: GapCosts,
     pub(crate) scheme: Scheme,
     pub(crate) query_code: GeneticCode,
@@ -49,6 +51,8 @@ impl Plan {
             query_code: GeneticCode::new(options.query_genetic_code)?,
             subject_code: PackedCode::new(GeneticCode::new(options.subject_genetic_code)?),
             level: simd::chosen()?,
+            has_usual_matrix: Matrix::builtin("BLOSUM62")
+                .is_some_and(|usual| usual.rows == matrix.rows),
             options,
             program,
             matrix,
@@ -99,13 +103,9 @@ impl Plan {
             ..
         } = self.options;
         task == Task::BlastxFast
-            && self.has_usual_matrix()
+            && self.has_usual_matrix
             && word_size > 4
             && threshold >= 4.0 * word_size as f64
-    }
-
-    pub(crate) fn has_usual_matrix(&self) -> bool {
-        self.matrix.name == "BLOSUM62"
     }
 
     /// Whether E-values come from sums over linked alignments.

@@ -10,19 +10,13 @@ use crate::frames::unmasked;
 use crate::method::{Seed, Seeding};
 use crate::pool::Pool;
 use crate::stages::{Stage, Stages};
+use crate::tuning::{self, FASTA_BEST_RUNS as BEST_RUNS, FASTA_STRETCH as STRETCH};
 use karlin_core::Molecule;
 use karlin_core::alphabet::protein;
 use rayon::prelude::*;
 use std::f64::consts::LN_2;
 use std::ops::Range;
 use std::time::Instant;
-
-const BEST_RUNS: usize = 10;
-/// A long sequence has its ten runs for each stretch of this many letters.
-const STRETCH: usize = 1 << 12;
-/// What a chain pays for each joint, and how far below the usual seed it may score.
-const JOINT_BITS: f64 = 9.0;
-const ALLOWANCE_BITS: f64 = 2.5;
 
 pub(crate) struct Tuples<'a> {
     batch: &'a Batch<'a>,
@@ -206,8 +200,8 @@ impl<'a> Tuples<'a> {
         let cutoffs = &self.batch.contexts[context].cutoffs;
         let score_of = |bits: f64| (bits * LN_2 / cutoffs.ungapped_law.lambda) as i32;
         let (joint, least) = (
-            score_of(JOINT_BITS),
-            (cutoffs.ungapped - score_of(ALLOWANCE_BITS)).max(1),
+            score_of(tuning::FASTA_JOINT_BITS.get()),
+            (cutoffs.ungapped - score_of(tuning::FASTA_ALLOWANCE_BITS.get())).max(1),
         );
         regions.sort_unstable();
         let mut chains = [0; BEST_RUNS];

@@ -3,6 +3,7 @@
 mod align;
 mod damage;
 mod databases;
+mod filters;
 mod formats;
 mod frame;
 mod manual;

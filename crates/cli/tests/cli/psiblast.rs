@@ -167,3 +167,16 @@ fn bad_files_are_refused_with_their_line() {
         assert!(report.contains(&format!("# Query: {name} q a")), "{report}");
     }
 }
+
+#[test]
+fn the_length_of_the_list_does_not_change_the_scores() {
+    let sandbox = with_query();
+    let [all, few] = ["", "-max_target_seqs 2"].map(|list| {
+        rounds(
+            &sandbox,
+            &format!("-query metn.fa -num_iterations 3 {list}"),
+        )
+    });
+    assert_eq!(all.len(), 3);
+    assert!(all.iter().map(|rows| &rows[..2]).eq(&few));
+}

@@ -97,3 +97,33 @@ fn a_missing_repeated_cut_or_foreign_shard_is_refused() {
         sandbox.fails(arguments, 1, words);
     }
 }
+
+#[test]
+fn shards_draw_an_identity_filter_from_the_best_subjects_of_all() {
+    let sandbox = Sandbox::new();
+    let gene: String = sandbox
+        .read("examples/dna_queries.fa")
+        .lines()
+        .skip(1)
+        .take(4)
+        .collect();
+    let changed = |(at, base): (usize, char)| match base {
+        _ if at < 60 || !at.is_multiple_of(10) => base,
+        'A' => 'C',
+        _ => 'A',
+    };
+    let relative: String = gene.chars().enumerate().map(changed).collect();
+    sandbox.write("gene.fa", format!(">gene\n{gene}\n"));
+    let search = "blastn -query gene.fa -subject subjects.fa -perc_identity 97";
+    for (relatives, rows) in [(549, 1), (550, 0)] {
+        let relatives = format!(">relative\n{relative}\n").repeat(relatives);
+        sandbox.write(
+            "subjects.fa",
+            format!(">scrap\n{}\n{relatives}", &gene[..50]),
+        );
+        let files = shards(&sandbox, search, "part", 3).join(" ");
+        let merged = sandbox.output(&format!("merge {files} -outfmt 6"));
+        assert_eq!(merged, sandbox.output(&format!("{search} -outfmt 6")));
+        assert_eq!(merged.lines().count(), rows);
+    }
+}

@@ -8,16 +8,11 @@ use super::subject::SubjectLetters;
 use crate::Options;
 use crate::filter::candidate_count;
 use crate::method::{Pair, Precision};
+use crate::tuning;
 use karlin_align::corridor::{Ceiling, Corridor};
 use karlin_align::greedy::{Limits, Scores};
 use std::ops::RangeInclusive;
 
-/// The margin is this many of the longest gaps that the X-drop allows, or this share of the longer
-/// sequence, whichever is more.
-const LONGEST_GAPS: usize = 3;
-const LETTERS_PER_DIAGONAL: usize = 24;
-/// A shared word widens the corridor if it lies within this many margins beyond the wall.
-const MARGINS_BEYOND_WALL: isize = 2;
 /// Wider corridors, and fewer at once, take longer to bound than to align.
 const WIDEST_BOUNDED: isize = 1024;
 const FEWEST_BOUNDED: usize = 4;
@@ -37,6 +32,9 @@ pub(super) struct Corridors {
     scores: Scores,
     /// Whether this search's scores can be bounded at all.
     is_bounded: bool,
+    margin_gaps: f64,
+    margin_share: f64,
+    widening_margins: f64,
     /// A hash table of the words of one context. Of two that collide, the later stays.
     words: (Option<usize>, Vec<u32>),
     last: Option<((usize, u32), Diagonals)>,
@@ -47,6 +45,9 @@ impl Corridors {
         Self {
             scores,
             is_bounded,
+            margin_gaps: tuning::BAND_MARGIN_GAPS.get(),
+            margin_share: tuning::BAND_MARGIN_SHARE.get(),
+            widening_margins: tuning::BAND_WIDENING_MARGINS.get(),
             words: (None, Vec::new()),
             last: None,
         }
@@ -68,10 +69,12 @@ impl Corridors {
 
     fn work_out(&mut self, pair: &Pair, context: usize) -> Diagonals {
         let (query, scores) = (&pair.batch.contexts[context], self.scores);
-        let two_gap_letters = (scores.reward - 2 * scores.penalty) as usize;
-        let by_gaps = 2 * LONGEST_GAPS * query.cutoffs.xdrop_final as usize / two_gap_letters;
-        let longer = query.range.len().max(pair.subject.window.length());
-        let margin = by_gaps.max(longer / LETTERS_PER_DIAGONAL).max(1) as isize;
+        let longest_gap = f64::from(2 * query.cutoffs.xdrop_final)
+            / f64::from(scores.reward - 2 * scores.penalty);
+        let longer = query.range.len().max(pair.subject.window.length()) as f64;
+        let margin = (self.margin_gaps * longest_gap)
+            .max(self.margin_share * longer)
+            .max(1.0) as isize;
         let fits = |walls: &RangeInclusive<isize>| walls.end() - walls.start() < WIDEST_BOUNDED;
         let (mut low, mut high) = (pair.diagonals.0 - margin, pair.diagonals.1 + margin);
         if !self.is_bounded || !fits(&(low..=high)) {
@@ -79,7 +82,7 @@ impl Corridors {
         }
         let mut beyond = self.words_outside(pair, context, low..=high);
         beyond.sort_unstable_by_key(|diagonal| diagonal.abs_diff(low));
-        let reach = MARGINS_BEYOND_WALL * margin;
+        let reach = (self.widening_margins * margin as f64) as isize;
         for diagonal in beyond {
             if (low - reach..low).contains(&diagonal) {
                 low = diagonal - margin;

@@ -8,14 +8,11 @@ use super::bases::Bases;
 use crate::Options;
 use crate::batch::{Batch, Context};
 use crate::block::Block;
-use crate::cutoffs::Cutoffs;
 use crate::method::{Alignment, Seed};
+use crate::tuning::{DNA_BAND_ROWS as ROWS, DNA_BAND_STRAY as STRAY};
 use fearless_simd::{Simd, dispatch, prelude::*};
 use karlin_align::greedy::Scores;
 
-/// The query letters on each side, and the diagonals on either side of the seed's.
-const ROWS: usize = 48;
-const STRAY: usize = 14;
 const DIAGONALS: usize = 2 * STRAY + 1;
 
 /// The packed bytes that hold the letters of one side.
@@ -111,11 +108,6 @@ fn reversed(word: u64) -> u64 {
     (word & BASES) << 2 | word >> 2 & BASES
 }
 
-/// A look sees only so far, and tells chance from the rest well short of a strict E-value's cutoff.
-fn goal(cutoffs: &Cutoffs) -> i32 {
-    cutoffs.gapped.min(cutoffs.ungapped * 8 / 5)
-}
-
 pub(super) struct Outlook<'a> {
     pub batch: &'a Batch<'a>,
     pub query: Bases<'a>,
@@ -137,7 +129,7 @@ impl Outlook<'_> {
             && options.subject_hard_mask.is_none()
     }
 
-    /// The seeds that reach their [`goal`] nearby, or may do so further out. To make up for
+    /// The seeds that reach their cutoff nearby, or may do so further out. To make up for
     /// more than that, an alignment would nearly always hold another seed.
     pub fn hopeful(&self, seeds: &[Seed]) -> Vec<Seed> {
         let (mut kept, weak): (Vec<_>, Vec<_>) = seeds.iter().partition(|seed| !self.is_weak(seed));
@@ -151,7 +143,7 @@ impl Outlook<'_> {
         let Context { range, cutoffs, .. } = &self.batch.contexts[seed.context as usize];
         let gaps = self.scores.gaps;
         let too_long_a_gap = gaps.open + (STRAY as i32 + 1) * gaps.extend;
-        seed.score < goal(cutoffs)
+        seed.score < cutoffs.banded
             && range.len() > ROWS
             && cutoffs.xdrop_gapped.min(seed.score) < too_long_a_gap
     }
@@ -177,10 +169,10 @@ impl Outlook<'_> {
             for (lane, seed) in seeds.iter().enumerate() {
                 let cutoffs = &self.batch.contexts[seed.context as usize].cutoffs;
                 let hope = |[best, last]: &[S::i8s; 2]| match best[lane] {
-                    i8::MAX => goal(cutoffs),
+                    i8::MAX => cutoffs.banded,
                     best => i32::from(best).max(i32::from(last[lane]) + cutoffs.ungapped),
                 };
-                if hope(&sides[0]) + hope(&sides[1]) >= goal(cutoffs) {
+                if hope(&sides[0]) + hope(&sides[1]) >= cutoffs.banded {
                     kept.push(*seed);
                 }
             }

@@ -4,13 +4,13 @@
 //! aligns a fixed stretch on each side within a band of diagonals, both sides at once, with no
 //! branch. Its score is that of a real alignment, and costs a tenth as much.
 
+use crate::tuning::PROTEIN_BAND_ROWS as ROWS;
 use fearless_simd::{Level, Simd, dispatch, i8x16, i8x32, prelude::*, u8x16};
 use karlin_core::alphabet::{CODES, protein::GAP};
 use karlin_core::scoring::{GapCosts, Profile, Row};
 use std::ops::Range;
 
-/// The query letters on each side, and the diagonals; the seed's is in the middle.
-const ROWS: usize = 64;
+/// The diagonals of one vector; the seed's is in the middle.
 const DIAGONALS: usize = 32;
 const MIDDLE: usize = DIAGONALS / 2;
 

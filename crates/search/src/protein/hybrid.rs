@@ -8,6 +8,7 @@ use crate::batch::{Batch, Context};
 use crate::block::Block;
 use crate::method::{Alignment, Method, Pair, Seed, Seeding};
 use crate::stages::{Stage, Stages};
+use crate::tuning::{self, HYBRID_STRETCH as STRETCH};
 use crate::{Composition, Rescoring, evalue};
 use karlin_align::hybrid::{self, Model, Node, Steps};
 use karlin_align::optimal::{self, Aligner, Mode, Problem};
@@ -23,24 +24,6 @@ use std::time::Instant;
 
 /// Raw scores are in hundredths of a nat.
 const UNITS_PER_NAT: f64 = 100.0;
-
-/// The share of unrelated subjects that Smith-Waterman lets through, and how many times more
-/// than the E-value cutoff allows it lets through at least.
-const PASSING_SHARE: f64 = 0.015;
-const PASSING_MARGIN: f64 = 20.0;
-
-/// Fitting the odds to a subject seldom raises its score by more than this many nats.
-const LARGEST_RISE: f64 = 0.7;
-
-/// A subject's composition is blended with this many letters of the background.
-const BACKGROUND_LETTERS: f64 = 250.0;
-
-/// A family's profile knows the pattern of its fold, of which unrelated proteins share parts.
-/// On SCOPe they match a PSSM about this many times as often as random sequences do.
-const PROFILE_EXCESS: f64 = 2.0;
-
-/// Long subjects are scanned in stretches of this many letters, which overlap by an eighth.
-const STRETCH: usize = 4096;
 
 pub(crate) struct HybridMethod<'a> {
     pub batch: &'a Batch<'a>,
@@ -92,14 +75,16 @@ pub(crate) fn prepare_hybrid(batch: &mut Batch, hmms: &[Hmm]) -> Result<Vec<Hybr
         let rows = hmm.map(|_| model.nodes.iter().map(row).collect());
         let filter = LengthCutoffs::new(|length| {
             let allowed = plan.options.evalue * length as f64 / batch.totals.letters.max(1) as f64;
-            let share = PASSING_SHARE.max(PASSING_MARGIN * allowed);
+            let share = tuning::HYBRID_PASSING_SHARE
+                .get()
+                .max(tuning::HYBRID_PASSING_MARGIN.get() * allowed);
             let cutoff =
                 |spouge: &Spouge| spouge.cutoff(share, context.range.len() as u64, length, length);
             plan.scheme.spouge().map_or(1, cutoff)
         });
         let mut law = HybridGumbel::of_model(&model, background, plan.level);
         if hmm.is_some() || batch.whole().by_position {
-            law.k *= PROFILE_EXCESS;
+            law.k *= tuning::HYBRID_PROFILE_EXCESS.get();
         }
         (
             law,
@@ -136,7 +121,7 @@ impl HybridMethod<'_> {
     fn composition(&self, letters: &[u8]) -> Option<Frequencies> {
         let plan = self.batch.plan;
         let background = plan.scheme.background().0;
-        let mut weights = background.map(|share| share * BACKGROUND_LETTERS);
+        let mut weights = background.map(|share| share * tuning::HYBRID_BACKGROUND_LETTERS.get());
         let counts = count_codes(letters);
         for code in protein::STANDARD.map(usize::from) {
             weights[code] += counts[code] as f64;
@@ -231,7 +216,7 @@ impl Method for HybridMethod<'_> {
         let (profile, subject) = pair.sides(seed);
         let margin = 2 * profile.length();
         let hoped = Alignment {
-            score: seed.score + units(LARGEST_RISE),
+            score: seed.score + units(tuning::HYBRID_LARGEST_RISE.get()),
             ..seed.clone()
         };
         if !is_significant(pair, &hoped) {

@@ -5,9 +5,10 @@
 
 use super::classes::{CLASSES, ClassRow};
 use super::places::Group;
-use super::rule::{FLANK, LONGEST_INDEXED, Rule, WordHit, biased};
+use super::rule::{LONGEST_INDEXED, Rule, WordHit, biased};
 use super::windows::{Columns, MOST_LANES};
 use crate::cache::prefetch;
+use crate::tuning::WINDOW_FLANK;
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::{Simd, i8x16, prelude::*};
 use std::hint::black_box;
@@ -131,7 +132,7 @@ impl Meeting<'_> {
         hits: &mut Vec<WordHit>,
     ) {
         let (keys, size) = (
-            &keys[self.origin.0 - FLANK..],
+            &keys[self.origin.0 - WINDOW_FLANK..],
             self.rule.indexed.size.min(LONGEST_INDEXED),
         );
         let credit = S::i8s::splat(simd, biased(self.rule.window_credit));
@@ -139,10 +140,10 @@ impl Meeting<'_> {
         let share = self.upcoming.len().div_ceil(8 * self.partners.len()).max(1);
         let mut upcoming = self.upcoming.as_chunks::<8>().0.chunks(share);
         // A count that the compiler cannot see: unrolled, the flanks' sums would leave the registers.
-        let rounds = black_box(FLANK / 4 - 1) % (FLANK / 4) + 1;
+        let rounds = black_box(WINDOW_FLANK / 4 - 1) % (WINDOW_FLANK / 4) + 1;
         let fetch = |partner: &Partner| {
             prefetch(keys, partner.offset());
-            prefetch(keys, partner.offset() + 2 * FLANK + size - 1);
+            prefetch(keys, partner.offset() + 2 * WINDOW_FLANK + size - 1);
         };
         let mut later = self.partners.iter();
         later.by_ref().take(2 * DEPTH / VECTORS).for_each(fetch);
@@ -152,11 +153,11 @@ impl Meeting<'_> {
                 for places in upcoming.next().unwrap_or_default() {
                     for &place in places {
                         prefetch(self.windows, place as usize);
-                        prefetch(self.windows, place as usize + FLANK - 1);
+                        prefetch(self.windows, place as usize + WINDOW_FLANK - 1);
                     }
                 }
-                let keys = &keys[partner.offset()..partner.offset() + 2 * FLANK + size];
-                let sides = [&keys[..FLANK], &keys[FLANK + size..]];
+                let keys = &keys[partner.offset()..partner.offset() + 2 * WINDOW_FLANK + size];
+                let sides = [&keys[..WINDOW_FLANK], &keys[WINDOW_FLANK + size..]];
                 // Or the compiler would copy all the columns out of this loop.
                 let gains: [_; VECTORS] =
                     gains(simd, black_box(columns), sides, row, credit, rounds);
@@ -215,7 +216,7 @@ fn gains<'r, S: Simd, const VECTORS: usize, Key>(
 ) -> [S::u8s; VECTORS] {
     let (mut lefts, mut rights) = ([credit; VECTORS], [credit; VECTORS]);
     let (left, right) = ((left, before), (right, after));
-    let from_end = |round: usize| [FLANK - 2 - 4 * round, FLANK - 4 - 4 * round];
+    let from_end = |round: usize| [WINDOW_FLANK - 2 - 4 * round, WINDOW_FLANK - 4 - 4 * round];
     // Both sides at once keep the processor busier, if there are registers for all their sums.
     let is_joint = VECTORS <= 6;
     for round in 0..rounds {
@@ -241,7 +242,7 @@ fn gains<'r, S: Simd, const VECTORS: usize, Key>(
 fn add_four<'r, S: Simd, Key>(
     simd: S,
     sums: &mut [S::i8s],
-    (keys, classes): (&'r [Key], &[[u8; MOST_LANES]; FLANK]),
+    (keys, classes): (&'r [Key], &[[u8; MOST_LANES]; WINDOW_FLANK]),
     firsts: [usize; 2],
     row: impl Fn(&'r Key) -> &'r ClassRow,
 ) {

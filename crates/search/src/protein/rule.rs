@@ -10,13 +10,11 @@ use super::reduced::ReducedAlphabet;
 use super::segment::{Segments, Stretch};
 use crate::batch::Batch;
 use crate::cache::Table;
+use crate::tuning::{self, WINDOW_FLANK};
 use crate::{Composition, Plan};
 use karlin_core::alphabet::{CODES, protein::GAP};
 use karlin_core::scoring::Profile;
 use std::f64::consts::LN_2;
-
-/// The columns of the window on either side of the indexed word.
-pub(super) const FLANK: usize = 16;
 
 /// Longer words are found through this many of their letters, or one fewer.
 pub(super) const LONGEST_INDEXED: usize = 4;
@@ -50,7 +48,7 @@ impl Word {
         Self {
             size,
             threshold: share
-                .saturating_add(1)
+                .saturating_add(tuning::INDEXED_WORD_EXTRA.get() as i32)
                 .min((most_per_letter * size as f64).round() as i32),
         }
     }
@@ -96,7 +94,7 @@ impl<'a> Rule<'a> {
             threshold: options.threshold as i32,
         };
         let units_per_bit = LN_2 / batch.plan.scheme.ideal.lambda;
-        let indexed = word.indexed(size, 2.0 * units_per_bit);
+        let indexed = word.indexed(size, tuning::INDEXED_WORD_MOST_BITS.get() * units_per_bit);
         let (profile, classes) = (batch.whole(), Classes::new(batch.plan));
         let mut class_rows: Vec<_> = profile.rows.iter().map(|row| classes.scores(row)).collect();
         class_rows.resize(class_rows.len().max(256), ClassRow::default());
@@ -195,17 +193,21 @@ impl<'a> Rule<'a> {
     /// The letters of the window round a word.
     #[inline(always)]
     pub fn window<'l>(&self, letters: &'l [u8], word: usize) -> &'l [u8] {
-        &letters[word - FLANK..][..2 * FLANK + self.indexed.size]
+        &letters[word - WINDOW_FLANK..][..2 * WINDOW_FLANK + self.indexed.size]
     }
 
     /// The window test, which takes columns in pairs. Kernels let a segment's score leak over a
     /// border, so they pass more.
     pub fn passes_window(&self, query: usize, letters: &[u8], subject: usize) -> bool {
         let own = self.window(self.profile.letters, query);
-        let (start, width, letters) = (query - FLANK, own.len(), self.window(letters, subject));
+        let (start, width, letters) = (
+            query - WINDOW_FLANK,
+            own.len(),
+            self.window(letters, subject),
+        );
         let is_border = |&column: &usize| own[column] == GAP || letters[column] == GAP;
         let score = |column: usize| self.class_score(start + column, letters[column]);
-        let word = FLANK..FLANK + self.indexed.size;
+        let word = WINDOW_FLANK..WINDOW_FLANK + self.indexed.size;
         let first = (0..word.start)
             .rfind(is_border)
             .map_or(0, |border| border + 1);
@@ -222,36 +224,43 @@ impl<'a> Rule<'a> {
     }
 }
 
-/// How far the window's bar lies below the seed cutoff, beyond what the classes lose on average.
-/// The smaller a seed's `shortfall` from significance, the fewer may be lost. Without gaps, the
-/// weakest seeds are reported themselves, and move the E-values of all that they link to.
+/// How far the window's cutoff lies below that of an ungapped HSP, beyond what the classes lose on
+/// average. The smaller the `shortfall` from significance, the fewer HSPs may be lost.
 fn slack_bits(plan: &Plan, shortfall: f64) -> f64 {
-    // Under a matrix for close relatives, a few rare letters make a seed, and those share classes.
-    let for_matrix = 2.5 * (plan.scheme.ideal.h - 0.5).max(0.0);
-    match plan.options.gapped {
-        true => (1.75 - shortfall).max(-0.2) + margin_bits(plan) + for_matrix,
-        false => (5.85 - shortfall / 2.0).clamp(-0.65, 2.35) + for_matrix,
-    }
+    use tuning::*;
+    let for_matrix = SLACK_PER_ENTROPY.get() * (plan.scheme.ideal.h - 0.5).max(0.0);
+    for_matrix
+        + match plan.options.gapped {
+            true => {
+                (WINDOW_SLACK_BITS.get() - shortfall).max(LEAST_WINDOW_SLACK_BITS.get())
+                    + margin_bits(plan)
+            }
+            false => (UNGAPPED_WINDOW_SLACK_BITS.get() - shortfall / 2.0)
+                .min(MOST_UNGAPPED_SLACK_BITS.get())
+                .max(LEAST_UNGAPPED_SLACK_BITS.get()),
+        }
 }
 
-/// The window is fitted to BLOSUM62. Other matrices need a little more of slack and credit alike.
 fn margin_bits(plan: &Plan) -> f64 {
-    if plan.has_usual_matrix() { 0.0 } else { 0.45 }
+    f64::from(u8::from(!plan.has_usual_matrix)) * tuning::OTHER_MATRIX_BITS.get()
 }
 
-/// What a segment is credited with for each end that it reaches: of the window, and of the arms.
-/// Long, faint seeds are common under a matrix with little information per column, and between
-/// biased sequences, which count unless the matrix is adjusted for them.
+/// The edge bonuses of the window and of the segment test.
 fn credit_bits(plan: &Plan) -> [f64; 2] {
-    const AMPLE_ENTROPY: f64 = 0.4;
-    let (window, arm) = match plan.options.composition {
-        _ if !plan.options.gapped => (6.4, 3.5),
-        Composition::Off => (7.0, 6.0),
-        Composition::Rescale => (6.0, 4.0),
-        Composition::Conditional | Composition::Adjust => (4.6, 1.4),
+    use tuning::*;
+    const ENTROPY_OF_BLOSUM62: f64 = 0.4;
+    let (window, segment) = match plan.options.composition {
+        _ if !plan.options.gapped => (UNGAPPED_WINDOW_EDGE_BITS, UNGAPPED_SEGMENT_EDGE_BITS),
+        Composition::Off | Composition::Rescale => {
+            (UNADJUSTED_WINDOW_EDGE_BITS, UNADJUSTED_SEGMENT_EDGE_BITS)
+        }
+        Composition::Conditional | Composition::Adjust => (WINDOW_EDGE_BITS, SEGMENT_EDGE_BITS),
     };
-    let for_matrix = 5.0 * (AMPLE_ENTROPY / plan.scheme.ideal.h - 1.0).max(0.0);
-    [window + margin_bits(plan), arm + for_matrix]
+    let faintness = (ENTROPY_OF_BLOSUM62 / plan.scheme.ideal.h - 1.0).max(0.0);
+    [
+        window.get() + margin_bits(plan),
+        segment.get() + LOW_ENTROPY_EDGE_BITS.get() * faintness,
+    ]
 }
 
 /// A score from 0 to 255 as kernels hold it, so that saturation at -128 is the floor of zero.

@@ -1,12 +1,10 @@
 //! The best gap-free segment through a point, within a fixed distance and without a branch.
 
 use crate::cache::prefetch;
+use crate::tuning::SEGMENT_FLANK;
 use karlin_core::alphabet::CODES;
 use karlin_core::scoring::Profile;
 use std::hint::{black_box, select_unpredictable};
-
-/// The columns that a segment may take on either side of the point.
-pub(super) const ARM: usize = 32;
 
 /// The columns round a point, ready to be summed. Reading many before the first is summed lets
 /// their waits for memory overlap.
@@ -14,7 +12,7 @@ pub(super) const ARM: usize = 32;
 pub(super) struct Stretch {
     query: usize,
     /// Each column's index in the matrix; with scores by position, in its row.
-    cells: [u16; 2 * ARM],
+    cells: [u16; 2 * SEGMENT_FLANK],
 }
 
 impl Stretch {
@@ -49,13 +47,13 @@ impl<'a> Segments<'a> {
     /// The columns that a segment may take from the start of its word on.
     #[inline]
     fn reach(&self) -> usize {
-        self.half_word + ARM
+        self.half_word + SEGMENT_FLANK
     }
 
     #[inline(always)]
     pub fn prefetch(&self, query: usize, letters: &[u8], subject: usize) {
         for (letters, word) in [(self.profile.letters, query), (letters, subject)] {
-            prefetch(letters, word + self.half_word - ARM);
+            prefetch(letters, word + self.half_word - SEGMENT_FLANK);
             prefetch(letters, word + self.reach() - 1);
         }
     }
@@ -63,9 +61,9 @@ impl<'a> Segments<'a> {
     /// The stretch round the words that start at these positions.
     #[inline(always)]
     pub fn stretch(&self, query: usize, letters: &[u8], subject: usize) -> Stretch {
-        let [query, subject] = [query, subject].map(|word| word + self.half_word - ARM);
-        let own = &self.profile.letters[query..][..2 * ARM];
-        let letters = &letters[subject..][..2 * ARM];
+        let [query, subject] = [query, subject].map(|word| word + self.half_word - SEGMENT_FLANK);
+        let own = &self.profile.letters[query..][..2 * SEGMENT_FLANK];
+        let letters = &letters[subject..][..2 * SEGMENT_FLANK];
         let row = if self.profile.by_position {
             0
         } else {
@@ -82,7 +80,7 @@ impl<'a> Segments<'a> {
         // Or the compiler would make the indices one by one, and not in vectors.
         let Stretch { query, cells } = black_box(stretch);
         if self.profile.by_position {
-            let rows = &self.profile.rows[*query..][..2 * ARM];
+            let rows = &self.profile.rows[*query..][..2 * SEGMENT_FLANK];
             inwards(credit, |at| rows[at][usize::from(cells[at]) % CODES].into())
         } else {
             inwards(credit, |at| self.matrix[usize::from(cells[at])])
@@ -113,7 +111,7 @@ impl Segments<'_> {
         // The best sum, with the start of the first stretch that reaches it and the sum there.
         let mut best = (0, 0, 0);
         let explored = loop {
-            let (before, middle) = (sum, first + ARM - self.half_word);
+            let (before, middle) = (sum, first + SEGMENT_FLANK - self.half_word);
             let stretch = self.stretch(origin + middle, letters, subject + middle);
             let mut add = |score: i32| {
                 (sum, drop) = (sum + score, drop - score);
@@ -121,7 +119,7 @@ impl Segments<'_> {
                 drop >= xdrop
             };
             let stop = match self.profile.by_position {
-                true => (0..2 * ARM).position(|at| add(score(first + at))),
+                true => (0..2 * SEGMENT_FLANK).position(|at| add(score(first + at))),
                 false => (black_box(&stretch).cells.iter())
                     .position(|&cell| add(self.matrix[usize::from(cell)])),
             };
@@ -130,7 +128,7 @@ impl Segments<'_> {
             }
             match stop {
                 Some(at) => break first + at,
-                None => first += 2 * ARM,
+                None => first += 2 * SEGMENT_FLANK,
             }
         };
         let (gain, mut length, mut sum) = best;
@@ -154,10 +152,10 @@ fn inwards(credit: u8, score: impl Fn(usize) -> i32) -> i32 {
     let zero = black_box(0);
     let floored = |sum: i32| select_unpredictable(sum < 0, zero, sum);
     let (mut left, mut right) = (i32::from(credit), i32::from(credit));
-    for first in (0..ARM).step_by(8) {
+    for first in (0..SEGMENT_FLANK).step_by(8) {
         for column in first..first + 8 {
             left = floored(left + score(column));
-            right = floored(right + score(2 * ARM - 1 - column));
+            right = floored(right + score(2 * SEGMENT_FLANK - 1 - column));
         }
     }
     left + right
@@ -184,18 +182,30 @@ mod tests {
                 };
                 for (profile, credit) in [(whole, 0), (whole, 5), (by_position, 3)] {
                     let segments = Segments::new(profile, 3);
-                    let subjects = (ARM..block.letters.len() - 2 * ARM).step_by(7);
-                    for (query, subject) in (ARM..whole.length() - 2 * ARM).zip(subjects) {
+                    let subjects =
+                        (SEGMENT_FLANK..block.letters.len() - 2 * SEGMENT_FLANK).step_by(7);
+                    for (query, subject) in
+                        (SEGMENT_FLANK..whole.length() - 2 * SEGMENT_FLANK).zip(subjects)
+                    {
                         let score = |at: usize| {
-                            profile
-                                .score(query + 1 + at - ARM, block.letters[subject + 1 + at - ARM])
+                            profile.score(
+                                query + 1 + at - SEGMENT_FLANK,
+                                block.letters[subject + 1 + at - SEGMENT_FLANK],
+                            )
                         };
                         let segment = |start: usize, end: usize| {
-                            let open_ends = i32::from(start == 0) + i32::from(end == 2 * ARM);
+                            let open_ends =
+                                i32::from(start == 0) + i32::from(end == 2 * SEGMENT_FLANK);
                             (start..end).map(score).sum::<i32>() + open_ends * i32::from(credit)
                         };
-                        let left = (0..=ARM).map(|start| segment(start, ARM)).max().unwrap();
-                        let right = (ARM..=2 * ARM).map(|end| segment(ARM, end)).max().unwrap();
+                        let left = (0..=SEGMENT_FLANK)
+                            .map(|start| segment(start, SEGMENT_FLANK))
+                            .max()
+                            .unwrap();
+                        let right = (SEGMENT_FLANK..=2 * SEGMENT_FLANK)
+                            .map(|end| segment(SEGMENT_FLANK, end))
+                            .max()
+                            .unwrap();
                         let stretch = segments.stretch(query, &block.letters, subject);
                         assert_eq!(segments.best(&stretch, credit), left + right);
 

@@ -2,13 +2,14 @@
 
 use super::pieces::{Locator, piece_end};
 use super::rule::{Rule, WordHit};
-use super::segment::{ARM, Climb};
+use super::segment::Climb;
 use crate::batch::{Batch, Context};
 use crate::block::{Block, Section};
 use crate::cache::prefetch;
 use crate::extend::climb;
 use crate::method::Seed;
 use crate::options::LONGEST_WORD;
+use crate::tuning::SEGMENT_FLANK;
 use karlin_core::alphabet::CODES;
 use karlin_core::scoring::Row;
 use std::cell::Cell;
@@ -86,26 +87,27 @@ impl Diagonal<'_> {
         let (before, score, _) = climb(leftwards.map(pair), 0, xdrop, i32::MIN);
         let reached = origin - before <= reach;
         let rightwards = query.1.iter().map(row).zip(subject.1).map(pair);
-        let (end, score, explored) =
-            match reached.then(|| climb(rightwards.clone().take(2 * ARM), score, xdrop, 0)) {
-                None => (origin, score, origin),
-                Some((after, score, Some(stop))) => (origin + after, score, origin + stop),
-                // From here on the sum cannot fall to 0 before the X-drop ends the extension.
-                Some((after, best, None)) if best >= xdrop => {
-                    let far = self.climb_far(origin + after, xdrop);
-                    let gain = best - score + far.gain;
-                    self.known.set(Some(Climb {
-                        origin,
-                        gain,
-                        ..far
-                    }));
-                    (far.end, score + gain, far.explored)
-                }
-                Some(_) => {
-                    let (after, score, stop) = climb(rightwards, score, xdrop, 0);
-                    (origin + after, score, origin + stop.unwrap_or(after))
-                }
-            };
+        let (end, score, explored) = match reached
+            .then(|| climb(rightwards.clone().take(2 * SEGMENT_FLANK), score, xdrop, 0))
+        {
+            None => (origin, score, origin),
+            Some((after, score, Some(stop))) => (origin + after, score, origin + stop),
+            // From here on the sum cannot fall to 0 before the X-drop ends the extension.
+            Some((after, best, None)) if best >= xdrop => {
+                let far = self.climb_far(origin + after, xdrop);
+                let gain = best - score + far.gain;
+                self.known.set(Some(Climb {
+                    origin,
+                    gain,
+                    ..far
+                }));
+                (far.end, score + gain, far.explored)
+            }
+            Some(_) => {
+                let (after, score, stop) = climb(rightwards, score, xdrop, 0);
+                (origin + after, score, origin + stop.unwrap_or(after))
+            }
+        };
         let range = origin - before..end;
         (
             Segment {
@@ -346,8 +348,8 @@ impl Extension<'_> {
         let mut progress = Progress::default();
         for (index, &hit) in hits.iter().enumerate() {
             if let Some(later) = hits.get(index + 8) {
-                prefetch(&self.block.letters, later.subject() - ARM);
-                prefetch(&self.block.letters, later.subject() + ARM);
+                prefetch(&self.block.letters, later.subject() - SEGMENT_FLANK);
+                prefetch(&self.block.letters, later.subject() + SEGMENT_FLANK);
             }
             if !progress.has_passed(hit) {
                 self.extend(hit, &mut progress, seeds);

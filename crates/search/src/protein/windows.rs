@@ -1,7 +1,8 @@
 //! The windows round the places of subject words, and their transposition into columns.
 
-use super::rule::{FLANK, Rule};
+use super::rule::Rule;
 use crate::cache::Table;
+use crate::tuning::WINDOW_FLANK;
 use fearless_simd::{Simd, prelude::*, u8x16, u8x32};
 use std::ops::Range;
 
@@ -22,7 +23,7 @@ pub(super) struct Windows {
 impl Windows {
     #[inline(always)]
     pub fn load<S: Simd>(&mut self, simd: S, rule: &Rule, letters: &[u8], positions: Range<usize>) {
-        let before = &letters[positions.start - FLANK..];
+        let before = &letters[positions.start - WINDOW_FLANK..];
         let after = &letters[positions.start + rule.indexed.size..];
         let table = u8x32::from_slice(simd, &rule.classes.of_letter);
         let last = positions.len();
@@ -44,7 +45,7 @@ impl Windows {
 
 /// The classes in each column before and after the word, a window to a lane.
 #[repr(align(64))]
-pub(super) struct Columns(pub [[[u8; MOST_LANES]; FLANK]; 2]);
+pub(super) struct Columns(pub [[[u8; MOST_LANES]; WINDOW_FLANK]; 2]);
 
 impl Columns {
     pub fn new() -> Self {
@@ -59,7 +60,7 @@ impl Columns {
                 half(simd, windows, places, 0),
                 half(simd, windows, places, 1),
             );
-            for pair in 0..FLANK / 2 {
+            for pair in 0..WINDOW_FLANK / 2 {
                 self.store(square, 2 * pair, zip_halves(simd, even[pair], odd[pair]));
             }
         }

@@ -14,8 +14,6 @@ use std::time::Instant;
 
 /// Purging compares every row of an alignment with every other.
 const MOST_ROWS: usize = 50_000;
-/// The subjects that go into a PSSM, unless the list is longer. BLAST+ stops at 1,050.
-const MOST_INCLUDED: usize = 10_000;
 
 /// A query with position-specific scores.
 #[derive(Clone, Debug)]
@@ -210,7 +208,7 @@ impl Search<'_> {
         // The scores are made from a longer list than the one that is reported.
         let mut plan = self.plan.clone();
         if last > 1 || rounds.keep_last_scores {
-            plan.options.max_subjects = plan.options.max_subjects.max(MOST_INCLUDED);
+            plan.options.max_subjects = plan.options.max_subjects.max(crate::tuning::MOST_INCLUDED);
         }
         for number in 1..=last {
             let going: Vec<_> = courses

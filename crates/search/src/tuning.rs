@@ -1,0 +1,153 @@
+//! Every number of karlin's own that changes which rows a search finds, with what it trades.
+//!
+//! The rules and cutoffs that BLAST+ defines are not here: they are part of the contract, and lie
+//! beside the code that follows them. `bench/tune.py` moves each number of this file in turn, and
+//! shows the rows lost and the time taken. It builds with the feature `tunable`, under which an
+//! environment variable such as `KARLIN_TUNE_WINDOW_SLACK_BITS` overrides a number.
+//!
+//! A *shortfall* is the distance from the cutoff of an ungapped HSP to the score of the E-value
+//! limit. An *edge bonus* is added for each end of a tested stretch that a segment reaches, since
+//! the segment may gain more beyond it.
+
+use std::sync::LazyLock;
+
+static OVERRIDES: LazyLock<Vec<(String, f64)>> = LazyLock::new(|| {
+    let read = |(name, value): (String, String)| {
+        Some((
+            name.strip_prefix("KARLIN_TUNE_")?.into(),
+            value.parse().ok()?,
+        ))
+    };
+    std::env::vars().filter_map(read).collect()
+});
+
+/// A number that a build for tuning can override.
+#[derive(Clone, Copy)]
+pub(crate) struct Tuned(&'static str, f64);
+
+impl Tuned {
+    pub fn get(self) -> f64 {
+        let Self(name, default) = self;
+        let given = || {
+            OVERRIDES
+                .iter()
+                .find(|given| given.0 == name)
+                .map(|given| given.1)
+        };
+        cfg!(feature = "tunable")
+            .then(given)
+            .flatten()
+            .unwrap_or(default)
+    }
+}
+
+macro_rules! tuned {
+    ($($(#[$doc:meta])* $name:ident = $value:expr;)*) => {
+        $($(#[$doc])* pub(crate) const $name: Tuned = Tuned(stringify!($name), $value);)*
+    };
+}
+
+// The prefilters of protein word hits. Raising any of these finds more, and takes longer.
+tuned! {
+    /// Bits. The window's cutoff lies this far below that of an ungapped HSP, less the shortfall.
+    WINDOW_SLACK_BITS = 1.75;
+    /// Bits. The least that this slack comes to, however large the shortfall is.
+    LEAST_WINDOW_SLACK_BITS = -0.2;
+    /// Bits. The slack without gaps, less half the shortfall. The weakest HSPs are then rows themselves.
+    UNGAPPED_WINDOW_SLACK_BITS = 5.85;
+    /// Bits. The least and the most that the slack without gaps comes to.
+    LEAST_UNGAPPED_SLACK_BITS = -0.65;
+    MOST_UNGAPPED_SLACK_BITS = 2.35;
+    /// Bits of slack for each nat of a matrix's entropy above one half. Under a matrix for close
+    /// relatives a few rare letters make an HSP, and those letters share classes.
+    SLACK_PER_ENTROPY = 2.5;
+    /// Bits. More slack and edge bonus for the window under any scores but those of BLOSUM62.
+    OTHER_MATRIX_BITS = 0.45;
+    /// Bits. The edge bonus of the window when the matrix is adjusted for composition.
+    WINDOW_EDGE_BITS = 4.6;
+    /// Bits. The edge bonus of the segment test when the matrix is adjusted for composition.
+    SEGMENT_EDGE_BITS = 1.4;
+    /// Bits. The same two under `-comp_based_stats` 0 or 1, where the long, faint HSPs between
+    /// biased sequences count.
+    UNADJUSTED_WINDOW_EDGE_BITS = 7.0;
+    UNADJUSTED_SEGMENT_EDGE_BITS = 6.0;
+    /// Bits. The same two without gaps.
+    UNGAPPED_WINDOW_EDGE_BITS = 6.4;
+    UNGAPPED_SEGMENT_EDGE_BITS = 3.5;
+    /// Bits. The segment test's extra edge bonus under a matrix with half the entropy of BLOSUM62.
+    LOW_ENTROPY_EDGE_BITS = 5.0;
+}
+
+// Protein HSPs and their extension. Raising any of these finds less, and takes less time.
+tuned! {
+    /// Points. What the indexed letters of a longer word must score above their share of its threshold.
+    INDEXED_WORD_EXTRA = 1.0;
+    /// Bits for each letter. The most that those letters must score, however high the threshold is.
+    INDEXED_WORD_MOST_BITS = 2.0;
+    /// Bits. A one-hit HSP needs half the shortfall more than a two-hit HSP, but at most this.
+    ONE_HIT_EXTRA_BITS = 2.2;
+    /// Bits. What it needs more where a two-hit HSP is itself significant, as for peptides.
+    PEPTIDE_ONE_HIT_EXTRA_BITS = 4.0;
+    /// Bits. The banded prefilter must add the shortfall to a weak HSP, but at most this.
+    BANDED_GAIN_BITS = 4.0;
+}
+
+// Raising any of these finds more, and takes longer.
+tuned! {
+    /// Bits. How much of the shortfall the banded prefilter leaves for X-drop extension to make up.
+    BANDED_ALLOWANCE_BITS = 2.0;
+    /// The E-value above which the limit brings no further one-hit HSPs. They would bury a
+    /// peptide's answer under rows of three letters.
+    ONE_HIT_EVALUE = 10.0;
+    /// The margin of megablast's band, in the longest gaps that the X-drop allows.
+    BAND_MARGIN_GAPS = 3.0;
+    /// The margin as a share of the longer sequence, where that is more.
+    BAND_MARGIN_SHARE = 1.0 / 24.0;
+    /// Margins. A shared word within this distance of the band's wall widens the band.
+    BAND_WIDENING_MARGINS = 2.0;
+    /// Bits. How far below the cutoff of an ungapped HSP a chain of `-task fasta` may score.
+    FASTA_ALLOWANCE_BITS = 2.5;
+    /// The share of unrelated subjects that the Smith-Waterman prefilter of a hybrid search passes.
+    HYBRID_PASSING_SHARE = 0.015;
+    /// It passes at least this many times as many as the E-value limit allows.
+    HYBRID_PASSING_MARGIN = 20.0;
+    /// Nats. What fitting the odds to a subject may add to its hybrid score.
+    HYBRID_LARGEST_RISE = 0.7;
+}
+
+// Raising any of these finds less.
+tuned! {
+    /// The banded prefilter of DNA asks for the E-value cutoff, but at most this many times the
+    /// cutoff of an ungapped HSP. A higher number takes less time.
+    DNA_BANDED_CUTOFF_RATIO = 1.6;
+    /// Bits. What a chain of `-task fasta` pays for each joint. A higher number takes less time.
+    FASTA_JOINT_BITS = 9.0;
+    /// The factor on the hybrid E-values of a profile. Unrelated proteins share parts of a fold's
+    /// pattern, and on SCOPe match a PSSM about this many times as often as random sequences do.
+    HYBRID_PROFILE_EXCESS = 2.0;
+}
+
+tuned! {
+    /// Letters of the background that are blended into a subject's composition in a hybrid search.
+    /// More find more in short subjects, and admit more chance hits between biased ones.
+    HYBRID_BACKGROUND_LETTERS = 250.0;
+}
+
+// The shapes of kernels, which are built round these sizes. A larger one finds more, and takes longer.
+
+/// The columns on either side of a word in the window test, and in the segment test.
+pub(crate) const WINDOW_FLANK: usize = 16;
+pub(crate) const SEGMENT_FLANK: usize = 32;
+/// The query letters on either side of an HSP in the banded prefilter of proteins.
+pub(crate) const PROTEIN_BAND_ROWS: usize = 64;
+/// The same for DNA, and the diagonals on either side of the HSP's own.
+pub(crate) const DNA_BAND_ROWS: usize = 48;
+pub(crate) const DNA_BAND_STRAY: usize = 14;
+/// The runs that `-task fasta` rescores, for each so many letters of either sequence.
+pub(crate) const FASTA_BEST_RUNS: usize = 10;
+pub(crate) const FASTA_STRETCH: usize = 1 << 12;
+/// The letters of a long subject that a hybrid search scores at once.
+pub(crate) const HYBRID_STRETCH: usize = 1 << 12;
+/// The subjects that go into a PSSM, unless the list is longer. BLAST+ stops at 1,050, and the
+/// time to purge them grows with the square.
+pub(crate) const MOST_INCLUDED: usize = 10_000;

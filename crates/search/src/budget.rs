@@ -76,7 +76,7 @@ impl Budget {
             // Words of four letters have many neighbours, until a batch has nearly all such words.
             _ if plan.indexes_long_words() => {
                 let has_room_for_all = self.bytes >= 1 << 30;
-                (1 << 21, if has_room_for_all { 160 } else { 1500 }, 16_000)
+                (1 << 21, if has_room_for_all { 240 } else { 2400 }, 16_000)
             }
             _ => (1 << 19, 160, 4_000),
         };

@@ -289,16 +289,18 @@ impl Options {
 
     /// How near on its diagonal a seed needs a second word hit; 0 where one hit is enough.
     pub fn two_hit_window(&self) -> usize {
-        let gapped_protein = self.gapped && self.program() != Program::Blastn;
+        let gapped_protein = self.takes_lone_seeds() && self.program() != Program::Blastn;
         match self.window_size {
             None if gapped_protein => 0,
             _ => self.blast_window(),
         }
     }
 
-    /// Whether one word hit makes a seed where BLAST+ asks for two.
+    /// Whether one word hit makes a seed where BLAST+ asks for two. Under culling and the best-hit
+    /// filters it does not, since a row that only karlin finds would displace one of BLAST+'s.
     pub(crate) fn takes_lone_seeds(&self) -> bool {
-        self.window_size.is_none() && self.gapped
+        let rows_compete = self.culling_limit.is_some() || self.best_hit.is_some();
+        self.window_size.is_none() && self.gapped && !rows_compete
     }
 
     /// The window that BLAST+ takes with these settings.

@@ -65,24 +65,21 @@ tuned! {
     OTHER_MATRIX_BITS = 0.45;
     /// Bits. The edge bonus of the window when the matrix is adjusted for composition.
     WINDOW_EDGE_BITS = 4.6;
-    /// Bits. The edge bonus of the segment test when the matrix is adjusted for composition.
-    SEGMENT_EDGE_BITS = 1.4;
+    /// Bits. The edge bonus of the segment test when the matrix is adjusted, and without gaps.
+    SEGMENT_EDGE_BITS = 3.5;
     /// Bits. The same two under `-comp_based_stats` 0 or 1, where the long, faint HSPs between
     /// biased sequences count.
     UNADJUSTED_WINDOW_EDGE_BITS = 7.0;
     UNADJUSTED_SEGMENT_EDGE_BITS = 6.0;
-    /// Bits. The same two without gaps.
+    /// Bits. The edge bonus of the window without gaps.
     UNGAPPED_WINDOW_EDGE_BITS = 6.4;
-    UNGAPPED_SEGMENT_EDGE_BITS = 3.5;
     /// Bits. The segment test's extra edge bonus under a matrix with half the entropy of BLOSUM62.
     LOW_ENTROPY_EDGE_BITS = 5.0;
 }
 
 // Protein HSPs and their extension. Raising any of these finds less, and takes less time.
 tuned! {
-    /// Points. What the indexed letters of a longer word must score above their share of its threshold.
-    INDEXED_WORD_EXTRA = 1.0;
-    /// Bits for each letter. The most that those letters must score, however high the threshold is.
+    /// Bits for each letter. The most that the indexed letters of a longer word must score, however high the threshold is.
     INDEXED_WORD_MOST_BITS = 2.0;
     /// Bits. A one-hit HSP needs half the shortfall more than a two-hit HSP, but at most this.
     ONE_HIT_EXTRA_BITS = 2.2;
@@ -96,6 +93,8 @@ tuned! {
 tuned! {
     /// Bits. How much of the shortfall the banded prefilter leaves for X-drop extension to make up.
     BANDED_ALLOWANCE_BITS = 2.0;
+    /// Bits. The edge bonus of the banded prefilter of proteins.
+    BANDED_EDGE_BITS = 6.0;
     /// The E-value above which the limit brings no further one-hit HSPs. They would bury a
     /// peptide's answer under rows of three letters.
     ONE_HIT_EVALUE = 10.0;

@@ -170,7 +170,7 @@ impl Extender {
             return Reach::default();
         }
         // A window spans the longest gap, even where that is far longer than the sequences.
-        let worth_a_window = table.longest_gap() <= 256.max(table.width.min(table.height));
+        let worth_a_window = table.longest_gap() <= 256.max(4 * table.width.min(table.height));
         if worth_a_window
             && let Some(Some(reach)) = with_shuffles!(self.level, simd => self.fill_lanes(simd, table, path.as_deref_mut()))
         {

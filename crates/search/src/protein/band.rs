@@ -2,7 +2,7 @@
 //!
 //! Most seeds are chance, and an X-drop extension takes some 200 rows to give up on one. This
 //! aligns a fixed stretch on each side within a band of diagonals, both sides at once, with no
-//! branch. Its score is that of a real alignment, and costs a tenth as much.
+//! branch. It costs a tenth as much.
 
 use crate::tuning::PROTEIN_BAND_ROWS as ROWS;
 use fearless_simd::{Level, Simd, dispatch, i8x16, i8x32, prelude::*, u8x16};
@@ -29,10 +29,12 @@ pub(super) struct Band {
     /// The cost of a gap's first letter, and of each further one.
     first: i8,
     further: i8,
+    /// What a side is credited with if it reaches the last row.
+    edge_bonus: i8,
 }
 
 impl Band {
-    pub fn new(level: Level, rows: &[Row], gaps: GapCosts) -> Self {
+    pub fn new(level: Level, rows: &[Row], gaps: GapCosts, edge_bonus: i32) -> Self {
         let byte = |score: i32| score.clamp(i8::MIN.into(), i8::MAX.into()) as i8;
         Self {
             level,
@@ -42,6 +44,7 @@ impl Band {
                 .collect(),
             first: byte(gaps.open + gaps.extend),
             further: byte(gaps.extend),
+            edge_bonus: byte(edge_bonus),
         }
     }
 
@@ -146,7 +149,9 @@ impl Band {
             across = reach!(across, across, 8, cost(8));
             scores = reach!(scores, across, 1, self.first);
         }
-        let (left, right) = best.split();
+        let (left, right) = best
+            .max(scores[0].max(scores[1]).saturating_add(self.edge_bonus))
+            .split();
         i32::from(left.reduce_max()) + i32::from(right.reduce_max())
     }
 }
@@ -157,6 +162,8 @@ mod tests {
     use karlin_core::scoring::Matrix;
     use rand_xoshiro::Xoshiro256PlusPlus;
     use rand_xoshiro::rand_core::{RngCore, SeedableRng};
+
+    const EDGE_BONUS: i32 = 13;
 
     /// The plain twin, for one side.
     fn plain(side: &Side, gaps: GapCosts) -> i32 {
@@ -177,7 +184,7 @@ mod tests {
                 }
             }
         }
-        best
+        best.max(held(scores.into_iter().max().unwrap() + EDGE_BONUS))
     }
 
     #[test]
@@ -205,7 +212,7 @@ mod tests {
             };
             let (profile, whole) = (Profile::of_sequence(&query, &matrix), 0..query.len());
             for (name, level) in karlin_core::simd::available() {
-                let band = Band::new(level, &matrix.rows, gaps);
+                let band = Band::new(level, &matrix.rows, gaps, EDGE_BONUS);
                 let sides = band.sides(&profile, &whole, &subject, (anchor, anchor));
                 let expected: i32 = sides.iter().map(|side| plain(side, gaps)).sum();
                 assert_eq!(

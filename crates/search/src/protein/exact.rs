@@ -177,15 +177,18 @@ pub(super) fn trace_windows(
     Ok(traced)
 }
 
-/// What an alignment must score in a box of a window, in units of 1/`scale`. Linking takes very
-/// weak alignments, and a translated window holds thousands; so only a box with a seed may give one.
+/// What an alignment must score in a box of a window, in units of 1/`scale`. Linking and a very high
+/// E-value limit admit weak alignments, of which a window holds thousands; so only a box with a seed may give one.
 pub(super) fn least_in_box(
     pair: &Pair,
     window: &Window,
     scale: i32,
 ) -> impl Fn(&Range<usize>, &Range<usize>) -> i32 {
     let cutoffs = pair.context(&window.sketches[0]).cutoffs;
-    let unseeded = match pair.plan.links() {
+    let options = &pair.plan.options;
+    let is_lax = options.finder == crate::Finder::Seeds
+        && options.evalue > crate::tuning::ONE_HIT_EVALUE.get();
+    let unseeded = match pair.plan.links() || is_lax {
         true => cutoffs.gapped.max(cutoffs.lone),
         false => cutoffs.gapped,
     };

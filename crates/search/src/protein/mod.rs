@@ -64,9 +64,16 @@ impl Worker {
 
 impl<'a> ProteinMethod<'a> {
     pub fn new(batch: &'a Batch) -> Result<Self> {
+        let edge_bonus = crate::tuning::BANDED_EDGE_BITS.get() * std::f64::consts::LN_2
+            / batch.plan.scheme.ideal.lambda;
         Ok(Self {
             batch,
-            band: Band::new(batch.plan.level, batch.whole().rows, batch.plan.gaps),
+            band: Band::new(
+                batch.plan.level,
+                batch.whole().rows,
+                batch.plan.gaps,
+                edge_bonus.round() as i32,
+            ),
             realigner: Realigner::new(batch)?,
         })
     }
@@ -92,8 +99,8 @@ impl Method for ProteinMethod<'_> {
             let nearby = self
                 .band
                 .score(&self.batch.whole(), range, subject, seed.anchor);
+            // An HSP that is too weak alone is not traced, unless it may be linked to others.
             if nearby < cutoffs.banded {
-                // Too weak alone, it may still be linked to others.
                 seed.score = seed.score.max(nearby);
                 return;
             }

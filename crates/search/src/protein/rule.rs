@@ -37,7 +37,7 @@ impl Word {
         equal | (score >= self.threshold)
     }
 
-    /// The words to index: these, or their parts of `size` letters that score a little more than
+    /// The words to index: these, or their parts of `size` letters that score
     /// their share, as the best part of a hit nearly always does. However high the threshold, a
     /// word of equal classes is a hit, so a part never needs more than `most_per_letter`.
     fn indexed(self, size: usize, most_per_letter: f64) -> Self {
@@ -47,9 +47,7 @@ impl Word {
         let share = self.threshold.saturating_mul(size as i32) / self.size as i32;
         Self {
             size,
-            threshold: share
-                .saturating_add(tuning::INDEXED_WORD_EXTRA.get() as i32)
-                .min((most_per_letter * size as f64).round() as i32),
+            threshold: share.min((most_per_letter * size as f64).round() as i32),
         }
     }
 }
@@ -250,7 +248,7 @@ fn credit_bits(plan: &Plan) -> [f64; 2] {
     use tuning::*;
     const ENTROPY_OF_BLOSUM62: f64 = 0.4;
     let (window, segment) = match plan.options.composition {
-        _ if !plan.options.gapped => (UNGAPPED_WINDOW_EDGE_BITS, UNGAPPED_SEGMENT_EDGE_BITS),
+        _ if !plan.options.gapped => (UNGAPPED_WINDOW_EDGE_BITS, SEGMENT_EDGE_BITS),
         Composition::Off | Composition::Rescale => {
             (UNADJUSTED_WINDOW_EDGE_BITS, UNADJUSTED_SEGMENT_EDGE_BITS)
         }

@@ -94,7 +94,7 @@ tuned! {
     /// Bits. How much of the shortfall the banded prefilter leaves for X-drop extension to make up.
     BANDED_ALLOWANCE_BITS = 2.0;
     /// Bits. The edge bonus of the banded prefilter of proteins.
-    BANDED_EDGE_BITS = 6.0;
+    BANDED_EDGE_BITS = 9.0;
     /// The E-value above which the limit brings no further one-hit HSPs. They would bury a
     /// peptide's answer under rows of three letters.
     ONE_HIT_EVALUE = 10.0;

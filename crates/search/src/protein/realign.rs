@@ -9,7 +9,7 @@ use super::identity::is_nearly_identical;
 use super::{Worker, take};
 use crate::batch::Batch;
 use crate::method::{Alignment, Pair};
-use crate::{Composition as Adjustment, Rescoring};
+use crate::{Composition as Adjustment, Program, Rescoring};
 use karlin_align::xdrop::Extender;
 use karlin_core::Result;
 use karlin_core::alphabet::{CODES, protein};
@@ -105,6 +105,16 @@ impl Realigner {
                     kept.query.end < window.query.start || kept.subject.end < window.subject.start;
                 passed || kept.context != context
             }));
+            if is_apart(pair, &window.sketches[0]) {
+                let overlap = |one: &Range<usize>, other: &Range<usize>| {
+                    one.start < other.end && other.start < one.end
+                };
+                near.extend(done.extract_if(.., |kept| {
+                    kept.context == context
+                        && overlap(&kept.query, &window.query)
+                        && overlap(&kept.subject, &window.subject)
+                }));
+            }
             self.realign_window(pair, &window, &mut near, worker);
             drop_enclosed(&mut near);
         }
@@ -230,6 +240,12 @@ impl Realigner {
     }
 }
 
+/// A window decides the composition of a translated sequence, and so the scores. One-hit sketches
+/// therefore get windows of their own, after the others, and leave BLAST+'s windows as they are.
+fn is_apart(pair: &Pair, sketch: &Alignment) -> bool {
+    sketch.lone && pair.plan.program != Program::Blastp && !pair.plan.options.exact_traceback
+}
+
 /// The windows of a pair, by context and then from left to right.
 pub(super) fn windows(pair: &Pair, mut sketches: Vec<Alignment>) -> Vec<Window> {
     let program = pair.plan.program;
@@ -244,16 +260,17 @@ pub(super) fn windows(pair: &Pair, mut sketches: Vec<Alignment>) -> Vec<Window> 
             span(program.translates_subject(), &sketch.subject, subject.len()),
         )
     };
+    let group = |sketch: &Alignment| (sketch.context, is_apart(pair, sketch));
     sketches.sort_by_key(|sketch| {
         let (query, subject) = spans(sketch);
-        (sketch.context, sketch.section, query.start, subject.start)
+        (group(sketch), sketch.section, query.start, subject.start)
     });
     let mut windows: Vec<Window> = Vec::new();
     for sketch in sketches {
         let (query, subject) = spans(&sketch);
         let joins = |last: &&mut Window| {
             let first = &last.sketches[0];
-            (first.context, first.section) == (sketch.context, sketch.section)
+            (group(first), first.section) == (group(&sketch), sketch.section)
                 && query.start <= last.query.end
                 && subject.start <= last.subject.end
         };
@@ -275,7 +292,7 @@ pub(super) fn windows(pair: &Pair, mut sketches: Vec<Alignment>) -> Vec<Window> 
     }
     windows.sort_by_key(|window| {
         let place = (window.subject.start, window.subject.end, window.query.start);
-        (window.sketches[0].context, place)
+        (group(&window.sketches[0]), place)
     });
     windows
 }

@@ -64,7 +64,7 @@ fn keep_uncovered(
     let (mut cover, mut kept, count) = (Cover::new(separation), Vec::new(), alignments.len());
     for (index, mut alignment) in alignments.enumerate() {
         if !cover.covers(pair, &alignment) && keep(index, &mut alignment, &cover) {
-            if index + 1 < count {
+            if index + 1 < count && !alignment.is_rejected {
                 cover.add(pair, &alignment);
             }
             kept.push(alignment);

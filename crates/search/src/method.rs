@@ -60,6 +60,8 @@ pub(crate) struct Alignment {
     /// Grown from a lone seed. Where it competes with one that BLAST+ finds too, that one stays,
     /// so that rows in repeats are the same.
     pub lone: bool,
+    /// Whether it fails `-perc_identity`. It must then not hide the alignments inside it.
+    pub is_rejected: bool,
 }
 
 impl From<&Seed> for Alignment {
@@ -78,6 +80,7 @@ impl From<&Seed> for Alignment {
             linked: 1,
             rescoring: Rescoring::None,
             lone: seed.lone,
+            is_rejected: false,
         }
     }
 }

@@ -238,12 +238,18 @@ impl Method for DnaMethod<'_> {
                 return true;
             }
             self.trace_by_rows(pair, alignment, worker);
-            // An alignment below `-perc_identity` must go early, or it would hide those inside it.
-            is_identical_enough(pair, alignment)
+            alignment.is_rejected = !is_identical_enough(pair, alignment);
+            true
         };
         let sketch = |index: usize| sketches[index].clone();
         let mut traced = extend_each(self, pair, (sketches.len(), sketch), worker, trace);
-        let mut remnants = rescore::cut_common_ends(&mut traced);
+        // What is left of an alignment after a cut may pass the filter that the whole one fails.
+        let mut remnants = Vec::new();
+        if traced.iter().any(|alignment| alignment.is_rejected) {
+            remnants = rescore::cut_common_ends(&mut traced.clone());
+            traced.retain(|alignment| !alignment.is_rejected);
+        }
+        remnants.append(&mut rescore::cut_common_ends(&mut traced));
         // Greedy extension took every ambiguous letter for a mismatch.
         if self.plan.options.greedy {
             remnants.append(&mut traced);

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import itertools
+import math
 import re
 
 FIELDS = (
     "std qseqid qlen sseqid sallacc slen qseq sseq score nident positive gaps ppos frames "
     "sstrand staxids stitle qcovs qcovus"
 )
+REAL = re.compile(r"(\d+\.\d+(?:e[-+]\d+)?)")
 FORMATS = ["0", "0", "0", "1", "2", "3", "4", "5", "5", "15", "15", "16"]
 FORMATS += [f"7 {FIELDS}", f"7 {FIELDS}", f"10 {FIELDS}"]
 
@@ -32,14 +34,23 @@ def comparable(report: str) -> list[str]:
     # psiblast alone leaves out the name of a file of subjects.
     report = re.sub(r" \(Input: (s\.fa)?\)", "", report)
     report = re.sub(r"(?s)query.masking.*?hits", joined_masks, report)
-    # The last digits of the Gumbel parameters.
-    report = re.sub(r"\d\.\d{8,}", lambda real: f"{float(real[0]):.5g}", report)
     return report.split("\n")
 
 
+def agree(theirs: str, ours: str) -> bool:
+    """Whether two lines differ at most in the sixth and later digits of their real numbers."""
+    one, other = REAL.split(theirs), REAL.split(ours)
+    reals = zip(map(float, one[1::2]), map(float, other[1::2]))
+    return one[::2] == other[::2] and all(
+        math.isclose(a, b, rel_tol=2e-5) for a, b in reals
+    )
+
+
 def first_difference(blast: str, karlin: str) -> tuple[str, str] | None:
-    lines = itertools.zip_longest(comparable(blast), comparable(karlin))
+    lines = itertools.zip_longest(
+        comparable(blast), comparable(karlin), fillvalue="(end)"
+    )
     for number, (theirs, ours) in enumerate(lines, 1):
-        if theirs != ours:
+        if theirs != ours and not agree(theirs, ours):
             return f"line {number}: {theirs!r:.300}", f"{ours!r:.300}"
     return None

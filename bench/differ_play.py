@@ -139,7 +139,7 @@ class Player:
         # karlin often reports more weak rows, so the format is compared above the first of those.
         differing = [row.evalue for row in set(theirs) ^ set(ours)]
         cutoff = min(differing, default=float("inf")) / 2
-        if any(row.evalue < cutoff for row in theirs):
+        if trial.has_like_reports() and any(row.evalue < cutoff for row in theirs):
             stricter = trial.with_evalue(cutoff) if differing else trial
             self.compare_format(stricter, folder, outcome)
         return outcome

@@ -52,6 +52,20 @@ class Trial:
         """Whether an E-value can be that of several HSPs together."""
         return self.program in ("blastx", "tblastn", "tblastx") or self.has("-ungapped")
 
+    def has_like_reports(self) -> bool:
+        """False where docs/formats.md says that BLAST+ misplaces masks or miscounts a range."""
+        if self.has("-query_loc"):
+            end = int(
+                self.search()[self.search().index("-query_loc") + 1].split("-")[1]
+            )
+            is_within = all(len(letters) >= end for _, letters in self.queries)
+            if self.program in ("blastx", "tblastx") or not is_within:
+                return False
+        if self.program == "psiblast":
+            return not self.has("-lcase_masking", "-seg")
+        masks = self.has("-lcase_masking", "-db_soft_mask", "-db_hard_mask")
+        return not (masks and self.outfmt in ("1", "2", "3", "4"))
+
     def is_slow(self) -> bool:
         word_size = self.value("-word_size", 7 if self.task == "blastn-short" else 11)
         return (

@@ -1,4 +1,4 @@
-//! The one error type: a line for the user, and whose fault it is.
+//! The one error type. It holds a line for the user, and a kind that gives the exit status.
 
 use std::fmt;
 

@@ -1,4 +1,7 @@
-//! The one way in for files that users bring: text of any common kind, and sequences in it.
+//! Reads the files that users bring.
+//!
+//! Every file goes through one decoder (`text.rs`), so sequences, lists, matrices and profiles may
+//! all be compressed and encoded in the same ways.
 
 mod alignments;
 mod fasta;
@@ -17,13 +20,7 @@ mod text;
 pub use alignments::{AlignedRow, aligned_molecule, read_alignments};
 pub use gauge::Gauge;
 pub use hmm::{Hmm, HmmReader, Transitions};
-pub use lines::{Line, Lines};
+pub use letters::LONGEST_SEQUENCE;
+pub use lines::{LONGEST_LINE, Line, Lines};
 pub use reader::{Reader, Source};
 pub use text::{display_name, open_text};
-
-/// The most letters in one sequence: what NCBI's databases and coordinates can hold.
-pub const LONGEST_SEQUENCE: usize = i32::MAX as usize;
-
-/// The most bytes in a title, or in a line of a list or table. Merged titles of `nr` reach
-/// a few million.
-pub const LONGEST_LINE: usize = 64 << 20;

@@ -1,4 +1,5 @@
-//! Alphabets, sequence input, scoring schemes and masking.
+//! What every other crate needs: alphabets, sequence input, safe output, scoring matrices,
+//! translation and low-complexity masking.
 
 pub mod alphabet;
 mod error;

@@ -1,4 +1,5 @@
-//! Low-complexity masking.
+//! Masks low-complexity stretches, which would align with unrelated sequences of a like
+//! composition. SEG serves proteins, and DUST serves DNA.
 
 mod copies;
 mod dust;

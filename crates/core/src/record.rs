@@ -55,7 +55,7 @@ impl Frame {
         self.number() < 0
     }
 
-    /// The stored letters that one letter of this frame stands for, and those skipped first.
+    /// How many stored letters make one letter of this frame, and how many come before the first.
     fn step_and_shift(self) -> (usize, usize) {
         match self {
             Self::Translated(number) => (3, usize::from(number.unsigned_abs()) - 1),

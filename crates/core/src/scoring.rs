@@ -1,4 +1,4 @@
-//! Substitution scores.
+//! Substitution matrices, gap costs, and the form in which the alignment kernels take a query.
 
 mod builtin;
 mod file;

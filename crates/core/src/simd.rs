@@ -1,4 +1,4 @@
-//! The choice of instruction set, made at run time.
+//! Chooses the instruction set at run time, so that one program serves every processor.
 
 use crate::{Error, Result};
 pub use fearless_simd::Level;

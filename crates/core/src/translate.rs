@@ -1,4 +1,5 @@
-//! Translation of DNA by NCBI's genetic codes.
+//! Translates DNA by NCBI's genetic codes. Each code is a table of all codons, ambiguous ones
+//! included, so that a codon costs one lookup.
 
 use crate::alphabet::{dna, protein};
 use crate::{Error, Frame, Molecule, Result};

@@ -1,6 +1,6 @@
 //! Multiple alignments: aligned FASTA, Clustal and Stockholm.
 
-use super::{Line, Lines};
+use super::lines::{Line, Lines};
 use crate::{Error, Molecule, Result};
 use std::collections::HashMap;
 use std::path::Path;

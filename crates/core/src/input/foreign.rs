@@ -1,4 +1,5 @@
-//! Files that are given by mistake, known by how they start, so that a refusal can name them.
+//! Recognises files that are given by mistake from their first bytes, so that a refusal can say
+//! what they are.
 
 const DOCUMENTS: &[(&[u8], &str)] = &[
     (

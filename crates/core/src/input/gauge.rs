@@ -1,4 +1,4 @@
-//! How much of a file has been read, for another thread to see.
+//! Measures how much of a file has been read, so that another thread can show progress.
 
 use std::fs::File;
 use std::io::{self, Read};
@@ -23,7 +23,7 @@ impl Gauge {
         (gauge, Counted { file, read })
     }
 
-    /// None for a pipe, whose size nobody knows.
+    /// The share that has been read. It is None for a pipe, whose size is not known.
     pub fn share(&self) -> Option<f64> {
         Some(self.read.load(Relaxed) as f64 / self.size? as f64)
     }

@@ -1,6 +1,6 @@
 //! Profile HMMs of proteins, in the text format of HMMER 3.
 
-use super::{Line, Lines};
+use super::lines::{Line, Lines};
 use crate::alphabet::CODES;
 use crate::{Error, Molecule, Result};
 use std::path::Path;
@@ -11,16 +11,16 @@ const MOST_NODES: usize = 100_000;
 /// The columns of a line of emissions.
 const LETTERS: &str = "ACDEFGHIKLMNPQRSTVWY";
 
-/// The chances of the steps out of a node: m→m, m→i, m→d, i→m, i→i, d→m and d→d.
+/// The probabilities of the transitions out of a node: m→m, m→i, m→d, i→m, i→i, d→m and d→d.
 pub type Transitions = [f64; 7];
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Hmm {
     /// The name, then any accession and description.
     pub title: String,
-    /// The steps before the first node.
+    /// The transitions before the first node.
     pub start: Transitions,
-    /// Each node's chance of each code in its match state, and its steps.
+    /// Each node's match emissions, by code, and its transitions.
     pub nodes: Vec<([f64; CODES], Transitions)>,
 }
 

@@ -4,9 +4,11 @@
 //! each byte. Any other line is read byte by byte. A stray character becomes N or X, so that later
 //! positions stay those of the file, and it is counted for a warning.
 
-use super::LONGEST_SEQUENCE;
 use crate::{Molecule, Record};
 use std::io;
+
+/// The most letters in one sequence that NCBI's databases and coordinates can hold.
+pub const LONGEST_SEQUENCE: usize = i32::MAX as usize;
 
 // What a byte means: a code, perhaps with `LOWER`, or else one of the values from `FILLER` on.
 const CODE: u8 = 0x1f;

@@ -1,10 +1,12 @@
-//! Numbered lines of lists and tables.
+//! Reads lists and tables line by line, with the numbers that error messages need.
 
-use super::LONGEST_LINE;
 use super::text::Text;
 use crate::{Error, Result};
 use std::io::{self, BufRead, Read};
 use std::path::Path;
+
+/// The most bytes in a title or a line. The merged titles of `nr` reach a few million.
+pub const LONGEST_LINE: usize = 64 << 20;
 
 /// A line without its ending; the first is number 1.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,6 +1,7 @@
-//! What stands before the first header: nothing, a heading, or a sequence that has no header.
+//! Judges the text before the first header, which may be a heading or a sequence without a header.
 //!
-//! Nearly every word is spelt with the letters of amino acids, so the two are told by their shape.
+//! Nearly every word can be spelt with the letters of amino acids, so the two are told apart by
+//! their shape.
 
 use super::fasta::is_comment;
 
@@ -8,7 +9,7 @@ use super::fasta::is_comment;
 pub(super) enum Preamble {
     /// Records start at once, the first perhaps without a header.
     None,
-    /// So many lines of other text come before the first header.
+    /// This many lines of other text come before the first header.
     Heading { lines: u64 },
     /// This line is no sequence, and no header follows it.
     NotSequence { line: u64 },
@@ -41,7 +42,7 @@ pub(super) fn judge(head: &[u8]) -> Preamble {
         None if is_sequence(first) => Preamble::None,
         None => Preamble::NotSequence { line },
         Some(_) if is_sequence(first) && letters.count() >= SHORTEST_SEQUENCE => Preamble::None,
-        // A header that lost its mark, above its sequence: skipping both would lose a record.
+        // This may be a header that lost its `>`, and skipping it would lose its sequence too.
         Some(_) if before.iter().any(|(line, _)| is_long_sequence(line)) => {
             Preamble::NotSequence { line }
         }

@@ -15,7 +15,7 @@ use std::io::{self, Read};
 use std::path::Path;
 use std::time::Duration;
 
-/// A file's molecule is judged by so many of its first letters.
+/// A file's molecule is judged by this many of its first letters.
 const JUDGED_LETTERS: usize = 10_000;
 /// Fewer letters than this leave the molecule in doubt.
 const FEWEST_JUDGED: usize = 100;
@@ -162,7 +162,7 @@ fn first_letters(head: &[u8], heading_lines: u64) -> Vec<u8> {
     while more && letters.len() < JUDGED_LETTERS {
         let mut record = Record::default();
         more = parser.read(&mut record).unwrap_or(false);
-        // X masks both molecules, and so speaks for neither.
+        // X is used to mask both molecules, so it is evidence for neither.
         let unknown = Molecule::Protein.unknown();
         letters.extend(record.residues.into_iter().filter(|&code| code != unknown));
     }

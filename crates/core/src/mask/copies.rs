@@ -1,4 +1,4 @@
-//! The count that both maskers slide along a sequence.
+//! Counts the copies of a letter or a triplet in a sliding window, as both maskers must.
 //!
 //! A table of counts would be read and written at every step, and each step would wait for the
 //! last. Comparing shifted copies of the sequence needs no table, and compiles to vector code.

@@ -123,7 +123,7 @@ impl Dust {
 
     fn mask_block(&self, bases: &[u8], offset: usize) -> Vec<Range<usize>> {
         let span = self.window.clamp(4, LONGEST_WINDOW) - 3;
-        // BLAST+ masks a whole window of one base even where the level is out of its reach.
+        // BLAST+ masks a whole window of one base even where that cannot reach the level.
         let level = self.level.min(5 * (span + 1) - 1).min(64) as u32;
         // Padding that equals no triplet gives the first ones a whole window too.
         let mut padded = vec![u8::MAX; span];

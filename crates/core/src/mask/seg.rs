@@ -96,8 +96,8 @@ impl Seg {
     fn classify(&self, residues: &[u8]) -> Vec<u8> {
         let steps = &*N_LOG_N;
         // With t standard letters, the entropy is at most h once Σ c log₂ c reaches
-        // t log₂ t − t h. The sum below takes in the other letters too, so the bars do.
-        let bars: [[i64; 2]; MOST_OTHERS + 2] = std::array::from_fn(|others| {
+        // t log₂ t − t h. The sum below takes in the other letters too, so the cutoffs must as well.
+        let cutoffs: [[i64; 2]; MOST_OTHERS + 2] = std::array::from_fn(|others| {
             let Some(total) = self
                 .window
                 .checked_sub(others)
@@ -107,8 +107,12 @@ impl Seg {
             };
             let base: i64 = steps[..total].iter().chain(&steps[..others]).sum();
             // The slack lets an entropy that equals the cutoff pass, however its terms were rounded.
-            let bar = |bits: f64| base - (total as f64 * bits.clamp(0.0, 5.0) * UNIT) as i64 - 32;
-            [bar(self.extension.max(self.trigger)), bar(self.trigger)]
+            let cutoff =
+                |bits: f64| base - (total as f64 * bits.clamp(0.0, 5.0) * UNIT) as i64 - 32;
+            [
+                cutoff(self.extension.max(self.trigger)),
+                cutoff(self.trigger),
+            ]
         });
 
         let kinds: Vec<u8> = residues.iter().map(|&code| kind(code)).collect();
@@ -125,7 +129,7 @@ impl Seg {
         for at in 0..classes.len() {
             sum += steps[usize::from(copies_of_last[at])];
             others += usize::from(usize::from(entering[at]) == OTHER);
-            let [extension, trigger] = bars[others.min(MOST_OTHERS + 1)];
+            let [extension, trigger] = cutoffs[others.min(MOST_OTHERS + 1)];
             if sum >= extension {
                 classes[at] = if sum >= trigger { TRIGGERS } else { EXTENDS };
             }
@@ -146,7 +150,7 @@ impl Seg {
             let kept = least_probable(&residues[first..after - 1 + self.window]);
             let kept = first + kept.start..first + kept.end;
             if trigger + self.window <= kept.start {
-                // Trimming cut the trigger away. BLAST+ keeps one segment of what it cut.
+                // Trimming removed the trigger window. BLAST+ keeps one segment of the removed part.
                 let cut_away = &windows[..=kept.start - self.window];
                 segments.extend(self.scan(residues, cut_away, first).pop());
             }

@@ -196,7 +196,7 @@ fn a_fasta_file_as_database_is_read_as_makeblastdb_reads_it() {
     sandbox.write("query.fa", &bases);
     sandbox.write("row.fa", format!(">row\nAI---{bases}\n"));
     sandbox.run("makeblastdb -in row.fa -dbtype nucl -out built");
-    let search = "blastn -query query.fa -outfmt '6 sstart slen' -db";
+    let search = "blastn -query query.fa -dust no -outfmt '6 sstart slen' -db";
     assert_eq!(sandbox.output(&format!("{search} built")), "6\t55\n");
     let outcome = sandbox.run(&format!("{search} row.fa"));
     assert_eq!(outcome.stdout, "6\t55\n");

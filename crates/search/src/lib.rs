@@ -1,46 +1,32 @@
 //! The search pipeline: seed, extend, adjust, rank.
 
-mod batch;
-mod block;
-mod budget;
-mod cache;
-mod codons;
-mod cover;
-mod cutoffs;
-mod dna;
 mod evalue;
+mod exhaustive;
 mod extend;
-pub mod filter;
-mod frames;
-mod hits;
-mod link;
-mod method;
-mod options;
+mod hsp;
 mod pair;
-mod pass;
 mod pipeline;
 mod plan;
-mod pool;
-mod progress;
-mod protein;
-mod psi;
-mod sensitivity;
-mod shard;
-mod shortlist;
-mod stages;
-mod task;
+mod prepare;
+mod profile;
+mod rank;
+mod runtime;
+mod seed;
 mod tuning;
-mod tuples;
 
-pub use hits::{Hit, Hsp, QueryResult, QueryStatistics, Rescoring, Span};
-pub use options::{
-    BestHit, Composition, Finder, MatrixFile, Options, Strand, Template, TemplateKind,
-};
+
+
+pub use hsp::{Candidate, Hit, Hsp, QueryResult, QueryStatistics, Rescoring, Round, Span};
 pub use pipeline::Search;
 pub use plan::Plan;
-pub use progress::Progress;
-pub use psi::{History, ProfileQuery, Round, Rounds};
-pub use sensitivity::ChosenSeeds;
-pub use shard::Shard;
-pub use stages::Stages;
-pub use task::{Program, Task};
+pub use plan::matrix_file::MatrixFile;
+pub use plan::options::{BestHit, Composition, Finder, Options, Strand, Template, TemplateKind};
+pub use plan::shard::Shard;
+pub use plan::task::{Program, Task};
+pub use profile::query::ProfileQuery;
+pub use profile::rounds::{History, Rounds};
+pub use rank::candidates::keep_candidates;
+pub use rank::filter;
+pub use runtime::progress::Progress;
+pub use runtime::stages::Stages;
+pub use seed::miss_rate::ChosenSeeds;

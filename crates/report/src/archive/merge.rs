@@ -147,7 +147,7 @@ fn rank(options: &Options, findings: &mut Findings) {
         findings.residues.len(),
         std::mem::take(&mut findings.candidates),
     );
-    filter::keep_candidates(options, length, &mut candidates, &mut hits);
+    karlin_search::keep_candidates(options, length, &mut candidates, &mut hits);
     filter::across_subjects(options, length, &mut hits);
     let mut subjects: HashMap<_, _> = findings
         .subjects

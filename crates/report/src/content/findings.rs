@@ -22,7 +22,7 @@ pub struct Findings {
     pub round: Option<Round>,
     /// In a shard, the subjects that a merged list may be drawn from under `-perc_identity`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub candidates: Vec<karlin_search::filter::Candidate>,
+    pub candidates: Vec<karlin_search::Candidate>,
 }
 
 /// A hit: one subject with its HSPs, best first. It has at least one defline and one HSP.

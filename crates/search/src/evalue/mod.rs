@@ -1,0 +1,119 @@
+//! E-values for the alignments of one pair, alone or linked.
+
+pub mod link;
+
+
+use crate::pair::{Alignment, Pair};
+use crate::plan::options::{Composition};
+use link::linker::{Linker, Member, QueryFrame};
+use karlin_stats::Spouge;
+
+/// Drops the sketches that are too weak to be traced.
+pub(crate) fn keep_promising(pair: &Pair, sketches: &mut Vec<Alignment>) {
+    evaluate(pair, sketches, 1, pair.subject.window.length());
+    sketches.retain(|sketch| sketch.evalue <= pair.plan.preliminary_evalue());
+}
+
+/// Gives final alignments their E-values and drops those above the limit. Scores are in units of
+/// 1/`scale`.
+pub(crate) fn keep_significant(pair: &Pair, alignments: &mut Vec<Alignment>, scale: i32) {
+    let (plan, mut length) = (pair.plan, pair.subject.window.length());
+    // After a gapped tblastn, BLAST+ divides the subject's length by three twice or not at all,
+    // but for its default settings or a PSSM. The E-values are to be the same.
+    let is_tblastn = plan.program.translates_subject() && plan.options.gapped;
+    let last = alignments
+        .last()
+        .filter(|_| is_tblastn && !pair.batch.whole().by_position);
+    if let Some(last) = last {
+        if plan.options.composition == Composition::Off {
+            length = pair.block.sections[last.section].range.len();
+        }
+        if !plan.links() {
+            length *= 3;
+        }
+    }
+    evaluate(pair, alignments, scale, length);
+    alignments.retain(|alignment| alignment.evalue <= plan.options.evalue);
+}
+
+fn evaluate(pair: &Pair, alignments: &mut [Alignment], scale: i32, stored_length: usize) {
+    let plan = pair.plan;
+    let subject_length = (stored_length as u64 / plan.program.subject_step()).max(1);
+    for alignment in alignments.iter_mut() {
+        let context = pair.context(alignment);
+        let score = f64::from(plan.scheme.score_for_evalue(alignment.score)) / f64::from(scale);
+        let alone = match plan.spouge() {
+            Some(spouge) => {
+                let query_length = context.range.len() as u64;
+                // Position-specific scores have a K of their own.
+                let spouge = Spouge {
+                    gumbel: context.cutoffs.law,
+                    ..*spouge
+                };
+                spouge.evalue(
+                    score,
+                    query_length,
+                    subject_length,
+                    pair.batch.totals.letters,
+                )
+            }
+            None => context
+                .cutoffs
+                .law
+                .evalue(score, context.cutoffs.space.cells as f64),
+        };
+        alignment.evalue = hybrid(pair, alignment).unwrap_or(alone / plan.weight_of_one());
+    }
+    if plan.links() && !alignments.is_empty() {
+        link(pair, alignments, scale, stored_length);
+    }
+}
+
+/// The E-value of a hybrid score; none in other searches.
+pub(crate) fn hybrid(pair: &Pair, alignment: &Alignment) -> Option<f64> {
+    let context = pair.context(alignment);
+    let law = context.cutoffs.hybrid?;
+    let nats = f64::from(alignment.score) * context.cutoffs.law.lambda;
+    let length = pair.block.sections[alignment.section].range.len().max(1) as u64;
+    let frames = if pair.plan.program.translates_subject() {
+        6
+    } else {
+        1
+    };
+    let subjects = (frames * pair.batch.totals.letters) as f64 / length as f64;
+    Some(subjects * law.evalue(nats, context.range.len() as u64, length))
+}
+
+fn link(pair: &Pair, alignments: &mut [Alignment], scale: i32, subject_length: usize) {
+    let contexts = pair.batch.queries[pair.query].contexts.clone();
+    let frames = pair.batch.contexts[contexts.clone()]
+        .iter()
+        .map(|context| QueryFrame {
+            reverse: context.frame.is_reverse(),
+            length: context.range.len(),
+            law: context.cutoffs.law,
+            space: context.cutoffs.space,
+            ungapped_cutoff: context.cutoffs.ungapped,
+        });
+    let member = |alignment: &Alignment| Member {
+        frame: alignment.context - contexts.start,
+        subject_reverse: pair.block.sections[alignment.section].frame.is_reverse(),
+        query: alignment.query.clone(),
+        subject: alignment.subject.clone(),
+        score: alignment.score,
+        evalue: alignment.evalue,
+        linked: 1,
+    };
+    let mut members: Vec<_> = alignments.iter().map(member).collect();
+    let linker = Linker {
+        options: &pair.plan.options,
+        frames: &frames.collect::<Vec<_>>(),
+        subject_length,
+        database_letters: pair.batch.totals.stored_letters,
+        scale,
+    };
+    linker.link(&mut members);
+    for (alignment, member) in alignments.iter_mut().zip(members) {
+        (alignment.evalue, alignment.linked) = (member.evalue, member.linked);
+    }
+}

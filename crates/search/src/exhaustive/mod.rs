@@ -1,0 +1,7 @@
+//! DOC
+
+pub mod exact;
+pub mod hybrid;
+pub mod length_cutoffs;
+
+

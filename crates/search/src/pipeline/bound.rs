@@ -1,0 +1,145 @@
+//! Where a method can bound a pair's score, only the pairs that may make the list are aligned.
+
+use crate::prepare::block::{Block};
+use crate::extend::gapped::{Method, Precision};
+use crate::pair::{Pair, Seed};
+use super::pass::{Pass};
+use crate::runtime::pool::{Pool, lock};
+use crate::rank::shortlist::{Shortlist, Waiting};
+use crate::runtime::stages::{Stage};
+use karlin_core::Result;
+use rayon::prelude::*;
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::time::Instant;
+
+/// About this many pairs of a batch may wait to be aligned.
+const MOST_WAITING: usize = 1 << 20;
+
+impl Pass<'_> {
+    /// Whether some subjects may go unreported for want of a high enough best score.
+    pub(super) fn ranks_by_score(&self) -> bool {
+        let plan = self.batch.plan;
+        let has_least = plan.options.min_identity > 0.0 && plan.options.min_query_coverage > 0.0;
+        (has_least || self.batch.totals.sequences > Shortlist::places(&plan.options) as u64)
+            && !plan.options.subjects_compete()
+            && !plan.links()
+            && plan.spouge().is_none()
+    }
+
+    /// Drops the pairs whose score is proven too low for their query's list, and sets aside the
+    /// others that have such a bound. Returns those that have none.
+    pub(super) fn defer<'s, M: Method>(
+        &self,
+        method: &M,
+        block: &Block,
+        mut pairs: Vec<&'s [Seed]>,
+        workers: &Pool<M::Worker>,
+    ) -> Result<Vec<&'s [Seed]>> {
+        let options = &self.batch.plan.options;
+        let room = (MOST_WAITING.min(self.scope.budget.alignments()) / self.lists.len()).max(32);
+        let query = |seeds: &&[Seed]| self.queries[seeds[0].context as usize] as usize;
+        pairs.sort_by_key(query);
+        let of_query = |seeds: &[&'s [Seed]]| {
+            let (start, query) = (Instant::now(), query(&seeds[0]));
+            let pairs: Vec<_> = seeds
+                .iter()
+                .map(|seeds| Pair::new(self.batch, block, seeds))
+                .collect();
+            let ceilings = workers.with(
+                || method.worker(),
+                |worker| method.ceilings(&pairs, Precision::Loose, worker),
+            );
+            let mut list = lock(&self.lists[query]);
+            let (mut unbounded, waited) = (Vec::new(), list.waiting_count());
+            for ((pair, &seeds), ceiling) in pairs.iter().zip(seeds).zip(ceilings) {
+                match ceiling.map(|score| (score, pair.subject.oid)) {
+                    None => unbounded.push(seeds),
+                    Some(ceiling) if list.admits(ceiling, options) => {
+                        // It will be the only subject of its block.
+                        let first = block.sections.partition_point(|section| {
+                            block.subjects[section.subject].oid < ceiling.1
+                        }) as u32;
+                        let moved = |seed: &Seed| Seed {
+                            section: seed.section - first,
+                            ..*seed
+                        };
+                        list.set_aside(ceiling, seeds.iter().map(moved));
+                    }
+                    Some(_) => {}
+                }
+            }
+            let waiting = list.waiting_count();
+            drop(list);
+            self.scope.stages.add(
+                Stage::Bound,
+                start,
+                pairs.len(),
+                unbounded.len() + waiting - waited,
+            );
+            if waiting > room {
+                self.settle(method, query, workers)?;
+            }
+            Ok(unbounded)
+        };
+        let groups = pairs.par_chunk_by(|one, other| query(one) == query(other));
+        Ok(groups.map(of_query).collect::<Result<Vec<_>>>()?.concat())
+    }
+
+    /// Aligns a query's waiting pairs, the highest bound first, until none can join its list.
+    pub(super) fn settle<M: Method>(
+        &self,
+        method: &M,
+        query: usize,
+        workers: &Pool<M::Worker>,
+    ) -> Result<()> {
+        let (plan, list) = (self.batch.plan, &self.lists[query]);
+        let (waiting, seeds) = lock(list).take_waiting();
+        let seeds_of = |candidate: &Waiting| &seeds[candidate.seeds.0..candidate.seeds.1];
+        let mut waiting = BinaryHeap::from(waiting);
+        let admitted = |candidate: &Waiting| lock(list).admits(candidate.ceiling, &plan.options);
+        let read = |candidate: &Waiting| {
+            let oid = candidate.ceiling.1;
+            Block::read(plan, self.scope.database, oid..oid + 1, Default::default())
+        };
+        let release =
+            |&Waiting {
+                 ceiling: (_, oid), ..
+             }: &Waiting| self.scope.budget.release(self.scope.database, oid..oid + 1);
+        let tighten = |candidates: &mut [Waiting]| {
+            let start = Instant::now();
+            let blocks = candidates.iter().map(read).collect::<Result<Vec<_>>>()?;
+            let pair = |(block, one): (_, _)| Pair::new(self.batch, block, one);
+            let seeds = candidates.iter().map(seeds_of);
+            let pairs: Vec<_> = blocks.iter().zip(seeds).map(pair).collect();
+            let close = |worker: &mut M::Worker| method.ceilings(&pairs, Precision::Close, worker);
+            let ceilings = workers.with(|| method.worker(), close);
+            for (candidate, close) in candidates.iter_mut().zip(ceilings) {
+                candidate.ceiling.0 = candidate.ceiling.0.min(close.unwrap_or(i32::MAX));
+            }
+            candidates.iter().for_each(release);
+            self.scope.stages.add(Stage::Bound, start, 0, 0);
+            Ok(())
+        };
+        // The first round must hold nearly all of the best, or weaker ones are aligned in vain.
+        let size = Shortlist::places(&plan.options).saturating_mul(2).max(64);
+        let mut is_first = true;
+        while waiting.peek().is_some_and(admitted) {
+            let best = std::iter::from_fn(|| waiting.pop()).take(size);
+            let mut round: Vec<_> = best.take_while(admitted).collect();
+            // Where filters keep the list short, closer bounds seldom exclude a pair.
+            if std::mem::take(&mut is_first) || lock(list).is_full(&plan.options) {
+                round.par_chunks_mut(256).try_for_each(tighten)?;
+            }
+            round.sort_unstable_by_key(|candidate| Reverse(candidate.ceiling));
+            let in_turn = round.iter().take_while(|candidate| admitted(candidate));
+            in_turn.par_bridge().try_for_each(|candidate| {
+                let aligned =
+                    self.align(method, &read(candidate)?, &[seeds_of(candidate)], workers);
+                release(candidate);
+                aligned
+            })?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,116 @@
+//! One query and one subject, from their seeds to the alignments that are reported.
+
+use crate::pair::{Alignment, Pair};
+use crate::hsp::{Hsp};
+use crate::extend::gapped::{Method};
+use crate::rank::{filter};
+use crate::rank::identity::{is_identical_enough};
+use crate::evalue::{keep_promising, keep_significant};
+use crate::extend::best_first::{sketch_all};
+use karlin_align::Path;
+use karlin_core::Molecule;
+
+/// The alignments of a pair that may be significant, not yet traced.
+pub(crate) fn preliminary<M: Method>(
+    method: &M,
+    pair: &Pair,
+    worker: &mut M::Worker,
+) -> Vec<Alignment> {
+    let mut alignments = if pair.plan.options.gapped {
+        sketch_all(method, pair, worker)
+    } else {
+        let mut alignments: Vec<_> = pair.seeds.iter().map(Alignment::from).collect();
+        alignments.sort_by_key(Alignment::rank);
+        alignments
+    };
+    if pair.plan.options.subject_best_hit {
+        alignments = best_in_each_frame(pair, alignments);
+    }
+    keep_promising(pair, &mut alignments);
+    alignments
+}
+
+/// BLAST+ applies `-subject_besthit` before the traceback too, to each frame of the subject.
+fn best_in_each_frame(pair: &Pair, mut alignments: Vec<Alignment>) -> Vec<Alignment> {
+    alignments.sort_by_key(|alignment| alignment.section);
+    let best = |alignments: &[Alignment]| {
+        let (mut kept, on_query) = (alignments.to_vec(), |one: &Alignment| pair.spans(one).0);
+        filter::keep_subject_best_hits(
+            &pair.plan.options,
+            pair.query_length(),
+            &mut kept,
+            on_query,
+        );
+        kept
+    };
+    let frames = alignments.chunk_by(|one, other| one.section == other.section);
+    let mut kept: Vec<_> = frames.flat_map(best).collect();
+    kept.sort_by_key(Alignment::rank);
+    kept
+}
+
+/// The alignments of a pair as they are reported. Every engine's rows pass the filters here.
+pub(crate) fn finish<M: Method>(
+    method: &M,
+    pair: &Pair,
+    mut alignments: Vec<Alignment>,
+    worker: &mut M::Worker,
+) -> Vec<Hsp> {
+    let options = &pair.plan.options;
+    if options.gapped {
+        alignments = method.trace(pair, alignments, worker);
+    } else if pair.plan.program.subject_molecule() == Molecule::Dna {
+        alignments.retain_mut(|alignment| trim_ungapped(pair, alignment));
+    } else {
+        for alignment in &mut alignments {
+            alignment.path = Path::ungapped(alignment.query.len());
+        }
+    }
+    alignments.retain(|alignment| is_identical_enough(pair, alignment));
+    alignments.sort_by_key(Alignment::rank);
+    keep_significant(pair, &mut alignments, method.scale());
+    let reported = |alignment| report(pair, alignment, method.scale());
+    let mut hsps = alignments.into_iter().map(reported).collect();
+    filter::within_subject(options, pair.query_length(), &mut hsps);
+    hsps
+}
+
+/// Places an alignment on the whole sequences, and rounds its score.
+fn report(pair: &Pair, alignment: Alignment, scale: i32) -> Hsp {
+    let (query, subject) = pair.spans(&alignment);
+    let context = pair.context(&alignment);
+    let score = (f64::from(alignment.score) / f64::from(scale)).round();
+    Hsp {
+        query,
+        subject,
+        path: alignment.path,
+        score: score as i32,
+        bits: context.cutoffs.law.bits(score),
+        evalue: alignment.evalue,
+        linked: alignment.linked,
+        rescoring: alignment.rescoring,
+    }
+}
+
+/// Cuts a gap-free alignment down to its best stretch under the subject's true letters, and
+/// says whether that still makes a seed.
+fn trim_ungapped(pair: &Pair, alignment: &mut Alignment) -> bool {
+    let (profile, subject) = pair.sides(alignment);
+    let cutoff = pair.context(alignment).cutoffs.ungapped;
+    let (query_start, subject_start) = alignment.start();
+    let (mut sum, mut start, mut best, mut stretch) = (0, 0, 0, 0..0);
+    for offset in 0..alignment.query.len() {
+        sum += profile.score(query_start + offset, subject[subject_start + offset]);
+        if sum < 0 {
+            (sum, start) = (0, offset + 1);
+        } else if sum > best {
+            (best, stretch) = (sum, start..offset + 1);
+        }
+    }
+    alignment.query = query_start + stretch.start..query_start + stretch.end;
+    alignment.subject = subject_start + stretch.start..subject_start + stretch.end;
+    alignment.path = Path::ungapped(stretch.len());
+    alignment.score = best;
+    best >= cutoff
+}
+

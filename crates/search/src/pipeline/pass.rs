@@ -1,0 +1,276 @@
+//! One pass of a batch over the database, shared among threads block by block.
+
+
+use crate::prepare::batch::{Batch};
+use crate::prepare::block::{Block};
+use crate::plan::budget::{Budget};
+use crate::hsp::{Candidate, Hit};
+use crate::extend::gapped::{Method};
+use crate::pair::{Pair, Seed, seed_order};
+use crate::runtime::cache::{Pile};
+use crate::runtime::pool::{Pool, lock};
+use crate::runtime::progress::{Progress};
+use crate::seed::seeder::{Seeding};
+use crate::plan::shard::{Shard};
+use crate::rank::shortlist::{Shortlist};
+use crate::runtime::stages::{Stage, Stages};
+use super::finish::{finish, preliminary};
+use karlin_core::{Molecule, Result};
+use karlin_db::Database;
+use rayon::prelude::*;
+use std::ops::Range;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::time::Instant;
+
+/// A subject this long is searched by all threads together, so that only one is in memory.
+const LONG_SUBJECT: usize = 1 << 24;
+
+/// So is a block of this size, which only a query too long to index at once asks for.
+const WHOLE_BLOCK: usize = 1 << 26;
+
+/// The part of a database that a search covers, its share of memory, and those who watch it.
+pub(crate) struct Scope<'a> {
+    pub database: &'a Database,
+    pub shard: Option<Shard>,
+    pub budget: Budget,
+    pub stages: Stages,
+    pub progress: Option<&'a Progress>,
+}
+
+pub(crate) struct Pass<'a> {
+    pub(super) batch: &'a Batch<'a>,
+    pub(super) scope: &'a Scope<'a>,
+    /// The subjects that no thread has taken.
+    left: Mutex<Range<u32>>,
+    /// The subjects before this have been asked for from the disk.
+    requested: AtomicU32,
+    /// Of each context, close together for sorting.
+    pub(super) queries: Vec<u32>,
+    pub(super) lists: Vec<Mutex<Shortlist>>,
+    buffers: Pool<Pile>,
+}
+
+impl<'a> Pass<'a> {
+    pub fn new(batch: &'a Batch<'a>, scope: &'a Scope<'a>) -> Self {
+        let all = scope.database.oid_count();
+        if let Some(progress) = scope.progress {
+            let letters = batch
+                .queries
+                .iter()
+                .map(|query| query.record.residues.len() as u64);
+            let shards = scope.shard.map_or(1, |shard| shard.count.into());
+            progress.begin_pass(letters.sum(), batch.totals.stored_letters / shards);
+        }
+        Self {
+            batch,
+scope,
+            requested: AtomicU32::new(0),
+            left: Mutex::new(scope.shard.map_or(0..all, |shard| shard.oids(all))),
+            queries: batch
+                .contexts
+                .iter()
+                .map(|context| context.query as u32)
+                .collect(),
+            lists: batch.queries.iter().map(|_| Mutex::default()).collect(),
+            buffers: Pool::default(),
+        }
+    }
+
+    /// Each query's list, in no order. The batch's preparation began at `start`.
+    pub fn run<M: Method>(
+        self,
+        seeding: &dyn Seeding,
+        method: &M,
+        start: Instant,
+    ) -> Result<Vec<Shortlist>> {
+        self.scope.stages.add(Stage::Prepare, start, self.lists.len(), 1);
+        let (threads, size) = match seeding.block_size() {
+            size @ WHOLE_BLOCK.. => (1, size),
+            size => (
+                rayon::current_num_threads(),
+                self.scope.budget
+                    .block_letters(size, self.batch.totals.stored_letters),
+            ),
+        };
+        let workers = Pool::default();
+        let search = |oids| self.search_block(seeding, method, oids, &workers);
+        while !self.batch.contexts.is_empty() {
+            (0..threads).into_par_iter().try_for_each(|_| {
+                while let Some(oids) = self.take_short_subjects(size, threads)? {
+                    search(oids)?;
+                }
+                Ok(())
+            })?;
+            let Some(long) = lock(&self.left).next() else {
+                break;
+            };
+            self.scope.database.read_ahead(long..long.saturating_add(2));
+            search(long..long + 1)?;
+        }
+        let settle = |query| self.settle(method, query, &workers);
+        (0..self.lists.len()).into_par_iter().try_for_each(settle)?;
+        let take = |list: &Mutex<Shortlist>| std::mem::take(&mut *lock(list));
+        Ok(self.lists.iter().map(take).collect())
+    }
+
+    /// The next subjects of about `size` letters, up to the next long one.
+    fn take_short_subjects(&self, size: usize, threads: usize) -> Result<Option<Range<u32>>> {
+        let mut left = lock(&self.left);
+        let (mut letters, mut count) = (0, 0);
+        // The last blocks are smaller, so that the threads finish together.
+        let mean = self.batch.totals.mean_length() as usize;
+        let size = match threads {
+            1 => size,
+            _ => (left.len().saturating_mul(mean) / threads).clamp(size.div_ceil(4), size),
+        };
+        let mut included = self.scope.database.oids_in(left.clone());
+        let first = included.next().unwrap_or(left.end);
+        left.start = first;
+        while !left.is_empty() && letters < size {
+            let length = self.scope.database.length(left.start)?;
+            if length >= LONG_SUBJECT {
+                break;
+            }
+            (letters, count) = (letters + length + 1, count + 1);
+            left.start = included.next().unwrap_or(left.end);
+        }
+        let (oids, last) = (first..left.start, left.end as usize);
+        drop(left);
+        // Where a filter leaves few subjects, most of what lies ahead is not needed.
+        if 4 * count >= oids.len() {
+            let ahead = last.min(oids.end as usize + 2 * threads * oids.len()) as u32;
+            let requested = self.requested.fetch_max(ahead, Relaxed);
+            self.scope.database.read_ahead(requested.max(first)..ahead);
+        }
+        Ok(Some(oids).filter(|oids| !oids.is_empty()))
+    }
+
+    fn search_block<M: Method>(
+        &self,
+        seeding: &dyn Seeding,
+        method: &M,
+        oids: Range<u32>,
+        workers: &Pool<M::Worker>,
+    ) -> Result<()> {
+        self.scope.progress.map_or(Ok(()), Progress::check)?;
+        self.buffers.with(Pile::default, |buffer| {
+            let start = Instant::now();
+            let block = Block::read(
+                self.batch.plan,
+                self.scope.database,
+                oids.clone(),
+                std::mem::take(buffer),
+            )?;
+            let letters = block
+                .subjects
+                .iter()
+                .map(|subject| subject.window.length())
+                .sum();
+            self.scope.stages
+                .add(Stage::Read, start, block.subjects.len(), letters);
+            let is_packed = self.scope.database.molecule() == Molecule::Dna;
+            self.scope.stages
+                .add_bytes(block.subjects.len() + if is_packed { letters / 4 } else { letters });
+
+            let mut seeds = seeding.seeds(&block, &self.scope.stages);
+            let mut pairs = self.gather(&block, &mut seeds);
+            if self.ranks_by_score() && method.has_ceilings() {
+                pairs = self.defer(method, &block, pairs, workers)?;
+            }
+            let chunk = (pairs.len() / (16 * rayon::current_num_threads())).clamp(1, 256);
+            pairs
+                .par_chunks(chunk)
+                .try_for_each(|pairs| self.align(method, &block, pairs, workers))?;
+            self.scope.progress.inspect(|progress| progress.advance(letters));
+            self.scope.budget.release(self.scope.database, oids);
+            *buffer = block.letters;
+            Ok(())
+        })
+    }
+
+    /// Sorts the seeds, and returns those of each pair.
+    fn gather<'s>(&self, block: &Block, seeds: &'s mut Vec<Seed>) -> Vec<&'s [Seed]> {
+        let start = Instant::now();
+        let subject = |seed: &Seed| block.sections[seed.section as usize].subject;
+        let query = |seed: &Seed| self.queries[seed.context as usize];
+        let pair = |seed: &Seed| (subject(seed), query(seed));
+        seeds.par_sort_unstable_by_key(|seed| seed.section);
+        let of_subjects = seeds.par_chunk_by_mut(|one, other| subject(one) == subject(other));
+        of_subjects.for_each(|seeds| {
+            seeds.par_sort_unstable_by(|one, other| {
+                let key = |seed: &Seed| (seed_order(seed), seed.word);
+                query(one)
+                    .cmp(&query(other))
+                    .then_with(|| key(one).cmp(&key(other)))
+            });
+        });
+        seeds.dedup_by_key(|seed| seed_order(seed));
+        let pairs: Vec<_> = seeds
+            .chunk_by(|one, other| pair(one) == pair(other))
+            .filter(|seeds| {
+                self.batch.queries[query(&seeds[0]) as usize]
+                    .refusal
+                    .get()
+                    .is_none()
+            })
+            .collect();
+        self.scope.stages
+            .add(Stage::Gather, start, seeds.len(), pairs.len());
+        pairs
+    }
+
+    pub(super) fn align<M: Method>(
+        &self,
+        method: &M,
+        block: &Block,
+        pairs: &[&[Seed]],
+        workers: &Pool<M::Worker>,
+    ) -> Result<()> {
+        self.scope.progress.map_or(Ok(()), Progress::check)?;
+        workers.with(
+            || method.worker(),
+            |worker| self.align_with(method, block, pairs, worker),
+        );
+        Ok(())
+    }
+
+    fn align_with<M: Method>(
+        &self,
+        method: &M,
+        block: &Block,
+        pairs: &[&[Seed]],
+        worker: &mut M::Worker,
+    ) {
+        let start = Instant::now();
+        let promising = |&seeds| {
+            let pair = Pair::new(self.batch, block, seeds);
+            let sketches = preliminary(method, &pair, worker);
+            let best = sketches.iter().max_by_key(|sketch| sketch.score)?;
+            let options = &pair.plan.options;
+            let is_candidate = options.candidate_count().is_none() || {
+                let (oid, score, query) = (pair.subject.oid, best.score, pair.spans(best).0);
+                let candidate = Candidate { oid, score, query };
+                lock(&self.lists[pair.query]).consider(candidate, options, pair.query_length())
+            };
+            is_candidate.then_some((pair, sketches))
+        };
+        let sketched: Vec<_> = pairs.iter().filter_map(promising).collect();
+        self.scope.stages
+            .add(Stage::Gapped, start, pairs.len(), sketched.len());
+
+        let (start, entered, mut left) = (Instant::now(), sketched.len(), 0);
+        for (pair, sketches) in sketched {
+            let hsps = finish(method, &pair, sketches, worker);
+            if !hsps.is_empty() {
+                left += 1;
+                let hit = Hit {
+                    oid: pair.subject.oid,
+                    hsps,
+                };
+                lock(&self.lists[pair.query]).add(hit, &pair.plan.options, pair.query_length());
+            }
+        }
+        self.scope.stages.add(Stage::Trace, start, entered, left);
+    }
+}

@@ -1,0 +1,190 @@
+//! Settings that cannot be searched with, alone or together.
+
+use super::options::{Composition, LONGEST_WORD};
+use super::task::Task;
+use super::options::{Finder, Options};
+use super::task::{Program};
+use karlin_core::translate::GeneticCode;
+use karlin_core::{Error, Result};
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+
+/// Larger scores would overflow the kernels' cells.
+const MOST_SCORE: i32 = 1000;
+const MOST_GAP_COST: i32 = 32767;
+const MOST_XDROP_BITS: f64 = 1e6;
+
+fn require(holds: bool, complaint: &str) -> Result<()> {
+    holds.then_some(()).ok_or_else(|| Error::input(complaint))
+}
+
+fn within<T: PartialOrd + Display>(flag: &str, value: T, range: RangeInclusive<T>) -> Result<()> {
+    let (least, most) = (range.start(), range.end());
+    let complaint = format!("-{flag} {value}: it must be from {least} to {most}");
+    require(range.contains(&value), &complaint)
+}
+
+fn positive(flag: &str, value: f64) -> Result<()> {
+    require(value > 0.0, &format!("-{flag} {value}: it must be above 0"))
+}
+
+impl Options {
+    /// Refuses what makes no sense, naming the flag. Scoring schemes are judged by their
+    /// statistics, later.
+    pub fn check(&self) -> Result<()> {
+        within("gapopen", self.gap_open, 0..=MOST_GAP_COST)?;
+        within("gapextend", self.gap_extend, 0..=MOST_GAP_COST)?;
+        within("xdrop_ungap", self.xdrop_ungapped, 0.0..=MOST_XDROP_BITS)?;
+        within("xdrop_gap", self.xdrop_gapped, 0.0..=MOST_XDROP_BITS)?;
+        within("xdrop_gap_final", self.xdrop_final, 0.0..=MOST_XDROP_BITS)?;
+        match self.program() {
+            Program::Blastn => self.check_dna()?,
+            _ => self.check_protein()?,
+        }
+        self.check_finder()?;
+        self.check_input()?;
+        self.check_filters()
+    }
+
+    fn check_finder(&self) -> Result<()> {
+        if self.task.is_fasta() {
+            let sizes = if self.program() == Program::Blastn {
+                4..=10
+            } else {
+                2..=4
+            };
+            within("word_size", self.word_size, sizes)?;
+            require(
+                self.window_size.is_none(),
+                "-window_size has no meaning in -task fasta",
+            )?;
+        }
+        require(
+            self.gapped || self.finder == Finder::Seeds && !self.exact_traceback,
+            "-ungapped cannot be used with -use_sw_tback, or with an exact or hybrid search",
+        )?;
+        require(
+            self.finder != Finder::Hybrid
+                || !self.exact_traceback && !self.sum_statistics && self.search_space.is_none(),
+            "a hybrid search cannot be used with -use_sw_tback, -sum_stats or -searchsp",
+        )?;
+        require(
+            self.finder == Finder::Seeds || !self.soft_masking && self.subject_soft_mask.is_none(),
+            "soft masks only keep seeds out, and an exact or hybrid search has none: use hard masks",
+        )
+    }
+
+    fn check_dna(&self) -> Result<()> {
+        within("word_size", self.word_size, 4..=100)?;
+        within("reward", self.reward, 1..=MOST_SCORE)?;
+        within("penalty", self.penalty, -MOST_SCORE..=-1)?;
+        if self.gapped && self.gap_extend == 0 {
+            require(
+                self.gap_open == 0,
+                "-gapextend 0: it must be above 0 when -gapopen is",
+            )?;
+            require(
+                self.greedy,
+                "-gapopen 0 and -gapextend 0 need greedy extension: set both, \
+                 or use -task megablast without -no_greedy",
+            )?;
+        }
+        require(
+            self.off_diagonal_range == 0 || self.two_hit_window() > 0,
+            "-off_diagonal_range needs a -window_size above 0",
+        )?;
+        let Some(template) = self.template else {
+            return Ok(());
+        };
+        require(
+            matches!(self.task, Task::DcMegablast | Task::Megablast),
+            "-template_type needs -task dc-megablast",
+        )?;
+        require(
+            matches!(template.length, 16 | 18 | 21),
+            &format!(
+                "-template_length {}: it must be 16, 18 or 21",
+                template.length
+            ),
+        )?;
+        require(
+            matches!(self.word_size, 11 | 12),
+            &format!(
+                "-word_size {}: a discontiguous template needs 11 or 12",
+                self.word_size
+            ),
+        )
+    }
+
+    fn check_protein(&self) -> Result<()> {
+        let is_tblastx = self.program() == Program::Tblastx;
+        within(
+            "word_size",
+            self.word_size,
+            2..=if is_tblastx { 4 } else { LONGEST_WORD },
+        )?;
+        positive("threshold", self.threshold)?;
+        positive("xdrop_ungap", self.xdrop_ungapped)?;
+        if self.gapped {
+            require(!is_tblastx, "tblastx makes no gapped alignments")?;
+            positive("gapextend", self.gap_extend.into())?;
+        }
+        require(
+            !is_tblastx || self.max_intron_length == 0,
+            "-max_intron_length works in blastx and tblastn only",
+        )?;
+        require(
+            self.gapped || self.composition == Composition::Off,
+            "-ungapped needs -comp_based_stats 0: composition adjustment realigns with gaps",
+        )
+    }
+
+    fn check_input(&self) -> Result<()> {
+        let codes = [
+            ("query_gencode", self.query_genetic_code),
+            ("db_gencode", self.subject_genetic_code),
+        ];
+        for (flag, id) in codes {
+            GeneticCode::new(id).map_err(|cause| Error::input(format!("-{flag} {id}: {cause}")))?;
+        }
+        for window in [&self.query_window, &self.subject_window]
+            .into_iter()
+            .flatten()
+        {
+            require(
+                !window.is_empty(),
+                "-query_loc and -subject_loc must start before they stop",
+            )?;
+        }
+        if let Some(seg) = self.seg {
+            seg.check()
+                .map_err(|cause| Error::input(format!("-seg: {cause}")))?;
+        }
+        require(
+            self.subject_soft_mask.is_none() || self.subject_hard_mask.is_none(),
+            "-db_soft_mask cannot be used with -db_hard_mask",
+        )
+    }
+
+    fn check_filters(&self) -> Result<()> {
+        positive("evalue", self.evalue)?;
+        positive("max_hsps", self.max_hsps.unwrap_or(1) as f64)?;
+        within("perc_identity", self.min_identity, 0.0..=100.0)?;
+        within("qcov_hsp_perc", self.min_query_coverage, 0.0..=100.0)?;
+        require(
+            self.max_subjects > 0,
+            "-num_alignments 0 leaves no subject to show; ask for 1 or more",
+        )?;
+        let Some(rule) = self.best_hit else {
+            return Ok(());
+        };
+        for (flag, share) in [("overhang", rule.overhang), ("score_edge", rule.score_edge)] {
+            let complaint = format!("-best_hit_{flag} {share}: it must be above 0 and below 0.5");
+            require(share > 0.0 && share < 0.5, &complaint)?;
+        }
+        require(
+            self.culling_limit.is_none(),
+            "-culling_limit cannot be used with -best_hit_overhang or -best_hit_score_edge",
+        )
+    }
+}

@@ -1,0 +1,39 @@
+//! DOC
+
+
+use super::options::{Finder, Options};
+use super::task::{Program, Task};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Engine {
+    /// Seeds, and then X-drop extension of proteins.
+    Protein(Seeds),
+    /// Seeds, and then greedy or X-drop extension of DNA.
+    Dna(Seeds),
+    /// Smith-Waterman against every subject.
+    Exact,
+    /// Hybrid alignment against every subject.
+    Hybrid,
+}
+
+/// The rule that finds ungapped HSPs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Seeds {
+    ProteinWords,
+    DnaWords,
+    /// The k-tuples of FASTA, in either alphabet.
+    Tuples,
+}
+
+impl Engine {
+    pub fn of(options: &Options) -> Self {
+        match (options.finder, options.task) {
+            (Finder::Exact, _) => Self::Exact,
+            (Finder::Hybrid, _) => Self::Hybrid,
+            (Finder::Seeds, Task::BlastpFasta) => Self::Protein(Seeds::Tuples),
+            (Finder::Seeds, Task::BlastnFasta) => Self::Dna(Seeds::Tuples),
+            (Finder::Seeds, task) if task.program() == Program::Blastn => Self::Dna(Seeds::DnaWords),
+            (Finder::Seeds, _) => Self::Protein(Seeds::ProteinWords),
+        }
+    }
+}

@@ -1,0 +1,160 @@
+//! Options, checked once and turned into what the stages use.
+
+pub mod budget;
+pub mod check;
+pub mod codons;
+pub mod engine;
+pub mod matrix_file;
+pub mod options;
+pub mod scoring;
+pub mod shard;
+pub mod task;
+
+
+use options::{Composition, Options};
+use engine::{Engine};
+use codons::{PackedCode};
+use task::{Program, Task};
+use karlin_core::scoring::{GapCosts, Matrix};
+use karlin_core::simd::{self, Level};
+use karlin_core::translate::GeneticCode;
+use karlin_core::{Error, Result};
+use karlin_stats::pssm::PssmMaker;
+use karlin_align::greedy::Scores;
+use karlin_stats::{Scheme, Spouge};
+
+/// A search that is known to be possible. It never changes.
+#[derive(Clone)]
+pub struct Plan {
+    pub(crate) options: Options,
+    pub(crate) program: Program,
+    pub(crate) engine: Engine,
+    pub(crate) matrix: Matrix,
+    /// Whether its scores are those of BLOSUM62, under any name.
+    pub(crate) has_usual_matrix: bool,
+    pub(crate) gaps: GapCosts,
+    pub(crate) scheme: Scheme,
+    pub(crate) query_code: GeneticCode,
+    pub(crate) subject_code: PackedCode,
+    pub(crate) level: Level,
+    warning: Option<&'static str>,
+}
+
+impl Plan {
+    pub fn new(mut options: Options) -> Result<Self> {
+        // There are no pair frequencies behind this matrix to adjust.
+        let is_identity = options.matrix == "IDENTITY" && options.matrix_file.is_none();
+        let warning = (is_identity && options.composition != Composition::Off).then(|| {
+            options.composition = Composition::Off;
+            "the IDENTITY matrix cannot be adjusted for composition, so -comp_based_stats is 0"
+        });
+        options.check()?;
+        let program = options.program();
+        let matrix = options.scoring_matrix()?;
+        if program == Program::Blastn && karlin_stats::reward_and_penalty(&matrix).is_none() {
+            return Err(Error::input(format!(
+                "-matrix: blastn has one score for all matches and one for all mismatches, and {} has more",
+                matrix.name
+            )));
+        }
+        let gaps = GapCosts {
+            open: options.gap_open,
+            extend: options.gap_extend,
+        };
+        let molecule = program.aligned_molecule();
+        Ok(Self {
+            scheme: Scheme::new(molecule, &matrix, options.gapped.then_some(gaps))?,
+            query_code: GeneticCode::new(options.query_genetic_code)?,
+            subject_code: PackedCode::new(GeneticCode::new(options.subject_genetic_code)?),
+engine: Engine::of(&options),
+            level: simd::chosen()?,
+            has_usual_matrix: Matrix::builtin("BLOSUM62")
+                .is_some_and(|usual| usual.rows == matrix.rows),
+            options,
+            program,
+            matrix,
+            gaps,
+            warning,
+        })
+    }
+
+    /// The same plan on another instruction set; the results do not change.
+    pub fn on_level(self, level: Level) -> Self {
+        Self { level, ..self }
+    }
+
+    /// A setting that the plan had to override.
+    pub fn warning(&self) -> Option<&str> {
+        self.warning
+    }
+
+    pub fn options(&self) -> &Options {
+        &self.options
+    }
+
+    pub fn matrix(&self) -> &Matrix {
+        &self.matrix
+    }
+
+    pub fn gaps(&self) -> GapCosts {
+        self.gaps
+    }
+
+    pub fn scheme(&self) -> &Scheme {
+        &self.scheme
+    }
+
+    /// The finite-size correction, unless the user has fixed the search space.
+    pub fn spouge(&self) -> Option<&Spouge> {
+        let fixed = self.options.search_space.is_some_and(|cells| cells > 0);
+        self.scheme.spouge().filter(|_| !fixed)
+    }
+
+    /// Whether protein words are found through four letters, not three. Reads come in numbers that
+    /// repay the larger index, but under another matrix or a lower threshold it may be huge.
+    pub(crate) fn indexes_long_words(&self) -> bool {
+        let Options {
+            task,
+            word_size,
+            threshold,
+            ..
+        } = self.options;
+        task == Task::BlastxFast
+            && self.has_usual_matrix
+            && word_size > 4
+            && threshold >= 4.0 * word_size as f64
+    }
+
+    pub(crate) fn pssm_maker(&self) -> PssmMaker {
+        PssmMaker::new(&self.matrix, &self.scheme)
+    }
+
+    /// Whether E-values come from sums over linked alignments.
+    pub(crate) fn links(&self) -> bool {
+        // An intron too short for one codon leaves nothing to link.
+        let no_room = self.options.gapped && (1..5).contains(&self.options.max_intron_length);
+        self.options.sum_statistics && !no_room
+    }
+
+    /// The prior weight of an HSP on its own, among linked sets of every size.
+    pub(crate) fn weight_of_one(&self) -> f64 {
+        if self.links() { 1.0 - self.options.link_decay() } else { 1.0 }
+    }
+
+    pub(crate) fn dna_scores(&self) -> Scores {
+        let (reward, penalty, gaps) = (self.options.reward, self.options.penalty, self.gaps);
+        Scores { reward, penalty, gaps }
+    }
+
+    /// The E-value that an alignment needs before its traceback, since adjusting the matrix
+    /// may still raise its score.
+    pub(crate) fn preliminary_evalue(&self) -> f64 {
+        const HEADROOM: f64 = 5.0;
+        match self.options.composition {
+            Composition::Conditional | Composition::Adjust if self.spouge().is_some() => {
+                HEADROOM * self.options.evalue
+            }
+            _ => self.options.evalue,
+        }
+    }
+}

@@ -1,0 +1,259 @@
+//! A batch of queries, prepared: translated, masked and laid end to end.
+
+use crate::plan::options::{Composition, Finder};
+use super::cutoffs::{Cutoffs, Totals};
+use crate::plan::{Plan};
+use crate::plan::task::{Program};
+use crate::hsp::{QueryStatistics, Span};
+use super::frames::{Window, frames, unmasked};
+use karlin_core::alphabet::{CODES, dna, protein};
+use karlin_core::mask::merged;
+use karlin_core::scoring::{FORBIDDEN, Profile, Row};
+use karlin_core::{Frame, Molecule, Record};
+use karlin_stats::pssm::{Pssm, Rescaler};
+use rayon::prelude::*;
+use std::ops::Range;
+use std::sync::OnceLock;
+
+/// Border letters at both ends of a buffer, so that kernels may read past any sequence.
+pub(crate) const PADDING: usize = 64;
+
+pub(crate) fn border(molecule: Molecule) -> u8 {
+    match molecule {
+        Molecule::Protein => protein::GAP,
+        Molecule::Dna => dna::GAP,
+    }
+}
+
+/// One strand or frame of a query's window.
+#[derive(Clone, Debug)]
+pub(crate) struct Context {
+    pub query: usize,
+    /// The frame of the window.
+    pub frame: Frame,
+    /// Its place in the batch's letters.
+    pub range: Range<usize>,
+    /// Where words may lie, counted from the context's start.
+    pub seedable: Vec<Range<usize>>,
+    pub cutoffs: Cutoffs,
+}
+
+pub(crate) struct Query {
+    pub record: Record,
+    pub window: Window,
+    pub masks: Vec<Span>,
+    /// Those that can be searched, as indices of the batch's contexts.
+    pub contexts: Range<usize>,
+    /// Why the search gave up on it, if it did. The other queries go on.
+    pub refusal: OnceLock<String>,
+}
+
+impl Query {
+    /// Gives up on a query whose seeds against one subject hold more than `limit` letters.
+    pub fn refuse_repeat(&self, limit: usize) {
+        self.refusal.get_or_init(|| {
+            format!(
+                "query '{}' was not searched: it shares a long repeat with a subject, and would \
+                 align over more than {} million letters. Write the repeat in lower case and give \
+                 -lcase_masking, or leave it out with -query_loc",
+                self.record.id(),
+                limit / 1_000_000
+            )
+        });
+    }
+}
+
+pub(crate) struct Batch<'a> {
+    pub plan: &'a Plan,
+    pub totals: Totals,
+    pub queries: Vec<Query>,
+    pub contexts: Vec<Context>,
+    /// Every context with a border between neighbours; hard masks are X or N.
+    pub letters: Vec<u8>,
+    /// With position-specific scores, a row for each of those letters; else empty.
+    rows: Vec<Row>,
+    /// For each context, if it has such scores and they are fitted to compositions.
+    pub rescalers: Vec<Rescaler>,
+}
+
+/// A context before it has a place in the batch.
+struct Reading {
+    frame: Frame,
+    letters: Vec<u8>,
+    masks: Vec<Range<usize>>,
+    cutoffs: Option<Cutoffs>,
+}
+
+impl<'a> Batch<'a> {
+    pub fn new(plan: &'a Plan, totals: Totals, records: Vec<Record>) -> Self {
+        let read = |record: Record| {
+            let window = Window::new(plan.options.query_window.as_ref(), record.residues.len());
+            let readings = readings(plan, &totals, &record, &window);
+            (record, window, readings)
+        };
+        let prepared: Vec<_> = records.into_par_iter().map(read).collect();
+        let border = border(plan.program.aligned_molecule());
+        let readings = prepared.iter().flat_map(|(.., readings)| readings);
+        let size: usize = readings.map(|reading| reading.letters.len() + 1).sum();
+        let mut batch = Self {
+            plan,
+            totals,
+            queries: Vec::with_capacity(prepared.len()),
+            contexts: Vec::new(),
+            rows: Vec::new(),
+            rescalers: Vec::new(),
+            letters: Vec::with_capacity(size + 2 * PADDING),
+        };
+        batch.letters.extend([border; PADDING]);
+        for (record, window, readings) in prepared {
+            batch.push(record, window, readings, border);
+        }
+        batch.letters.extend([border; PADDING]);
+        batch
+    }
+
+    fn push(&mut self, record: Record, window: Window, readings: Vec<Reading>, border: u8) {
+        let first = self.contexts.len();
+        let mut masks = Vec::new();
+        for (index, reading) in readings.into_iter().enumerate() {
+            if self.plan.program != Program::Blastn {
+                masks.extend(spans(&window, reading.frame, &reading.masks));
+            } else if index == 0 {
+                let on_plus =
+                    |mask: &Range<usize>| reading.frame.on_sequence(mask.clone(), window.length());
+                let on_plus = merged(reading.masks.iter().map(on_plus).collect());
+                masks.extend(spans(&window, Frame::Plus, &on_plus));
+            }
+            let Some(cutoffs) = reading.cutoffs else {
+                continue;
+            };
+            let start = self.letters.len();
+            self.letters.extend(&reading.letters);
+            self.contexts.push(Context {
+                query: self.queries.len(),
+                frame: reading.frame,
+                range: start..self.letters.len(),
+                seedable: unmasked(&reading.masks, reading.letters.len()).collect(),
+                cutoffs,
+            });
+            self.letters.push(border);
+        }
+        self.queries.push(Query {
+            record,
+            window,
+            masks,
+            contexts: first..self.contexts.len(),
+            refusal: OnceLock::new(),
+        });
+    }
+
+    /// Gives each query, a protein, its own scores and their statistics, if there are any.
+    pub fn score_by_position(&mut self, pssms: &[&Pssm]) {
+        if pssms.is_empty() {
+            return;
+        }
+        let options = &self.plan.options;
+        if options.composition != Composition::Off && options.finder != Finder::Hybrid {
+            let maker = self.plan.pssm_maker();
+            let prepare = |context: &Context| Rescaler::new(&maker, pssms[context.query]);
+            self.rescalers = self.contexts.par_iter().map(prepare).collect();
+        }
+        self.rows = vec![[FORBIDDEN; CODES]; self.letters.len()];
+        for (index, context) in self.contexts.iter_mut().enumerate() {
+            let (pssm, window) = (pssms[context.query], &self.queries[context.query].window);
+            self.rows[context.range.clone()].copy_from_slice(&pssm.rows[window.range.clone()]);
+            let law = self
+                .rescalers
+                .get(index)
+                .map_or(&pssm.law, |rescaler| &rescaler.law);
+            context.cutoffs.ungapped_law = pssm.law;
+            context.cutoffs.law = self.plan.scheme.profile_gumbel(law);
+        }
+    }
+
+    /// All the letters as one profile, in which borders end any extension.
+    pub fn whole(&self) -> Profile<'_> {
+        let plain = Profile::of_sequence(&self.letters, &self.plan.matrix);
+        match &self.rows[..] {
+            [] => plain,
+            rows => Profile {
+                rows,
+                by_position: true,
+                ..plain
+            },
+        }
+    }
+
+    pub fn profile(&self, context: usize) -> Profile<'_> {
+        self.whole().part(self.contexts[context].range.clone())
+    }
+
+    pub fn statistics(&self, query: usize) -> QueryStatistics {
+        let contexts = &self.contexts[self.queries[query].contexts.clone()];
+        contexts.first().map_or_else(Default::default, |context| {
+            let cutoffs = &context.cutoffs;
+            // Reports show the K of position-specific scores as they are before rescaling.
+            let law = match self.rescalers[..] {
+                [] => cutoffs.law,
+                _ => self.plan.scheme.profile_gumbel(&cutoffs.ungapped_law),
+            };
+            QueryStatistics {
+                ungapped: Some(cutoffs.ungapped_law),
+                gapped: self.plan.options.gapped.then_some(law),
+                length_adjustment: cutoffs.space.length_adjustment,
+                search_space: cutoffs.space.cells,
+            }
+        })
+    }
+}
+
+fn spans(window: &Window, frame: Frame, masks: &[Range<usize>]) -> Vec<Span> {
+    let (frame, shift) = window.place(frame);
+    let span = |mask: &Range<usize>| Span {
+        frame,
+        start: mask.start + shift,
+        end: mask.end + shift,
+    };
+    masks.iter().map(span).collect()
+}
+
+fn readings(plan: &Plan, totals: &Totals, record: &Record, window: &Window) -> Vec<Reading> {
+    let (options, aligned) = (&plan.options, plan.program.aligned_molecule());
+    let stored = &record.residues[window.range.clone()];
+    let mut stored_masks = Vec::new();
+    if options.lower_case_masking {
+        stored_masks.extend(record.lower_case.iter().cloned());
+    }
+    if let Some(dust) = options.dust.filter(|_| aligned == Molecule::Dna) {
+        let start = window.range.start;
+        let shift = |mask: Range<usize>| mask.start + start..mask.end + start;
+        stored_masks.extend(dust.mask(stored).into_iter().map(shift));
+    }
+    let read = |frame: Frame| {
+        let mut letters = match frame {
+            Frame::Protein | Frame::Plus => stored.to_vec(),
+            Frame::Minus => dna::reverse_complement(stored),
+            Frame::Translated(_) => plan.query_code.translate(stored, frame),
+        };
+        let mut masks = window.masks_in(frame, &stored_masks);
+        if let Some(seg) = options.seg.filter(|_| aligned == Molecule::Protein) {
+            masks.extend(seg.mask(&letters));
+            masks = merged(masks);
+        }
+        for mask in masks.iter().filter(|_| !options.soft_masking) {
+            letters[mask.clone()].fill(aligned.unknown());
+        }
+        let law = match frame {
+            Frame::Translated(_) => plan.scheme.ungapped_translated(&letters),
+            _ => plan.scheme.ungapped(&letters),
+        };
+        Reading {
+            frame,
+            cutoffs: law.map(|law| Cutoffs::new(plan, totals, law, letters.len())),
+            letters,
+            masks,
+        }
+    };
+    let frames = frames(plan.program.query_molecule(), aligned, options.strand);
+    frames.into_par_iter().map(read).collect()
+}

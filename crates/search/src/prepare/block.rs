@@ -1,0 +1,215 @@
+//! A run of whole subjects, decoded for the search.
+
+use super::batch::{PADDING};
+use crate::runtime::cache::{Pile, prefetch_all};
+use crate::plan::{Plan};
+use crate::plan::options::{Strand};
+use super::frames::{Window, frames};
+use karlin_core::alphabet::protein;
+use karlin_core::{Frame, Molecule, Result};
+use karlin_db::{Database, PackedDna};
+use rayon::prelude::*;
+use std::borrow::Cow;
+use std::ops::Range;
+use std::sync::OnceLock;
+
+/// A whole subject, as the database holds it.
+#[derive(Clone, Copy)]
+pub(crate) enum Stored<'a> {
+    Protein(&'a [u8]),
+    Dna(PackedDna<'a>),
+}
+
+pub(crate) struct Subject<'a> {
+    pub oid: u32,
+    pub window: Window,
+    pub stored: Stored<'a>,
+    /// In `blastn`, which seeds DNA as it is stored, the window packed from its own start.
+    pub bases: Cow<'a, [u8]>,
+    unpacked: OnceLock<Vec<u8>>,
+}
+
+impl Subject<'_> {
+    /// The stored letters of a stretch of the whole subject, without masks.
+    pub fn residues(&self, range: Range<usize>) -> Vec<u8> {
+        match self.stored {
+            Stored::Dna(packed) => packed.unpack(range),
+            Stored::Protein(letters) => letters[range].to_vec(),
+        }
+    }
+}
+
+/// One frame of a subject's window; positions count from its start.
+#[derive(Clone, Debug)]
+pub(crate) struct Section {
+    /// An index of the block's subjects.
+    pub subject: usize,
+    /// The frame of the window.
+    pub frame: Frame,
+    /// Its place in the block's letters; in `blastn`, `0..length`.
+    pub range: Range<usize>,
+    /// Where no word may lie.
+    pub masks: Vec<Range<usize>>,
+}
+
+pub(crate) struct Block<'a> {
+    plan: &'a Plan,
+    pub subjects: Vec<Subject<'a>>,
+    pub sections: Vec<Section>,
+    /// Every protein section, with a border between neighbours. Empty in `blastn`.
+    pub letters: Pile,
+}
+
+impl<'a> Block<'a> {
+    /// Reads the subjects among `oids` that the search includes. `letters` is memory to reuse.
+    pub fn read(
+        plan: &'a Plan,
+        database: &'a Database,
+        oids: Range<u32>,
+        mut letters: Pile,
+    ) -> Result<Self> {
+        letters.clear();
+        let count = database.oids_in(oids.clone()).count();
+        let mut block = Self {
+            plan,
+            subjects: Vec::with_capacity(count),
+            sections: Vec::with_capacity(count),
+            letters,
+        };
+        block.letters.grow(PADDING).fill(protein::GAP);
+        for oid in database.oids_in(oids) {
+            block.push(database, oid)?;
+        }
+        block.letters.grow(PADDING).fill(protein::GAP);
+        Ok(block)
+    }
+
+    fn push(&mut self, database: &'a Database, oid: u32) -> Result<()> {
+        let plan = self.plan;
+        let options = &plan.options;
+        let window = Window::new(options.subject_window.as_ref(), database.length(oid)?);
+        let masks = match options.subject_hard_mask.or(options.subject_soft_mask) {
+            Some(algorithm) => database.masks(oid, algorithm)?,
+            None => Vec::new(),
+        };
+        let stored = match plan.program.subject_molecule() {
+            Molecule::Protein => Stored::Protein(database.protein(oid)?),
+            Molecule::Dna => Stored::Dna(database.packed(oid)?),
+        };
+        let mut bases = Cow::default();
+        match stored {
+            Stored::Dna(packed) if !plan.program.translates_subject() => {
+                bases = packed_window(packed, &window);
+                self.sections.push(Section {
+                    subject: self.subjects.len(),
+                    frame: Frame::Plus,
+                    range: 0..window.length(),
+                    masks: window.masks_in(Frame::Plus, &masks),
+                });
+            }
+            Stored::Protein(stored) => {
+                let letters = &stored[window.range.clone()];
+                // A damaged database may hold any byte; kernels index their tables by letter.
+                for (copy, letter) in self.letters.grow(letters.len()).iter_mut().zip(letters) {
+                    *copy = *letter.min(&(protein::LETTERS.len() as u8 - 1));
+                }
+                self.close_section(Frame::Protein, &window, &masks);
+            }
+            Stored::Dna(bases) => {
+                self.letters.reserve(2 * window.length() + 6 + PADDING);
+                for frame in frames(Molecule::Dna, Molecule::Protein, Strand::Both) {
+                    self.translate(&bases, &window, frame);
+                    self.close_section(frame, &window, &masks);
+                }
+            }
+        }
+        self.subjects.push(Subject {
+            oid,
+            bases,
+stored,
+            window,
+            unpacked: OnceLock::new(),
+        });
+        Ok(())
+    }
+
+    /// Appends a frame of a window, which threads share by stretches.
+    fn translate(&mut self, bases: &PackedDna, window: &Window, frame: Frame) {
+        const CODONS: usize = 1 << 16;
+        let code = &self.plan.subject_code;
+        let letters = self.letters.grow(frame.length(window.length()));
+        let stretches = letters.par_chunks_mut(CODONS).enumerate();
+        stretches.for_each(|(index, letters)| {
+            let part = frame.on_sequence(
+                index * CODONS..index * CODONS + letters.len(),
+                window.length(),
+            );
+            code.translate(
+                bases,
+                window.range.start + part.start,
+                frame.is_reverse(),
+                letters,
+            );
+        });
+    }
+
+    /// Makes a section of the letters that were appended last.
+    fn close_section(&mut self, frame: Frame, window: &Window, stored_masks: &[Range<usize>]) {
+        let start = self.letters.len() - frame.length(window.length());
+        let section = Section {
+            subject: self.subjects.len(),
+            frame,
+            range: start..self.letters.len(),
+            masks: window.masks_in(frame, stored_masks),
+        };
+        hide(self.plan, &mut self.letters[start..], &section.masks);
+        self.letters.grow(1)[0] = protein::GAP;
+        self.sections.push(section);
+    }
+
+    /// Starts to load the letters round a protein seed.
+    pub fn prefetch(&self, section: u32, position: u32) {
+        let start = self.sections[section as usize].range.start + position as usize;
+        prefetch_all(
+            self.letters
+                .get(start.saturating_sub(PADDING)..start + PADDING)
+                .unwrap_or_default(),
+        );
+    }
+
+    /// The letters of a section. Packed DNA is unpacked when it is first asked for.
+    pub fn letters_of(&self, section: usize) -> &[u8] {
+        let section = &self.sections[section];
+        let subject = &self.subjects[section.subject];
+        if section.frame != Frame::Plus {
+            return &self.letters[section.range.clone()];
+        }
+        subject.unpacked.get_or_init(|| {
+            let mut bases = subject.residues(subject.window.range.clone());
+            hide(self.plan, &mut bases, &section.masks);
+            bases
+        })
+    }
+}
+
+fn packed_window<'a>(packed: PackedDna<'a>, window: &Window) -> Cow<'a, [u8]> {
+    if window.range.start == 0 {
+        return Cow::Borrowed(packed.bases);
+    }
+    let (bytes, shift) = (
+        &packed.bases[window.range.start / 4..],
+        window.range.start % 4 * 2,
+    );
+    let byte = |at: usize| bytes.get(at).copied().unwrap_or(0);
+    let shifted = |at| (u16::from_be_bytes([byte(at), byte(at + 1)]) << shift >> 8) as u8;
+    (0..=window.length() / 4).map(shifted).collect()
+}
+
+/// Overwrites what a hard mask covers.
+fn hide(plan: &Plan, letters: &mut [u8], masks: &[Range<usize>]) {
+    if plan.options.subject_hard_mask.is_some() {
+        for mask in masks {
+            letters[mask.clone()].fill(plan.program.aligned_molecule().unknown());
+        }
+    }
+}

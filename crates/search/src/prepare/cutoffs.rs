@@ -1,0 +1,170 @@
+//! The scores at which each stage keeps an alignment, derived as BLAST+ derives them.
+
+use crate::plan::options::{Composition};
+use crate::plan::{Plan};
+use crate::plan::task::{Program};
+use super::frames::{Window};
+use crate::{tuning};
+use karlin_db::Database;
+use karlin_stats::hybrid::HybridGumbel;
+use karlin_stats::{Gumbel, SearchSpace};
+use std::f64::consts::LN_2;
+
+/// The size of the whole database, as the statistics see it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Totals {
+    /// Aligned letters in one frame.
+    pub letters: u64,
+    pub sequences: u64,
+    /// In stored letters, whatever `-dbsize` says.
+    pub stored_letters: u64,
+}
+
+impl Totals {
+    pub fn new(plan: &Plan, database: &Database) -> Self {
+        let stored_letters = match &plan.options.subject_window {
+            None => database.letter_count(),
+            // A damaged length is reported when its subject is read.
+            Some(window) => database
+                .oids()
+                .map(|oid| {
+                    Window::new(Some(window), database.length(oid).unwrap_or(0)).length() as u64
+                })
+                .sum(),
+        };
+        let claimed = plan.options.database_size.filter(|&size| size > 0);
+
+        Self {
+            letters: (claimed.unwrap_or(stored_letters) / plan.program.subject_step()).max(1),
+            sequences: database.sequence_count(),
+            stored_letters,
+        }
+    }
+
+    pub fn mean_length(&self) -> u64 {
+        (self.stored_letters / self.sequences.max(1)).max(1)
+    }
+}
+
+/// The statistics and cutoffs of one strand or frame of a query.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Cutoffs {
+    pub ungapped_law: Gumbel,
+    /// The law that gives bits and E-values.
+    pub law: Gumbel,
+    /// In a hybrid search, E-values come from this instead.
+    pub hybrid: Option<HybridGumbel>,
+    pub space: SearchSpace,
+    /// The least score of a seed.
+    pub ungapped: i32,
+    /// The same for a protein seed with only one word hit.
+    pub lone: i32,
+    /// What a protein seed must reach with gaps close by, to be extended further.
+    pub banded: i32,
+    /// The least score of an alignment that is significant alone.
+    pub significant: i32,
+    /// The least score of a gapped alignment.
+    pub gapped: i32,
+    pub xdrop_ungapped: i32,
+    pub xdrop_gapped: i32,
+    pub xdrop_final: i32,
+}
+
+/// Cutoffs that hold for every subject are set for one this short, in stored letters.
+const SHORT_SUBJECT: u64 = 10;
+
+impl Cutoffs {
+    pub fn new(plan: &Plan, totals: &Totals, ungapped_law: Gumbel, length: usize) -> Self {
+        let (options, scheme, length) = (&plan.options, &plan.scheme, length as u64);
+        let law = scheme.gumbel(&ungapped_law);
+        let mut space =
+            scheme.search_space(&ungapped_law, length, totals.letters, totals.sequences);
+        space.cells = options
+            .search_space
+            .filter(|&cells| cells > 0)
+            .unwrap_or(space.cells);
+
+        let short = SHORT_SUBJECT / plan.program.subject_step();
+        let evalue = plan.preliminary_evalue();
+        let fixed = options.min_raw_gapped_score.filter(|&score| score > 0);
+        let cutoff = |evalue: f64| match plan.spouge() {
+            Some(spouge) => spouge.cutoff(evalue, length, short, totals.letters),
+            None => law.cutoff(evalue, space.cells as f64).max(1),
+        };
+        let significant = fixed.unwrap_or_else(|| cutoff(evalue));
+        // An alignment that may be linked to others need not be significant alone.
+        let linkable = |evalue: f64, subject: u64, length: u64| {
+            let cells = subject.min(length) as f64 * subject as f64;
+            law.cutoff(evalue * plan.weight_of_one(), cells).max(1)
+        };
+        let gapped = match plan.spouge() {
+            _ if !plan.links() || !options.gapped || fixed.is_some() => significant,
+            Some(_) => significant.min(linkable(1.0, short, length)),
+            None => significant.min(linkable(1.0, totals.mean_length(), length)),
+        };
+
+        let trigger_bits = if plan.program == Program::Blastn {
+            27.0
+        } else {
+            options.gap_trigger
+        };
+        let trigger =
+            ((trigger_bits * LN_2 + libm::log(ungapped_law.k)) / ungapped_law.lambda) as i32;
+        let ungapped = match plan.program {
+            _ if options.gapped => trigger,
+            Program::Blastn => linkable(0.05, totals.mean_length(), 2 * length),
+            Program::Blastx | Program::Tblastn => {
+                trigger.min(linkable(1.0, totals.mean_length(), length))
+            }
+            Program::Blastp | Program::Tblastx => trigger,
+        };
+        let ungapped = ungapped.min(significant).max(1);
+
+        // The further a seed is from significance, the more is asked of it, up to a few bits.
+        let score_of =
+            |bits: tuning::Tuned| (bits.get() * LN_2 / ungapped_law.lambda).round() as i32;
+        let shortfall = significant - ungapped;
+        let lone = match trigger > ungapped {
+            // Under a very high E-value limit, any two letters would otherwise make a row.
+            true => trigger.min(
+                ungapped.max(cutoff(evalue.min(tuning::ONE_HIT_EVALUE.get())))
+                    + score_of(tuning::PEPTIDE_ONE_HIT_EXTRA_BITS),
+            ),
+            false => ungapped + (shortfall / 2).min(score_of(tuning::ONE_HIT_EXTRA_BITS)),
+        };
+        // Alignments of biased sequences gain slowly, over more than the band's length.
+        let banded = match options.composition {
+            _ if plan.program == Program::Blastn => {
+                gapped.min((f64::from(ungapped) * tuning::DNA_BANDED_CUTOFF_RATIO.get()) as i32)
+            }
+            Composition::Off | Composition::Rescale => 0,
+            _ => {
+                ungapped
+                    + (shortfall - score_of(tuning::BANDED_ALLOWANCE_BITS))
+                        .min(score_of(tuning::BANDED_GAIN_BITS))
+            }
+        };
+
+        let xdrop_ungapped = (options.xdrop_ungapped * LN_2 / ungapped_law.lambda).ceil() as i32;
+        let xdrop = |bits: f64| (bits * LN_2 / law.lambda) as i32;
+        Self {
+            ungapped_law,
+            law,
+            hybrid: None,
+            space,
+            ungapped,
+            lone,
+            banded,
+            significant,
+            gapped,
+            xdrop_ungapped: if xdrop_ungapped > 0 {
+                xdrop_ungapped
+            } else {
+                ungapped
+            },
+            xdrop_gapped: xdrop(options.xdrop_gapped),
+            xdrop_final: xdrop(options.xdrop_final.max(options.xdrop_gapped)),
+        }
+    }
+}
+

@@ -1,0 +1,9 @@
+//! DOC
+
+pub mod batch;
+pub mod block;
+pub mod cutoffs;
+pub mod frames;
+pub mod packed;
+
+

@@ -1,0 +1,79 @@
+//! DOC
+
+use crate::plan::{Plan};
+use karlin_core::input::AlignedRow;
+use karlin_core::{Error, Molecule, Record, Result};
+use karlin_stats::pssm::{ABSENT, Basis, Pile, Pssm, Recipe};
+use rayon::prelude::*;
+
+/// Purging compares every row of an alignment with every other.
+const MOST_ROWS: usize = 50_000;
+
+/// A query with position-specific scores.
+#[derive(Clone, Debug)]
+pub struct ProfileQuery {
+    pub title: String,
+    pub pssm: Pssm,
+    /// Of each position; empty if the scores were read from a file.
+    pub bases: Vec<Basis>,
+}
+
+impl ProfileQuery {
+    /// From a multiple alignment, whose row `master` is the query.
+    pub fn from_alignment(
+        plan: &Plan,
+        rows: &[AlignedRow],
+        master: usize,
+        recipe: Recipe,
+    ) -> Result<Self> {
+        let count = rows.len();
+        let own = rows.get(master).ok_or_else(|| {
+            Error::input(format!(
+                "-msa_master_idx must be from 1 to {count}, the number of rows"
+            ))
+        })?;
+        if count > MOST_ROWS {
+            return Err(Error::input(format!(
+                "-in_msa has {count} rows, over the limit of {MOST_ROWS}"
+            )));
+        }
+        let over_query = |row: &AlignedRow| -> Vec<u8> {
+            let cells = row
+                .text
+                .iter()
+                .zip(&own.text)
+                .filter(|&(_, &letter)| letter != b'-');
+            cells.map(|(&cell, _)| cell).collect()
+        };
+        let mut pile = Pile::new(Molecule::Protein.encode(over_query(own)));
+        if pile.query.is_empty() {
+            return Err(Error::input(format!(
+                "-in_msa: the query's row, '{}', has only gaps",
+                own.name
+            )));
+        }
+        // The query has no say where it is in lower case.
+        for (cell, letter) in pile.rows[0].iter_mut().zip(over_query(own)) {
+            *cell = if letter.is_ascii_lowercase() {
+                ABSENT
+            } else {
+                *cell
+            };
+        }
+        // The first row takes the query's place in the order, which decides what is purged.
+        for index in (1..count).map(|index| if index == master { 0 } else { index }) {
+            pile.push_aligned(Molecule::Protein.encode(over_query(&rows[index])));
+        }
+        let (pssm, bases) = plan.pssm_maker().from_pile(pile, recipe)?;
+        Ok(Self {
+            title: own.name.clone(),
+            pssm,
+            bases,
+        })
+    }
+
+    pub(super) fn record(&self) -> Record {
+        Record::new(&self.title, self.pssm.query.clone())
+    }
+}
+

@@ -1,0 +1,228 @@
+//! PSI-BLAST: each round searches with scores made from the hits of the one before.
+
+
+use crate::hsp::{Hit, QueryResult, Round};
+use super::query::{ProfileQuery};
+use crate::pipeline::{Search};
+use crate::{tuning};
+use karlin_core::alphabet::protein::GAP;
+use karlin_core::{Record, Result};
+use karlin_stats::pssm::{ABSENT, Pile, PssmMaker, Recipe};
+use rayon::prelude::*;
+use std::time::Instant;
+
+/// How rounds follow each other.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Rounds {
+    /// 0 goes on until no new subject is included.
+    pub most: usize,
+    /// Alignments with an E-value below this go into the next round's scores.
+    pub inclusion: f64,
+    pub recipe: Recipe,
+    /// Hand over the scores that each round searched with; and those made from the last one too.
+    pub keep_scores: bool,
+    pub keep_last_scores: bool,
+}
+
+/// All that came of one query.
+#[derive(Debug, Default)]
+pub struct History {
+    pub rounds: Vec<QueryResult>,
+    /// Those that [`Rounds`] asked for, oldest first.
+    pub scores: Vec<ProfileQuery>,
+}
+
+/// A query on its way through the rounds.
+struct Course {
+    number: usize,
+    record: Record,
+    profile: Option<ProfileQuery>,
+    included: Vec<u32>,
+    is_over: bool,
+    history: History,
+}
+
+impl Course {
+    fn new(number: usize, record: Record, profile: Option<ProfileQuery>) -> Self {
+        Self {
+            number,
+            record,
+            profile,
+            included: Vec::new(),
+            is_over: false,
+            history: History::default(),
+        }
+    }
+}
+
+impl Search<'_> {
+    /// One search with position-specific scores.
+    pub fn run_profile(&self, query: &ProfileQuery) -> Result<QueryResult> {
+        let mut results = self.search(
+            self.plan,
+            vec![query.record()],
+            &[],
+            &[&query.pssm],
+            Instant::now(),
+        )?;
+        Ok(results.remove(0))
+    }
+
+    /// The rounds of a search that starts from position-specific scores.
+    pub fn run_rounds_from(&self, query: ProfileQuery, rounds: &Rounds) -> Result<History> {
+        let mut courses = [Course::new(1, query.record(), Some(query))];
+        self.iterate(&mut courses, rounds)?;
+        Ok(std::mem::take(&mut courses[0].history))
+    }
+
+    /// The rounds of each query, handed to `sink` in the order of the queries. A whole batch of
+    /// queries shares each pass over the database.
+    pub fn run_rounds(
+        &self,
+        queries: impl Iterator<Item = Result<Record>>,
+        rounds: &Rounds,
+        mut sink: impl FnMut(History) -> Result<()>,
+    ) -> Result<()> {
+        /// Searches that run until they converge seldom take more.
+        const USUAL_ROUNDS: usize = 10;
+        let course = |(record, number): (Result<_>, _)| Ok(Course::new(number, record?, None));
+        let mut queries = queries.fuse().zip(1..).map(course);
+        // Every round of a batch is in memory until its last query is done.
+        let held = if rounds.most == 0 {
+            USUAL_ROUNDS
+        } else {
+            rounds.most.min(USUAL_ROUNDS)
+        };
+        let size = self.batch_size(self.most_subjects().saturating_mul(held), true);
+        loop {
+            let mut courses = size.take(&mut queries, |course| course.record.residues.len())?;
+            if courses.is_empty() {
+                return Ok(());
+            }
+            self.iterate(&mut courses, rounds)?;
+            courses
+                .into_iter()
+                .try_for_each(|course| sink(course.history))?;
+        }
+    }
+
+    fn iterate(&self, courses: &mut [Course], rounds: &Rounds) -> Result<()> {
+        /// Hits can come and go in a cycle, which would never converge.
+        const ENDLESS: usize = 100;
+        let maker = self.plan.pssm_maker();
+        let last = if rounds.most == 0 {
+            ENDLESS
+        } else {
+            rounds.most
+        };
+        // The scores are made from a longer list than the one that is reported.
+        let mut plan = self.plan.clone();
+        if last > 1 || rounds.keep_last_scores {
+            plan.options.max_subjects = plan.options.max_subjects.max(tuning::MOST_INCLUDED);
+        }
+        for number in 1..=last {
+            let going: Vec<_> = courses
+                .iter_mut()
+                .filter(|course| !course.is_over)
+                .collect();
+            if going.is_empty() {
+                break;
+            }
+            let records = going.iter().map(|course| course.record.clone()).collect();
+            let pssms: Vec<_> = going
+                .iter()
+                .filter_map(|course| Some(&course.profile.as_ref()?.pssm))
+                .collect();
+            let results = self.search(&plan, records, &[], &pssms, Instant::now())?;
+            let conclude =
+                |(course, result)| self.conclude(course, result, &maker, rounds, number == last);
+            going.into_par_iter().zip(results).try_for_each(conclude)?;
+        }
+        Ok(())
+    }
+
+    /// Files a round's result, and makes the next round's scores.
+    fn conclude(
+        &self,
+        course: &mut Course,
+        mut result: QueryResult,
+        maker: &PssmMaker,
+        rounds: &Rounds,
+        is_last: bool,
+    ) -> Result<()> {
+        let is_included = |hit: &&Hit| hit.hsps.iter().any(|hsp| hsp.evalue < rounds.inclusion);
+        let mut included: Vec<u32> = result
+            .hits
+            .iter()
+            .filter(is_included)
+            .map(|hit| hit.oid)
+            .collect();
+        included.sort_unstable();
+        let (number, has_hits) = (course.history.rounds.len() + 1, !result.hits.is_empty());
+        let is_old = |oid: &u32| course.included.binary_search(oid).is_ok();
+        let converged = number > 1 && has_hits && included.iter().all(is_old);
+        course.is_over = is_last || converged || !has_hits;
+        course
+            .history
+            .scores
+            .extend(course.profile.take().filter(|_| rounds.keep_scores));
+
+        if has_hits && (!course.is_over || rounds.keep_last_scores) {
+            let mut pile = Pile::new(course.record.residues.clone());
+            for hit in result.hits.iter().filter(is_included) {
+                pile.rows
+                    .push(self.row_of(hit, pile.query.len(), rounds.inclusion)?);
+            }
+            // A query whose family gives scores without statistics ends with this round.
+            let made = maker
+                .from_pile(
+                    pile,
+                    Recipe {
+                        ignore_query: false,
+                        ..rounds.recipe
+                    },
+                )
+                .ok();
+            course.profile = made.map(|(pssm, bases)| {
+                let bases = if rounds.keep_scores {
+                    bases
+                } else {
+                    Vec::new()
+                };
+                ProfileQuery {
+                    title: course.record.title.clone(),
+                    pssm,
+                    bases,
+                }
+            });
+            if course.is_over {
+                course.history.scores.extend(course.profile.take());
+            }
+            course.is_over |= course.profile.is_none();
+        }
+        let included_before = std::mem::replace(&mut course.included, included);
+        result.round = Some(Round {
+            query: course.number,
+            number,
+            included_before,
+            converged,
+        });
+        result.hits.truncate(self.plan.options.max_subjects);
+        course.history.rounds.push(result);
+        Ok(())
+    }
+
+    /// A subject's letters over the query. Where its alignments overlap, the better one counts.
+    fn row_of(&self, hit: &Hit, length: usize, inclusion: f64) -> Result<Vec<u8>> {
+        let (subject, mut row) = (self.scope.database.protein(hit.oid)?, vec![ABSENT; length]);
+        for hsp in hit.hsps.iter().rev().filter(|hsp| hsp.evalue < inclusion) {
+            let (cells, letters) = (&mut row[hsp.query.range()], &subject[hsp.subject.range()]);
+            cells.fill(GAP);
+            for (query, subject, length) in hsp.path.pieces() {
+                cells[query..][..length].copy_from_slice(&letters[subject..][..length]);
+            }
+        }
+        self.scope.budget.release(self.scope.database, hit.oid..hit.oid + 1);
+        Ok(row)
+    }
+}

@@ -1,0 +1,281 @@
+//! The filters on finished alignments, and the order that they are reported in.
+
+
+
+use crate::plan::options::{BestHit, Options};
+use super::culling::{Claim, place_on_query, survivors};
+use crate::hsp::{Hit, Hsp, Span};
+use crate::plan::task::{Program};
+use std::cmp::{Ordering, Reverse};
+use std::ops::Range;
+
+/// E-values below this are all reported as 0, and rank alike.
+pub const LEAST_EVALUE: f64 = 1e-180;
+/// How far an alignment may stick out of a better one and still yield to it.
+const SUBJECT_BEST_HIT_SLACK: usize = 3;
+
+/// Filters one subject's alignments and puts them in the order of the report.
+///
+/// `query_length` is that of the whole stored query. Where subjects compete, every alignment
+/// takes part in that first, so the filtering is left to [`across_subjects`].
+pub fn within_subject(options: &Options, query_length: usize, hsps: &mut Vec<Hsp>) {
+    if !options.subjects_compete() {
+        thin(options, query_length, hsps);
+    }
+    hsps.sort_by(hsp_order);
+}
+
+/// Ranks and filters a query's whole list, of which each hit has been through
+/// [`within_subject`], and keeps the best subjects.
+pub fn across_subjects(options: &Options, query_length: usize, hits: &mut Vec<Hit>) {
+    rank(hits);
+    if options.subjects_compete() {
+        let mut kept = match options.best_hit {
+            Some(rule) => best_hits(rule, query_length, hits),
+            None => cull(options.culling_limit.unwrap_or(1), query_length, hits),
+        }
+        .into_iter();
+        for hit in hits.iter_mut() {
+            hit.hsps.retain(|_| kept.next() == Some(true));
+            thin(options, query_length, &mut hit.hsps);
+            hit.hsps.sort_by(hsp_order);
+        }
+        rank(hits);
+    }
+    hits.truncate(options.max_subjects);
+}
+
+/// The order of subjects, whose alignments are in order: by E-value, then by best score, then
+/// the later in the database first.
+pub fn subject_order(a: &Hit, b: &Hit) -> Ordering {
+    rank_key(a).cmp(&rank_key(b))
+}
+
+/// `covered` as a percentage of `length`, rounded as BLAST+ does: to the nearest once
+/// truncated, but never up to 100.
+pub fn coverage(covered: usize, length: usize) -> f64 {
+    let percent = 100.0 * covered as f64 / length.max(1) as f64;
+    if percent < 99.0 {
+        percent + 0.5
+    } else {
+        percent
+    }
+}
+
+fn rank(hits: &mut Vec<Hit>) {
+    hits.retain(|hit| !hit.hsps.is_empty());
+    hits.sort_by_cached_key(rank_key);
+}
+
+fn rank_key(hit: &Hit) -> impl Ord + use<> {
+    let best_score = hit.hsps.iter().map(|hsp| hsp.score).max();
+    let evalue = hit.hsps.first().map_or(u64::MAX, evalue_key);
+    (evalue, Reverse(best_score), Reverse(hit.oid))
+}
+
+/// The bits of a positive float sort as it does.
+fn evalue_key(hsp: &Hsp) -> u64 {
+    match hsp.evalue < LEAST_EVALUE {
+        true => 0,
+        false => hsp.evalue.to_bits(),
+    }
+}
+
+fn score_key(hsp: &Hsp) -> impl Ord + use<> {
+    let place = |span: Span| (span.start, Reverse(span.end));
+    let frame = |span: Span| (span.frame.is_reverse(), span.frame.number().abs());
+    let places = (place(hsp.subject), place(hsp.query));
+    (
+        Reverse(hsp.score),
+        places,
+        frame(hsp.subject),
+        frame(hsp.query),
+    )
+}
+
+fn hsp_order(a: &Hsp, b: &Hsp) -> Ordering {
+    let by_evalue = evalue_key(a).cmp(&evalue_key(b));
+    by_evalue.then_with(|| score_key(a).cmp(&score_key(b)))
+}
+
+/// Each filter sees only the rows that the one before has passed, so `-max_hsps` counts rows that
+/// are printed.
+fn thin(options: &Options, query_length: usize, hsps: &mut Vec<Hsp>) {
+    if options.min_query_coverage > 0.0 {
+        let covered =
+            |span: &Span| coverage(span.length(), options.searched_letters(span, query_length));
+        hsps.retain(|hsp| covered(&hsp.query) >= options.min_query_coverage);
+    }
+    if options.max_hsps.is_some() || options.subject_best_hit {
+        hsps.sort_by_key(score_key);
+    }
+    keep_subject_best_hits(options, query_length, hsps, |hsp| hsp.query);
+    hsps.truncate(options.max_hsps.unwrap_or(usize::MAX));
+}
+
+/// `-subject_besthit`: drops each alignment that an earlier one envelops on the query, first in
+/// its own frame and then on the other strand.
+pub(crate) fn keep_subject_best_hits<T>(
+    options: &Options,
+    query_length: usize,
+    alignments: &mut Vec<T>,
+    on_query: impl Fn(&T) -> Span,
+) {
+    let mut drop_enveloped = |place: &dyn Fn(Span) -> (i8, Range<usize>)| {
+        let claim = |one: &T| Claim::new(place(on_query(one)), SUBJECT_BEST_HIT_SLACK);
+        let claims: Vec<_> = alignments.iter().map(claim).collect();
+        let beats = |a: usize, b: usize| a < b && claims[a].envelops(&claims[b]);
+        let mut kept = survivors(&claims, 1, beats).into_iter();
+        alignments.retain(|_| kept.next() == Some(true));
+    };
+    if options.subject_best_hit {
+        drop_enveloped(&|span| (span.frame.number(), span.range()));
+        if options.program() == Program::Blastn {
+            drop_enveloped(&|span| place_on_query(&span, query_length));
+        }
+    }
+}
+
+fn all_alignments(hits: &[Hit]) -> Vec<(u32, &Hsp)> {
+    let alignments = hits
+        .iter()
+        .flat_map(|hit| hit.hsps.iter().map(|hsp| (hit.oid, hsp)));
+    alignments.collect()
+}
+
+/// An alignment goes once `limit` others each cover half of it and outweigh it.
+fn cull(limit: usize, query_length: usize, hits: &[Hit]) -> Vec<bool> {
+    let alignments = all_alignments(hits);
+    let claim = |(_, hsp): &(u32, &Hsp)| Claim::new(place_on_query(&hsp.query, query_length), 0);
+    let claims: Vec<_> = alignments.iter().map(claim).collect();
+    survivors(&claims, limit, |a, b| {
+        if !claims[a].covers_half_of(&claims[b]) {
+            return false;
+        }
+        // Each score counts its own length twice and the rival's once.
+        let standing = |own: usize, rival: usize| {
+            let (oid, hsp) = alignments[own];
+            let lengths = 2 * claims[own].length() + claims[rival].length();
+            let weight = i64::from(hsp.score) * lengths as i64;
+            (weight, hsp.score, Reverse((oid, hsp.subject.start)))
+        };
+        standing(a, b) >= standing(b, a)
+    })
+}
+
+/// An alignment goes if one that envelops it, give or take the overhang, is as significant and
+/// scores clearly more per letter.
+fn best_hits(rule: BestHit, query_length: usize, hits: &[Hit]) -> Vec<bool> {
+    let alignments = all_alignments(hits);
+    let claim = |(_, hsp): &(u32, &Hsp)| {
+        // Here the three frames of a strand compete.
+        let (lane, range) = place_on_query(&hsp.query, query_length);
+        let overhang = (range.len() as f64 * rule.overhang) as usize;
+        Claim::new((lane.signum(), range), overhang)
+    };
+    let claims: Vec<_> = alignments.iter().map(claim).collect();
+    let density = |hsp: &Hsp| f64::from(hsp.score) / hsp.query.length() as f64;
+    survivors(&claims, 1, |a, b| {
+        let (better, worse) = (alignments[a].1, alignments[b].1);
+        claims[a].envelops(&claims[b])
+            && better.evalue <= worse.evalue
+            && density(better) * (1.0 - rule.score_edge) > density(worse)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::hsp::Rescoring;
+    use crate::plan::task::Task;
+    use karlin_align::Path;
+
+    fn hsp(frame: Frame, range: Range<usize>, score: i32) -> Hsp {
+        let Range { start, end } = range;
+        Hsp {
+            query: Span { frame, start, end },
+            subject: Span {
+                frame: Frame::Plus,
+                start,
+                end,
+            },
+            path: Path::ungapped(end - start),
+            score,
+            bits: f64::from(score),
+            evalue: 1.0 / f64::from(score),
+            linked: 1,
+            rescoring: Rescoring::None,
+        }
+    }
+
+    /// The subjects left of those with one alignment each, on a query of 10,000 bases.
+    fn subjects_left(options: &Options, hsps: &[Hsp]) -> Vec<u32> {
+        let hit = |(oid, hsp): (u32, &Hsp)| {
+            let mut hsps = vec![hsp.clone()];
+            within_subject(options, 10_000, &mut hsps);
+            Hit { oid, hsps }
+        };
+        let mut hits: Vec<_> = (0..).zip(hsps).map(hit).collect();
+        across_subjects(options, 10_000, &mut hits);
+        hits.iter().map(|hit| hit.oid).collect()
+    }
+
+    #[test]
+    fn the_best_subjects_are_counted_after_the_filters() {
+        let hsps = [
+            hsp(Frame::Plus, 0..4000, 100),
+            hsp(Frame::Plus, 0..1000, 900),
+            hsp(Frame::Plus, 0..4000, 100),
+            hsp(Frame::Plus, 0..3940, 800),
+        ];
+        let mut options = Options::for_task(Task::Blastn);
+        assert_eq!(subjects_left(&options, &hsps), [1, 3, 2, 0]);
+        (options.max_subjects, options.min_query_coverage) = (1, 40.0);
+        assert_eq!(subjects_left(&options, &hsps), [2]);
+    }
+
+    #[test]
+    fn culling_counts_rivals_on_both_strands() {
+        let hsps = [
+            hsp(Frame::Plus, 500..3300, 2800),
+            hsp(Frame::Minus, 6700..9500, 2700),
+            hsp(Frame::Plus, 495..3200, 2600),
+            hsp(Frame::Plus, 3280..3480, 200),
+        ];
+        let mut options = Options::for_task(Task::Blastn);
+        options.culling_limit = Some(1);
+        assert_eq!(subjects_left(&options, &hsps), [0, 3]);
+        options.culling_limit = Some(2);
+        assert_eq!(subjects_left(&options, &hsps), [0, 1, 3]);
+    }
+
+    #[test]
+    fn a_best_hit_must_be_clearly_denser_and_reach_over() {
+        let hsps = [
+            hsp(Frame::Plus, 1000..2000, 1000),
+            hsp(Frame::Plus, 1000..2000, 950),
+            hsp(Frame::Plus, 920..2000, 800),
+            hsp(Frame::Plus, 850..2000, 790),
+        ];
+        let mut options = Options::for_task(Task::Blastn);
+        options.best_hit = Some(BestHit::default());
+        assert_eq!(subjects_left(&options, &hsps), [0, 1, 3]);
+    }
+
+    #[test]
+    fn a_subject_keeps_its_best_for_each_stretch() {
+        let mut hsps = vec![
+            hsp(Frame::Plus, 97..200, 80),
+            hsp(Frame::Plus, 100..200, 100),
+            hsp(Frame::Minus, 800..900, 90),
+            hsp(Frame::Plus, 96..200, 70),
+        ];
+        let mut options = Options::for_task(Task::Blastn);
+        options.subject_best_hit = true;
+        within_subject(&options, 1000, &mut hsps);
+        assert_eq!(
+            hsps.iter().map(|hsp| hsp.score).collect::<Vec<_>>(),
+            [100, 70]
+        );
+    }
+}

@@ -1,0 +1,112 @@
+//! A query's hits so far, and the pairs that wait to learn whether they can still join the best.
+
+use crate::hsp::{Candidate, Hit};
+use crate::plan::options::{Options};
+use crate::pair::{Seed};
+use super::{filter};
+use super::candidates::{keep_candidates};
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+/// A subject's best score and its ordinal. Where E-values follow scores, the greater ranks first.
+pub(crate) type Standing = (i32, u32);
+
+/// A pair that has not been aligned.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Waiting {
+    /// The best that it can come to.
+    pub ceiling: Standing,
+    /// Where its seeds start and end among those of all candidates.
+    pub seeds: (usize, usize),
+}
+
+#[derive(Default)]
+pub(crate) struct Shortlist {
+    pub hits: Vec<Hit>,
+    pub candidates: Vec<Candidate>,
+    /// The standings of the best hits, or of the best candidates, with the weakest on top.
+    leaders: BinaryHeap<Reverse<Standing>>,
+    waiting: Vec<Waiting>,
+    seeds: Vec<Seed>,
+}
+
+impl Shortlist {
+    /// Adds a hit, and now and then drops those that can no longer be reported.
+    pub fn add(&mut self, hit: Hit, options: &Options, query_length: usize) {
+        let best = hit.hsps.iter().map(|hsp| hsp.score).max();
+        let standing = (best.unwrap_or(0), hit.oid);
+        self.hits.push(hit);
+        if !options.needs_all_subjects() {
+            self.rank(standing, options);
+            if self.hits.len() / 2 >= options.max_subjects {
+                filter::across_subjects(options, query_length, &mut self.hits);
+            }
+        }
+    }
+
+    /// Adds a candidate, unless enough better ones are known. Says whether it did.
+    pub fn consider(
+        &mut self,
+        candidate: Candidate,
+        options: &Options,
+        query_length: usize,
+    ) -> bool {
+        let standing = (candidate.score, candidate.oid);
+        if !options.subjects_compete() {
+            if !self.admits(standing, options) {
+                return false;
+            }
+            self.rank(standing, options);
+            if self.candidates.len() / 2 >= Self::places(options) {
+                keep_candidates(
+                    options,
+                    query_length,
+                    &mut self.candidates,
+                    &mut self.hits,
+                );
+            }
+        }
+        self.candidates.push(candidate);
+        true
+    }
+
+    fn rank(&mut self, standing: Standing, options: &Options) {
+        self.leaders.push(Reverse(standing));
+        if self.leaders.len() > Self::places(options) {
+            self.leaders.pop();
+        }
+    }
+
+    /// How many subjects must be aligned at least.
+    pub fn places(options: &Options) -> usize {
+        options.candidate_count().unwrap_or(options.max_subjects)
+    }
+
+    pub fn set_aside(&mut self, ceiling: Standing, seeds: impl Iterator<Item = Seed>) {
+        let first = self.seeds.len();
+        self.seeds.extend(seeds);
+        let seeds = (first, self.seeds.len());
+        self.waiting.push(Waiting { ceiling, seeds });
+    }
+
+    pub fn waiting_count(&self) -> usize {
+        self.waiting.len()
+    }
+
+    pub fn take_waiting(&mut self) -> (Vec<Waiting>, Vec<Seed>) {
+        (
+            std::mem::take(&mut self.waiting),
+            std::mem::take(&mut self.seeds),
+        )
+    }
+
+    pub fn is_full(&self, options: &Options) -> bool {
+        self.leaders.len() >= Self::places(options)
+    }
+
+    /// Whether a subject of this standing would be among the best so far.
+    pub fn admits(&self, standing: Standing, options: &Options) -> bool {
+        let beats = |&Reverse(weakest): &Reverse<Standing>| standing > weakest;
+        standing.0 > 0 && (!self.is_full(options) || self.leaders.peek().is_some_and(beats))
+    }
+}

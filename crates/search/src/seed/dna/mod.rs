@@ -1,0 +1,433 @@
+//! Finds every seed between a batch and a block: look up, sieve, and apply the rule to the rest.
+
+pub mod banded_prefilter;
+pub mod index;
+pub mod keys;
+pub mod prefilters;
+pub mod repeats;
+pub mod rule;
+pub mod strides;
+#[cfg(test)]
+mod tests;
+pub mod ungapped;
+pub mod word;
+
+
+use crate::prepare::packed::{Bases, Grid, PackedBatch, SPAN, clear_at_end, clear_at_start};
+use crate::prepare::batch::{Batch};
+use crate::prepare::block::{Block};
+use index::{CHUNK, Index, Lists};
+use rule::{Field, Rule, SeedEnds};
+use prefilters::{FlankSieve, PartnerSieve};
+use keys::{Keys};
+use crate::runtime::cache::{LOOKAHEAD};
+use banded_prefilter::{Outlook};
+use crate::prepare::packed::Point;
+use repeats::{RepeatGuard};
+use crate::pair::{Seed};
+use super::seeder::{Seeding};
+use crate::runtime::stages::{Stage, Stages};
+use crate::prepare::frames::{unmasked};
+use fearless_simd::dispatch;
+
+use rayon::prelude::*;
+use std::ops::Range;
+use std::time::Instant;
+
+/// The letters of a batch that one index lists. Only a longer context is ever cut.
+const SLICE: usize = 1 << 24;
+/// A batch with more slices than this has them indexed a few at a time, anew for each block.
+const RESIDENT_SLICES: usize = 3;
+/// A subject is cut into at most this many pieces, of at least this many bases.
+const MOST_PIECES: usize = 128;
+const SHORTEST_PIECE: usize = 1 << 18;
+
+pub(crate) struct DnaSeeder<'a> {
+    batch: &'a Batch<'a>,
+    packed: PackedBatch,
+    /// Whether the batch has any ambiguous letter.
+    ambiguous: bool,
+    rule: Rule<'a>,
+    keys: Keys,
+    flanks: Option<FlankSieve>,
+    partners: Option<PartnerSieve>,
+    slices: Vec<Range<usize>>,
+    /// The index of each slice, or of none.
+    indexes: Vec<Index>,
+}
+
+/// The seeds whose words start in one range of a section are found together.
+struct Piece {
+    section: usize,
+    starts: Range<usize>,
+}
+
+#[derive(Default)]
+struct Scratch {
+    keys: Vec<u32>,
+    lists: Lists,
+    hits: Vec<Point>,
+    flags: Vec<bool>,
+    ends: SeedEnds,
+    guard: RepeatGuard,
+    seeds: Vec<Seed>,
+    hit_count: usize,
+}
+
+impl<'a> DnaSeeder<'a> {
+    pub fn new(batch: &'a Batch<'a>) -> Self {
+        let rule = Rule::new(batch);
+        let letters = batch.letters.len().min(SLICE);
+        let keys = Keys::new(&rule.word, letters, batch.totals.stored_letters);
+        Self::with_keys(batch, rule, keys)
+    }
+
+    pub(super) fn with_keys(batch: &'a Batch<'a>, rule: Rule<'a>, keys: Keys) -> Self {
+        let packed = PackedBatch::new(batch);
+        let slices = slices(batch);
+        let resident = if slices.len() <= RESIDENT_SLICES {
+            &slices[..]
+        } else {
+            &[]
+        };
+
+        let cutoffs = || batch.contexts.iter().map(|context| &context.cutoffs);
+        let cutoff = cutoffs().map(|cutoffs| cutoffs.ungapped).min().unwrap_or(0);
+        let xdrop = cutoffs()
+            .map(|cutoffs| cutoffs.xdrop_ungapped)
+            .max()
+            .unwrap_or(0);
+        let flanks = FlankSieve::new(&rule.word, rule.scorer.reward, cutoff, xdrop);
+        Self {
+            batch,
+            ambiguous: packed.has_ambiguous_letters(),
+            flanks: flanks.filter(|_| rule.off_diagonals == 0),
+            partners: PartnerSieve::new(&rule.word, rule.window),
+            indexes: index_each(&packed, resident, &keys),
+            packed,
+            rule,
+            keys,
+            slices,
+        }
+    }
+
+    fn indexes_for_each_block(&self) -> bool {
+        self.indexes.len() < self.slices.len()
+    }
+
+    /// Those of the rule, whatever their outlook.
+    pub fn all_seeds(&self, block: &Block, stages: &Stages) -> Vec<Seed> {
+        let pieces = pieces(block);
+        let letters: usize = pieces.iter().map(|piece| piece.starts.len()).sum();
+        let group = (pieces.len() * SHORTEST_PIECE / letters.max(1)).max(1);
+        let search_with = |indexes: &[Index]| {
+            let groups = |index| pieces.par_chunks(group).map(move |pieces| (index, pieces));
+            let jobs = indexes.par_iter().flat_map(groups);
+            let lists = jobs.map(|(index, pieces)| self.search_group(block, pieces, index, stages));
+            lists.collect::<Vec<_>>().concat()
+        };
+        if !self.indexes_for_each_block() {
+            return search_with(&self.indexes);
+        }
+        let (mut seeds, at_once) = (
+            Vec::new(),
+            RESIDENT_SLICES.min(rayon::current_num_threads()),
+        );
+        for slices in self.slices.chunks(at_once) {
+            seeds.extend(search_with(&index_each(&self.packed, slices, &self.keys)));
+        }
+        seeds
+    }
+
+    fn search_group(
+        &self,
+        block: &Block,
+        pieces: &[Piece],
+        index: &Index,
+        stages: &Stages,
+    ) -> Vec<Seed> {
+        let (start, mut scratch) = (Instant::now(), Scratch::default());
+        for piece in pieces {
+            dispatch!(self.batch.plan.level, _ => self.search(block, piece, index, &mut scratch));
+            scratch.guard.end_piece();
+        }
+        let (hits, found) = (scratch.hit_count, scratch.seeds.len());
+        let letters = pieces.iter().map(|piece| piece.starts.len()).sum();
+        stages.add(Stage::Seed, start, letters, hits);
+        // Its time is part of the seeding.
+        stages.add(Stage::Ungapped, Instant::now(), hits, found);
+        scratch.seeds
+    }
+
+    #[inline(always)]
+    fn search(&self, block: &Block, piece: &Piece, index: &Index, scratch: &mut Scratch) {
+        let section = &block.sections[piece.section];
+        let grid = Grid {
+            query: self.packed.bases(),
+            marks: self.packed.marks(),
+            subject: Bases(&block.subjects[section.subject].bases),
+        };
+        let hard = self.batch.plan.options.subject_hard_mask.is_some();
+        scratch.ends.clear();
+        for seedable in unmasked(&section.masks, section.range.len()) {
+            let starts = piece.starts.start.max(seedable.start)..piece.starts.end.min(seedable.end);
+            if !starts.is_empty() {
+                let field = Field {
+                    grid,
+                    section: piece.section,
+                    bounds: if hard {
+                        seedable.clone()
+                    } else {
+                        section.range.clone()
+                    },
+                    seedable,
+                };
+                self.scan(&field, starts, index, scratch);
+            }
+        }
+    }
+
+    /// Adds the seeds whose words start in `starts`.
+    #[inline(always)]
+    fn scan(&self, field: &Field, starts: Range<usize>, index: &Index, scratch: &mut Scratch) {
+        let Scratch {
+            keys,
+            lists,
+            hits,
+            flags,
+            ends,
+            guard,
+            seeds,
+            hit_count,
+        } = scratch;
+        let (step, doubling) = (self.keys.subject_step, self.keys.doubling());
+        let past_last_key = (field.seedable.end + 1).saturating_sub(self.keys.span);
+        let end = past_last_key.min(starts.end + self.keys.period() - 1);
+        for first in (starts.start.next_multiple_of(step)..end).step_by(CHUNK * step) {
+            let positions = first..end.min(first + CHUNK * step);
+            self.keys.read(field.grid.subject, positions, step, keys);
+            index.look_up(
+                keys,
+                lists,
+                #[inline(always)]
+                |positions, ordinals| {
+                    *hit_count += positions.len();
+                    hits.clear();
+                    hits.extend(
+                        positions
+                            .iter()
+                            .zip(ordinals)
+                            .map(|(&query, &ordinal)| Point {
+                                query: query as usize,
+                                subject: first + (ordinal as usize >> doubling) * step,
+                            }),
+                    );
+                    self.sift(field, &starts, hits, flags);
+                    for &hit in &*hits {
+                        if guard.allows(hit)
+                            && let Some(seed) = self.rule.judge(field, hit, ends)
+                        {
+                            guard.count(&seed, self.batch);
+                            seeds.push(seed);
+                        }
+                    }
+                },
+            );
+        }
+    }
+
+    /// Drops hits that cannot give a seed, and moves exact ones to the starts of their runs.
+    #[inline(always)]
+    fn sift(
+        &self,
+        field: &Field,
+        starts: &Range<usize>,
+        hits: &mut Vec<Point>,
+        flags: &mut Vec<bool>,
+    ) {
+        let (grid, period) = (field.grid, self.keys.period());
+        let sure = self.rule.word.length.min(SPAN);
+        if self.rule.word.is_exact() && period > 1 {
+            keep(
+                hits,
+                flags,
+                [grid.query],
+                #[inline(always)]
+                |hit| {
+                    clear_at_end(grid.difference_before(*hit))
+                        + clear_at_start(grid.difference_at(*hit))
+                        >= sure
+                },
+            );
+            self.keep_run_starts(field, starts, hits, flags);
+        }
+        self.keep_by_flanks::<1>(grid, hits, flags);
+        if self.rule.word.is_exact() && period == 1 {
+            self.keep_run_starts(field, starts, hits, flags);
+        }
+        self.keep_by_flanks::<2>(grid, hits, flags);
+        if let Some(partners) = &self.partners {
+            flags.clear();
+            flags.resize(hits.len(), false);
+            let reach = self.rule.off_diagonals;
+            for shift in 0..=2 * reach {
+                let (on_query, on_subject) =
+                    (reach.saturating_sub(shift), shift.saturating_sub(reach));
+                partners.flag(grid, hits, (on_query, on_subject), flags);
+            }
+            keep_flagged(hits, flags);
+        }
+    }
+
+    #[inline(always)]
+    fn keep_by_flanks<const WORDS: usize>(
+        &self,
+        grid: Grid,
+        hits: &mut Vec<Point>,
+        flags: &mut Vec<bool>,
+    ) {
+        match &self.flanks {
+            Some(flanks) if self.ambiguous => keep(
+                hits,
+                flags,
+                [grid.query, grid.marks],
+                #[inline(always)]
+                |hit| flanks.passes::<true, WORDS>(&self.rule.scorer.strides, grid, *hit),
+            ),
+            Some(flanks) => keep(
+                hits,
+                flags,
+                [grid.query],
+                #[inline(always)]
+                |hit| flanks.passes::<false, WORDS>(&self.rule.scorer.strides, grid, *hit),
+            ),
+            None => {}
+        }
+    }
+
+    /// Keeps the first hit of each run of matches that may hold a word, moved to the run's start.
+    #[inline(always)]
+    fn keep_run_starts(
+        &self,
+        field: &Field,
+        starts: &Range<usize>,
+        hits: &mut Vec<Point>,
+        flags: &mut Vec<bool>,
+    ) {
+        let (grid, period, sure) = (
+            field.grid,
+            self.keys.period(),
+            self.rule.word.length.min(SPAN),
+        );
+        keep(
+            hits,
+            flags,
+            [grid.marks],
+            #[inline(always)]
+            |hit| {
+                let before = grid
+                    .run_before(*hit)
+                    .min(hit.subject - field.seedable.start);
+                let after = grid.run_at(*hit);
+                *hit = hit.back(before);
+                let in_piece = hit.subject.wrapping_sub(starts.start) < starts.len();
+                (before < period) & (before + after >= sure) & in_piece
+            },
+        );
+    }
+}
+
+impl Seeding for DnaSeeder<'_> {
+    fn block_size(&self) -> usize {
+        if self.indexes_for_each_block() {
+            return 1 << 28;
+        }
+        // Every query may have seeds in every subject.
+        ((1 << 30) / self.batch.queries.len().max(1)).clamp(1 << 14, 1 << 22)
+    }
+
+    fn seeds(&self, block: &Block, stages: &Stages) -> Vec<Seed> {
+        let seeds = self.all_seeds(block, stages);
+        if !Outlook::suits(&self.batch.plan.options) {
+            return seeds;
+        }
+        let outlook = Outlook {
+            batch: self.batch,
+            query: self.packed.bases(),
+            block,
+            scores: self.batch.plan.dna_scores(),
+        };
+        let hopeful = |seeds: &[Seed]| {
+            let (start, kept) = (Instant::now(), outlook.hopeful(seeds));
+            stages.add(Stage::Gapped, start, 0, 0);
+            kept
+        };
+        seeds.par_chunks(1 << 12).flat_map_iter(hopeful).collect()
+    }
+}
+
+/// `Vec::retain_mut` without a branch on the outcome, which no processor could predict. The test
+/// reads the `tracks` of the batch.
+#[inline(always)]
+fn keep<const N: usize>(
+    hits: &mut Vec<Point>,
+    flags: &mut Vec<bool>,
+    tracks: [Bases; N],
+    passes: impl Fn(&mut Point) -> bool,
+) {
+    flags.resize(hits.len(), false);
+    let points = &mut hits[..];
+    for early in points.iter().take(LOOKAHEAD) {
+        tracks.iter().for_each(|track| track.prefetch(early.query));
+    }
+    for (index, flag) in flags.iter_mut().enumerate() {
+        if let Some(coming) = points.get(index + LOOKAHEAD) {
+            tracks.iter().for_each(|track| track.prefetch(coming.query));
+        }
+        *flag = passes(&mut points[index]);
+    }
+    keep_flagged(hits, flags);
+}
+
+#[inline(always)]
+fn keep_flagged(hits: &mut Vec<Point>, flags: &[bool]) {
+    let (mut kept, points) = (0, &mut hits[..]);
+    for (index, &flag) in flags.iter().enumerate() {
+        points[kept] = points[index];
+        kept += usize::from(flag);
+    }
+    hits.truncate(kept);
+}
+
+fn index_each(batch: &PackedBatch, slices: &[Range<usize>], keys: &Keys) -> Vec<Index> {
+    let index = |slice: &Range<usize>| Index::new(batch, slice.clone(), keys);
+    slices.par_iter().map(index).collect()
+}
+
+/// Ranges of the batch's letters; a context is cut only at fixed distances from its start.
+fn slices(batch: &Batch) -> Vec<Range<usize>> {
+    let mut slices: Vec<Range<usize>> = Vec::new();
+    for context in &batch.contexts {
+        for start in context.range.clone().step_by(SLICE) {
+            let end = context.range.end.min(start + SLICE);
+            match slices.last_mut() {
+                Some(last) if end - last.start <= SLICE => last.end = end,
+                _ => slices.push(start..end),
+            }
+        }
+    }
+    slices
+}
+
+/// The cuts depend on the subject alone.
+fn pieces(block: &Block) -> Vec<Piece> {
+    let cut = |(section, length): (usize, usize)| {
+        let size = SHORTEST_PIECE.max(length.div_ceil(MOST_PIECES));
+        (0..length).step_by(size).map(move |start| Piece {
+            section,
+            starts: start..length.min(start + size),
+        })
+    };
+    let lengths = block.sections.iter().map(|section| section.range.len());
+    lengths.enumerate().flat_map(cut).collect()
+}

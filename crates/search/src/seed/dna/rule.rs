@@ -1,0 +1,208 @@
+//! The seed rule: which word hits are extended, and which extensions are kept.
+
+
+use crate::prepare::batch::{Batch};
+use crate::prepare::packed::{Grid, SPAN};
+use crate::prepare::packed::Point;
+use super::ungapped::{Room, Scorer};
+use crate::pair::{Seed};
+use super::strides::{Strides};
+use super::word::{Word};
+use rustc_hash::FxHashMap;
+use std::ops::Range;
+
+/// Words of this length are first extended by whole bytes, which must give most of the cutoff.
+const LONG_WORD: usize = 11;
+
+const SIGNPOST: usize = 256;
+
+/// A stretch of a subject, as the rule sees it.
+#[derive(Clone)]
+pub(super) struct Field<'a> {
+    pub grid: Grid<'a>,
+    pub section: usize,
+    /// Where words may lie.
+    pub seedable: Range<usize>,
+    /// Where extensions may run.
+    pub bounds: Range<usize>,
+}
+
+/// On each diagonal, where the last seed ended in the subject.
+#[derive(Default)]
+pub(super) struct SeedEnds {
+    ends: FxHashMap<usize, usize>,
+    /// The size at which ends that the scan has left behind are dropped.
+    limit: usize,
+}
+
+impl SeedEnds {
+    pub fn clear(&mut self) {
+        self.ends.clear();
+    }
+
+    #[inline(always)]
+    fn on(&self, point: Point) -> usize {
+        self.ends.get(&point.diagonal()).copied().unwrap_or(0)
+    }
+
+    /// No hit will again look back before `horizon`.
+    fn set(&mut self, end: Point, horizon: usize) {
+        if self.ends.len() >= self.limit {
+            self.ends.retain(|_, end| *end > horizon);
+            self.limit = 2 * self.ends.len() + 256;
+        }
+        self.ends.insert(end.diagonal(), end.subject);
+    }
+}
+
+pub(super) struct Rule<'a> {
+    batch: &'a Batch<'a>,
+    pub word: Word,
+    /// How far back a first hit may start; 0 seeds from one hit.
+    pub window: usize,
+    /// How many diagonals to either side it may lie.
+    pub off_diagonals: usize,
+    pub scorer: Scorer<'a>,
+    /// For every [`SIGNPOST`]th letter of the batch, the first context that ends after it.
+    signposts: Vec<u32>,
+}
+
+impl<'a> Rule<'a> {
+    pub fn new(batch: &'a Batch<'a>) -> Self {
+        let options = &batch.plan.options;
+        let word = Word::new(options);
+        let window = options.two_hit_window();
+        let mut signposts = Vec::new();
+        for (context, index) in batch.contexts.iter().zip(0..) {
+            signposts.resize(context.range.end.div_ceil(SIGNPOST), index);
+        }
+        Self {
+            batch,
+            off_diagonals: (options.off_diagonal_range).min(window.saturating_sub(word.length)),
+            word,
+            window,
+            signposts,
+            scorer: Scorer {
+                letters: &batch.letters,
+                matrix: &batch.plan.matrix,
+                reward: options.reward,
+                penalty: options.penalty,
+                strides: Strides::new(options.reward, options.penalty),
+            },
+        }
+    }
+
+    /// Judges a template's hit, or the start of a run of matches. Hits come in order along each
+    /// diagonal.
+    #[inline(always)]
+    pub fn judge(&self, field: &Field, hit: Point, ends: &mut SeedEnds) -> Option<Seed> {
+        let seed = self.judge_word(field, hit, ends);
+        if seed.is_none() && self.window > 0 && self.word.is_exact() && self.is_hit(field, hit) {
+            // A run of two words is two hits.
+            return self.judge_second_word(field, hit.ahead(self.word.length), ends);
+        }
+        seed
+    }
+
+    #[inline(never)]
+    fn judge_second_word(&self, field: &Field, hit: Point, ends: &mut SeedEnds) -> Option<Seed> {
+        self.judge_word(field, hit, ends)
+    }
+
+    #[inline(always)]
+    fn judge_word(&self, field: &Field, hit: Point, ends: &mut SeedEnds) -> Option<Seed> {
+        let last_end = ends.on(hit);
+        if hit.subject < last_end || !self.is_hit(field, hit) {
+            return None;
+        }
+        let contexts = &self.batch.contexts;
+        let mut index = self.signposts[hit.query / SIGNPOST] as usize;
+        while contexts[index].range.end <= hit.query {
+            index += 1;
+        }
+        let (range, cutoffs) = (&contexts[index].range, &contexts[index].cutoffs);
+        let room = Room {
+            left: (hit.query - range.start).min(hit.subject - field.bounds.start),
+            right: (range.end - hit.query).min(field.bounds.end - hit.subject),
+        };
+        let behind = room.left.min(hit.subject - last_end);
+        let paired = self.window == 0 || self.is_second_hit(field, hit, behind);
+        if !paired && !self.has_neighbour(field, hit, range.start) {
+            return None;
+        }
+        // Two hits on different diagonals suggest a gap, so the score without gaps is no guide.
+        let cutoff = if paired { cutoffs.ungapped } else { 0 };
+        let (scorer, xdrop) = (&self.scorer, cutoffs.xdrop_ungapped);
+        let goal = cutoff * 4 / 5;
+        let by_bytes = self.word.length >= LONG_WORD && paired;
+        if by_bytes && !scorer.reaches_by_bytes(field.grid, hit, room, xdrop, goal) {
+            return None;
+        }
+        let stretch = scorer.extend(field.grid, hit, room, xdrop);
+        if stretch.score < cutoff {
+            return None;
+        }
+        let horizon = hit.subject.saturating_sub(2 * self.look_back() + SPAN);
+        ends.set(hit.ahead(stretch.right), horizon);
+        Some(Seed {
+            lone: false,
+            section: field.section as u32,
+            context: index as u32,
+            query_start: (hit.query - stretch.left - range.start) as u32,
+            subject_start: (hit.subject - stretch.left) as u32,
+            length: (stretch.left + stretch.right) as u32,
+            score: stretch.score,
+            word: (hit.query - range.start) as u32,
+        })
+    }
+
+    #[inline(always)]
+    fn is_hit(&self, field: &Field, point: Point) -> bool {
+        field.seedable.start <= point.subject
+            && point.subject + self.word.length <= field.seedable.end
+            && self.word.matches(field.grid, point)
+    }
+
+    fn look_back(&self) -> usize {
+        self.window + self.word.length
+    }
+
+    /// Going along the diagonal from at most `behind` pairs back, a hit counts unless it overlaps
+    /// the last one that did. Says whether `hit` counts, within the window of the one before.
+    fn is_second_hit(&self, field: &Field, hit: Point, behind: usize) -> bool {
+        if self.word.is_exact() {
+            // Which word of a run BLAST+ meets depends on its batch, so here any of them counts.
+            let mut backs = self.word.length..=behind.min(self.look_back());
+            return backs.any(|back| self.is_hit(field, hit.back(back)));
+        }
+        let (mut back, mut last) = (behind.min(self.look_back()), usize::MAX);
+        while back > 0 {
+            if !self.is_hit(field, hit.back(back)) {
+                back -= 1;
+            } else if back < self.word.length {
+                return false;
+            } else {
+                (last, back) = (back, back - self.word.length);
+            }
+        }
+        last <= self.window
+    }
+
+    /// Whether a nearby diagonal has a hit that is clear of this one and within the window, on
+    /// both sequences.
+    fn has_neighbour(&self, field: &Field, hit: Point, context_start: usize) -> bool {
+        (1..=self.off_diagonals).any(|shift| {
+            let backs = self.word.length..=self.window - shift;
+            let mut steps = backs.flat_map(|back| [(back + shift, back), (back, back + shift)]);
+            steps.any(|(on_query, on_subject)| {
+                let point = || Point {
+                    query: hit.query - on_query,
+                    subject: hit.subject - on_subject,
+                };
+                on_query <= hit.query - context_start
+                    && on_subject <= hit.subject
+                    && self.is_hit(field, point())
+            })
+        })
+    }
+}

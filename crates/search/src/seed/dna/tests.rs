@@ -1,0 +1,504 @@
+use crate::prepare::packed::{Bases, Grid, PackedBatch};
+use crate::prepare::batch::{Batch};
+use crate::prepare::block::{Block};
+use super::{DnaSeeder};
+use super::rule::{Field, Rule, SeedEnds};
+use crate::hsp::{Hit};
+use super::keys::{Keys};
+use crate::plan::options::{Options, Template, TemplateKind};
+use crate::plan::{Plan};
+use crate::prepare::packed::Point;
+use super::ungapped::{Room, Stretch};
+use crate::pipeline::{Search};
+use crate::pair::{Seed};
+use crate::runtime::stages::{Stages};
+use crate::plan::task::{Task};
+use crate::prepare::cutoffs::{Totals};
+use crate::prepare::frames::{unmasked};
+use karlin_core::alphabet::dna::reverse_complement;
+use karlin_core::{Frame, Molecule, Record, simd};
+use karlin_db::{Database, LOWER_CASE};
+use rand_xoshiro::Xoshiro256PlusPlus;
+use rand_xoshiro::rand_core::{RngCore, SeedableRng};
+
+struct Random(Xoshiro256PlusPlus);
+
+impl Random {
+    fn new(seed: u64) -> Self {
+        Self(Xoshiro256PlusPlus::seed_from_u64(seed))
+    }
+
+    fn below(&mut self, limit: usize) -> usize {
+        self.0.next_u64() as usize % limit
+    }
+
+    fn bases(&mut self, length: usize) -> Vec<u8> {
+        (0..length).map(|_| self.below(4) as u8).collect()
+    }
+
+    /// A copy with about one edit in `spacing` letters.
+    fn mutated(&mut self, letters: &[u8], spacing: usize) -> Vec<u8> {
+        let edit = |&letter: &u8| match self.below(10 * spacing) {
+            0 => vec![],
+            1 => vec![letter; 2],
+            2 => vec![4 + self.below(11) as u8],
+            3..10 => vec![(letter + 1) % 4],
+            _ => vec![letter],
+        };
+        letters.iter().flat_map(edit).collect()
+    }
+
+    /// Pieces of `source` of every quality, between unrelated letters, and one stretch in lower case.
+    fn mosaic(&mut self, source: &[u8], pieces: usize) -> Record {
+        let mut letters = Vec::new();
+        for _ in 0..pieces {
+            let (start, length) = (self.below(source.len() - 150), 10 + self.below(140));
+            let (spacing, filler) = (4 + self.below(40), self.below(30));
+            let piece = self.mutated(&source[start..start + length], spacing);
+            letters.extend(if filler % 3 == 0 {
+                reverse_complement(&piece)
+            } else {
+                piece
+            });
+            letters.extend(self.bases(filler));
+        }
+        let lower = self.below(letters.len() / 2);
+        let mut record = Record::new("mosaic", letters);
+        record.lower_case.push(lower..lower + 1 + lower % 5);
+        record
+    }
+}
+
+fn database(records: Vec<Record>) -> Database {
+    Database::from_records(Molecule::Dna, "", records.into_iter().map(Ok), false).unwrap()
+}
+
+/// Every task, and the flags that change the seed rule.
+fn variants() -> Vec<Options> {
+    let with = |task, change: &dyn Fn(&mut Options)| {
+        let mut options = Options::for_task(task);
+        (options.lower_case_masking, options.subject_soft_mask) = (true, Some(LOWER_CASE));
+        options.database_size = Some(1 << 30);
+        change(&mut options);
+        options
+    };
+    let template = |word_size, kind, length| {
+        with(Task::DcMegablast, &|options| {
+            (options.word_size, options.template) = (word_size, Some(Template { kind, length }));
+        })
+    };
+    vec![
+        with(Task::Megablast, &|_| {}),
+        with(Task::Megablast, &|options| options.word_size = 41),
+        with(Task::Blastn, &|_| {}),
+        with(Task::Blastn, &|options| options.window_size = Some(30)),
+        with(Task::Blastn, &|options| {
+            options.subject_window = Some(37..900)
+        }),
+        with(Task::BlastnShort, &|_| {}),
+        with(Task::DcMegablast, &|_| {}),
+        with(Task::DcMegablast, &|options| options.window_size = Some(0)),
+        with(Task::DcMegablast, &|options| options.window_size = Some(90)),
+        with(Task::DcMegablast, &|options| options.off_diagonal_range = 3),
+        template(12, TemplateKind::Optimal, 16),
+        template(11, TemplateKind::CodingAndOptimal, 21),
+    ]
+}
+
+fn grid<'a>(packed: &'a PackedBatch, block: &'a Block, section: usize) -> Grid<'a> {
+    Grid {
+        query: packed.bases(),
+        marks: packed.marks(),
+        subject: Bases(&block.subjects[section].bases),
+    }
+}
+
+/// The seeder's plain twin: the rule, applied at every point with no index and no sieve.
+fn plain_seeds(batch: &Batch, block: &Block) -> Vec<Seed> {
+    let (rule, packed) = (Rule::new(batch), PackedBatch::new(batch));
+    let mut allowed = vec![false; batch.letters.len()];
+    for context in &batch.contexts {
+        for position in context.seedable.iter().cloned().flatten() {
+            allowed[context.range.start + position] = true;
+        }
+    }
+    let mut seeds = Vec::new();
+    for (index, section) in block.sections.iter().enumerate() {
+        let (grid, mut ends) = (grid(&packed, block, index), SeedEnds::default());
+        for seedable in unmasked(&section.masks, section.range.len()) {
+            let field = Field {
+                grid,
+                section: index,
+                seedable: seedable.clone(),
+                bounds: section.range.clone(),
+            };
+            let matches = |query: usize, subject: usize| {
+                allowed[query]
+                    && seedable.contains(&subject)
+                    && batch.letters[query] == grid.subject.base(subject)
+            };
+            for subject in seedable.clone() {
+                for query in (0..allowed.len()).filter(|&query| matches(query, subject)) {
+                    if !rule.word.is_exact() || !matches(query - 1, subject.wrapping_sub(1)) {
+                        seeds.extend(rule.judge(&field, Point { query, subject }, &mut ends));
+                    }
+                }
+            }
+        }
+    }
+    seeds.sort();
+    seeds
+}
+
+#[test]
+fn every_way_of_looking_finds_the_seeds_of_the_rule() {
+    let mut random = Random::new(1);
+    let source = random.bases(400);
+    for options in variants() {
+        let database = database(
+            (1..4)
+                .map(|size| random.mosaic(&source, 4 * size))
+                .collect(),
+        );
+        let queries: Vec<_> = (1..4)
+            .map(|size| random.mosaic(&source, 2 * size))
+            .collect();
+        let mut expected = None;
+        for (name, level) in simd::available() {
+            let plan = Plan::new(options.clone()).unwrap().on_level(level);
+            let batch = Batch::new(&plan, Totals::new(&plan, &database), queries.clone());
+            let block = Block::read(&plan, &database, 0..3, Default::default()).unwrap();
+            let expected = expected.get_or_insert_with(|| plain_seeds(&batch, &block));
+            assert!(!expected.is_empty(), "{options:?}");
+            let mut seeders = vec![DnaSeeder::new(&batch)];
+            if options.template.is_none() {
+                let small = Keys::choices(options.word_size, batch.letters.len())
+                    .filter(|keys| keys.span >= 4);
+                let some: Vec<_> = small
+                    .filter(|_| random.below(3 * options.word_size) < 4)
+                    .collect();
+                seeders.extend(
+                    some.into_iter()
+                        .map(|keys| DnaSeeder::with_keys(&batch, Rule::new(&batch), keys)),
+                );
+            }
+            for seeder in seeders {
+                let mut found = seeder.all_seeds(&block, &Stages::default());
+                found.sort();
+                assert_eq!(&found, expected, "{name} {options:?}");
+            }
+        }
+    }
+}
+
+/// The plain twin of one side of an ungapped extension: its best score, and the steps to it.
+fn plain_walk(scores: impl Iterator<Item = i32>, drop: impl Fn(i32) -> i32) -> (i32, usize) {
+    let (mut sum, mut best) = (0, (0, 0));
+    for (step, score) in scores.enumerate() {
+        sum += score;
+        if sum > best.0 {
+            best = (sum, step + 1);
+        } else if best.0 - sum > drop(best.0) {
+            break;
+        }
+    }
+    best
+}
+
+#[test]
+fn ungapped_extension_equals_a_walk_letter_by_letter() {
+    let mut random = Random::new(2);
+    let plan = Plan::new(Options::for_task(Task::Blastn)).unwrap();
+    for round in 0..600 {
+        let subject = random.bases(20 + round / 2);
+        let edit = |&letter: &u8| match random.below(3 + round % 20) {
+            0 => random.below(if round % 3 == 0 { 15 } else { 4 }) as u8,
+            _ => letter,
+        };
+        let query: Vec<u8> = subject.iter().map(edit).collect();
+        let database = database(vec![Record::new("", subject.clone())]);
+        let batch = Batch::new(
+            &plan,
+            Totals::new(&plan, &database),
+            vec![Record::new("", query.clone())],
+        );
+        let block = Block::read(&plan, &database, 0..1, Default::default()).unwrap();
+        let (packed, at, xdrop) = (
+            PackedBatch::new(&batch),
+            random.below(query.len()),
+            1 + round as i32 % 25,
+        );
+
+        let score = |position: usize| batch.profile(0).score(position, subject[position]);
+        let left = plain_walk((0..at).rev().map(score), |_| xdrop);
+        let drop = |best| {
+            if best > 0 {
+                xdrop.min(left.0 + best)
+            } else {
+                xdrop
+            }
+        };
+        let right = plain_walk((at..query.len()).map(score), drop);
+        let expected = Stretch {
+            score: left.0 + right.0,
+            left: left.1,
+            right: right.1,
+        };
+
+        let origin = Point {
+            query: batch.contexts[0].range.start + at,
+            subject: at,
+        };
+        let room = Room {
+            left: at,
+            right: query.len() - at,
+        };
+        assert_eq!(
+            Rule::new(&batch)
+                .scorer
+                .extend(grid(&packed, &block, 0), origin, room, xdrop),
+            expected
+        );
+    }
+}
+
+fn search(
+    options: &Options,
+    database: &Database,
+    queries: &[Record],
+    threads: usize,
+) -> Vec<Vec<Hit>> {
+    let plan = Plan::new(options.clone()).unwrap();
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(threads)
+        .build()
+        .unwrap();
+    let mut lists = Vec::new();
+    let keep = |result: crate::QueryResult| {
+        lists.push(result.hits);
+        Ok(())
+    };
+    let search = Search::new(&plan, database).unwrap();
+    pool.install(|| search.run(queries.iter().cloned().map(Ok), keep))
+        .unwrap();
+    lists
+}
+
+#[test]
+fn a_query_gets_the_same_hits_alone_and_in_any_company() {
+    let mut random = Random::new(3);
+    let source = random.bases(600);
+    for options in variants() {
+        let database = database(
+            (1..9)
+                .map(|size| random.mosaic(&source, 3 * size))
+                .collect(),
+        );
+        let queries: Vec<_> = (1..7).map(|size| random.mosaic(&source, size)).collect();
+        let together = search(&options, &database, &queries, 3);
+        assert!(together.iter().any(|hits| !hits.is_empty()));
+        for (query, hits) in queries.chunks(1).zip(together) {
+            assert_eq!(search(&options, &database, query, 1), [hits]);
+        }
+    }
+}
+
+#[test]
+fn a_strict_evalue_keeps_long_alignments_whose_seeds_are_all_weak() {
+    let mut random = Random::new(8);
+    let query = random.bases(1500);
+    let relative = |spacing: usize| Record::new("relative", random.mutated(&query, spacing));
+    let database = database((7..30).map(relative).collect());
+    let queries = [Record::new("query", query)];
+    let best = |evalue: f64| {
+        let options = Options {
+            evalue,
+            ..Options::for_task(Task::Blastn)
+        };
+        let hits = search(&options, &database, &queries, 1).remove(0);
+        hits.into_iter()
+            .map(|hit| (hit.oid, hit.hsps[0].score))
+            .collect::<Vec<_>>()
+    };
+    let usual = best(10.0);
+    assert_eq!(usual.len(), 23);
+    for evalue in [1e-20, 1e-60, 1e-150] {
+        assert_eq!(best(evalue), usual, "{evalue}");
+    }
+}
+
+#[test]
+fn an_alignment_across_a_seam_is_whole_and_reported_once() {
+    let mut random = Random::new(4);
+    let (genome, seam) = (random.bases(300_000), 1 << 18);
+    let database = database(vec![Record::new("", genome.clone())]);
+    for task in [Task::Megablast, Task::DcMegablast, Task::Blastn] {
+        let mut options = Options::for_task(task);
+        options.evalue = 1e-10;
+        for span in [
+            seam - 2000..seam + 3000,
+            seam - 1..seam + 60,
+            seam - 59..seam + 1,
+        ] {
+            let query = Record::new("", reverse_complement(&genome[span.clone()]));
+            let hits = search(&options, &database, &[query], 2).remove(0);
+            let place = |hsp: &crate::Hsp| (hsp.query.frame, hsp.subject.range(), hsp.score);
+            let found: Vec<_> = hits[0].hsps.iter().map(place).collect();
+            assert_eq!(
+                found,
+                [(
+                    Frame::Minus,
+                    span.clone(),
+                    span.len() as i32 * options.reward
+                )]
+            );
+        }
+    }
+}
+
+#[test]
+fn a_short_list_is_the_start_of_the_whole_list() {
+    let mut random = Random::new(5);
+    let gene = random.bases(700);
+    let relative = |number: usize| {
+        let part = &gene[random.below(200)..500 + random.below(200)];
+        let mut letters = random.mutated(part, 6 + number % 50);
+        letters.splice(100..100, random.bases(number % 40));
+        // Every subject comes twice, so that ties are broken too.
+        let letters = if number.is_multiple_of(5) {
+            reverse_complement(&letters)
+        } else {
+            letters
+        };
+        [Record::new("", letters.clone()), Record::new("", letters)]
+    };
+    let database = database((0..150).flat_map(relative).collect());
+    let queries = [
+        Record::new("", gene.clone()),
+        Record::new("", gene[300..380].to_vec()),
+    ];
+    for filters in [(0.0, 0.0), (94.0, 0.0), (92.0, 45.0)] {
+        let mut options = Options::for_task(Task::Megablast);
+        options.min_identity = filters.0;
+        let mut whole = search(&options, &database, &queries, 1);
+        // Filtered afterwards, so that no bound has a part in it.
+        options.min_query_coverage = filters.1;
+        for (hits, query) in whole.iter_mut().zip(&queries) {
+            let length = query.residues.len();
+            for hit in hits.iter_mut() {
+                crate::filter::within_subject(&options, length, &mut hit.hsps);
+            }
+            hits.retain(|hit| !hit.hsps.is_empty());
+            crate::filter::across_subjects(&options, length, hits);
+        }
+        for count in [1, 7, 20, 500] {
+            options.max_subjects = count;
+            for (short, whole) in search(&options, &database, &queries, 2).iter().zip(&whole) {
+                assert!(whole.len() > 7);
+                assert_eq!(short[..], whole[..count.min(whole.len())]);
+            }
+        }
+    }
+}
+
+#[test]
+fn threads_that_share_one_pair_give_the_same_alignments() {
+    let mut random = Random::new(6);
+    let repeat = random.bases(200);
+    let database = database(vec![random.mosaic(&repeat, 70)]);
+    let (options, queries) = (
+        Options::for_task(Task::Blastn),
+        [random.mosaic(&repeat, 60)],
+    );
+    let alone = search(&options, &database, &queries, 1);
+    assert!(alone[0][0].hsps.len() > 1000);
+    assert_eq!(search(&options, &database, &queries, 3), alone);
+}
+
+#[test]
+fn a_long_repeat_is_refused_by_name_and_a_short_one_is_aligned() {
+    let unit = Random::new(7).bases(50);
+    let repeat = |copies| Record::new("satellite", unit.repeat(copies));
+    let options = Options::for_task(Task::Megablast);
+    let hits = search(&options, &database(vec![repeat(40)]), &[repeat(40)], 1).remove(0);
+    assert_eq!((hits[0].hsps.len(), hits[0].hsps[0].score), (79, 2000));
+
+    let (plan, database) = (Plan::new(options).unwrap(), database(vec![repeat(5000)]));
+    let search = Search::new(&plan, &database).unwrap();
+    let mut results = Vec::new();
+    let keep = |result| {
+        results.push(result);
+        Ok(())
+    };
+    let queries = [repeat(2), repeat(5000), repeat(3)];
+    search.run(queries.into_iter().map(Ok), keep).unwrap();
+    let outcome = |result: &crate::QueryResult| (result.hits.len(), result.refusal.is_some());
+    let outcomes: Vec<_> = results.iter().map(outcome).collect();
+    assert_eq!(outcomes, [(1, false), (0, true), (1, false)]);
+    assert!(results[1].refusal.as_ref().unwrap().contains("'satellite'"));
+}
+
+#[test]
+fn an_alignment_that_drifts_far_from_its_only_seed_is_whole() {
+    let mut random = Random::new(9);
+    for length in [600, 1500, 5000] {
+        let template = random.bases(length);
+        let mut read = template[..60].to_vec();
+        let mut rest = &template[60..];
+        while let Some(run) = rest.split_off(..3 + random.below(16)) {
+            read.extend(run);
+            read.extend([(run[run.len() - 1] + 1) % 4; 2]);
+        }
+        let subjects = database(vec![Record::new("", template); 8]);
+        let options = Options {
+            max_subjects: 2,
+            ..Options::for_task(Task::Megablast)
+        };
+        let hits = search(&options, &subjects, &[Record::new("", read)], 1).remove(0);
+        assert!(hits[0].hsps[0].subject.length() + 60 > length, "{length}");
+    }
+}
+
+#[test]
+fn two_runs_within_the_window_are_two_hits() {
+    let query = Random::new(10).bases(88);
+    let mut subject = query.clone();
+    subject[50] ^= 1;
+    let options = Options {
+        window_size: Some(40),
+        ..Options::for_task(Task::Megablast)
+    };
+    let subjects = database(vec![Record::new("", subject)]);
+    let hits = search(&options, &subjects, &[Record::new("", query)], 1).remove(0);
+    assert_eq!(hits[0].hsps[0].score, 87 - 2);
+}
+
+#[test]
+fn an_identity_filter_alone_lists_no_scraps_of_subjects_far_down() {
+    let mut random = Random::new(11);
+    let query = random.bases(260);
+    let mut relative = query.clone();
+    (70..260).step_by(10).for_each(|at| relative[at] ^= 1);
+    let stranger = [&random.bases(99), &query[..60], &random.bases(99)].concat();
+    let listed = |relatives: usize, change: fn(&mut Options)| {
+        let mut subjects = vec![Record::new("", stranger.clone())];
+        subjects.resize(1 + relatives, Record::new("", relative.clone()));
+        let mut options = Options::for_task(Task::Megablast);
+        options.min_identity = 97.0;
+        change(&mut options);
+        search(
+            &options,
+            &database(subjects),
+            &[Record::new("", query.clone())],
+            2,
+        )[0]
+        .len()
+    };
+    assert_eq!(listed(549, |_| {}), 1);
+    assert_eq!(listed(549, |options| options.max_subjects = 1), 1);
+    assert_eq!(listed(550, |_| {}), 0);
+    assert_eq!(listed(1300, |options| options.task = Task::Blastn), 0);
+    assert_eq!(listed(550, |options| options.culling_limit = Some(1)), 0);
+    assert_eq!(listed(550, |options| options.max_subjects = 501), 1);
+    assert_eq!(listed(550, |options| options.min_query_coverage = 10.0), 1);
+}

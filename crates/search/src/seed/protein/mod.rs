@@ -1,0 +1,227 @@
+//! Shares out the search for protein seeds, and picks the quicker way to find them.
+
+#[cfg(test)]
+mod automaton;
+pub mod classes;
+pub mod dense;
+pub mod join;
+pub mod pieces;
+pub mod positions;
+pub mod reduced;
+pub mod rule;
+pub mod segment;
+pub mod sweep;
+#[cfg(test)]
+mod tests;
+pub mod ungapped;
+pub mod windows;
+pub mod word_bucket;
+pub mod words;
+
+
+use crate::prepare::batch::{Batch};
+use crate::prepare::block::{Block, Section};
+use ungapped::{Extension};
+use join::{Join, Subjects};
+use rule::{LONGEST_INDEXED, Rule, WordHit};
+use pieces::{Locator, runs};
+use crate::runtime::pool::{Pool};
+use crate::pair::{Seed};
+use super::seeder::{Seeding};
+use crate::runtime::stages::{Stage, Stages};
+use sweep::{Sweep};
+use rayon::prelude::*;
+use std::ops::Range;
+use std::time::Instant;
+
+/// The query letters of one finder, which bound its list of hits.
+const PAGE_LETTERS: usize = 1 << 20;
+
+/// The cells of one job, which bound its seeds, and its subject letters: fewer leave lanes empty,
+/// and more leave the cache.
+const JOB_CELLS: usize = 1 << 44;
+const JOB_LETTERS: Range<usize> = 1 << 16..3 << 20;
+/// The longest words have this many times more of all three, since few places share a word.
+const FOR_LONGEST_WORDS: usize = 8;
+
+/// A job lists at most this many hits, and at most one for so many cells. With more, it holds
+/// repeats: a large job is then cut up to single them out, and a small one goes to [`dense`].
+const MOST_HITS: usize = 1 << 25;
+const CELLS_PER_HIT: usize = 1 << 11;
+/// Fewer hits than this are listed however small the job is.
+const FEW_HITS: usize = 1 << 18;
+
+enum Finder {
+    Sweep(Sweep),
+    Joins(Vec<Join>),
+}
+
+#[derive(Default)]
+struct Scratch {
+    loaded: Subjects,
+    hits: Vec<WordHit>,
+}
+
+pub(crate) struct ProteinSeeder<'a> {
+    batch: &'a Batch<'a>,
+    rule: Rule<'a>,
+    contexts: Locator,
+    finder: Finder,
+    job_letters: usize,
+    scratch: Pool<Scratch>,
+}
+
+fn scale(rule: &Rule) -> usize {
+    match rule.indexed.size {
+        LONGEST_INDEXED => FOR_LONGEST_WORDS,
+        _ => 1,
+    }
+}
+
+fn letters_to_join(batch: &Batch, rule: &Rule) -> usize {
+    let letters = scale(rule) * (JOB_CELLS / batch.letters.len()).min(JOB_LETTERS.end);
+    // Threads share the jobs of a long subject.
+    let share = match rayon::current_num_threads() {
+        1 => usize::MAX,
+        threads => (batch.totals.stored_letters as usize / (2 * threads)).max(1 << 18),
+    };
+    letters.min(share).max(JOB_LETTERS.start)
+}
+
+impl<'a> ProteinSeeder<'a> {
+    pub fn new(batch: &'a Batch) -> Self {
+        let rule = Rule::new(batch);
+        let ranges = || batch.contexts.iter().map(|context| context.range.clone());
+        let pages = runs(ranges(), PAGE_LETTERS * scale(&rule));
+        let sweep = Sweep::new(batch.plan.level, batch, &batch.contexts);
+        let sweep = sweep.filter(|sweep| sweep.has_few_peaks(batch));
+        let joins = || pages.into_par_iter().map(|page| Join::new(&rule, page));
+        let finder = sweep.map_or_else(|| Finder::Joins(joins().collect()), Finder::Sweep);
+        Self {
+            job_letters: match finder {
+                Finder::Sweep(_) => 1 << 18,
+                Finder::Joins(_) => letters_to_join(batch, &rule),
+            },
+            batch,
+            rule,
+            contexts: Locator::new(ranges()),
+            finder,
+            scratch: Pool::default(),
+        }
+    }
+
+    /// The seeds of every page of the batch on some subjects.
+    fn job(&self, extension: &Extension, subjects: Range<usize>, stages: &Stages) -> Vec<Seed> {
+        let all = match &self.finder {
+            Finder::Sweep(_) => 0..1,
+            Finder::Joins(pages) => 0..pages.len(),
+        };
+        self.search(extension, all, subjects, stages)
+    }
+
+    fn search(
+        &self,
+        extension: &Extension,
+        pages: Range<usize>,
+        subjects: Range<usize>,
+        stages: &Stages,
+    ) -> Vec<Seed> {
+        let list =
+            |scratch: &mut _| self.list_and_extend(extension, pages, &subjects, scratch, stages);
+        let (mut seeds, crowded) = self.scratch.with(Scratch::default, list);
+        let within = |section: &Section| {
+            section.range.start.max(subjects.start)..section.range.end.min(subjects.end)
+        };
+        for (page, queries) in crowded {
+            let parts = runs(
+                extension.block.sections.iter().map(within),
+                subjects.len() / 8,
+            );
+            if parts.len() > 1 && hit_limit(&queries, &subjects) == MOST_HITS {
+                let search = |part| self.search(extension, page..page + 1, part, stages);
+                seeds.par_extend(parts.into_par_iter().flat_map_iter(search));
+            } else {
+                let start = Instant::now();
+                let found = dense::seeds(extension, &queries, &subjects);
+                stages.add(Stage::Ungapped, start, 0, found.len());
+                seeds.extend(found);
+            }
+        }
+        seeds
+    }
+
+    /// Also returns the pages that had too many hits to list, each with its letters.
+    fn list_and_extend(
+        &self,
+        extension: &Extension,
+        pages: Range<usize>,
+        subjects: &Range<usize>,
+        Scratch { loaded, hits }: &mut Scratch,
+        stages: &Stages,
+    ) -> (Vec<Seed>, Vec<(usize, Range<usize>)>) {
+        let (rule, letters) = (&self.rule, &extension.block.letters[..]);
+        let (mut seeds, mut crowded, level) = (Vec::new(), Vec::new(), self.batch.plan.level);
+        let mut start = Instant::now();
+        if matches!(self.finder, Finder::Joins(_)) {
+            loaded.load(level, rule, letters, subjects.clone());
+        }
+        for page in pages {
+            let queries = match &self.finder {
+                Finder::Sweep(sweep) => &sweep.queries,
+                Finder::Joins(joins) => &joins[page].page,
+            };
+            let limit = hit_limit(queries, subjects);
+            match &self.finder {
+                Finder::Sweep(sweep) => sweep.find(rule, letters, subjects.clone(), limit, hits),
+                Finder::Joins(joins) => {
+                    joins[page].find(level, rule, (letters, loaded), limit, hits)
+                }
+            }
+            stages.add(Stage::Seed, start, subjects.len(), hits.len());
+            if hits.len() > limit {
+                crowded.push((page, queries.clone()));
+                *hits = Vec::new();
+            }
+            let (sorting, before) = (Instant::now(), seeds.len());
+            hits.sort_unstable();
+            hits.dedup();
+            extension.seeds(hits, &mut seeds);
+            stages.add(Stage::Ungapped, sorting, hits.len(), seeds.len() - before);
+            hits.clear();
+            start = Instant::now();
+        }
+        (seeds, crowded)
+    }
+}
+
+fn hit_limit(queries: &Range<usize>, subjects: &Range<usize>) -> usize {
+    (queries.len() * subjects.len() / CELLS_PER_HIT).clamp(FEW_HITS, MOST_HITS)
+}
+
+impl Seeding for ProteinSeeder<'_> {
+    fn block_size(&self) -> usize {
+        let is_translated = self.batch.plan.program.translates_subject();
+        self.job_letters / if is_translated { 2 } else { 1 }
+    }
+
+    fn seeds(&self, block: &Block, stages: &Stages) -> Vec<Seed> {
+        let ranges = || block.sections.iter().map(|section| section.range.clone());
+        let extension = Extension {
+            rule: &self.rule,
+            batch: self.batch,
+            contexts: &self.contexts,
+            block,
+            sections: &Locator::new(ranges()),
+            window: self.batch.plan.options.blast_window(),
+        };
+        let jobs = match block.letters.len().div_ceil(self.job_letters * 5 / 4) {
+            jobs if jobs > rayon::current_num_threads() => {
+                jobs.next_multiple_of(rayon::current_num_threads())
+            }
+            jobs => jobs,
+        };
+        let jobs = runs(ranges(), block.letters.len() / jobs).into_par_iter();
+        let job = |subjects| self.job(&extension, subjects, stages);
+        jobs.map(job).collect::<Vec<_>>().concat()
+    }
+}

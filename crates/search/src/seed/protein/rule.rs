@@ -1,0 +1,296 @@
+//! What counts as a protein seed. Every way of finding seeds must agree with this file.
+//!
+//! A *hit* is a word of the subject that scores at least the threshold against a word of the
+//! query, or equals it. A hit is *promising* if it passes two tests. In a narrow *window*, with the
+//! subject read in [`Classes`], a gap-free segment through it must come near the seed cutoff, or
+//! look set to reach it further out. And the best of the wider [`Segments`] must reach it.
+
+use crate::tuning::{self, WINDOW_FLANK};
+use crate::prepare::batch::{Batch};
+use super::classes::{CLASSES, ClassRow, Classes};
+use crate::plan::options::{Composition};
+use crate::plan::{Plan};
+use super::reduced::{ReducedAlphabet};
+use super::segment::{Segments, Stretch};
+use crate::runtime::cache::{Table};
+use karlin_core::alphabet::{CODES, protein::GAP};
+use karlin_core::scoring::Profile;
+use std::f64::consts::LN_2;
+
+/// Longer words are found through this many of their letters, or one fewer.
+pub(super) const LONGEST_INDEXED: usize = 4;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Word {
+    pub size: usize,
+    pub threshold: i32,
+}
+
+impl Word {
+    /// Whether the words at these positions make a hit.
+    #[inline(always)]
+    pub fn hits(&self, profile: &Profile, query: usize, subject: &[u8]) -> bool {
+        let (mut score, mut equal) = (0, true);
+        for (offset, &letter) in subject[..self.size].iter().enumerate() {
+            score += profile.score(query + offset, letter);
+            equal &= profile.letters[query + offset] == letter;
+        }
+        equal | (score >= self.threshold)
+    }
+
+    /// The words to index: these, or their parts of `size` letters that score
+    /// their share, as the best part of a hit nearly always does. However high the threshold, a
+    /// word of equal classes is a hit, so a part never needs more than `most_per_letter`.
+    fn indexed(self, size: usize, most_per_letter: f64) -> Self {
+        if self.size <= size {
+            return self;
+        }
+        let share = self.threshold.saturating_mul(size as i32) / self.size as i32;
+        Self {
+            size,
+            threshold: share.min((most_per_letter * size as f64).round() as i32),
+        }
+    }
+}
+
+pub(super) struct Rule<'a> {
+    pub profile: Profile<'a>,
+    /// The word that the user asked for, and the one that the finders look for.
+    pub word: Word,
+    pub indexed: Word,
+    /// How the user's word is matched, if it is a long one.
+    pub reduced: Option<ReducedAlphabet>,
+    /// For each position of the batch, the score that a hit there needs in the window; 0 where no
+    /// word may start.
+    pub bars: Vec<u8>,
+    /// The same for its best segment.
+    pub goals: Vec<u8>,
+    /// The credit for an open end of the window, and for one of the wider segment, where it is never
+    /// more than a third of the goal.
+    pub window_credit: u8,
+    arm_credit: u8,
+    pub segments: Segments<'a>,
+    pub classes: Classes,
+    /// For each row of the profile; at least 256, so that any letter is in bounds.
+    pub class_rows: Vec<ClassRow>,
+    /// Twice each letter of the batch: an address can scale that to its row in one instruction.
+    pub doubled_letters: Table<u8>,
+}
+
+impl<'a> Rule<'a> {
+    pub fn new(batch: &'a Batch) -> Self {
+        Self::indexing(
+            batch,
+            LONGEST_INDEXED - usize::from(!batch.plan.indexes_long_words()),
+        )
+    }
+
+    /// With words of at most `size` letters for the finders.
+    pub fn indexing(batch: &'a Batch, size: usize) -> Self {
+        let options = &batch.plan.options;
+        let word = Word {
+            size: options.word_size,
+            threshold: options.threshold as i32,
+        };
+        let units_per_bit = LN_2 / batch.plan.scheme.ideal.lambda;
+        let indexed = word.indexed(size, tuning::INDEXED_WORD_MOST_BITS.get() * units_per_bit);
+        let (profile, classes) = (batch.whole(), Classes::new(batch.plan));
+        let mut class_rows: Vec<_> = profile.rows.iter().map(|row| classes.scores(row)).collect();
+        class_rows.resize(class_rows.len().max(256), ClassRow::default());
+        let mut bars = vec![0; batch.letters.len()];
+        let mut goals = bars.clone();
+        for context in &batch.contexts {
+            let cutoffs = &context.cutoffs;
+            let shortfall = f64::from(cutoffs.significant - cutoffs.ungapped) / units_per_bit;
+            let slack = slack_bits(batch.plan, shortfall) * units_per_bit;
+            let bar = f64::from(cutoffs.ungapped) * (1.0 - classes.loss) - slack;
+            let bar = ((bar / classes.unit).round() as u8).max(1);
+            goals[context.range.clone()].fill(cutoffs.ungapped.min(255) as u8);
+            let bars = &mut bars[context.range.clone()];
+            for range in context
+                .seedable
+                .iter()
+                .filter(|range| range.len() >= word.size)
+            {
+                bars[range.start..=range.end - indexed.size].fill(bar);
+            }
+        }
+        let mut doubled_letters = Table::zeroed(batch.letters.len());
+        for (doubled, letter) in doubled_letters.iter_mut().zip(&batch.letters) {
+            *doubled = 2 * letter;
+        }
+        let units = |bits: f64| (bits * units_per_bit).round().min(100.0) as u8;
+        let [window_bits, arm_bits] = credit_bits(batch.plan);
+        let [window_credit, arm_credit] = [window_bits / classes.unit, arm_bits].map(units);
+        Self {
+            profile,
+            word,
+            indexed,
+            reduced: ReducedAlphabet::new(batch.plan),
+            bars,
+            goals,
+            window_credit,
+            arm_credit,
+            segments: Segments::new(profile, indexed.size),
+            classes,
+            class_rows,
+            doubled_letters,
+        }
+    }
+
+    /// Whether the indexed word at `query` hits at `subject`.
+    #[inline]
+    pub fn is_indexed_hit(&self, query: usize, letters: &[u8], subject: usize) -> bool {
+        self.bars[query] > 0 && self.indexed.hits(&self.profile, query, &letters[subject..])
+    }
+
+    #[inline]
+    fn class_score(&self, position: usize, letter: u8) -> i8 {
+        let class = self.classes.of_letter[usize::from(letter) % CODES];
+        self.class_rows[self.profile.key(position)][usize::from(class) % CLASSES]
+    }
+
+    /// What the subject's `letters` score, in classes, against the word at `query`.
+    #[inline]
+    pub fn word_score(&self, query: usize, letters: &[u8]) -> i8 {
+        let scores = (query..)
+            .zip(letters)
+            .map(|(at, &letter)| self.class_score(at, letter));
+        scores.fold(0, i8::saturating_add)
+    }
+
+    pub fn is_promising(&self, query: usize, letters: &[u8], subject: usize) -> bool {
+        self.reaches_goal(query, &self.segments.stretch(query, letters, subject))
+            && self.passes_window(query, letters, subject)
+    }
+
+    /// Whether a hit that a kernel has passed is promising.
+    #[inline]
+    pub fn confirms(&self, hit: WordHit, letters: &[u8]) -> bool {
+        let stretch = self.segments.stretch(hit.query(), letters, hit.subject());
+        self.reaches_goal(hit.query(), &stretch) && self.confirms_window(hit, letters)
+    }
+
+    /// A kernel's window test needs repeating only where the window crosses a border.
+    #[inline(always)]
+    pub fn confirms_window(&self, hit: WordHit, letters: &[u8]) -> bool {
+        let has_border = |letters: &[u8], word: usize| {
+            let window = self.window(letters, word).iter();
+            window.fold(false, |found, &letter| found | (letter == GAP))
+        };
+        let (query, subject) = (hit.query(), hit.subject());
+        !(has_border(self.profile.letters, query) | has_border(letters, subject))
+            || self.passes_window(query, letters, subject)
+    }
+
+    #[inline(always)]
+    pub fn reaches_goal(&self, query: usize, stretch: &Stretch) -> bool {
+        let goal = self.goals[query];
+        self.segments.best(stretch, self.arm_credit.min(goal / 3)) >= goal.into()
+    }
+
+    /// The letters of the window round a word.
+    #[inline(always)]
+    pub fn window<'l>(&self, letters: &'l [u8], word: usize) -> &'l [u8] {
+        &letters[word - WINDOW_FLANK..][..2 * WINDOW_FLANK + self.indexed.size]
+    }
+
+    /// The window test, which takes columns in pairs. Kernels let a segment's score leak over a
+    /// border, so they pass more.
+    pub fn passes_window(&self, query: usize, letters: &[u8], subject: usize) -> bool {
+        let own = self.window(self.profile.letters, query);
+        let (start, width, letters) = (
+            query - WINDOW_FLANK,
+            own.len(),
+            self.window(letters, subject),
+        );
+        let is_border = |&column: &usize| own[column] == GAP || letters[column] == GAP;
+        let score = |column: usize| self.class_score(start + column, letters[column]);
+        let word = WINDOW_FLANK..WINDOW_FLANK + self.indexed.size;
+        let first = (0..word.start)
+            .rfind(is_border)
+            .map_or(0, |border| border + 1);
+        let end = (word.end..width).find(is_border).unwrap_or(width);
+
+        let credit = |is_open: bool| u8::from(is_open) * self.window_credit;
+        let pair = |column: usize| score(column) + score(column + 1);
+        let left = (first.next_multiple_of(2)..word.start).step_by(2).map(pair);
+        let left = left.fold(credit(first == 0), u8::saturating_add_signed);
+        let right = (word.end..end - 1).step_by(2).map(pair);
+        let right = right.rfold(credit(end == width), u8::saturating_add_signed);
+        let total = self.word_score(query, &letters[word]);
+        left.saturating_add(right) >= self.bars[query].saturating_sub_signed(total)
+    }
+}
+
+/// How far the window's cutoff lies below that of an ungapped HSP, beyond what the classes lose on
+/// average. The smaller the `shortfall` from significance, the fewer HSPs may be lost.
+fn slack_bits(plan: &Plan, shortfall: f64) -> f64 {
+    use tuning::*;
+    let for_matrix = SLACK_PER_ENTROPY.get() * (plan.scheme.ideal.h - 0.5).max(0.0);
+    for_matrix
+        + match plan.options.gapped {
+            true => {
+                (WINDOW_SLACK_BITS.get() - shortfall).max(LEAST_WINDOW_SLACK_BITS.get())
+                    + margin_bits(plan)
+            }
+            false => (UNGAPPED_WINDOW_SLACK_BITS.get() - shortfall / 2.0)
+                .min(MOST_UNGAPPED_SLACK_BITS.get())
+                .max(LEAST_UNGAPPED_SLACK_BITS.get()),
+        }
+}
+
+fn margin_bits(plan: &Plan) -> f64 {
+    f64::from(u8::from(!plan.has_usual_matrix)) * tuning::OTHER_MATRIX_BITS.get()
+}
+
+/// The edge bonuses of the window and of the segment test.
+fn credit_bits(plan: &Plan) -> [f64; 2] {
+    use tuning::*;
+    const ENTROPY_OF_BLOSUM62: f64 = 0.4;
+    let (window, segment) = match plan.options.composition {
+        _ if !plan.options.gapped => (UNGAPPED_WINDOW_EDGE_BITS, SEGMENT_EDGE_BITS),
+        Composition::Off | Composition::Rescale => {
+            (UNADJUSTED_WINDOW_EDGE_BITS, UNADJUSTED_SEGMENT_EDGE_BITS)
+        }
+        Composition::Conditional | Composition::Adjust => (WINDOW_EDGE_BITS, SEGMENT_EDGE_BITS),
+    };
+    let faintness = (ENTROPY_OF_BLOSUM62 / plan.scheme.ideal.h - 1.0).max(0.0);
+    [
+        window.get() + margin_bits(plan),
+        segment.get() + LOW_ENTROPY_EDGE_BITS.get() * faintness,
+    ]
+}
+
+/// A score from 0 to 255 as kernels hold it, so that saturation at -128 is the floor of zero.
+#[inline]
+pub(super) fn biased(score: u8) -> i8 {
+    (score ^ 0x80).cast_signed()
+}
+
+/// A word hit, as one number that sorts by diagonal and then along it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct WordHit(u64);
+
+impl WordHit {
+    #[inline]
+    pub fn new(query: usize, subject: usize) -> Self {
+        let diagonal = (subject as u32).wrapping_sub(query as u32);
+        Self(u64::from(diagonal) << 32 | query as u64)
+    }
+
+    #[inline]
+    pub fn diagonal(self) -> u32 {
+        (self.0 >> 32) as u32
+    }
+
+    #[inline]
+    pub fn query(self) -> usize {
+        self.0 as u32 as usize
+    }
+
+    #[inline]
+    pub fn subject(self) -> usize {
+        self.diagonal().wrapping_add(self.0 as u32) as usize
+    }
+}

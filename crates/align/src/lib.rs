@@ -1,6 +1,6 @@
 //! Dynamic programming: a plain reference and a vector kernel for each recurrence.
 
-pub mod corridor;
+pub mod band;
 pub mod greedy;
 pub mod hybrid;
 mod lanes;

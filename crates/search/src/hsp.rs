@@ -1,4 +1,5 @@
-//! What a search returns.
+//! What a search returns: for each query a list of hits, and for each hit its HSPs. Archives store
+//! these types, so their fields are part of a stored format.
 
 use karlin_align::Path;
 use karlin_core::{Frame, Record};
@@ -8,8 +9,8 @@ use std::ops::Range;
 
 /// One side of an alignment: zero-based, half-open, in the letters of its frame.
 ///
-/// [`Frame::on_sequence`] places it on the stored sequence. It counts from the ends of the
-/// whole sequence, also where only a window was searched.
+/// [`Frame::on_sequence`] positions it on the stored sequence. It counts from the ends of the whole
+/// sequence, also where only a window was searched.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Span {
     pub frame: Frame,
@@ -80,7 +81,7 @@ pub struct QueryResult {
     pub masks: Vec<Span>,
     pub statistics: QueryStatistics,
     pub hits: Vec<Hit>,
-    /// In `psiblast` only.
+    /// Only a result of `psiblast` has a round.
     pub round: Option<Round>,
     /// In a shard only: what [`crate::keep_candidates`] needs when the shards are merged.
     pub candidates: Vec<Candidate>,
@@ -91,7 +92,7 @@ pub struct QueryResult {
 /// The place of a result among the rounds of a search.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Round {
-    /// Both count from 1.
+    /// The number of the query and that of the round. Both count from 1.
     pub query: usize,
     pub number: usize,
     /// The subjects that the round before included, in order.
@@ -107,4 +108,3 @@ pub struct Candidate {
     pub score: i32,
     pub query: Span,
 }
-

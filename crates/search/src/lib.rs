@@ -1,4 +1,16 @@
-//! The search pipeline: seed, extend, adjust, rank.
+//! The search pipeline, which serves every program. Its folders are the stages, in order:
+//!
+//! | folder | what it does |
+//! |---|---|
+//! | `plan` | checks the [`Options`] once, and names the engine |
+//! | `prepare` | translates and masks a batch of queries, and decodes blocks of subjects |
+//! | `seed` | finds word hits, and extends them to ungapped HSPs |
+//! | `extend` | extends those with gaps, first for the score alone and then with traceback |
+//! | `exhaustive` | aligns every subject, in place of `seed` and `extend` |
+//! | `evalue` | gives E-values, alone or by sum statistics |
+//! | `rank` | applies the filters, and keeps the best subjects |
+//!
+//! `pipeline` drives them, and `profile` repeats it in the rounds of PSI-BLAST.
 
 mod evalue;
 mod exhaustive;
@@ -13,8 +25,6 @@ mod rank;
 mod runtime;
 mod seed;
 mod tuning;
-
-
 
 pub use hsp::{Candidate, Hit, Hsp, QueryResult, QueryStatistics, Rescoring, Round, Span};
 pub use pipeline::Search;

@@ -1,20 +1,23 @@
-//! What the pipeline asks of protein search and of DNA search, and the types that they exchange.
+//! The unit of work between the stages: one query and one subject, with their HSPs. All of a pair's
+//! ungapped HSPs are gathered before any is extended with gaps, so its rows do not depend on how
+//! the work was shared out.
 
+use crate::hsp::{Rescoring, Span};
+use crate::plan::Plan;
 use crate::prepare::batch::{Batch, Context};
 use crate::prepare::block::{Block, Subject};
-use crate::plan::{Plan};
-use crate::hsp::{Rescoring, Span};
-use crate::prepare::frames::{Window};
+use crate::prepare::frames::Window;
 use karlin_align::Path;
 use karlin_align::xdrop::Extension;
 use karlin_core::scoring::Profile;
 use std::cmp::Reverse;
 use std::ops::Range;
 
-/// A gap-free alignment that is worth extending. Positions count within context and section.
+/// A gap-free alignment that is worth extending with gaps. Its positions count within its context
+/// and its frame of the subject.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Seed {
-    pub section: u32,
+pub(crate) struct UngappedHsp {
+    pub subject_frame: u32,
     pub context: u32,
     pub query_start: u32,
     pub subject_start: u32,
@@ -23,80 +26,86 @@ pub(crate) struct Seed {
     /// Where the word that found it starts in the query.
     pub word: u32,
     /// Whether BLAST+ would pass it over, for want of a second hit.
-    pub lone: bool,
+    pub one_hit: bool,
 }
 
-impl Seed {
+impl UngappedHsp {
     /// For methods that score a whole stretch of a subject, and find where it aligns later.
-    pub fn of_stretch(section: usize, context: usize, stretch: Range<usize>, score: i32) -> Self {
+    pub fn of_stretch(
+        subject_frame: usize,
+        context: usize,
+        stretch: Range<usize>,
+        score: i32,
+    ) -> Self {
         Self {
-            section: section as u32,
+            subject_frame: subject_frame as u32,
             context: context as u32,
             query_start: 0,
             subject_start: stretch.start as u32,
             length: stretch.len() as u32,
             score,
             word: 0,
-            lone: false,
+            one_hit: false,
         }
     }
 }
 
-/// An alignment on its way through the stages. Positions count within context and section.
+/// An HSP on its way through the stages. It is *preliminary* after score-only extension, and has a
+/// path after traceback. Its positions count within its context and its frame of the subject.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Alignment {
-    pub section: usize,
+    pub subject_frame: usize,
     pub context: usize,
     pub query: Range<usize>,
     pub subject: Range<usize>,
     /// The pair of letters that it was extended from.
     pub anchor: (usize, usize),
-    /// In units of [`Method::scale`] once it is traced.
+    /// Once it is traced, this is in the units of its extension's `scale`.
     pub score: i32,
-    /// Empty until it is traced.
+    /// The path is empty until the HSP is traced.
     pub path: Path,
     pub evalue: f64,
     pub linked: u32,
     pub rescoring: Rescoring,
-    /// Grown from a lone seed. Where it competes with one that BLAST+ finds too, that one stays,
-    /// so that rows in repeats are the same.
-    pub lone: bool,
+    /// Whether it grew from a one-hit HSP. Where it competes with one that BLAST+ finds too, that
+    /// one stays, so that rows in repeats are the same.
+    pub one_hit: bool,
     /// Whether it fails `-perc_identity`. It must then not hide the alignments inside it.
     pub is_rejected: bool,
 }
 
-impl From<&Seed> for Alignment {
-    fn from(seed: &Seed) -> Self {
-        let (query, subject) = (seed.query_start as usize, seed.subject_start as usize);
-        let (word, length) = (seed.word as usize, seed.length as usize);
+impl From<&UngappedHsp> for Alignment {
+    fn from(hsp: &UngappedHsp) -> Self {
+        let (query, subject) = (hsp.query_start as usize, hsp.subject_start as usize);
+        let (word, length) = (hsp.word as usize, hsp.length as usize);
         Self {
-            section: seed.section as usize,
-            context: seed.context as usize,
+            subject_frame: hsp.subject_frame as usize,
+            context: hsp.context as usize,
             query: query..query + length,
             subject: subject..subject + length,
             anchor: (word, (word + subject).saturating_sub(query)),
-            score: seed.score,
+            score: hsp.score,
             path: Path::default(),
             evalue: 0.0,
             linked: 1,
             rescoring: Rescoring::None,
-            lone: seed.lone,
+            one_hit: hsp.one_hit,
             is_rejected: false,
         }
     }
 }
 
 impl Alignment {
-    /// Best first, with BLAST+'s ties; lone ones last.
+    /// The order of HSPs: best first, with BLAST+'s ties, and those from one hit last.
     pub fn rank(&self) -> impl Ord + use<> {
         let subject = (self.subject.start, Reverse(self.subject.end));
         let query = (self.query.start, Reverse(self.query.end));
         (
-            self.lone,
+            self.one_hit,
             Reverse(self.score),
             subject,
             query,
-            self.section,
+            self.subject_frame,
             self.context,
         )
     }
@@ -133,26 +142,26 @@ pub(crate) struct Pair<'a> {
     pub block: &'a Block<'a>,
     pub query: usize,
     pub subject: &'a Subject<'a>,
-    /// In the order of [`crate::extend::seed_order`]; never empty.
-    pub seeds: &'a [Seed],
-    /// The lowest and highest of the seeds' query positions minus their subject positions.
+    /// Its ungapped HSPs, in the order of [`hsp_order`]. There is at least one.
+    pub hsps: &'a [UngappedHsp],
+    /// The lowest and the highest diagonal of those HSPs, as query position minus subject position.
     pub diagonals: (isize, isize),
 }
 
 impl<'a> Pair<'a> {
-    pub fn new(batch: &'a Batch<'a>, block: &'a Block<'a>, seeds: &'a [Seed]) -> Self {
-        let widen = |(low, high): (isize, isize), seed: &Seed| {
-            let diagonal = seed.query_start as isize - seed.subject_start as isize;
+    pub fn new(batch: &'a Batch<'a>, block: &'a Block<'a>, hsps: &'a [UngappedHsp]) -> Self {
+        let widen = |(low, high): (isize, isize), hsp: &UngappedHsp| {
+            let diagonal = hsp.query_start as isize - hsp.subject_start as isize;
             (low.min(diagonal), high.max(diagonal))
         };
         Self {
             plan: batch.plan,
             batch,
             block,
-            query: batch.contexts[seeds[0].context as usize].query,
-            subject: &block.subjects[block.sections[seeds[0].section as usize].subject],
-            seeds,
-            diagonals: seeds.iter().fold((isize::MAX, isize::MIN), widen),
+            query: batch.contexts[hsps[0].context as usize].query,
+            subject: &block.subjects[block.frames[hsps[0].subject_frame as usize].subject],
+            hsps,
+            diagonals: hsps.iter().fold((isize::MAX, isize::MIN), widen),
         }
     }
 
@@ -168,7 +177,7 @@ impl<'a> Pair<'a> {
             Span { frame, start, end }
         };
         let query = &self.batch.queries[self.query].window;
-        let subject_frame = self.block.sections[alignment.section].frame;
+        let subject_frame = self.block.frames[alignment.subject_frame].frame;
         (
             span(query, self.context(alignment).frame, &alignment.query),
             span(&self.subject.window, subject_frame, &alignment.subject),
@@ -182,19 +191,18 @@ impl<'a> Pair<'a> {
 
     /// The two sequences that an alignment lies on.
     pub fn sides(&self, alignment: &Alignment) -> (Profile<'a>, &'a [u8]) {
-        let subject = self.block.letters_of(alignment.section);
+        let subject = self.block.letters_of(alignment.subject_frame);
         (self.batch.profile(alignment.context), subject)
     }
 }
 
-/// By section, then best first; lone ones last.
-pub(crate) fn seed_order(seed: &Seed) -> impl Ord + use<> {
+/// Ungapped HSPs are extended frame by frame, best first, and those from one hit last.
+pub(crate) fn hsp_order(hsp: &UngappedHsp) -> impl Ord + use<> {
     let place = (
-        seed.subject_start,
-        Reverse(seed.length),
-        seed.context,
-        seed.query_start,
+        hsp.subject_start,
+        Reverse(hsp.length),
+        hsp.context,
+        hsp.query_start,
     );
-    (seed.section, seed.lone, Reverse(seed.score), place)
+    (hsp.subject_frame, hsp.one_hit, Reverse(hsp.score), place)
 }
-

@@ -2,7 +2,7 @@
 //!
 //! A diagonal is a query offset minus a subject offset; a front holds subject offsets.
 
-use super::rays::Pair;
+use super::rays::RayPair;
 use super::{Half, Pruning, Scores, UNREACHED};
 use crate::{Column, Path};
 
@@ -77,7 +77,7 @@ pub struct Fronts {
 impl Fronts {
     pub fn extend(
         &mut self,
-        pair: &mut Pair,
+        pair: &mut RayPair,
         start: Half,
         scores: Scores,
         xdrop: i32,
@@ -89,7 +89,7 @@ impl Fronts {
         self.begin(start);
         let (mut best, mut best_cost, mut last_live) = (start, 0, 0);
         // A sequence's end bars the diagonals on its side.
-        let (mut lowest, mut highest) = pair.corridor;
+        let (mut lowest, mut highest) = pair.band;
         let mut furthest = start.query + start.subject;
         for cost in 1.. {
             if cost > last_live + memory {

@@ -2,7 +2,7 @@
 //!
 //! A diagonal is a query offset minus a subject offset; a front holds subject offsets.
 
-use super::rays::{Pair, WORD};
+use super::rays::{RayPair, WORD};
 use super::{Half, MatchRun, Pruning, Scores, UNREACHED};
 use crate::{Column, Path};
 use fearless_simd::{Simd, i32x8, prelude::*};
@@ -46,7 +46,7 @@ impl Fronts {
     pub fn extend<S: Simd>(
         &mut self,
         simd: Option<S>,
-        pair: &mut Pair,
+        pair: &mut RayPair,
         start: Half,
         scores: Scores,
         xdrop: i32,
@@ -69,8 +69,8 @@ impl Fronts {
         while last.low <= last.high {
             let cost = self.best_by_cost.len();
             let task = Task {
-                low: (last.low - low_step).max(pair.corridor.0),
-                high: (last.high + high_step).min(pair.corridor.1),
+                low: (last.low - low_step).max(pair.band.0),
+                high: (last.high + high_step).min(pair.band.1),
                 least: pruning.least_progress(&self.best_by_cost),
             };
             // Near the ends, no later front may be able to equal the best.
@@ -177,7 +177,7 @@ impl Fronts {
 /// Computes a front one diagonal at a time.
 #[inline(never)]
 fn advance_plainly(
-    pair: &mut Pair,
+    pair: &mut RayPair,
     task: Task,
     before: &[i32],
     front: &mut [i32],
@@ -227,7 +227,7 @@ fn diagonals<S: Simd>(simd: S, low: i32) -> i32x8<S> {
 #[inline(always)]
 fn advance<S: Simd>(
     simd: S,
-    pair: &mut Pair,
+    pair: &mut RayPair,
     task: Task,
     before: &[i32],
     front: &mut [i32],

@@ -115,7 +115,7 @@ impl Half {
 
 /// Scratch memory for greedy extensions.
 pub struct Greedy {
-    /// None takes the plain way.
+    /// Without an instruction set, every front is computed by the plain twin.
     level: Option<Level>,
     rays: Rays,
     linear: linear::Fronts,

@@ -55,7 +55,7 @@ impl Rays {
         origin: (usize, usize),
         direction: Direction,
         diagonals: &RangeInclusive<isize>,
-    ) -> Pair<'a> {
+    ) -> RayPair<'a> {
         const FAR: isize = 1 << 29;
         let from_origin = |diagonal: &isize| {
             (diagonal - (origin.0 as isize - origin.1 as isize)).clamp(-FAR, FAR) as i32
@@ -63,8 +63,8 @@ impl Rays {
         let (below, above) = (from_origin(diagonals.start()), from_origin(diagonals.end()));
         let query = Ray::new(query, origin.0, direction, QUERY_END, &mut self.query);
         let subject = Ray::new(subject, origin.1, direction, SUBJECT_END, &mut self.subject);
-        Pair {
-            corridor: match direction {
+        RayPair {
+            band: match direction {
                 Direction::Left => (-above, -below),
                 Direction::Right => (below, above),
             },
@@ -152,16 +152,16 @@ fn word(codes: &[u8], offset: i32) -> Option<u64> {
 }
 
 /// Both rays of one extension.
-pub struct Pair<'a> {
+pub struct RayPair<'a> {
     query: Ray<'a>,
     subject: Ray<'a>,
     pub query_length: i32,
     pub subject_length: i32,
     /// The lowest and highest diagonal allowed.
-    pub corridor: (i32, i32),
+    pub band: (i32, i32),
 }
 
-impl Pair<'_> {
+impl RayPair<'_> {
     /// Prepares the rays for points on `diagonals` whose offsets sum to at most `progress`, and
     /// says whether all such points are more than a word from the ends.
     #[inline(always)]

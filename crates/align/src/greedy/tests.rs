@@ -170,7 +170,7 @@ fn opposite_gaps_around_one_pair_become_two_pairs() {
 }
 
 #[test]
-fn every_level_equals_the_plain_fronts_and_keeps_to_the_corridor() {
+fn every_level_equals_the_plain_fronts_and_keeps_to_the_band() {
     let mut plain = Greedy {
         level: None,
         ..Greedy::new(Level::new())

@@ -4,22 +4,23 @@
 //! `xdrop` below the best of the cells before it, those of its own row included. Of equal
 //! best cells the first counts. These rules, and the ties of the path, are those of BLAST+.
 
-mod band;
+mod lanes;
 mod plain;
+mod quadrant;
 mod record;
 mod sweep;
-mod table;
 #[cfg(test)]
 mod tests;
 
 use crate::lanes::with_shuffles;
 use crate::{Column, Path};
-use band::Band;
 use fearless_simd::Simd;
 use karlin_core::scoring::{GapCosts, Profile, Row};
 use karlin_core::simd::Level;
+use lanes::DiagonalWindow;
+pub use quadrant::{Direction, Reach};
+use quadrant::{Keys, Quadrant};
 use std::ops::Range;
-use table::{Keys, Table};
 
 /// An alignment's score and extent.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -27,20 +28,6 @@ pub struct Extension {
     pub score: i32,
     pub query: Range<usize>,
     pub subject: Range<usize>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Direction {
-    Left,
-    Right,
-}
-
-/// The best score of an extension in one direction, and the letters that it takes in.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Reach {
-    pub score: i32,
-    pub query: usize,
-    pub subject: usize,
 }
 
 impl Extension {
@@ -56,8 +43,8 @@ impl Extension {
 /// Scratch memory for extensions; it grows with the band explored, not with the sequences.
 pub struct Extender {
     level: Level,
-    bytes: Band<u8>,
-    words: Band<u16>,
+    bytes: DiagonalWindow<u8>,
+    words: DiagonalWindow<u16>,
     plain: plain::Scratch,
 }
 
@@ -65,8 +52,8 @@ impl Extender {
     pub fn new(level: Level) -> Self {
         Self {
             level,
-            bytes: Band::default(),
-            words: Band::default(),
+            bytes: DiagonalWindow::default(),
+            words: DiagonalWindow::default(),
             plain: plain::Scratch::default(),
         }
     }
@@ -97,8 +84,8 @@ impl Extender {
         gaps: GapCosts,
         xdrop: i32,
     ) -> Reach {
-        let table = Table::of_profile(profile, subject, origin, direction, gaps, xdrop);
-        self.fill(&table, None)
+        let quadrant = Quadrant::of_profile(profile, subject, origin, direction, gaps, xdrop);
+        self.fill(&quadrant, None)
     }
 
     /// Extends both ways from `origin`, a point between letters, over a subject packed four
@@ -116,8 +103,8 @@ impl Extender {
         let keys = Keys::Packed(bases, subject_length);
         let [left, right] = [Direction::Left, Direction::Right].map(|direction| {
             let corner = (origin.1, origin.0);
-            let table = Table::new(rows, keys, query, corner, direction, gaps, xdrop);
-            let transposed = self.fill(&table, None);
+            let quadrant = Quadrant::new(rows, keys, query, corner, direction, gaps, xdrop);
+            let transposed = self.fill(&quadrant, None);
             Reach {
                 score: transposed.score,
                 query: transposed.subject,
@@ -155,9 +142,9 @@ impl Extender {
         gaps: GapCosts,
         xdrop: i32,
     ) -> (Reach, Path) {
-        let table = Table::of_profile(profile, subject, origin, direction, gaps, xdrop);
+        let quadrant = Quadrant::of_profile(profile, subject, origin, direction, gaps, xdrop);
         let mut path = Path::default();
-        let reach = self.fill(&table, Some(&mut path));
+        let reach = self.fill(&quadrant, Some(&mut path));
         if direction == Direction::Right {
             path.reverse();
         }
@@ -165,29 +152,30 @@ impl Extender {
     }
 
     /// Finds the best cell and, if asked, the path from it back to the corner.
-    fn fill(&mut self, table: &Table, mut path: Option<&mut Path>) -> Reach {
-        if table.height == 0 || table.width == 0 {
+    fn fill(&mut self, quadrant: &Quadrant, mut path: Option<&mut Path>) -> Reach {
+        if quadrant.height == 0 || quadrant.width == 0 {
             return Reach::default();
         }
         // A window spans the longest gap, even where that is far longer than the sequences.
-        let worth_a_window = table.longest_gap() <= 256.max(4 * table.width.min(table.height));
+        let worth_a_window =
+            quadrant.longest_gap() <= 256.max(4 * quadrant.width.min(quadrant.height));
         if worth_a_window
-            && let Some(Some(reach)) = with_shuffles!(self.level, simd => self.fill_lanes(simd, table, path.as_deref_mut()))
+            && let Some(Some(reach)) = with_shuffles!(self.level, simd => self.fill_lanes(simd, quadrant, path.as_deref_mut()))
         {
             return reach;
         }
-        self.plain.fill(table, path)
+        self.plain.fill(quadrant, path)
     }
 
     #[inline(always)]
     fn fill_lanes<S: Simd>(
         &mut self,
         simd: S,
-        table: &Table,
+        quadrant: &Quadrant,
         mut path: Option<&mut Path>,
     ) -> Option<Reach> {
-        match self.bytes.fill(simd, table, path.as_deref_mut()) {
-            None => self.words.fill(simd, table, path),
+        match self.bytes.fill(simd, quadrant, path.as_deref_mut()) {
+            None => self.words.fill(simd, quadrant, path),
             reach => reach,
         }
     }

@@ -1,6 +1,6 @@
 //! The extension one cell at a time: the reference, and the way for scores too large for lanes.
 
-use super::{Reach, table::Table};
+use super::quadrant::{Quadrant, Reach};
 use crate::{Column, Path};
 use karlin_core::alphabet::CODES;
 
@@ -51,24 +51,25 @@ pub(super) struct Scratch {
 }
 
 impl Scratch {
-    pub fn fill(&mut self, table: &Table, path: Option<&mut Path>) -> Reach {
-        let (open, extend) = (table.gaps.open, table.gaps.extend);
+    pub fn fill(&mut self, quadrant: &Quadrant, path: Option<&mut Path>) -> Reach {
+        let (open, extend) = (quadrant.gaps.open, quadrant.gaps.extend);
         self.choices.clear();
         self.row_starts.clear();
         self.above.clear();
-        self.above.extend((0..=table.first_row_end()).map(|column| {
-            let score = -open * i32::from(column > 0) - column as i32 * extend;
-            let downward = score - open - extend;
-            Cell { score, downward }
-        }));
+        self.above
+            .extend((0..=quadrant.first_row_end()).map(|column| {
+                let score = -open * i32::from(column > 0) - column as i32 * extend;
+                let downward = score - open - extend;
+                Cell { score, downward }
+            }));
 
         let mut best = Reach::default();
         let mut first = 0;
-        for row in 1..=table.height {
+        for row in 1..=quadrant.height {
             if path.is_some() {
                 self.row_starts.push((first, self.choices.len()));
             }
-            self.fill_row(table, row, first, &mut best, path.is_some());
+            self.fill_row(quadrant, row, first, &mut best, path.is_some());
             let live = |cell: &Cell| cell.score != DEAD;
             let Some(start) = self.current.iter().position(live) else {
                 break;
@@ -84,17 +85,24 @@ impl Scratch {
         best
     }
 
-    fn fill_row(&mut self, table: &Table, row: usize, first: usize, best: &mut Reach, keep: bool) {
-        let (open, extend) = (table.gaps.open, table.gaps.extend);
-        let scores = table.scores(row);
+    fn fill_row(
+        &mut self,
+        quadrant: &Quadrant,
+        row: usize,
+        first: usize,
+        best: &mut Reach,
+        keep: bool,
+    ) {
+        let (open, extend) = (quadrant.gaps.open, quadrant.gaps.extend);
+        let scores = quadrant.scores(row);
         let (mut diagonal, mut from_left) = (DEAD, DEAD);
         self.current.clear();
-        for column in first..=table.width {
+        for column in first..=quadrant.width {
             let above = self.above.get(column - first).copied();
             let from_above = above.unwrap_or(DEAD_CELL).downward;
             let paired = match diagonal {
                 DEAD => DEAD,
-                _ => diagonal + i32::from(scores[usize::from(table.letter(column)) % CODES]),
+                _ => diagonal + i32::from(scores[usize::from(quadrant.letter(column)) % CODES]),
             };
             diagonal = above.unwrap_or(DEAD_CELL).score;
             let score = paired.max(from_above).max(from_left);
@@ -106,7 +114,7 @@ impl Scratch {
                         | (u8::from(from_left >= score - open) * Choice::RIGHTWARD_CONTINUES),
                 ));
             }
-            if score < best.score - table.xdrop {
+            if score < best.score - quadrant.xdrop {
                 if above.is_none() {
                     break;
                 }

@@ -2,7 +2,7 @@
 //!
 //! Only each cell's score is kept. Gaps are few, so the walk searches for where each began.
 
-use super::{Reach, table::Table};
+use super::quadrant::{Quadrant, Reach};
 use crate::lanes::Cell;
 use crate::{Column, Path};
 use karlin_core::alphabet::CODES;
@@ -49,10 +49,10 @@ pub(super) struct Record<C> {
 
 struct Walk<'a, C> {
     record: &'a Record<C>,
-    table: &'a Table<'a>,
+    quadrant: &'a Quadrant<'a>,
     /// The value of a cell that equals its row's base.
     level: i32,
-    /// Those that start at or before `row`.
+    /// The stretches that start at or before `row`.
     stretches: &'a [Stretch],
     row: usize,
     column: usize,
@@ -60,10 +60,10 @@ struct Walk<'a, C> {
 }
 
 impl<C: Cell> Record<C> {
-    pub fn walk_back(&self, table: &Table, level: i32, end: Reach, path: &mut Path) {
+    pub fn walk_back(&self, quadrant: &Quadrant, level: i32, end: Reach, path: &mut Path) {
         let mut walk = Walk {
             record: self,
-            table,
+            quadrant,
             level,
             stretches: &self.stretches,
             row: end.query,
@@ -115,8 +115,8 @@ impl<C: Cell> Walk<'_, C> {
                 if self.column == 0 {
                     return from - self.row;
                 }
-                let letter = usize::from(self.table.letter(self.column)) % CODES;
-                let before = self.score - i32::from(self.table.scores(self.row)[letter]);
+                let letter = usize::from(self.quadrant.letter(self.column)) % CODES;
+                let before = self.score - i32::from(self.quadrant.scores(self.row)[letter]);
                 if self.score_at(stretch, self.row - 1, place) != Some(before) {
                     return from - self.row;
                 }
@@ -137,12 +137,12 @@ impl<C: Cell> Walk<'_, C> {
             Column::QueryOnly => self.row -= length,
             _ => self.column -= length,
         }
-        self.score += self.table.gaps.open + length as i32 * self.table.gaps.extend;
+        self.score += self.quadrant.gaps.open + length as i32 * self.quadrant.gaps.extend;
         (column, length)
     }
 
     fn longest_gap(&self, rows: usize, columns: usize, room: usize) -> usize {
-        let gaps = self.table.gaps;
+        let gaps = self.quadrant.gaps;
         let mut stretches = &self.record.stretches[..];
         stretches = &stretches[..stretches.len().min(self.stretches.len() + 1)];
         let mut longest = 0;

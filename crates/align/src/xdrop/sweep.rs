@@ -5,7 +5,7 @@
 //! takes one pass down the vectors, a single scan across the lanes, and a second pass.
 //! Cells are held relative to the best score so far, and 0 is dead.
 
-use super::table::Table;
+use super::quadrant::Quadrant;
 use crate::lanes::{Cell, Scan, ScoreTable, signed_greater, signed_max};
 use fearless_simd::{Simd, prelude::*};
 
@@ -70,7 +70,7 @@ pub(super) struct Sink<'a, C> {
 #[inline(always)]
 pub(super) fn sweep<S: Simd, C: Cell>(
     simd: S,
-    table: &Table,
+    quadrant: &Quadrant,
     first_diagonal: isize,
     front: Front<C::Vector<S>>,
     progress: &mut Progress,
@@ -84,29 +84,29 @@ pub(super) fn sweep<S: Simd, C: Cell>(
         &mut front.letters[..depth + 1],
     );
 
-    let scale = Scale::new::<C>(table.xdrop);
+    let scale = Scale::new::<C>(quadrant.xdrop);
     let zero = C::splat(simd, 0);
-    let extend = C::splat(simd, table.gaps.extend);
-    let open_extend = C::splat(simd, table.gaps.open + table.gaps.extend);
+    let extend = C::splat(simd, quadrant.gaps.extend);
+    let open_extend = C::splat(simd, quadrant.gaps.open + quadrant.gaps.extend);
     let level = C::splat(simd, scale.best);
     let dead = C::splat(simd, scale.floor - 1);
-    let fatal_drop = C::splat(simd, table.xdrop + 1);
-    let scan = Scan::<S, C>::new(simd, table.gaps.extend * depth as i32);
+    let fatal_drop = C::splat(simd, quadrant.xdrop + 1);
+    let scan = Scan::<S, C>::new(simd, quadrant.gaps.extend * depth as i32);
     let first_lane = C::Vector::<S>::from_fn(simd, |lane| C::of(-i32::from(lane == 0)));
     let last_lane = C::Vector::<S>::from_fn(simd, |lane| C::of(-i32::from(lane == lanes - 1)));
 
     // Copies, which the stores below cannot alias.
-    let (table, mut now) = (*table, *progress);
+    let (quadrant, mut now) = (*quadrant, *progress);
     let mut peaks = S::i8s::splat(simd, i8::MIN);
     let mut stop = Stop::Done;
     let mut cells = sink.cells;
     for base in sink.bases {
         now.row += 1;
-        let pairs = ScoreTable::new::<C>(simd, table.scores(now.row));
+        let pairs = ScoreTable::new::<C>(simd, quadrant.scores(now.row));
         peaks = peaks.max(pairs.high.peaks());
 
         let newest = now.row as isize + first_diagonal + (depth * lanes) as isize;
-        let newest = C::Vector::<S>::splat(simd, table.lane_letters::<C>(newest));
+        let newest = C::Vector::<S>::splat(simd, quadrant.lane_letters::<C>(newest));
         letters[depth] = letters[0].slide::<1>(newest);
         downward[depth] = downward[0].slide::<1>(zero);
         let (mut rightward, mut highest) = (zero, zero);

@@ -40,13 +40,17 @@ fn every_level_equals_the_plain_twin() {
             1 => ((length, subject.len()), Direction::Left),
             _ => ((0, 0), Direction::Right),
         };
-        let table = Table::of_profile(profile, &subject, origin, direction, gaps, xdrop);
+        let quadrant = Quadrant::of_profile(profile, &subject, origin, direction, gaps, xdrop);
         let mut expected_path = Path::default();
-        let expected = plain::Scratch::default().fill(&table, Some(&mut expected_path));
+        let expected = plain::Scratch::default().fill(&quadrant, Some(&mut expected_path));
         for (name, extender) in &mut extenders {
             let mut path = Path::default();
-            assert_eq!(extender.fill(&table, None), expected, "{name}, case {case}");
-            assert_eq!(extender.fill(&table, Some(&mut path)), expected);
+            assert_eq!(
+                extender.fill(&quadrant, None),
+                expected,
+                "{name}, case {case}"
+            );
+            assert_eq!(extender.fill(&quadrant, Some(&mut path)), expected);
             assert_eq!(path, expected_path, "{name}, case {case}");
         }
     }

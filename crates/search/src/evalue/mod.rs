@@ -1,17 +1,17 @@
-//! E-values for the alignments of one pair, alone or linked.
+//! The fifth stage: E-values for the HSPs of one pair, alone or linked. Preliminary HSPs get them
+//! too, to decide which are traced.
 
 pub mod link;
 
-
 use crate::pair::{Alignment, Pair};
-use crate::plan::options::{Composition};
-use link::linker::{Linker, Member, QueryFrame};
+use crate::plan::options::Composition;
 use karlin_stats::Spouge;
+use link::linker::{Linker, Member, QueryFrame};
 
-/// Drops the sketches that are too weak to be traced.
-pub(crate) fn keep_promising(pair: &Pair, sketches: &mut Vec<Alignment>) {
-    evaluate(pair, sketches, 1, pair.subject.window.length());
-    sketches.retain(|sketch| sketch.evalue <= pair.plan.preliminary_evalue());
+/// Drops the preliminary HSPs that are too weak to be traced.
+pub(crate) fn keep_traceable(pair: &Pair, preliminaries: &mut Vec<Alignment>) {
+    evaluate(pair, preliminaries, 1, pair.subject.window.length());
+    preliminaries.retain(|preliminary| preliminary.evalue <= pair.plan.preliminary_evalue());
 }
 
 /// Gives final alignments their E-values and drops those above the limit. Scores are in units of
@@ -26,7 +26,7 @@ pub(crate) fn keep_significant(pair: &Pair, alignments: &mut Vec<Alignment>, sca
         .filter(|_| is_tblastn && !pair.batch.whole().by_position);
     if let Some(last) = last {
         if plan.options.composition == Composition::Off {
-            length = pair.block.sections[last.section].range.len();
+            length = pair.block.frames[last.subject_frame].range.len();
         }
         if !plan.links() {
             length *= 3;
@@ -47,7 +47,7 @@ fn evaluate(pair: &Pair, alignments: &mut [Alignment], scale: i32, stored_length
                 let query_length = context.range.len() as u64;
                 // Position-specific scores have a K of their own.
                 let spouge = Spouge {
-                    gumbel: context.cutoffs.law,
+                    gumbel: context.cutoffs.gumbel,
                     ..*spouge
                 };
                 spouge.evalue(
@@ -59,7 +59,7 @@ fn evaluate(pair: &Pair, alignments: &mut [Alignment], scale: i32, stored_length
             }
             None => context
                 .cutoffs
-                .law
+                .gumbel
                 .evalue(score, context.cutoffs.space.cells as f64),
         };
         alignment.evalue = hybrid(pair, alignment).unwrap_or(alone / plan.weight_of_one());
@@ -72,16 +72,19 @@ fn evaluate(pair: &Pair, alignments: &mut [Alignment], scale: i32, stored_length
 /// The E-value of a hybrid score; none in other searches.
 pub(crate) fn hybrid(pair: &Pair, alignment: &Alignment) -> Option<f64> {
     let context = pair.context(alignment);
-    let law = context.cutoffs.hybrid?;
-    let nats = f64::from(alignment.score) * context.cutoffs.law.lambda;
-    let length = pair.block.sections[alignment.section].range.len().max(1) as u64;
+    let gumbel = context.cutoffs.hybrid?;
+    let nats = f64::from(alignment.score) * context.cutoffs.gumbel.lambda;
+    let length = pair.block.frames[alignment.subject_frame]
+        .range
+        .len()
+        .max(1) as u64;
     let frames = if pair.plan.program.translates_subject() {
         6
     } else {
         1
     };
     let subjects = (frames * pair.batch.totals.letters) as f64 / length as f64;
-    Some(subjects * law.evalue(nats, context.range.len() as u64, length))
+    Some(subjects * gumbel.evalue(nats, context.range.len() as u64, length))
 }
 
 fn link(pair: &Pair, alignments: &mut [Alignment], scale: i32, subject_length: usize) {
@@ -91,13 +94,15 @@ fn link(pair: &Pair, alignments: &mut [Alignment], scale: i32, subject_length: u
         .map(|context| QueryFrame {
             reverse: context.frame.is_reverse(),
             length: context.range.len(),
-            law: context.cutoffs.law,
+            gumbel: context.cutoffs.gumbel,
             space: context.cutoffs.space,
             ungapped_cutoff: context.cutoffs.ungapped,
         });
     let member = |alignment: &Alignment| Member {
         frame: alignment.context - contexts.start,
-        subject_reverse: pair.block.sections[alignment.section].frame.is_reverse(),
+        subject_reverse: pair.block.frames[alignment.subject_frame]
+            .frame
+            .is_reverse(),
         query: alignment.query.clone(),
         subject: alignment.subject.clone(),
         score: alignment.score,

@@ -1,30 +1,31 @@
-//! Smith-Waterman in place of seeds (`-task blastp-exact`) and of the X-drop (`-use_sw_tback`).
+//! `-task blastp-exact`: Smith-Waterman against every subject, with one subject in each lane of a
+//! vector (Rognes 2011).
 
-use crate::pair::{Alignment, Pair, Seed};
 use super::length_cutoffs::{BLOCK_LETTERS, LengthCutoffs};
-use crate::prepare::batch::{Batch};
-use crate::prepare::block::{Block};
-use crate::extend::gapped::{Method};
-use crate::extend::protein::realign::{Realigner};
-use crate::seed::seeder::{Seeding};
-use crate::runtime::stages::{Stage, Stages};
+use crate::extend::gapped::GappedExtension;
+use crate::extend::protein::realign::Realigner;
 use crate::extend::protein::realign::Worker;
-use crate::extend::protein::smith_waterman::{placed};
-use crate::extend::protein::{trace_pair};
+use crate::extend::protein::smith_waterman::placed;
+use crate::extend::protein::trace_pair;
+use crate::pair::{Alignment, Pair, UngappedHsp};
+use crate::prepare::batch::Batch;
+use crate::prepare::block::Block;
+use crate::runtime::stages::{Stage, Stages};
+use crate::seed::seeder::Seeder;
 use karlin_align::optimal::{Aligner, Mode, Problem, Subjects};
 use karlin_core::Result;
 use karlin_stats::composition::SCALE;
 use rayon::prelude::*;
 use std::time::Instant;
 
-pub(crate) struct ExactMethod<'a> {
+pub(crate) struct ExactSearch<'a> {
     batch: &'a Batch<'a>,
     realigner: Option<Realigner>,
-    /// Of each context.
+    /// The cutoffs of each context.
     cutoffs: Vec<LengthCutoffs>,
 }
 
-impl<'a> ExactMethod<'a> {
+impl<'a> ExactSearch<'a> {
     pub fn new(batch: &'a Batch) -> Result<Self> {
         let plan = batch.plan;
         let cutoffs = batch.contexts.par_iter().map(|context| {
@@ -46,38 +47,41 @@ impl<'a> ExactMethod<'a> {
     }
 }
 
-impl Seeding for ExactMethod<'_> {
+impl Seeder for ExactSearch<'_> {
     fn block_size(&self) -> usize {
         BLOCK_LETTERS
     }
 
-    /// A seed here is a whole subject that scores enough.
-    fn seeds(&self, block: &Block, stages: &Stages) -> Vec<Seed> {
+    /// Each subject that scores enough is passed on whole, in place of an ungapped HSP.
+    fn ungapped_hsps(&self, block: &Block, stages: &Stages) -> Vec<UngappedHsp> {
         let (plan, start) = (self.batch.plan, Instant::now());
-        let letters: Vec<_> = (0..block.sections.len())
-            .map(|section| block.letters_of(section))
+        let letters: Vec<_> = (0..block.frames.len())
+            .map(|subject_frame| block.letters_of(subject_frame))
             .collect();
         let subjects = Subjects::new(plan.level, letters.clone());
         let of_context = |aligner: &mut Aligner, (context, cutoffs): (usize, &LengthCutoffs)| {
             let scores = subjects.local_scores(aligner, self.batch.profile(context), plan.gaps);
             let scored = scores.unwrap_or_default().into_iter().enumerate();
-            let passing =
-                scored.filter(|&(section, score)| score >= cutoffs.at(letters[section].len()));
+            let passing = scored.filter(|&(subject_frame, score)| {
+                score >= cutoffs.at(letters[subject_frame].len())
+            });
             passing
-                .map(|(section, score)| Seed::of_stretch(section, context, 0..0, score))
+                .map(|(subject_frame, score)| {
+                    UngappedHsp::of_stretch(subject_frame, context, 0..0, score)
+                })
                 .collect::<Vec<_>>()
         };
         let contexts = self.cutoffs.par_iter().enumerate();
-        let seeds: Vec<_> = contexts
+        let hsps: Vec<_> = contexts
             .map_init(|| Aligner::new(plan.level), of_context)
             .flatten_iter()
             .collect();
-        stages.add(Stage::Seed, start, block.letters.len(), seeds.len());
-        seeds
+        stages.add(Stage::UngappedHsp, start, block.letters.len(), hsps.len());
+        hsps
     }
 }
 
-impl Method for ExactMethod<'_> {
+impl GappedExtension for ExactSearch<'_> {
     type Worker = Worker;
 
     fn worker(&self) -> Worker {
@@ -88,8 +92,8 @@ impl Method for ExactMethod<'_> {
         if self.realigner.is_some() { SCALE } else { 1 }
     }
 
-    fn sketch(&self, pair: &Pair, seed: &mut Alignment, worker: &mut Worker) {
-        let (profile, subject) = pair.sides(seed);
+    fn score_only(&self, pair: &Pair, hsp: &mut Alignment, worker: &mut Worker) {
+        let (profile, subject) = pair.sides(hsp);
         let problem = Problem {
             profile,
             subject,
@@ -97,11 +101,15 @@ impl Method for ExactMethod<'_> {
             gaps: pair.plan.gaps,
         };
         let found = worker.aligner.align(&problem).unwrap_or_default();
-        *seed = placed(seed, found, (0, 0));
+        *hsp = placed(hsp, found, (0, 0));
     }
 
-    fn trace(&self, pair: &Pair, sketches: Vec<Alignment>, worker: &mut Worker) -> Vec<Alignment> {
-        trace_pair(pair, sketches, self.realigner.as_ref(), worker)
+    fn trace(
+        &self,
+        pair: &Pair,
+        preliminaries: Vec<Alignment>,
+        worker: &mut Worker,
+    ) -> Vec<Alignment> {
+        trace_pair(pair, preliminaries, self.realigner.as_ref(), worker)
     }
 }
-

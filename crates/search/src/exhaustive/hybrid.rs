@@ -3,18 +3,18 @@
 //! Three stages narrow the field: Smith-Waterman in 8-bit lanes, the hybrid score in float lanes,
 //! and the exact hybrid score with odds fitted to the subject's composition.
 
-use crate::tuning::{self, HYBRID_STRETCH as STRETCH};
-use crate::pair::{Alignment, Pair, Seed};
 use super::length_cutoffs::{BLOCK_LETTERS, LengthCutoffs};
+use crate::evalue;
+use crate::extend::gapped::GappedExtension;
+use crate::extend::protein::smith_waterman::placed;
+use crate::hsp::Rescoring;
+use crate::pair::{Alignment, Pair, UngappedHsp};
+use crate::plan::options::Composition;
 use crate::prepare::batch::{Batch, Context};
-use crate::prepare::block::{Block};
-use crate::plan::options::{Composition};
-use crate::extend::gapped::{Method};
-use crate::hsp::{Rescoring};
-use crate::seed::seeder::{Seeding};
+use crate::prepare::block::Block;
 use crate::runtime::stages::{Stage, Stages};
-use crate::{evalue};
-use crate::extend::protein::smith_waterman::{placed};
+use crate::seed::seeder::Seeder;
+use crate::tuning::{self, HYBRID_STRETCH as STRETCH};
 use karlin_align::hybrid::{self, Model, Node, Steps};
 use karlin_align::optimal::{self, Aligner, Mode, Problem};
 use karlin_core::alphabet::{CODES, protein};
@@ -30,9 +30,9 @@ use std::time::Instant;
 /// Raw scores are in hundredths of a nat.
 const UNITS_PER_NAT: f64 = 100.0;
 
-pub(crate) struct HybridMethod<'a> {
+pub(crate) struct HybridSearch<'a> {
     pub batch: &'a Batch<'a>,
-    /// Of each context.
+    /// The model of each context.
     queries: Vec<HybridQuery>,
 }
 
@@ -87,12 +87,12 @@ fn prepare_hybrid(batch: &mut Batch, hmms: &[Hmm]) -> Result<Vec<HybridQuery>> {
                 |spouge: &Spouge| spouge.cutoff(share, context.range.len() as u64, length, length);
             plan.scheme.spouge().map_or(1, cutoff)
         });
-        let mut law = HybridGumbel::of_model(&model, background, plan.level);
+        let mut gumbel = HybridGumbel::of_model(&model, background, plan.level);
         if hmm.is_some() || batch.whole().by_position {
-            law.k *= tuning::HYBRID_PROFILE_EXCESS.get();
+            gumbel.k *= tuning::HYBRID_PROFILE_EXCESS.get();
         }
         (
-            law,
+            gumbel,
             HybridQuery {
                 model,
                 rows,
@@ -100,18 +100,19 @@ fn prepare_hybrid(batch: &mut Batch, hmms: &[Hmm]) -> Result<Vec<HybridQuery>> {
             },
         )
     };
-    let (laws, queries): (Vec<_>, _) = batch.contexts.par_iter().enumerate().map(prepare).unzip();
-    for (Context { cutoffs, .. }, law) in batch.contexts.iter_mut().zip(laws) {
-        cutoffs.law = Gumbel {
+    let (gumbels, queries): (Vec<_>, _) =
+        batch.contexts.par_iter().enumerate().map(prepare).unzip();
+    for (Context { cutoffs, .. }, gumbel) in batch.contexts.iter_mut().zip(gumbels) {
+        cutoffs.gumbel = Gumbel {
             lambda: 1.0 / UNITS_PER_NAT,
-            ..law.gumbel()
+            ..gumbel.gumbel()
         };
-        (cutoffs.hybrid, cutoffs.gapped) = (Some(law), 1);
+        (cutoffs.hybrid, cutoffs.gapped) = (Some(gumbel), 1);
     }
     Ok(queries)
 }
 
-impl<'a> HybridMethod<'a> {
+impl<'a> HybridSearch<'a> {
     pub fn new(batch: &'a mut Batch, hmms: &[Hmm]) -> Result<Self> {
         let queries = prepare_hybrid(batch, hmms)?;
         Ok(Self { batch, queries })
@@ -161,23 +162,25 @@ fn units(nats: f64) -> i32 {
     (nats * UNITS_PER_NAT).round() as i32
 }
 
-impl Seeding for HybridMethod<'_> {
+impl Seeder for HybridSearch<'_> {
     fn block_size(&self) -> usize {
         2 * BLOCK_LETTERS
     }
 
-    /// A seed here is a stretch of a subject, with an estimate of its score.
-    fn seeds(&self, block: &Block, stages: &Stages) -> Vec<Seed> {
+    /// Each stretch of a subject that may score enough is passed on with an estimate of its score,
+    /// in place of an ungapped HSP.
+    fn ungapped_hsps(&self, block: &Block, stages: &Stages) -> Vec<UngappedHsp> {
         let (plan, start) = (self.batch.plan, Instant::now());
         let mut stretches = Vec::new();
-        for (index, section) in block.sections.iter().enumerate() {
-            let length = section.range.len();
+        for (index, subject_frame) in block.frames.iter().enumerate() {
+            let length = subject_frame.range.len();
             let starts =
                 (0..length.saturating_sub(STRETCH / 8).max(1)).step_by(STRETCH - STRETCH / 8);
             stretches.extend(starts.map(|start| (index, start..length.min(start + STRETCH))));
         }
-        let letters =
-            |(section, range): &(usize, Range<usize>)| &block.letters_of(*section)[range.clone()];
+        let letters = |(subject_frame, range): &(usize, Range<usize>)| {
+            &block.letters_of(*subject_frame)[range.clone()]
+        };
         let subjects = optimal::Subjects::new(plan.level, stretches.iter().map(letters).collect());
         let filter = |aligner: &mut Aligner, context: usize| -> Vec<_> {
             let scores = subjects.local_scores(aligner, self.profile(context), plan.gaps);
@@ -190,7 +193,7 @@ impl Seeding for HybridMethod<'_> {
         let contexts = (0..self.queries.len()).into_par_iter();
         let passed: Vec<_> = contexts.map_init(|| self.worker(), filter).collect();
         let (count, estimating) = (passed.iter().map(Vec::len).sum(), Instant::now());
-        stages.add(Stage::Seed, start, block.letters.len(), count);
+        stages.add(Stage::UngappedHsp, start, block.letters.len(), count);
 
         let estimate = |(context, passed): (usize, Vec<_>)| {
             let subjects =
@@ -199,22 +202,27 @@ impl Seeding for HybridMethod<'_> {
                 .into_iter()
                 .zip(subjects.estimates(&self.queries[context].model));
             estimated.map(
-                move |((section, range), nats): (&(usize, Range<usize>), f32)| {
-                    Seed::of_stretch(*section, context, range.clone(), units(nats.into()))
+                move |((subject_frame, range), nats): (&(usize, Range<usize>), f32)| {
+                    UngappedHsp::of_stretch(
+                        *subject_frame,
+                        context,
+                        range.clone(),
+                        units(nats.into()),
+                    )
                 },
             )
         };
-        let seeds: Vec<_> = passed
+        let hsps: Vec<_> = passed
             .into_par_iter()
             .enumerate()
             .flat_map_iter(estimate)
             .collect();
-        stages.add(Stage::Ungapped, estimating, count, seeds.len());
-        seeds
+        stages.add(Stage::Ungapped, estimating, count, hsps.len());
+        hsps
     }
 }
 
-impl Method for HybridMethod<'_> {
+impl GappedExtension for HybridSearch<'_> {
     type Worker = Aligner;
 
     fn worker(&self) -> Aligner {
@@ -222,19 +230,19 @@ impl Method for HybridMethod<'_> {
     }
 
     /// Gives up on a weak stretch, and widens the others to hold any alignment that their ends cut.
-    fn sketch(&self, pair: &Pair, seed: &mut Alignment, _: &mut Aligner) {
-        let (profile, subject) = pair.sides(seed);
+    fn score_only(&self, pair: &Pair, hsp: &mut Alignment, _: &mut Aligner) {
+        let (profile, subject) = pair.sides(hsp);
         let margin = 2 * profile.length();
         let hoped = Alignment {
-            score: seed.score + units(tuning::HYBRID_LARGEST_RISE.get()),
-            ..seed.clone()
+            score: hsp.score + units(tuning::HYBRID_LARGEST_RISE.get()),
+            ..hsp.clone()
         };
         if !is_significant(pair, &hoped) {
-            seed.score = 0;
+            hsp.score = 0;
         }
-        seed.query = 0..profile.length();
-        seed.subject =
-            seed.subject.start.saturating_sub(margin)..subject.len().min(seed.subject.end + margin);
+        hsp.query = 0..profile.length();
+        hsp.subject =
+            hsp.subject.start.saturating_sub(margin)..subject.len().min(hsp.subject.end + margin);
     }
 
     /// Takes the best alignment of each region, and then those of the subject on either side.
@@ -244,9 +252,10 @@ impl Method for HybridMethod<'_> {
         mut regions: Vec<Alignment>,
         aligner: &mut Aligner,
     ) -> Vec<Alignment> {
-        regions.sort_by_key(|region| (region.context, region.section, region.subject.start));
+        regions.sort_by_key(|region| (region.context, region.subject_frame, region.subject.start));
         regions.dedup_by(|next, region| {
-            let joins = (next.context, next.section) == (region.context, region.section)
+            let joins = (next.context, next.subject_frame)
+                == (region.context, region.subject_frame)
                 && next.subject.start < region.subject.end;
             if joins {
                 region.subject.end = region.subject.end.max(next.subject.end);

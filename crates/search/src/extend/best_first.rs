@@ -1,44 +1,46 @@
-//! From a pair's seeds to its alignments: what is extended, and what is dropped as redundant.
+//! The order of extension. A pair's HSPs are taken best first, and one that lies inside a better
+//! alignment is dropped unextended. In repeats the result depends on that order, so it is BLAST+'s.
 
+use super::cover::Cover;
+use super::gapped::GappedExtension;
 use crate::pair::{Alignment, Pair};
-use super::cover::{Cover};
-use super::gapped::{Method};
-use crate::runtime::pool::{Pool};
+use crate::runtime::pool::Pool;
 use rayon::prelude::*;
 use std::cmp::Reverse;
 use std::collections::VecDeque;
 
 /// The preliminary alignments of a pair, best first.
-pub(crate) fn sketch_all<M: Method>(
+pub(crate) fn extend_score_only<M: GappedExtension>(
     method: &M,
     pair: &Pair,
     worker: &mut M::Worker,
 ) -> Vec<Alignment> {
-    let mut sketches = Vec::new();
-    for seeds in pair
-        .seeds
-        .chunk_by(|one, other| one.section == other.section)
+    let mut preliminaries = Vec::new();
+    for hsps in pair
+        .hsps
+        .chunk_by(|one, other| one.subject_frame == other.subject_frame)
     {
-        let sketch = |seed: &mut Alignment, worker: &mut M::Worker| {
-            method.sketch(pair, seed, worker);
-            seed.score >= pair.context(seed).cutoffs.gapped
+        let preliminary = |hsp: &mut Alignment, worker: &mut M::Worker| {
+            method.score_only(pair, hsp, worker);
+            hsp.score >= pair.context(hsp).cutoffs.gapped
         };
-        let seed = |index: usize| {
-            seeds
-                .get(index + 2)
-                .inspect(|later| pair.block.prefetch(later.section, later.subject_start));
-            Alignment::from(&seeds[index])
+        let hsp = |index: usize| {
+            hsps.get(index + 2).inspect(|later| {
+                pair.block
+                    .prefetch(later.subject_frame, later.subject_start)
+            });
+            Alignment::from(&hsps[index])
         };
-        let mut found = extend_each(method, pair, (seeds.len(), seed), worker, sketch);
+        let mut found = extend_each(method, pair, (hsps.len(), hsp), worker, preliminary);
         // The best alignment never gives way.
         if let Some(best) = found.iter_mut().min_by_key(|one| Reverse(one.score)) {
-            best.lone = false;
+            best.one_hit = false;
         }
         drop_common_ends(&mut found);
-        sketches.append(&mut found);
+        preliminaries.append(&mut found);
     }
-    sketches.sort_by_key(Alignment::rank);
-    sketches
+    preliminaries.sort_by_key(Alignment::rank);
+    preliminaries
 }
 
 /// Goes through alignments, best first, and hands `keep` each that none of those kept
@@ -61,22 +63,25 @@ fn keep_uncovered(
     kept
 }
 
-/// Traces each sketch that no better alignment covers; `trace` says whether to keep it.
+/// Traces each preliminary HSP that no better alignment covers; `trace` says whether to keep it.
 pub(crate) fn trace_each(
     pair: &Pair,
-    sketches: Vec<Alignment>,
+    preliminaries: Vec<Alignment>,
     separation: Option<usize>,
     mut trace: impl FnMut(&mut Alignment) -> bool,
 ) -> Vec<Alignment> {
-    keep_uncovered(pair, sketches.into_iter(), separation, |_, sketch, _| {
-        trace(sketch)
-    })
+    keep_uncovered(
+        pair,
+        preliminaries.into_iter(),
+        separation,
+        |_, preliminary, _| trace(preliminary),
+    )
 }
 
 /// As [`trace_each`] over `item(0)` to `item(count - 1)`, for an `extend` that depends on its
 /// alignment alone. Where there are many, all threads extend those next in line, on the guess
 /// that they stay uncovered. A wrong guess wastes work but does not change the result.
-pub(crate) fn extend_each<M: Method>(
+pub(crate) fn extend_each<M: GappedExtension>(
     method: &M,
     pair: &Pair,
     (count, item): (usize, impl Fn(usize) -> Alignment + Sync),
@@ -131,7 +136,7 @@ pub(crate) fn drop_common_ends(alignments: &mut Vec<Alignment>) {
         (
             one.context,
             one.start(),
-            one.lone,
+            one.one_hit,
             Reverse((one.score, one.end())),
         )
     });
@@ -140,7 +145,7 @@ pub(crate) fn drop_common_ends(alignments: &mut Vec<Alignment>) {
         (
             one.context,
             one.end(),
-            one.lone,
+            one.one_hit,
             Reverse((one.score, one.start())),
         )
     });
@@ -156,4 +161,3 @@ pub(crate) fn drop_covered(
     alignments.sort_by_key(Alignment::rank);
     trace_each(pair, alignments, separation, |_| true)
 }
-

@@ -16,7 +16,7 @@ struct Footprint {
 
 impl Footprint {
     fn new(pair: &Pair, alignment: &Alignment) -> Self {
-        let subject_frame = pair.block.sections[alignment.section].frame;
+        let subject_frame = pair.block.frames[alignment.subject_frame].frame;
         Self {
             strands: (
                 pair.context(alignment).frame.is_reverse(),

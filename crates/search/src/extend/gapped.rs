@@ -1,4 +1,4 @@
-//! DOC
+//! What the pipeline asks of every way to extend HSPs with gaps.
 
 use crate::pair::{Alignment, Pair};
 
@@ -9,38 +9,33 @@ pub(crate) enum Precision {
     Close,
 }
 
-/// How the seeds of one alphabet are extended.
-pub(crate) trait Method: Sync {
+/// How the HSPs of one alphabet are extended.
+pub(crate) trait GappedExtension: Sync {
     /// A thread's scratch memory.
     type Worker: Send;
 
     fn worker(&self) -> Self::Worker;
 
-    /// Extends a seed with gaps, for its score and ends alone.
-    fn sketch(&self, pair: &Pair, seed: &mut Alignment, worker: &mut Self::Worker);
+    /// Extends an HSP with gaps, for its score and ends alone.
+    fn score_only(&self, pair: &Pair, hsp: &mut Alignment, worker: &mut Self::Worker);
 
-    /// Turns a pair's sketches, best first, into its final alignments with their paths.
-    /// [`crate::extend::trace_each`] is the usual way.
+    /// Turns a pair's preliminary HSPs, best first, into its final alignments with their paths.
+    /// [`super::best_first::trace_each`] is the usual way.
     fn trace(
         &self,
         pair: &Pair,
-        sketches: Vec<Alignment>,
+        preliminaries: Vec<Alignment>,
         worker: &mut Self::Worker,
     ) -> Vec<Alignment>;
 
-    /// Whether [`Self::ceilings`] is worth asking.
-    fn has_ceilings(&self) -> bool {
+    /// Whether [`Self::bounds`] is worth asking.
+    fn has_bounds(&self) -> bool {
         false
     }
 
-    /// For pairs of one query, a score that none of their reported alignments exceeds, where the
-    /// method can prove one quickly. A pair with 0 has none.
-    fn ceilings(
-        &self,
-        pairs: &[Pair],
-        _: Precision,
-        _worker: &mut Self::Worker,
-    ) -> Vec<Option<i32>> {
+    /// For pairs of one query, a score that none of their reported alignments exceeds, where one
+    /// can be proven quickly. A bound of 0 means that the pair reports nothing.
+    fn bounds(&self, pairs: &[Pair], _: Precision, _worker: &mut Self::Worker) -> Vec<Option<i32>> {
         vec![None; pairs.len()]
     }
 

@@ -1,12 +1,13 @@
-//! Where a method can bound a pair's score, only the pairs that may make the list are aligned.
+//! Where an engine can prove a bound on a pair's score, only the pairs that may make the list are
+//! aligned, from the highest bound down. This pays where nearly every subject matches.
 
-use crate::prepare::block::{Block};
-use crate::extend::gapped::{Method, Precision};
-use crate::pair::{Pair, Seed};
-use super::pass::{Pass};
-use crate::runtime::pool::{Pool, lock};
+use super::pass::Pass;
+use crate::extend::gapped::{GappedExtension, Precision};
+use crate::pair::{Pair, UngappedHsp};
+use crate::prepare::block::Block;
 use crate::rank::shortlist::{Shortlist, Waiting};
-use crate::runtime::stages::{Stage};
+use crate::runtime::pool::{Pool, lock};
+use crate::runtime::stages::Stage;
 use karlin_core::Result;
 use rayon::prelude::*;
 use std::cmp::Reverse;
@@ -29,42 +30,42 @@ impl Pass<'_> {
 
     /// Drops the pairs whose score is proven too low for their query's list, and sets aside the
     /// others that have such a bound. Returns those that have none.
-    pub(super) fn defer<'s, M: Method>(
+    pub(super) fn defer<'s, M: GappedExtension>(
         &self,
         method: &M,
         block: &Block,
-        mut pairs: Vec<&'s [Seed]>,
+        mut pairs: Vec<&'s [UngappedHsp]>,
         workers: &Pool<M::Worker>,
-    ) -> Result<Vec<&'s [Seed]>> {
+    ) -> Result<Vec<&'s [UngappedHsp]>> {
         let options = &self.batch.plan.options;
         let room = (MOST_WAITING.min(self.scope.budget.alignments()) / self.lists.len()).max(32);
-        let query = |seeds: &&[Seed]| self.queries[seeds[0].context as usize] as usize;
+        let query = |hsps: &&[UngappedHsp]| self.queries[hsps[0].context as usize] as usize;
         pairs.sort_by_key(query);
-        let of_query = |seeds: &[&'s [Seed]]| {
-            let (start, query) = (Instant::now(), query(&seeds[0]));
-            let pairs: Vec<_> = seeds
+        let of_query = |hsps: &[&'s [UngappedHsp]]| {
+            let (start, query) = (Instant::now(), query(&hsps[0]));
+            let pairs: Vec<_> = hsps
                 .iter()
-                .map(|seeds| Pair::new(self.batch, block, seeds))
+                .map(|hsps| Pair::new(self.batch, block, hsps))
                 .collect();
-            let ceilings = workers.with(
+            let bounds = workers.with(
                 || method.worker(),
-                |worker| method.ceilings(&pairs, Precision::Loose, worker),
+                |worker| method.bounds(&pairs, Precision::Loose, worker),
             );
             let mut list = lock(&self.lists[query]);
             let (mut unbounded, waited) = (Vec::new(), list.waiting_count());
-            for ((pair, &seeds), ceiling) in pairs.iter().zip(seeds).zip(ceilings) {
-                match ceiling.map(|score| (score, pair.subject.oid)) {
-                    None => unbounded.push(seeds),
-                    Some(ceiling) if list.admits(ceiling, options) => {
+            for ((pair, &hsps), bound) in pairs.iter().zip(hsps).zip(bounds) {
+                match bound.map(|score| (score, pair.subject.oid)) {
+                    None => unbounded.push(hsps),
+                    Some(bound) if list.admits(bound, options) => {
                         // It will be the only subject of its block.
-                        let first = block.sections.partition_point(|section| {
-                            block.subjects[section.subject].oid < ceiling.1
+                        let first = block.frames.partition_point(|subject_frame| {
+                            block.subjects[subject_frame.subject].oid < bound.1
                         }) as u32;
-                        let moved = |seed: &Seed| Seed {
-                            section: seed.section - first,
-                            ..*seed
+                        let moved = |hsp: &UngappedHsp| UngappedHsp {
+                            subject_frame: hsp.subject_frame - first,
+                            ..*hsp
                         };
-                        list.set_aside(ceiling, seeds.iter().map(moved));
+                        list.set_aside(bound, hsps.iter().map(moved));
                     }
                     Some(_) => {}
                 }
@@ -87,35 +88,35 @@ impl Pass<'_> {
     }
 
     /// Aligns a query's waiting pairs, the highest bound first, until none can join its list.
-    pub(super) fn settle<M: Method>(
+    pub(super) fn settle<M: GappedExtension>(
         &self,
         method: &M,
         query: usize,
         workers: &Pool<M::Worker>,
     ) -> Result<()> {
         let (plan, list) = (self.batch.plan, &self.lists[query]);
-        let (waiting, seeds) = lock(list).take_waiting();
-        let seeds_of = |candidate: &Waiting| &seeds[candidate.seeds.0..candidate.seeds.1];
+        let (waiting, hsps) = lock(list).take_waiting();
+        let hsps_of = |candidate: &Waiting| &hsps[candidate.hsps.0..candidate.hsps.1];
         let mut waiting = BinaryHeap::from(waiting);
-        let admitted = |candidate: &Waiting| lock(list).admits(candidate.ceiling, &plan.options);
+        let admitted = |candidate: &Waiting| lock(list).admits(candidate.bound, &plan.options);
         let read = |candidate: &Waiting| {
-            let oid = candidate.ceiling.1;
+            let oid = candidate.bound.1;
             Block::read(plan, self.scope.database, oid..oid + 1, Default::default())
         };
         let release =
             |&Waiting {
-                 ceiling: (_, oid), ..
+                 bound: (_, oid), ..
              }: &Waiting| self.scope.budget.release(self.scope.database, oid..oid + 1);
         let tighten = |candidates: &mut [Waiting]| {
             let start = Instant::now();
             let blocks = candidates.iter().map(read).collect::<Result<Vec<_>>>()?;
             let pair = |(block, one): (_, _)| Pair::new(self.batch, block, one);
-            let seeds = candidates.iter().map(seeds_of);
-            let pairs: Vec<_> = blocks.iter().zip(seeds).map(pair).collect();
-            let close = |worker: &mut M::Worker| method.ceilings(&pairs, Precision::Close, worker);
-            let ceilings = workers.with(|| method.worker(), close);
-            for (candidate, close) in candidates.iter_mut().zip(ceilings) {
-                candidate.ceiling.0 = candidate.ceiling.0.min(close.unwrap_or(i32::MAX));
+            let hsps = candidates.iter().map(hsps_of);
+            let pairs: Vec<_> = blocks.iter().zip(hsps).map(pair).collect();
+            let close = |worker: &mut M::Worker| method.bounds(&pairs, Precision::Close, worker);
+            let bounds = workers.with(|| method.worker(), close);
+            for (candidate, close) in candidates.iter_mut().zip(bounds) {
+                candidate.bound.0 = candidate.bound.0.min(close.unwrap_or(i32::MAX));
             }
             candidates.iter().for_each(release);
             self.scope.stages.add(Stage::Bound, start, 0, 0);
@@ -131,11 +132,10 @@ impl Pass<'_> {
             if std::mem::take(&mut is_first) || lock(list).is_full(&plan.options) {
                 round.par_chunks_mut(256).try_for_each(tighten)?;
             }
-            round.sort_unstable_by_key(|candidate| Reverse(candidate.ceiling));
+            round.sort_unstable_by_key(|candidate| Reverse(candidate.bound));
             let in_turn = round.iter().take_while(|candidate| admitted(candidate));
             in_turn.par_bridge().try_for_each(|candidate| {
-                let aligned =
-                    self.align(method, &read(candidate)?, &[seeds_of(candidate)], workers);
+                let aligned = self.align(method, &read(candidate)?, &[hsps_of(candidate)], workers);
                 release(candidate);
                 aligned
             })?;

@@ -1,38 +1,38 @@
-//! One query and one subject, from their seeds to the alignments that are reported.
+//! Takes one pair from its ungapped HSPs to the HSPs that are reported.
 
+use crate::evalue::{keep_significant, keep_traceable};
+use crate::extend::best_first::extend_score_only;
+use crate::extend::gapped::GappedExtension;
+use crate::hsp::Hsp;
 use crate::pair::{Alignment, Pair};
-use crate::hsp::{Hsp};
-use crate::extend::gapped::{Method};
-use crate::rank::{filter};
-use crate::rank::identity::{is_identical_enough};
-use crate::evalue::{keep_promising, keep_significant};
-use crate::extend::best_first::{sketch_all};
+use crate::rank::filter;
+use crate::rank::identity::is_identical_enough;
 use karlin_align::Path;
 use karlin_core::Molecule;
 
 /// The alignments of a pair that may be significant, not yet traced.
-pub(crate) fn preliminary<M: Method>(
+pub(crate) fn preliminary_hsps<M: GappedExtension>(
     method: &M,
     pair: &Pair,
     worker: &mut M::Worker,
 ) -> Vec<Alignment> {
     let mut alignments = if pair.plan.options.gapped {
-        sketch_all(method, pair, worker)
+        extend_score_only(method, pair, worker)
     } else {
-        let mut alignments: Vec<_> = pair.seeds.iter().map(Alignment::from).collect();
+        let mut alignments: Vec<_> = pair.hsps.iter().map(Alignment::from).collect();
         alignments.sort_by_key(Alignment::rank);
         alignments
     };
     if pair.plan.options.subject_best_hit {
         alignments = best_in_each_frame(pair, alignments);
     }
-    keep_promising(pair, &mut alignments);
+    keep_traceable(pair, &mut alignments);
     alignments
 }
 
 /// BLAST+ applies `-subject_besthit` before the traceback too, to each frame of the subject.
 fn best_in_each_frame(pair: &Pair, mut alignments: Vec<Alignment>) -> Vec<Alignment> {
-    alignments.sort_by_key(|alignment| alignment.section);
+    alignments.sort_by_key(|alignment| alignment.subject_frame);
     let best = |alignments: &[Alignment]| {
         let (mut kept, on_query) = (alignments.to_vec(), |one: &Alignment| pair.spans(one).0);
         filter::keep_subject_best_hits(
@@ -43,14 +43,14 @@ fn best_in_each_frame(pair: &Pair, mut alignments: Vec<Alignment>) -> Vec<Alignm
         );
         kept
     };
-    let frames = alignments.chunk_by(|one, other| one.section == other.section);
+    let frames = alignments.chunk_by(|one, other| one.subject_frame == other.subject_frame);
     let mut kept: Vec<_> = frames.flat_map(best).collect();
     kept.sort_by_key(Alignment::rank);
     kept
 }
 
 /// The alignments of a pair as they are reported. Every engine's rows pass the filters here.
-pub(crate) fn finish<M: Method>(
+pub(crate) fn finish<M: GappedExtension>(
     method: &M,
     pair: &Pair,
     mut alignments: Vec<Alignment>,
@@ -85,15 +85,15 @@ fn report(pair: &Pair, alignment: Alignment, scale: i32) -> Hsp {
         subject,
         path: alignment.path,
         score: score as i32,
-        bits: context.cutoffs.law.bits(score),
+        bits: context.cutoffs.gumbel.bits(score),
         evalue: alignment.evalue,
         linked: alignment.linked,
         rescoring: alignment.rescoring,
     }
 }
 
-/// Cuts a gap-free alignment down to its best stretch under the subject's true letters, and
-/// says whether that still makes a seed.
+/// Cuts a gap-free alignment down to its best stretch under the subject's true letters, and says
+/// whether that still reaches the cutoff.
 fn trim_ungapped(pair: &Pair, alignment: &mut Alignment) -> bool {
     let (profile, subject) = pair.sides(alignment);
     let cutoff = pair.context(alignment).cutoffs.ungapped;
@@ -113,4 +113,3 @@ fn trim_ungapped(pair: &Pair, alignment: &mut Alignment) -> bool {
     alignment.score = best;
     best >= cutoff
 }
-

@@ -1,34 +1,33 @@
-//! The way of a query: batches in, one pass over the database for each, ranked hits out.
+//! The way of a query through the stages. Queries are read in batches, each batch makes one pass
+//! over the database, and its ranked hits go to a sink in the order of the queries.
 
 pub mod bound;
 pub mod finish;
 pub mod pass;
 
-
-use crate::prepare::batch::{Batch};
+use crate::exhaustive::exact::ExactSearch;
+use crate::exhaustive::hybrid::{HybridSearch, consensus};
+use crate::extend::dna::DnaExtension;
+use crate::extend::protein::ProteinExtension;
+use crate::hsp::QueryResult;
+use crate::plan::Plan;
 use crate::plan::budget::{BatchSize, Budget};
-use crate::extend::dna::{DnaMethod};
-use crate::plan::engine::{Engine};
-use crate::exhaustive::exact::{ExactMethod};
-use crate::plan::options::{Finder};
-use crate::exhaustive::hybrid::{HybridMethod, consensus};
-use pass::{Pass, Scope};
-use crate::plan::{Plan};
-use crate::runtime::progress::{Progress};
-use crate::extend::protein::{ProteinMethod};
-use crate::hsp::{QueryResult};
-use crate::seed::seeder::{Seeding};
-use crate::plan::shard::{Shard};
-use crate::rank::shortlist::{Shortlist};
+use crate::plan::engine::Engine;
+use crate::plan::options::Finder;
+use crate::plan::shard::Shard;
+use crate::prepare::batch::Batch;
+use crate::prepare::cutoffs::Totals;
+use crate::rank::candidates::keep_candidates;
+use crate::rank::filter;
+use crate::rank::shortlist::Shortlist;
+use crate::runtime::progress::Progress;
 use crate::runtime::stages::{Stage, Stages};
-use crate::prepare::cutoffs::{Totals};
-use crate::rank::{filter};
-use crate::rank::candidates::{keep_candidates};
-use crate::seed::{seeder_for};
+use crate::seed::seeder_for;
 use karlin_core::input::Hmm;
 use karlin_core::{Error, Molecule, Record, Result};
 use karlin_db::Database;
 use karlin_stats::pssm::Pssm;
+use pass::{Pass, Scope};
 use rayon::prelude::*;
 use std::time::Instant;
 
@@ -54,22 +53,28 @@ impl<'a> Search<'a> {
                 "-subject_loc starts past the end of every subject",
             ));
         }
-        let scope = Scope { database, stages: Stages::default(), progress: None, shard: None, budget: Budget::UNLIMITED };
+        let scope = Scope {
+            database,
+            stages: Stages::default(),
+            progress: None,
+            shard: None,
+            budget: Budget::UNLIMITED,
+        };
         Ok(Self { plan, scope })
     }
 
     /// Reports to `progress`, and stops when that is cancelled.
     pub fn watch(mut self, progress: &'a Progress) -> Self {
- self.scope.progress = Some(progress);
- self
-}
+        self.scope.progress = Some(progress);
+        self
+    }
 
     /// Sizes batches and blocks to keep within about this much memory. A database of more than
     /// half of it is read piece by piece, and not kept.
     pub fn within(mut self, bytes: u64) -> Self {
- self.scope.budget = Budget::new(bytes, self.scope.database.mapped_bytes());
- self
-}
+        self.scope.budget = Budget::new(bytes, self.scope.database.mapped_bytes());
+        self
+    }
 
     /// Whether the database is read piece by piece, so that a report should release it too.
     pub fn is_streamed(&self) -> bool {
@@ -79,9 +84,9 @@ impl<'a> Search<'a> {
     /// Searches only part of the database, with the statistics of the whole. Each query's hits
     /// from all shards, put through [`filter::across_subjects`], are those of one search.
     pub fn only(mut self, shard: Option<Shard>) -> Self {
- self.scope.shard = shard;
- self
-}
+        self.scope.shard = shard;
+        self
+    }
 
     /// Searches with each query and hands the results to `sink` in the order of the queries.
     /// The work runs on the current rayon pool.
@@ -148,7 +153,7 @@ impl<'a> Search<'a> {
         &self.scope.stages
     }
 
-    /// That one query reports.
+    /// The most subjects that one query reports.
     pub(crate) fn most_subjects(&self) -> usize {
         (self.scope.database.sequence_count() as usize).min(self.plan.options.max_subjects)
     }
@@ -176,19 +181,27 @@ impl<'a> Search<'a> {
         batch.score_by_position(pssms);
         let lists = match plan.engine {
             Engine::Protein(seeds) => {
-                let extension = ProteinMethod::new(&batch)?;
-                Pass::new(&batch, &self.scope).run(&*seeder_for(seeds, &batch), &extension, start)?
+                let extension = ProteinExtension::new(&batch)?;
+                Pass::new(&batch, &self.scope).run(
+                    &*seeder_for(seeds, &batch),
+                    &extension,
+                    start,
+                )?
             }
             Engine::Dna(seeds) => {
-                let extension = DnaMethod::new(&batch);
-                Pass::new(&batch, &self.scope).run(&*seeder_for(seeds, &batch), &extension, start)?
+                let extension = DnaExtension::new(&batch);
+                Pass::new(&batch, &self.scope).run(
+                    &*seeder_for(seeds, &batch),
+                    &extension,
+                    start,
+                )?
             }
             Engine::Exact => {
-                let exact = ExactMethod::new(&batch)?;
+                let exact = ExactSearch::new(&batch)?;
                 Pass::new(&batch, &self.scope).run(&exact, &exact, start)?
             }
             Engine::Hybrid => {
-                let hybrid = HybridMethod::new(&mut batch, hmms)?;
+                let hybrid = HybridSearch::new(&mut batch, hmms)?;
                 Pass::new(hybrid.batch, &self.scope).run(&hybrid, &hybrid, start)?
             }
         };

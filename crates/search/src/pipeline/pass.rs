@@ -1,20 +1,20 @@
-//! One pass of a batch over the database, shared among threads block by block.
+//! One pass of a batch over the database. Threads take blocks of subjects in order, find their
+//! ungapped HSPs, gather those by pair, and align each pair.
 
-
-use crate::prepare::batch::{Batch};
-use crate::prepare::block::{Block};
-use crate::plan::budget::{Budget};
+use super::finish::{finish, preliminary_hsps};
+use crate::extend::gapped::GappedExtension;
 use crate::hsp::{Candidate, Hit};
-use crate::extend::gapped::{Method};
-use crate::pair::{Pair, Seed, seed_order};
-use crate::runtime::cache::{Pile};
+use crate::pair::{Pair, UngappedHsp, hsp_order};
+use crate::plan::budget::Budget;
+use crate::plan::shard::Shard;
+use crate::prepare::batch::Batch;
+use crate::prepare::block::Block;
+use crate::rank::shortlist::Shortlist;
+use crate::runtime::cache::GrowingBuffer;
 use crate::runtime::pool::{Pool, lock};
-use crate::runtime::progress::{Progress};
-use crate::seed::seeder::{Seeding};
-use crate::plan::shard::{Shard};
-use crate::rank::shortlist::{Shortlist};
+use crate::runtime::progress::Progress;
 use crate::runtime::stages::{Stage, Stages};
-use super::finish::{finish, preliminary};
+use crate::seed::seeder::Seeder;
 use karlin_core::{Molecule, Result};
 use karlin_db::Database;
 use rayon::prelude::*;
@@ -45,10 +45,10 @@ pub(crate) struct Pass<'a> {
     left: Mutex<Range<u32>>,
     /// The subjects before this have been asked for from the disk.
     requested: AtomicU32,
-    /// Of each context, close together for sorting.
+    /// The query of each context, kept in one small array because sorting reads it at random.
     pub(super) queries: Vec<u32>,
     pub(super) lists: Vec<Mutex<Shortlist>>,
-    buffers: Pool<Pile>,
+    buffers: Pool<GrowingBuffer>,
 }
 
 impl<'a> Pass<'a> {
@@ -64,7 +64,7 @@ impl<'a> Pass<'a> {
         }
         Self {
             batch,
-scope,
+            scope,
             requested: AtomicU32::new(0),
             left: Mutex::new(scope.shard.map_or(0..all, |shard| shard.oids(all))),
             queries: batch
@@ -78,23 +78,26 @@ scope,
     }
 
     /// Each query's list, in no order. The batch's preparation began at `start`.
-    pub fn run<M: Method>(
+    pub fn run<M: GappedExtension>(
         self,
-        seeding: &dyn Seeding,
+        seeder: &dyn Seeder,
         method: &M,
         start: Instant,
     ) -> Result<Vec<Shortlist>> {
-        self.scope.stages.add(Stage::Prepare, start, self.lists.len(), 1);
-        let (threads, size) = match seeding.block_size() {
+        self.scope
+            .stages
+            .add(Stage::Prepare, start, self.lists.len(), 1);
+        let (threads, size) = match seeder.block_size() {
             size @ WHOLE_BLOCK.. => (1, size),
             size => (
                 rayon::current_num_threads(),
-                self.scope.budget
+                self.scope
+                    .budget
                     .block_letters(size, self.batch.totals.stored_letters),
             ),
         };
         let workers = Pool::default();
-        let search = |oids| self.search_block(seeding, method, oids, &workers);
+        let search = |oids| self.search_block(seeder, method, oids, &workers);
         while !self.batch.contexts.is_empty() {
             (0..threads).into_par_iter().try_for_each(|_| {
                 while let Some(oids) = self.take_short_subjects(size, threads)? {
@@ -146,15 +149,15 @@ scope,
         Ok(Some(oids).filter(|oids| !oids.is_empty()))
     }
 
-    fn search_block<M: Method>(
+    fn search_block<M: GappedExtension>(
         &self,
-        seeding: &dyn Seeding,
+        seeder: &dyn Seeder,
         method: &M,
         oids: Range<u32>,
         workers: &Pool<M::Worker>,
     ) -> Result<()> {
         self.scope.progress.map_or(Ok(()), Progress::check)?;
-        self.buffers.with(Pile::default, |buffer| {
+        self.buffers.with(GrowingBuffer::default, |buffer| {
             let start = Instant::now();
             let block = Block::read(
                 self.batch.plan,
@@ -167,64 +170,69 @@ scope,
                 .iter()
                 .map(|subject| subject.window.length())
                 .sum();
-            self.scope.stages
+            self.scope
+                .stages
                 .add(Stage::Read, start, block.subjects.len(), letters);
             let is_packed = self.scope.database.molecule() == Molecule::Dna;
-            self.scope.stages
+            self.scope
+                .stages
                 .add_bytes(block.subjects.len() + if is_packed { letters / 4 } else { letters });
 
-            let mut seeds = seeding.seeds(&block, &self.scope.stages);
-            let mut pairs = self.gather(&block, &mut seeds);
-            if self.ranks_by_score() && method.has_ceilings() {
+            let mut hsps = seeder.ungapped_hsps(&block, &self.scope.stages);
+            let mut pairs = self.gather(&block, &mut hsps);
+            if self.ranks_by_score() && method.has_bounds() {
                 pairs = self.defer(method, &block, pairs, workers)?;
             }
             let chunk = (pairs.len() / (16 * rayon::current_num_threads())).clamp(1, 256);
             pairs
                 .par_chunks(chunk)
                 .try_for_each(|pairs| self.align(method, &block, pairs, workers))?;
-            self.scope.progress.inspect(|progress| progress.advance(letters));
+            self.scope
+                .progress
+                .inspect(|progress| progress.advance(letters));
             self.scope.budget.release(self.scope.database, oids);
             *buffer = block.letters;
             Ok(())
         })
     }
 
-    /// Sorts the seeds, and returns those of each pair.
-    fn gather<'s>(&self, block: &Block, seeds: &'s mut Vec<Seed>) -> Vec<&'s [Seed]> {
+    /// Sorts the HSPs, and returns those of each pair.
+    fn gather<'s>(&self, block: &Block, hsps: &'s mut Vec<UngappedHsp>) -> Vec<&'s [UngappedHsp]> {
         let start = Instant::now();
-        let subject = |seed: &Seed| block.sections[seed.section as usize].subject;
-        let query = |seed: &Seed| self.queries[seed.context as usize];
-        let pair = |seed: &Seed| (subject(seed), query(seed));
-        seeds.par_sort_unstable_by_key(|seed| seed.section);
-        let of_subjects = seeds.par_chunk_by_mut(|one, other| subject(one) == subject(other));
-        of_subjects.for_each(|seeds| {
-            seeds.par_sort_unstable_by(|one, other| {
-                let key = |seed: &Seed| (seed_order(seed), seed.word);
+        let subject = |hsp: &UngappedHsp| block.frames[hsp.subject_frame as usize].subject;
+        let query = |hsp: &UngappedHsp| self.queries[hsp.context as usize];
+        let pair = |hsp: &UngappedHsp| (subject(hsp), query(hsp));
+        hsps.par_sort_unstable_by_key(|hsp| hsp.subject_frame);
+        let of_subjects = hsps.par_chunk_by_mut(|one, other| subject(one) == subject(other));
+        of_subjects.for_each(|hsps| {
+            hsps.par_sort_unstable_by(|one, other| {
+                let key = |hsp: &UngappedHsp| (hsp_order(hsp), hsp.word);
                 query(one)
                     .cmp(&query(other))
                     .then_with(|| key(one).cmp(&key(other)))
             });
         });
-        seeds.dedup_by_key(|seed| seed_order(seed));
-        let pairs: Vec<_> = seeds
+        hsps.dedup_by_key(|hsp| hsp_order(hsp));
+        let pairs: Vec<_> = hsps
             .chunk_by(|one, other| pair(one) == pair(other))
-            .filter(|seeds| {
-                self.batch.queries[query(&seeds[0]) as usize]
+            .filter(|hsps| {
+                self.batch.queries[query(&hsps[0]) as usize]
                     .refusal
                     .get()
                     .is_none()
             })
             .collect();
-        self.scope.stages
-            .add(Stage::Gather, start, seeds.len(), pairs.len());
+        self.scope
+            .stages
+            .add(Stage::Gather, start, hsps.len(), pairs.len());
         pairs
     }
 
-    pub(super) fn align<M: Method>(
+    pub(super) fn align<M: GappedExtension>(
         &self,
         method: &M,
         block: &Block,
-        pairs: &[&[Seed]],
+        pairs: &[&[UngappedHsp]],
         workers: &Pool<M::Worker>,
     ) -> Result<()> {
         self.scope.progress.map_or(Ok(()), Progress::check)?;
@@ -235,33 +243,36 @@ scope,
         Ok(())
     }
 
-    fn align_with<M: Method>(
+    fn align_with<M: GappedExtension>(
         &self,
         method: &M,
         block: &Block,
-        pairs: &[&[Seed]],
+        pairs: &[&[UngappedHsp]],
         worker: &mut M::Worker,
     ) {
         let start = Instant::now();
-        let promising = |&seeds| {
-            let pair = Pair::new(self.batch, block, seeds);
-            let sketches = preliminary(method, &pair, worker);
-            let best = sketches.iter().max_by_key(|sketch| sketch.score)?;
+        let score_only = |&hsps| {
+            let pair = Pair::new(self.batch, block, hsps);
+            let preliminaries = preliminary_hsps(method, &pair, worker);
+            let best = preliminaries
+                .iter()
+                .max_by_key(|preliminary| preliminary.score)?;
             let options = &pair.plan.options;
             let is_candidate = options.candidate_count().is_none() || {
                 let (oid, score, query) = (pair.subject.oid, best.score, pair.spans(best).0);
                 let candidate = Candidate { oid, score, query };
                 lock(&self.lists[pair.query]).consider(candidate, options, pair.query_length())
             };
-            is_candidate.then_some((pair, sketches))
+            is_candidate.then_some((pair, preliminaries))
         };
-        let sketched: Vec<_> = pairs.iter().filter_map(promising).collect();
-        self.scope.stages
-            .add(Stage::Gapped, start, pairs.len(), sketched.len());
+        let extended: Vec<_> = pairs.iter().filter_map(score_only).collect();
+        self.scope
+            .stages
+            .add(Stage::Gapped, start, pairs.len(), extended.len());
 
-        let (start, entered, mut left) = (Instant::now(), sketched.len(), 0);
-        for (pair, sketches) in sketched {
-            let hsps = finish(method, &pair, sketches, worker);
+        let (start, entered, mut left) = (Instant::now(), extended.len(), 0);
+        for (pair, preliminaries) in extended {
+            let hsps = finish(method, &pair, preliminaries, worker);
             if !hsps.is_empty() {
                 left += 1;
                 let hit = Hit {

@@ -3,9 +3,9 @@
 //! A third goes to a batch of queries, a quarter to its alignments, and a quarter to the blocks of
 //! the database that threads work on. The bytes for each item are generous estimates.
 
-use super::options::{Finder};
-use super::{Plan};
-use super::task::{Program};
+use super::Plan;
+use super::options::Finder;
+use super::task::Program;
 use karlin_core::Result;
 use karlin_db::Database;
 use std::ops::Range;

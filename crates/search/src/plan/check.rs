@@ -1,9 +1,10 @@
-//! Settings that cannot be searched with, alone or together.
+//! Refuses settings that cannot be searched with, alone or together. Each message names the
+//! setting.
 
 use super::options::{Composition, LONGEST_WORD};
-use super::task::Task;
 use super::options::{Finder, Options};
-use super::task::{Program};
+use super::task::Program;
+use super::task::Task;
 use karlin_core::translate::GeneticCode;
 use karlin_core::{Error, Result};
 use std::fmt::Display;
@@ -70,7 +71,7 @@ impl Options {
         )?;
         require(
             self.finder == Finder::Seeds || !self.soft_masking && self.subject_soft_mask.is_none(),
-            "soft masks only keep seeds out, and an exact or hybrid search has none: use hard masks",
+            "soft masks only keep word hits out, and an exact or hybrid search has none: use hard masks",
         )
     }
 

@@ -1,4 +1,5 @@
-//! Translates packed bases where they lie, two codons to a look-up.
+//! Translates packed bases without unpacking them. One look-up of six bases gives two amino acids,
+//! on either strand.
 
 use karlin_core::Frame;
 use karlin_core::alphabet::dna::COMPLEMENT;

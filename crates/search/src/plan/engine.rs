@@ -1,14 +1,14 @@
-//! DOC
-
+//! The engine of a search: how its HSPs are found and how they are extended. This is the one place
+//! that decides it from the task.
 
 use super::options::{Finder, Options};
 use super::task::{Program, Task};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Engine {
-    /// Seeds, and then X-drop extension of proteins.
+    /// Word hits, and then X-drop extension of proteins.
     Protein(Seeds),
-    /// Seeds, and then greedy or X-drop extension of DNA.
+    /// Word hits, and then greedy or X-drop extension of DNA.
     Dna(Seeds),
     /// Smith-Waterman against every subject.
     Exact,
@@ -22,7 +22,7 @@ pub(crate) enum Seeds {
     ProteinWords,
     DnaWords,
     /// The k-tuples of FASTA, in either alphabet.
-    Tuples,
+    TupleSeeder,
 }
 
 impl Engine {
@@ -30,9 +30,11 @@ impl Engine {
         match (options.finder, options.task) {
             (Finder::Exact, _) => Self::Exact,
             (Finder::Hybrid, _) => Self::Hybrid,
-            (Finder::Seeds, Task::BlastpFasta) => Self::Protein(Seeds::Tuples),
-            (Finder::Seeds, Task::BlastnFasta) => Self::Dna(Seeds::Tuples),
-            (Finder::Seeds, task) if task.program() == Program::Blastn => Self::Dna(Seeds::DnaWords),
+            (Finder::Seeds, Task::BlastpFasta) => Self::Protein(Seeds::TupleSeeder),
+            (Finder::Seeds, Task::BlastnFasta) => Self::Dna(Seeds::TupleSeeder),
+            (Finder::Seeds, task) if task.program() == Program::Blastn => {
+                Self::Dna(Seeds::DnaWords)
+            }
             (Finder::Seeds, _) => Self::Protein(Seeds::ProteinWords),
         }
     }

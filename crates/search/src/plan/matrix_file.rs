@@ -1,4 +1,4 @@
-//! DOC
+//! A matrix from a user's file, which may name its gap costs in a comment.
 
 use karlin_core::input::Lines;
 use karlin_core::scoring::{GapCosts, Matrix};
@@ -77,4 +77,3 @@ impl MatrixFile {
         )))
     }
 }
-

@@ -1,4 +1,5 @@
-//! Options, checked once and turned into what the stages use.
+//! The first stage. [`Options`] are checked once and become a [`Plan`], which holds the scoring
+//! scheme and names the engine. Later stages read the plan and cannot fail on a setting.
 
 pub mod budget;
 pub mod check;
@@ -10,18 +11,17 @@ pub mod scoring;
 pub mod shard;
 pub mod task;
 
-
-use options::{Composition, Options};
-use engine::{Engine};
-use codons::{PackedCode};
-use task::{Program, Task};
+use codons::PackedCode;
+use engine::Engine;
+use karlin_align::greedy::Scores;
 use karlin_core::scoring::{GapCosts, Matrix};
 use karlin_core::simd::{self, Level};
 use karlin_core::translate::GeneticCode;
 use karlin_core::{Error, Result};
 use karlin_stats::pssm::PssmMaker;
-use karlin_align::greedy::Scores;
 use karlin_stats::{Scheme, Spouge};
+use options::{Composition, Options};
+use task::{Program, Task};
 
 /// A search that is known to be possible. It never changes.
 #[derive(Clone)]
@@ -66,7 +66,7 @@ impl Plan {
             scheme: Scheme::new(molecule, &matrix, options.gapped.then_some(gaps))?,
             query_code: GeneticCode::new(options.query_genetic_code)?,
             subject_code: PackedCode::new(GeneticCode::new(options.subject_genetic_code)?),
-engine: Engine::of(&options),
+            engine: Engine::of(&options),
             level: simd::chosen()?,
             has_usual_matrix: Matrix::builtin("BLOSUM62")
                 .is_some_and(|usual| usual.rows == matrix.rows),
@@ -138,12 +138,20 @@ engine: Engine::of(&options),
 
     /// The prior weight of an HSP on its own, among linked sets of every size.
     pub(crate) fn weight_of_one(&self) -> f64 {
-        if self.links() { 1.0 - self.options.link_decay() } else { 1.0 }
+        if self.links() {
+            1.0 - self.options.link_decay()
+        } else {
+            1.0
+        }
     }
 
     pub(crate) fn dna_scores(&self) -> Scores {
         let (reward, penalty, gaps) = (self.options.reward, self.options.penalty, self.gaps);
-        Scores { reward, penalty, gaps }
+        Scores {
+            reward,
+            penalty,
+            gaps,
+        }
     }
 
     /// The E-value that an alignment needs before its traceback, since adjusting the matrix

@@ -1,15 +1,14 @@
-//! What a search is asked to do, before it is checked.
+//! The settings of a search, with BLAST+'s defaults for each task. They are one flat list, as
+//! BLAST+'s flags are and as archives store them.
 
-
-
-use super::matrix_file::{MatrixFile};
+use super::matrix_file::MatrixFile;
 use super::task::{Program, Task};
-use crate::hsp::{Span};
+use crate::hsp::Span;
 use karlin_core::mask::{Dust, Seg};
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
 
-/// Of a protein search.
+/// The longest word of a protein search.
 pub(crate) const LONGEST_WORD: usize = 7;
 
 /// The settings of a search, named after BLAST+'s flags. Start from [`Options::for_task`].
@@ -34,7 +33,8 @@ pub struct Options {
     pub word_size: usize,
     /// The least score of a neighbourhood word; 0 takes exact words only.
     pub threshold: f64,
-    /// The reach of the two-hit rule; 0 seeds from one hit, and None leaves it to the task.
+    /// The reach of the two-hit rule. With 0 one hit is enough, and None leaves the choice to the
+    /// task.
     pub window_size: Option<usize>,
     pub off_diagonal_range: usize,
     pub template: Option<Template>,
@@ -53,7 +53,7 @@ pub struct Options {
     pub seg: Option<Seg>,
     pub dust: Option<Dust>,
     pub lower_case_masking: bool,
-    /// Masks keep seeds out, but alignments run through them.
+    /// Whether masks only keep word hits out, so that alignments run through them.
     pub soft_masking: bool,
     /// The id of a masking algorithm stored in the database.
     pub subject_soft_mask: Option<u32>,
@@ -107,7 +107,7 @@ pub enum Strand {
     Minus,
 }
 
-/// A discontiguous seed; its weight is the word size.
+/// A discontiguous word. Its weight is the word size.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Template {
     pub kind: TemplateKind,
@@ -273,18 +273,18 @@ impl Options {
         seeding_for(&self.matrix).0 + rise
     }
 
-    /// How near on its diagonal a seed needs a second word hit; 0 where one hit is enough.
+    /// How near on its diagonal a word hit needs a second one; 0 where one hit is enough.
     pub fn two_hit_window(&self) -> usize {
-        let gapped_protein = self.takes_lone_seeds() && self.program() != Program::Blastn;
+        let gapped_protein = self.takes_one_hit_hsps() && self.program() != Program::Blastn;
         match self.window_size {
             None if gapped_protein => 0,
             _ => self.blast_window(),
         }
     }
 
-    /// Whether one word hit makes a seed where BLAST+ asks for two. Under culling and the best-hit
-    /// filters it does not, since a row that only karlin finds would displace one of BLAST+'s.
-    pub(crate) fn takes_lone_seeds(&self) -> bool {
+    /// Whether one word hit is enough where BLAST+ asks for two. Under culling and the best-hit
+    /// filters it is not, since a row that only karlin finds would displace one of BLAST+'s.
+    pub(crate) fn takes_one_hit_hsps(&self) -> bool {
         self.window_size.is_none() && self.gapped && !self.subjects_compete()
     }
 
@@ -308,7 +308,11 @@ impl Options {
 
     /// The prior weight of linked sets falls by this factor with each further member.
     pub(crate) fn link_decay(&self) -> f64 {
-        if self.gapped && self.program() != Program::Blastn { 0.1 } else { 0.5 }
+        if self.gapped && self.program() != Program::Blastn {
+            0.1
+        } else {
+            0.5
+        }
     }
 
     /// The window that BLAST+ takes with these settings.

@@ -1,8 +1,9 @@
-//! Matrices from the user's files.
+//! Chooses the matrix of a search. A user's matrix has a scale of its own, so its gap costs and its
+//! word threshold are fitted to act as those of BLOSUM62 do.
 
-use super::matrix_file::{MatrixFile};
-use super::options::{Options};
-use super::task::{Program};
+use super::matrix_file::MatrixFile;
+use super::options::Options;
+use super::task::Program;
 use karlin_core::scoring::{GapCosts, Matrix};
 use karlin_core::{Error, Molecule, Result};
 use karlin_stats::seeds::{PairDistribution, SeedRule};

@@ -1,4 +1,5 @@
-//! One of several equal runs of a database's sequences.
+//! A shard is one of several equal runs of a database's sequences, which one machine searches with
+//! the statistics of the whole.
 
 use serde::{Deserialize, Serialize};
 use std::fmt;

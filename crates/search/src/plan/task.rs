@@ -1,4 +1,5 @@
-//! The programs and their tasks.
+//! The five programs and their tasks. A program says which side is translated, and a task is a
+//! program with a set of defaults.
 
 use karlin_core::Molecule;
 use serde::{Deserialize, Serialize};
@@ -119,7 +120,7 @@ impl Task {
         )
     }
 
-    /// Whether seeds come from the k-tuple method of FASTA.
+    /// Whether word hits come from the k-tuple method of FASTA.
     pub fn is_fasta(self) -> bool {
         matches!(self, Self::BlastpFasta | Self::BlastnFasta)
     }

@@ -1,11 +1,12 @@
-//! A batch of queries, prepared: translated, masked and laid end to end.
+//! A batch of queries, translated, masked and laid end to end. One index then serves them all, and
+//! a border letter between neighbours ends any extension.
 
-use crate::plan::options::{Composition, Finder};
 use super::cutoffs::{Cutoffs, Totals};
-use crate::plan::{Plan};
-use crate::plan::task::{Program};
-use crate::hsp::{QueryStatistics, Span};
 use super::frames::{Window, frames, unmasked};
+use crate::hsp::{QueryStatistics, Span};
+use crate::plan::Plan;
+use crate::plan::options::{Composition, Finder};
+use crate::plan::task::Program;
 use karlin_core::alphabet::{CODES, dna, protein};
 use karlin_core::mask::merged;
 use karlin_core::scoring::{FORBIDDEN, Profile, Row};
@@ -42,14 +43,14 @@ pub(crate) struct Query {
     pub record: Record,
     pub window: Window,
     pub masks: Vec<Span>,
-    /// Those that can be searched, as indices of the batch's contexts.
+    /// Its strands or frames that can be searched, as indices of the batch's contexts.
     pub contexts: Range<usize>,
     /// Why the search gave up on it, if it did. The other queries go on.
     pub refusal: OnceLock<String>,
 }
 
 impl Query {
-    /// Gives up on a query whose seeds against one subject hold more than `limit` letters.
+    /// Gives up on a query whose HSPs against one subject hold more than `limit` letters.
     pub fn refuse_repeat(&self, limit: usize) {
         self.refusal.get_or_init(|| {
             format!(
@@ -162,12 +163,12 @@ impl<'a> Batch<'a> {
         for (index, context) in self.contexts.iter_mut().enumerate() {
             let (pssm, window) = (pssms[context.query], &self.queries[context.query].window);
             self.rows[context.range.clone()].copy_from_slice(&pssm.rows[window.range.clone()]);
-            let law = self
+            let gumbel = self
                 .rescalers
                 .get(index)
-                .map_or(&pssm.law, |rescaler| &rescaler.law);
-            context.cutoffs.ungapped_law = pssm.law;
-            context.cutoffs.law = self.plan.scheme.profile_gumbel(law);
+                .map_or(&pssm.gumbel, |rescaler| &rescaler.gumbel);
+            context.cutoffs.ungapped_gumbel = pssm.gumbel;
+            context.cutoffs.gumbel = self.plan.scheme.profile_gumbel(gumbel);
         }
     }
 
@@ -193,13 +194,13 @@ impl<'a> Batch<'a> {
         contexts.first().map_or_else(Default::default, |context| {
             let cutoffs = &context.cutoffs;
             // Reports show the K of position-specific scores as they are before rescaling.
-            let law = match self.rescalers[..] {
-                [] => cutoffs.law,
-                _ => self.plan.scheme.profile_gumbel(&cutoffs.ungapped_law),
+            let gumbel = match self.rescalers[..] {
+                [] => cutoffs.gumbel,
+                _ => self.plan.scheme.profile_gumbel(&cutoffs.ungapped_gumbel),
             };
             QueryStatistics {
-                ungapped: Some(cutoffs.ungapped_law),
-                gapped: self.plan.options.gapped.then_some(law),
+                ungapped: Some(cutoffs.ungapped_gumbel),
+                gapped: self.plan.options.gapped.then_some(gumbel),
                 length_adjustment: cutoffs.space.length_adjustment,
                 search_space: cutoffs.space.cells,
             }
@@ -243,13 +244,13 @@ fn readings(plan: &Plan, totals: &Totals, record: &Record, window: &Window) -> V
         for mask in masks.iter().filter(|_| !options.soft_masking) {
             letters[mask.clone()].fill(aligned.unknown());
         }
-        let law = match frame {
+        let gumbel = match frame {
             Frame::Translated(_) => plan.scheme.ungapped_translated(&letters),
             _ => plan.scheme.ungapped(&letters),
         };
         Reading {
             frame,
-            cutoffs: law.map(|law| Cutoffs::new(plan, totals, law, letters.len())),
+            cutoffs: gumbel.map(|gumbel| Cutoffs::new(plan, totals, gumbel, letters.len())),
             letters,
             masks,
         }

@@ -1,10 +1,11 @@
-//! A run of whole subjects, decoded for the search.
+//! A run of whole subjects, decoded for the search. Protein frames are copied end to end with
+//! borders between them. DNA stays packed, since most of it is only scanned.
 
-use super::batch::{PADDING};
-use crate::runtime::cache::{Pile, prefetch_all};
-use crate::plan::{Plan};
-use crate::plan::options::{Strand};
+use super::batch::PADDING;
 use super::frames::{Window, frames};
+use crate::plan::Plan;
+use crate::plan::options::Strand;
+use crate::runtime::cache::{GrowingBuffer, prefetch_all};
 use karlin_core::alphabet::protein;
 use karlin_core::{Frame, Molecule, Result};
 use karlin_db::{Database, PackedDna};
@@ -24,7 +25,7 @@ pub(crate) struct Subject<'a> {
     pub oid: u32,
     pub window: Window,
     pub stored: Stored<'a>,
-    /// In `blastn`, which seeds DNA as it is stored, the window packed from its own start.
+    /// In `blastn`, which scans DNA as it is stored, the window packed from its own start.
     pub bases: Cow<'a, [u8]>,
     unpacked: OnceLock<Vec<u8>>,
 }
@@ -41,7 +42,7 @@ impl Subject<'_> {
 
 /// One frame of a subject's window; positions count from its start.
 #[derive(Clone, Debug)]
-pub(crate) struct Section {
+pub(crate) struct SubjectFrame {
     /// An index of the block's subjects.
     pub subject: usize,
     /// The frame of the window.
@@ -55,9 +56,10 @@ pub(crate) struct Section {
 pub(crate) struct Block<'a> {
     plan: &'a Plan,
     pub subjects: Vec<Subject<'a>>,
-    pub sections: Vec<Section>,
-    /// Every protein section, with a border between neighbours. Empty in `blastn`.
-    pub letters: Pile,
+    pub frames: Vec<SubjectFrame>,
+    /// The letters of every protein frame, with a border between neighbours. It is empty in
+    /// `blastn`.
+    pub letters: GrowingBuffer,
 }
 
 impl<'a> Block<'a> {
@@ -66,14 +68,14 @@ impl<'a> Block<'a> {
         plan: &'a Plan,
         database: &'a Database,
         oids: Range<u32>,
-        mut letters: Pile,
+        mut letters: GrowingBuffer,
     ) -> Result<Self> {
         letters.clear();
         let count = database.oids_in(oids.clone()).count();
         let mut block = Self {
             plan,
             subjects: Vec::with_capacity(count),
-            sections: Vec::with_capacity(count),
+            frames: Vec::with_capacity(count),
             letters,
         };
         block.letters.grow(PADDING).fill(protein::GAP);
@@ -100,7 +102,7 @@ impl<'a> Block<'a> {
         match stored {
             Stored::Dna(packed) if !plan.program.translates_subject() => {
                 bases = packed_window(packed, &window);
-                self.sections.push(Section {
+                self.frames.push(SubjectFrame {
                     subject: self.subjects.len(),
                     frame: Frame::Plus,
                     range: 0..window.length(),
@@ -113,20 +115,20 @@ impl<'a> Block<'a> {
                 for (copy, letter) in self.letters.grow(letters.len()).iter_mut().zip(letters) {
                     *copy = *letter.min(&(protein::LETTERS.len() as u8 - 1));
                 }
-                self.close_section(Frame::Protein, &window, &masks);
+                self.close_frame(Frame::Protein, &window, &masks);
             }
             Stored::Dna(bases) => {
                 self.letters.reserve(2 * window.length() + 6 + PADDING);
                 for frame in frames(Molecule::Dna, Molecule::Protein, Strand::Both) {
                     self.translate(&bases, &window, frame);
-                    self.close_section(frame, &window, &masks);
+                    self.close_frame(frame, &window, &masks);
                 }
             }
         }
         self.subjects.push(Subject {
             oid,
             bases,
-stored,
+            stored,
             window,
             unpacked: OnceLock::new(),
         });
@@ -153,23 +155,23 @@ stored,
         });
     }
 
-    /// Makes a section of the letters that were appended last.
-    fn close_section(&mut self, frame: Frame, window: &Window, stored_masks: &[Range<usize>]) {
+    /// Makes a frame of the letters that were appended last.
+    fn close_frame(&mut self, frame: Frame, window: &Window, stored_masks: &[Range<usize>]) {
         let start = self.letters.len() - frame.length(window.length());
-        let section = Section {
+        let subject_frame = SubjectFrame {
             subject: self.subjects.len(),
             frame,
             range: start..self.letters.len(),
             masks: window.masks_in(frame, stored_masks),
         };
-        hide(self.plan, &mut self.letters[start..], &section.masks);
+        hide(self.plan, &mut self.letters[start..], &subject_frame.masks);
         self.letters.grow(1)[0] = protein::GAP;
-        self.sections.push(section);
+        self.frames.push(subject_frame);
     }
 
-    /// Starts to load the letters round a protein seed.
-    pub fn prefetch(&self, section: u32, position: u32) {
-        let start = self.sections[section as usize].range.start + position as usize;
+    /// Starts to load the letters round a position of a protein frame.
+    pub fn prefetch(&self, subject_frame: u32, position: u32) {
+        let start = self.frames[subject_frame as usize].range.start + position as usize;
         prefetch_all(
             self.letters
                 .get(start.saturating_sub(PADDING)..start + PADDING)
@@ -177,16 +179,16 @@ stored,
         );
     }
 
-    /// The letters of a section. Packed DNA is unpacked when it is first asked for.
-    pub fn letters_of(&self, section: usize) -> &[u8] {
-        let section = &self.sections[section];
-        let subject = &self.subjects[section.subject];
-        if section.frame != Frame::Plus {
-            return &self.letters[section.range.clone()];
+    /// The letters of a frame. Packed DNA is unpacked when it is first asked for.
+    pub fn letters_of(&self, subject_frame: usize) -> &[u8] {
+        let subject_frame = &self.frames[subject_frame];
+        let subject = &self.subjects[subject_frame.subject];
+        if subject_frame.frame != Frame::Plus {
+            return &self.letters[subject_frame.range.clone()];
         }
         subject.unpacked.get_or_init(|| {
             let mut bases = subject.residues(subject.window.range.clone());
-            hide(self.plan, &mut bases, &section.masks);
+            hide(self.plan, &mut bases, &subject_frame.masks);
             bases
         })
     }

@@ -1,10 +1,11 @@
-//! The scores at which each stage keeps an alignment, derived as BLAST+ derives them.
+//! The scores at which each stage keeps an HSP, derived as BLAST+ derives them. They come from one
+//! query and the whole database's totals, so they do not depend on the batch or the shard.
 
-use crate::plan::options::{Composition};
-use crate::plan::{Plan};
-use crate::plan::task::{Program};
-use super::frames::{Window};
-use crate::{tuning};
+use super::frames::Window;
+use crate::plan::Plan;
+use crate::plan::options::Composition;
+use crate::plan::task::Program;
+use crate::tuning;
 use karlin_db::Database;
 use karlin_stats::hybrid::HybridGumbel;
 use karlin_stats::{Gumbel, SearchSpace};
@@ -16,7 +17,7 @@ pub(crate) struct Totals {
     /// Aligned letters in one frame.
     pub letters: u64,
     pub sequences: u64,
-    /// In stored letters, whatever `-dbsize` says.
+    /// The true size in stored letters, whatever `-dbsize` says.
     pub stored_letters: u64,
 }
 
@@ -49,17 +50,17 @@ impl Totals {
 /// The statistics and cutoffs of one strand or frame of a query.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Cutoffs {
-    pub ungapped_law: Gumbel,
-    /// The law that gives bits and E-values.
-    pub law: Gumbel,
+    pub ungapped_gumbel: Gumbel,
+    /// The Gumbel parameters that give bits and E-values.
+    pub gumbel: Gumbel,
     /// In a hybrid search, E-values come from this instead.
     pub hybrid: Option<HybridGumbel>,
     pub space: SearchSpace,
-    /// The least score of a seed.
+    /// The least score of an HSP.
     pub ungapped: i32,
-    /// The same for a protein seed with only one word hit.
-    pub lone: i32,
-    /// What a protein seed must reach with gaps close by, to be extended further.
+    /// The least score of a protein HSP that has only one word hit.
+    pub one_hit: i32,
+    /// What a weak HSP must reach in the banded prefilter, to be extended further.
     pub banded: i32,
     /// The least score of an alignment that is significant alone.
     pub significant: i32,
@@ -74,11 +75,11 @@ pub(crate) struct Cutoffs {
 const SHORT_SUBJECT: u64 = 10;
 
 impl Cutoffs {
-    pub fn new(plan: &Plan, totals: &Totals, ungapped_law: Gumbel, length: usize) -> Self {
+    pub fn new(plan: &Plan, totals: &Totals, ungapped_gumbel: Gumbel, length: usize) -> Self {
         let (options, scheme, length) = (&plan.options, &plan.scheme, length as u64);
-        let law = scheme.gumbel(&ungapped_law);
+        let gumbel = scheme.gumbel(&ungapped_gumbel);
         let mut space =
-            scheme.search_space(&ungapped_law, length, totals.letters, totals.sequences);
+            scheme.search_space(&ungapped_gumbel, length, totals.letters, totals.sequences);
         space.cells = options
             .search_space
             .filter(|&cells| cells > 0)
@@ -89,13 +90,13 @@ impl Cutoffs {
         let fixed = options.min_raw_gapped_score.filter(|&score| score > 0);
         let cutoff = |evalue: f64| match plan.spouge() {
             Some(spouge) => spouge.cutoff(evalue, length, short, totals.letters),
-            None => law.cutoff(evalue, space.cells as f64).max(1),
+            None => gumbel.cutoff(evalue, space.cells as f64).max(1),
         };
         let significant = fixed.unwrap_or_else(|| cutoff(evalue));
         // An alignment that may be linked to others need not be significant alone.
         let linkable = |evalue: f64, subject: u64, length: u64| {
             let cells = subject.min(length) as f64 * subject as f64;
-            law.cutoff(evalue * plan.weight_of_one(), cells).max(1)
+            gumbel.cutoff(evalue * plan.weight_of_one(), cells).max(1)
         };
         let gapped = match plan.spouge() {
             _ if !plan.links() || !options.gapped || fixed.is_some() => significant,
@@ -109,7 +110,7 @@ impl Cutoffs {
             options.gap_trigger
         };
         let trigger =
-            ((trigger_bits * LN_2 + libm::log(ungapped_law.k)) / ungapped_law.lambda) as i32;
+            ((trigger_bits * LN_2 + libm::log(ungapped_gumbel.k)) / ungapped_gumbel.lambda) as i32;
         let ungapped = match plan.program {
             _ if options.gapped => trigger,
             Program::Blastn => linkable(0.05, totals.mean_length(), 2 * length),
@@ -120,11 +121,12 @@ impl Cutoffs {
         };
         let ungapped = ungapped.min(significant).max(1);
 
-        // The further a seed is from significance, the more is asked of it, up to a few bits.
+        // The further an ungapped HSP is from significance, the more is asked of it, up to a few
+        // bits.
         let score_of =
-            |bits: tuning::Tuned| (bits.get() * LN_2 / ungapped_law.lambda).round() as i32;
+            |bits: tuning::Tuned| (bits.get() * LN_2 / ungapped_gumbel.lambda).round() as i32;
         let shortfall = significant - ungapped;
-        let lone = match trigger > ungapped {
+        let one_hit = match trigger > ungapped {
             // Under a very high E-value limit, any two letters would otherwise make a row.
             true => trigger.min(
                 ungapped.max(cutoff(evalue.min(tuning::ONE_HIT_EVALUE.get())))
@@ -145,15 +147,15 @@ impl Cutoffs {
             }
         };
 
-        let xdrop_ungapped = (options.xdrop_ungapped * LN_2 / ungapped_law.lambda).ceil() as i32;
-        let xdrop = |bits: f64| (bits * LN_2 / law.lambda) as i32;
+        let xdrop_ungapped = (options.xdrop_ungapped * LN_2 / ungapped_gumbel.lambda).ceil() as i32;
+        let xdrop = |bits: f64| (bits * LN_2 / gumbel.lambda) as i32;
         Self {
-            ungapped_law,
-            law,
+            ungapped_gumbel,
+            gumbel,
             hybrid: None,
             space,
             ungapped,
-            lone,
+            one_hit,
             banded,
             significant,
             gapped,
@@ -167,4 +169,3 @@ impl Cutoffs {
         }
     }
 }
-

@@ -1,6 +1,6 @@
 //! The frames that a window of a sequence is searched in, for queries and subjects alike.
 
-use crate::plan::options::{Strand};
+use crate::plan::options::Strand;
 use karlin_core::mask::merged;
 use karlin_core::{Frame, Molecule};
 use std::ops::Range;

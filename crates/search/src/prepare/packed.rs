@@ -2,8 +2,8 @@
 //!
 //! A word holds two bits for each base, the earliest base in the highest bits.
 
-use super::batch::{Batch};
-use crate::runtime::cache::{Table, prefetch};
+use super::batch::Batch;
+use crate::runtime::cache::{HugePageArray, prefetch};
 use karlin_core::alphabet::dna::GAP;
 use rayon::prelude::*;
 use std::ops::Range;
@@ -73,8 +73,8 @@ pub(crate) fn clear_at_end(word: u64) -> usize {
 ///
 /// The low bit says that no word may hold the letter, and the high bit that it is ambiguous.
 pub(crate) struct PackedBatch {
-    bases: Table<u8>,
-    marks: Table<u8>,
+    bases: HugePageArray<u8>,
+    marks: HugePageArray<u8>,
 }
 
 impl PackedBatch {
@@ -106,9 +106,9 @@ impl PackedBatch {
 }
 
 /// Packs two bits for each code; the last few codes, which are padding, are left out.
-fn pack(codes: &[u8], bits: impl Fn(u8) -> u8 + Sync) -> Table<u8> {
+fn pack(codes: &[u8], bits: impl Fn(u8) -> u8 + Sync) -> HugePageArray<u8> {
     const CHUNK: usize = 1 << 16;
-    let mut packed = Table::zeroed(codes.len().div_ceil(4));
+    let mut packed = HugePageArray::zeroed(codes.len().div_ceil(4));
     let chunks = (packed.par_chunks_mut(CHUNK)).zip(codes.par_chunks(4 * CHUNK));
     chunks.for_each(|(packed, codes)| {
         let spread: Vec<u8> = codes.iter().map(|&code| bits(code)).collect();

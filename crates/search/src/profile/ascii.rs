@@ -1,8 +1,8 @@
 //! The table of `-out_ascii_pssm`. Programs parse it by its columns and headings, so these are
 //! BLAST+'s.
 
-use crate::plan::{Plan};
-use super::query::{ProfileQuery};
+use super::query::ProfileQuery;
+use crate::plan::Plan;
 use karlin_core::Molecule::Protein;
 use karlin_core::alphabet::protein::STANDARD;
 
@@ -53,14 +53,19 @@ impl ProfileQuery {
         }
         text += &format!("\n\n{:22}K{:9}Lambda\n", "", "");
         let plain = plan.scheme.ungapped(&pssm.query).filter(|_| from_round);
-        let laws = [
+        let gumbels = [
             ("Standard Ungapped", plain),
-            ("Standard Gapped", plain.map(|law| plan.scheme.gumbel(&law))),
-            ("PSI Ungapped", Some(pssm.law)),
-            ("PSI Gapped", Some(plan.scheme.profile_gumbel(&pssm.law))),
+            (
+                "Standard Gapped",
+                plain.map(|gumbel| plan.scheme.gumbel(&gumbel)),
+            ),
+            ("PSI Ungapped", Some(pssm.gumbel)),
+            ("PSI Gapped", Some(plan.scheme.profile_gumbel(&pssm.gumbel))),
         ];
-        for (name, law) in laws {
-            text.extend(law.map(|law| format!("{name:21}{:.4}     {:.4}\n", law.k, law.lambda)));
+        for (name, gumbel) in gumbels {
+            text.extend(
+                gumbel.map(|gumbel| format!("{name:21}{:.4}     {:.4}\n", gumbel.k, gumbel.lambda)),
+            );
         }
         text
     }

@@ -1,7 +1,7 @@
 //! Checkpoints: NCBI's `PssmWithParameters` (scoremat.asn), in ASN.1 text.
 
-use crate::plan::{Plan};
-use super::query::{ProfileQuery};
+use super::query::ProfileQuery;
+use crate::plan::Plan;
 use karlin_core::alphabet::CODES;
 use karlin_core::alphabet::protein::{GAP, LETTERS, STANDARD, STOP, UNKNOWN};
 use karlin_core::scoring::{FORBIDDEN, Matrix, Row};
@@ -181,8 +181,8 @@ impl ProfileQuery {
             quoted(&plan.matrix.name),
         );
         let [[lambda, k, h], [ungapped_lambda, ungapped_k, ungapped_h]] =
-            [plan.scheme.profile_gumbel(&pssm.law), pssm.law]
-                .map(|law| [law.lambda, law.k, law.h].map(real));
+            [plan.scheme.profile_gumbel(&pssm.gumbel), pssm.gumbel]
+                .map(|gumbel| [gumbel.lambda, gumbel.k, gumbel.h].map(real));
         format!(
             r#"{KIND} ::= {{
   pssm {{

@@ -1,10 +1,9 @@
-//! DOC
+//! A query with position-specific scores, and how a user's multiple alignment becomes one.
 
-use crate::plan::{Plan};
+use crate::plan::Plan;
 use karlin_core::input::AlignedRow;
 use karlin_core::{Error, Molecule, Record, Result};
-use karlin_stats::pssm::{ABSENT, Basis, Pile, Pssm, Recipe};
-use rayon::prelude::*;
+use karlin_stats::pssm::{ABSENT, Basis, Pssm, Recipe, StackedAlignment};
 
 /// Purging compares every row of an alignment with every other.
 const MOST_ROWS: usize = 50_000;
@@ -14,7 +13,7 @@ const MOST_ROWS: usize = 50_000;
 pub struct ProfileQuery {
     pub title: String,
     pub pssm: Pssm,
-    /// Of each position; empty if the scores were read from a file.
+    /// What each position's scores rest on. It is empty if they were read from a file.
     pub bases: Vec<Basis>,
 }
 
@@ -45,15 +44,15 @@ impl ProfileQuery {
                 .filter(|&(_, &letter)| letter != b'-');
             cells.map(|(&cell, _)| cell).collect()
         };
-        let mut pile = Pile::new(Molecule::Protein.encode(over_query(own)));
-        if pile.query.is_empty() {
+        let mut stack = StackedAlignment::new(Molecule::Protein.encode(over_query(own)));
+        if stack.query.is_empty() {
             return Err(Error::input(format!(
                 "-in_msa: the query's row, '{}', has only gaps",
                 own.name
             )));
         }
         // The query has no say where it is in lower case.
-        for (cell, letter) in pile.rows[0].iter_mut().zip(over_query(own)) {
+        for (cell, letter) in stack.rows[0].iter_mut().zip(over_query(own)) {
             *cell = if letter.is_ascii_lowercase() {
                 ABSENT
             } else {
@@ -62,9 +61,9 @@ impl ProfileQuery {
         }
         // The first row takes the query's place in the order, which decides what is purged.
         for index in (1..count).map(|index| if index == master { 0 } else { index }) {
-            pile.push_aligned(Molecule::Protein.encode(over_query(&rows[index])));
+            stack.push_aligned(Molecule::Protein.encode(over_query(&rows[index])));
         }
-        let (pssm, bases) = plan.pssm_maker().from_pile(pile, recipe)?;
+        let (pssm, bases) = plan.pssm_maker().from_stack(stack, recipe)?;
         Ok(Self {
             title: own.name.clone(),
             pssm,
@@ -76,4 +75,3 @@ impl ProfileQuery {
         Record::new(&self.title, self.pssm.query.clone())
     }
 }
-

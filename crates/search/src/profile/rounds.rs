@@ -1,13 +1,13 @@
-//! PSI-BLAST: each round searches with scores made from the hits of the one before.
+//! The rounds of PSI-BLAST. Each searches with scores made from the hits of the one before, and a
+//! whole batch of queries shares each pass over the database.
 
-
+use super::query::ProfileQuery;
 use crate::hsp::{Hit, QueryResult, Round};
-use super::query::{ProfileQuery};
-use crate::pipeline::{Search};
-use crate::{tuning};
+use crate::pipeline::Search;
+use crate::tuning;
 use karlin_core::alphabet::protein::GAP;
 use karlin_core::{Record, Result};
-use karlin_stats::pssm::{ABSENT, Pile, PssmMaker, Recipe};
+use karlin_stats::pssm::{ABSENT, PssmMaker, Recipe, StackedAlignment};
 use rayon::prelude::*;
 use std::time::Instant;
 
@@ -28,12 +28,12 @@ pub struct Rounds {
 #[derive(Debug, Default)]
 pub struct History {
     pub rounds: Vec<QueryResult>,
-    /// Those that [`Rounds`] asked for, oldest first.
+    /// The scores that [`Rounds`] asked for, oldest first.
     pub scores: Vec<ProfileQuery>,
 }
 
 /// A query on its way through the rounds.
-struct Course {
+struct QueryRounds {
     number: usize,
     record: Record,
     profile: Option<ProfileQuery>,
@@ -42,7 +42,7 @@ struct Course {
     history: History,
 }
 
-impl Course {
+impl QueryRounds {
     fn new(number: usize, record: Record, profile: Option<ProfileQuery>) -> Self {
         Self {
             number,
@@ -70,9 +70,9 @@ impl Search<'_> {
 
     /// The rounds of a search that starts from position-specific scores.
     pub fn run_rounds_from(&self, query: ProfileQuery, rounds: &Rounds) -> Result<History> {
-        let mut courses = [Course::new(1, query.record(), Some(query))];
-        self.iterate(&mut courses, rounds)?;
-        Ok(std::mem::take(&mut courses[0].history))
+        let mut batch = [QueryRounds::new(1, query.record(), Some(query))];
+        self.iterate(&mut batch, rounds)?;
+        Ok(std::mem::take(&mut batch[0].history))
     }
 
     /// The rounds of each query, handed to `sink` in the order of the queries. A whole batch of
@@ -85,8 +85,8 @@ impl Search<'_> {
     ) -> Result<()> {
         /// Searches that run until they converge seldom take more.
         const USUAL_ROUNDS: usize = 10;
-        let course = |(record, number): (Result<_>, _)| Ok(Course::new(number, record?, None));
-        let mut queries = queries.fuse().zip(1..).map(course);
+        let query = |(record, number): (Result<_>, _)| Ok(QueryRounds::new(number, record?, None));
+        let mut queries = queries.fuse().zip(1..).map(query);
         // Every round of a batch is in memory until its last query is done.
         let held = if rounds.most == 0 {
             USUAL_ROUNDS
@@ -95,18 +95,18 @@ impl Search<'_> {
         };
         let size = self.batch_size(self.most_subjects().saturating_mul(held), true);
         loop {
-            let mut courses = size.take(&mut queries, |course| course.record.residues.len())?;
-            if courses.is_empty() {
+            let mut batch = size.take(&mut queries, |query| query.record.residues.len())?;
+            if batch.is_empty() {
                 return Ok(());
             }
-            self.iterate(&mut courses, rounds)?;
-            courses
+            self.iterate(&mut batch, rounds)?;
+            batch
                 .into_iter()
-                .try_for_each(|course| sink(course.history))?;
+                .try_for_each(|query| sink(query.history))?;
         }
     }
 
-    fn iterate(&self, courses: &mut [Course], rounds: &Rounds) -> Result<()> {
+    fn iterate(&self, batch: &mut [QueryRounds], rounds: &Rounds) -> Result<()> {
         /// Hits can come and go in a cycle, which would never converge.
         const ENDLESS: usize = 100;
         let maker = self.plan.pssm_maker();
@@ -121,21 +121,18 @@ impl Search<'_> {
             plan.options.max_subjects = plan.options.max_subjects.max(tuning::MOST_INCLUDED);
         }
         for number in 1..=last {
-            let going: Vec<_> = courses
-                .iter_mut()
-                .filter(|course| !course.is_over)
-                .collect();
+            let going: Vec<_> = batch.iter_mut().filter(|query| !query.is_over).collect();
             if going.is_empty() {
                 break;
             }
-            let records = going.iter().map(|course| course.record.clone()).collect();
+            let records = going.iter().map(|query| query.record.clone()).collect();
             let pssms: Vec<_> = going
                 .iter()
-                .filter_map(|course| Some(&course.profile.as_ref()?.pssm))
+                .filter_map(|query| Some(&query.profile.as_ref()?.pssm))
                 .collect();
             let results = self.search(&plan, records, &[], &pssms, Instant::now())?;
             let conclude =
-                |(course, result)| self.conclude(course, result, &maker, rounds, number == last);
+                |(query, result)| self.conclude(query, result, &maker, rounds, number == last);
             going.into_par_iter().zip(results).try_for_each(conclude)?;
         }
         Ok(())
@@ -144,7 +141,7 @@ impl Search<'_> {
     /// Files a round's result, and makes the next round's scores.
     fn conclude(
         &self,
-        course: &mut Course,
+        query: &mut QueryRounds,
         mut result: QueryResult,
         maker: &PssmMaker,
         rounds: &Rounds,
@@ -158,57 +155,58 @@ impl Search<'_> {
             .map(|hit| hit.oid)
             .collect();
         included.sort_unstable();
-        let (number, has_hits) = (course.history.rounds.len() + 1, !result.hits.is_empty());
-        let is_old = |oid: &u32| course.included.binary_search(oid).is_ok();
+        let (number, has_hits) = (query.history.rounds.len() + 1, !result.hits.is_empty());
+        let is_old = |oid: &u32| query.included.binary_search(oid).is_ok();
         let converged = number > 1 && has_hits && included.iter().all(is_old);
-        course.is_over = is_last || converged || !has_hits;
-        course
+        query.is_over = is_last || converged || !has_hits;
+        query
             .history
             .scores
-            .extend(course.profile.take().filter(|_| rounds.keep_scores));
+            .extend(query.profile.take().filter(|_| rounds.keep_scores));
 
-        if has_hits && (!course.is_over || rounds.keep_last_scores) {
-            let mut pile = Pile::new(course.record.residues.clone());
+        if has_hits && (!query.is_over || rounds.keep_last_scores) {
+            let mut stack = StackedAlignment::new(query.record.residues.clone());
             for hit in result.hits.iter().filter(is_included) {
-                pile.rows
-                    .push(self.row_of(hit, pile.query.len(), rounds.inclusion)?);
+                stack
+                    .rows
+                    .push(self.row_of(hit, stack.query.len(), rounds.inclusion)?);
             }
             // A query whose family gives scores without statistics ends with this round.
             let made = maker
-                .from_pile(
-                    pile,
+                .from_stack(
+                    stack,
                     Recipe {
                         ignore_query: false,
                         ..rounds.recipe
                     },
                 )
                 .ok();
-            course.profile = made.map(|(pssm, bases)| {
+            query.profile = made.map(|(pssm, bases)| {
                 let bases = if rounds.keep_scores {
                     bases
                 } else {
                     Vec::new()
                 };
                 ProfileQuery {
-                    title: course.record.title.clone(),
+                    title: query.record.title.clone(),
                     pssm,
                     bases,
                 }
             });
-            if course.is_over {
-                course.history.scores.extend(course.profile.take());
+            if query.is_over {
+                query.history.scores.extend(query.profile.take());
             }
-            course.is_over |= course.profile.is_none();
+            query.is_over |= query.profile.is_none();
         }
-        let included_before = std::mem::replace(&mut course.included, included);
+        let included_before = std::mem::replace(&mut query.included, included);
         result.round = Some(Round {
-            query: course.number,
+            query: query.number,
             number,
             included_before,
             converged,
         });
         result.hits.truncate(self.plan.options.max_subjects);
-        course.history.rounds.push(result);
+        query.history.rounds.push(result);
         Ok(())
     }
 
@@ -222,7 +220,9 @@ impl Search<'_> {
                 cells[query..][..length].copy_from_slice(&letters[subject..][..length]);
             }
         }
-        self.scope.budget.release(self.scope.database, hit.oid..hit.oid + 1);
+        self.scope
+            .budget
+            .release(self.scope.database, hit.oid..hit.oid + 1);
         Ok(row)
     }
 }

@@ -4,9 +4,9 @@
 //! scraps would outrank having no hit. So, as in BLAST+, only the best subjects by their score
 //! before the filter are candidates. That score is the one of score-only extension.
 
+use super::culling::{QueryRange, place_on_query, survivors};
 use crate::hsp::{Candidate, Hit};
-use super::culling::{Claim, place_on_query, survivors};
-use crate::plan::options::{Options};
+use crate::plan::options::Options;
 use rustc_hash::FxHashSet;
 use std::cmp::Reverse;
 
@@ -23,10 +23,11 @@ pub fn keep_candidates(
     };
     candidates.sort_unstable_by_key(|candidate| Reverse((candidate.score, candidate.oid)));
     if options.subjects_compete() {
-        let claim = |one: &Candidate| Claim::new(place_on_query(&one.query, query_length), 0);
-        let claims: Vec<_> = candidates.iter().map(claim).collect();
-        let beats = |a: usize, b: usize| a < b && claims[a].covers_half_of(&claims[b]);
-        let mut kept = survivors(&claims, count, beats).into_iter();
+        let range_of =
+            |one: &Candidate| QueryRange::new(place_on_query(&one.query, query_length), 0);
+        let ranges: Vec<_> = candidates.iter().map(range_of).collect();
+        let beats = |a: usize, b: usize| a < b && ranges[a].covers_half_of(&ranges[b]);
+        let mut kept = survivors(&ranges, count, beats).into_iter();
         candidates.retain(|_| kept.next() == Some(true));
     } else {
         candidates.truncate(count);

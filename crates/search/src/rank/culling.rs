@@ -1,22 +1,24 @@
-//! Alignments that compete for the same stretch of a query.
+//! Finds the HSPs that survive when they compete for the same stretch of a query, for culling and
+//! the best-hit filters.
 
-use crate::hsp::{Span};
+use crate::hsp::Span;
 use karlin_core::Frame;
 use std::collections::HashMap;
 use std::ops::Range;
 
-/// Rivals are looked up in cells of this many letters, so a long query costs no more per claim.
+/// Rivals are looked up in cells of this many letters, so a long query costs no more for each HSP.
 const CELL: usize = 512;
 
-/// An alignment's stretch of the query. Claims in different lanes never meet.
-pub struct Claim {
+/// An HSP's stretch of the query. Each translated frame is a lane, and only ranges in one lane
+/// compete.
+pub struct QueryRange {
     lane: i8,
     range: Range<usize>,
     /// The range with its slack on either side.
     reach: Range<usize>,
 }
 
-impl Claim {
+impl QueryRange {
     pub fn new((lane, range): (i8, Range<usize>), slack: usize) -> Self {
         let reach = range.start.saturating_sub(slack)..range.end + slack;
         Self { lane, range, reach }
@@ -44,25 +46,26 @@ impl Claim {
     }
 }
 
-/// Which claims are left when they enter in order, each with `lives`, and lose one to every
-/// standing rival that beats them. `beats(a, b)` may hold only where `a` reaches the middle of `b`.
+/// Which ranges are left when they enter in order, and each may be beaten by fewer than `lives`
+/// rivals that are themselves left. `beats(a, b)` may hold only where `a` reaches the middle of
+/// `b`.
 pub fn survivors(
-    claims: &[Claim],
+    ranges: &[QueryRange],
     lives: usize,
     beats: impl Fn(usize, usize) -> bool,
 ) -> Vec<bool> {
-    let mut left = vec![lives; claims.len()];
+    let mut left = vec![lives; ranges.len()];
     let mut reaching: HashMap<_, Vec<usize>> = HashMap::new();
     let mut at_home: HashMap<_, Vec<usize>> = HashMap::new();
-    for (entrant, claim) in claims.iter().enumerate() {
-        let rivals = reaching.entry(claim.home()).or_default();
+    for (entrant, range_of) in ranges.iter().enumerate() {
+        let rivals = reaching.entry(range_of.home()).or_default();
         rivals.retain(|&rival| left[rival] > 0);
         let victors = rivals.iter().filter(|&&rival| beats(rival, entrant));
         left[entrant] -= victors.take(lives).count();
         if left[entrant] == 0 {
             continue;
         }
-        for cell in claim.cells() {
+        for cell in range_of.cells() {
             if let Some(rivals) = at_home.get_mut(&cell) {
                 rivals.retain(|&rival| {
                     left[rival] -= usize::from(beats(entrant, rival));
@@ -71,7 +74,7 @@ pub fn survivors(
             }
             reaching.entry(cell).or_default().push(entrant);
         }
-        at_home.entry(claim.home()).or_default().push(entrant);
+        at_home.entry(range_of.home()).or_default().push(entrant);
     }
     left.into_iter().map(|lives| lives > 0).collect()
 }
@@ -83,4 +86,3 @@ pub fn place_on_query(span: &Span, query_length: usize) -> (i8, Range<usize>) {
         frame => (0, frame.on_sequence(span.range(), query_length)),
     }
 }
-

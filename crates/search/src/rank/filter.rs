@@ -1,11 +1,10 @@
-//! The filters on finished alignments, and the order that they are reported in.
+//! The filters on finished HSPs, and the order that they are reported in. A merge of shards calls
+//! them too, and so gives the list of one search.
 
-
-
-use crate::plan::options::{BestHit, Options};
-use super::culling::{Claim, place_on_query, survivors};
+use super::culling::{QueryRange, place_on_query, survivors};
 use crate::hsp::{Hit, Hsp, Span};
-use crate::plan::task::{Program};
+use crate::plan::options::{BestHit, Options};
+use crate::plan::task::Program;
 use std::cmp::{Ordering, Reverse};
 use std::ops::Range;
 
@@ -122,10 +121,10 @@ pub(crate) fn keep_subject_best_hits<T>(
     on_query: impl Fn(&T) -> Span,
 ) {
     let mut drop_enveloped = |place: &dyn Fn(Span) -> (i8, Range<usize>)| {
-        let claim = |one: &T| Claim::new(place(on_query(one)), SUBJECT_BEST_HIT_SLACK);
-        let claims: Vec<_> = alignments.iter().map(claim).collect();
-        let beats = |a: usize, b: usize| a < b && claims[a].envelops(&claims[b]);
-        let mut kept = survivors(&claims, 1, beats).into_iter();
+        let range_of = |one: &T| QueryRange::new(place(on_query(one)), SUBJECT_BEST_HIT_SLACK);
+        let ranges: Vec<_> = alignments.iter().map(range_of).collect();
+        let beats = |a: usize, b: usize| a < b && ranges[a].envelops(&ranges[b]);
+        let mut kept = survivors(&ranges, 1, beats).into_iter();
         alignments.retain(|_| kept.next() == Some(true));
     };
     if options.subject_best_hit {
@@ -146,20 +145,21 @@ fn all_alignments(hits: &[Hit]) -> Vec<(u32, &Hsp)> {
 /// An alignment goes once `limit` others each cover half of it and outweigh it.
 fn cull(limit: usize, query_length: usize, hits: &[Hit]) -> Vec<bool> {
     let alignments = all_alignments(hits);
-    let claim = |(_, hsp): &(u32, &Hsp)| Claim::new(place_on_query(&hsp.query, query_length), 0);
-    let claims: Vec<_> = alignments.iter().map(claim).collect();
-    survivors(&claims, limit, |a, b| {
-        if !claims[a].covers_half_of(&claims[b]) {
+    let range_of =
+        |(_, hsp): &(u32, &Hsp)| QueryRange::new(place_on_query(&hsp.query, query_length), 0);
+    let ranges: Vec<_> = alignments.iter().map(range_of).collect();
+    survivors(&ranges, limit, |a, b| {
+        if !ranges[a].covers_half_of(&ranges[b]) {
             return false;
         }
         // Each score counts its own length twice and the rival's once.
-        let standing = |own: usize, rival: usize| {
+        let rank = |own: usize, rival: usize| {
             let (oid, hsp) = alignments[own];
-            let lengths = 2 * claims[own].length() + claims[rival].length();
+            let lengths = 2 * ranges[own].length() + ranges[rival].length();
             let weight = i64::from(hsp.score) * lengths as i64;
             (weight, hsp.score, Reverse((oid, hsp.subject.start)))
         };
-        standing(a, b) >= standing(b, a)
+        rank(a, b) >= rank(b, a)
     })
 }
 
@@ -167,17 +167,17 @@ fn cull(limit: usize, query_length: usize, hits: &[Hit]) -> Vec<bool> {
 /// scores clearly more per letter.
 fn best_hits(rule: BestHit, query_length: usize, hits: &[Hit]) -> Vec<bool> {
     let alignments = all_alignments(hits);
-    let claim = |(_, hsp): &(u32, &Hsp)| {
+    let range_of = |(_, hsp): &(u32, &Hsp)| {
         // Here the three frames of a strand compete.
         let (lane, range) = place_on_query(&hsp.query, query_length);
         let overhang = (range.len() as f64 * rule.overhang) as usize;
-        Claim::new((lane.signum(), range), overhang)
+        QueryRange::new((lane.signum(), range), overhang)
     };
-    let claims: Vec<_> = alignments.iter().map(claim).collect();
+    let ranges: Vec<_> = alignments.iter().map(range_of).collect();
     let density = |hsp: &Hsp| f64::from(hsp.score) / hsp.query.length() as f64;
-    survivors(&claims, 1, |a, b| {
+    survivors(&ranges, 1, |a, b| {
         let (better, worse) = (alignments[a].1, alignments[b].1);
-        claims[a].envelops(&claims[b])
+        ranges[a].envelops(&ranges[b])
             && better.evalue <= worse.evalue
             && density(better) * (1.0 - rule.score_edge) > density(worse)
     })
@@ -189,6 +189,7 @@ mod tests {
     use crate::hsp::Rescoring;
     use crate::plan::task::Task;
     use karlin_align::Path;
+    use karlin_core::Frame;
 
     fn hsp(frame: Frame, range: Range<usize>, score: i32) -> Hsp {
         let Range { start, end } = range;

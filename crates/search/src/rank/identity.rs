@@ -1,7 +1,7 @@
 //! `-perc_identity`, counted on the letters that a report shows, whatever masks hid from the search.
 
+use crate::hsp::Span;
 use crate::pair::{Alignment, Pair};
-use crate::hsp::{Span};
 use karlin_core::Frame;
 use karlin_core::alphabet::dna::reverse_complement;
 use karlin_core::translate::GeneticCode;

@@ -1,9 +1,8 @@
-//! DOC
+//! The last stage: filters each subject's HSPs, ranks the subjects, and keeps the best. Every
+//! engine's rows come through here.
 
 pub mod candidates;
 pub mod culling;
 pub mod filter;
 pub mod identity;
 pub mod shortlist;
-
-

@@ -1,43 +1,44 @@
 //! A query's hits so far, and the pairs that wait to learn whether they can still join the best.
+//! The list is cut back as it grows, so its memory follows `-max_target_seqs` and not the database.
 
+use super::candidates::keep_candidates;
+use super::filter;
 use crate::hsp::{Candidate, Hit};
-use crate::plan::options::{Options};
-use crate::pair::{Seed};
-use super::{filter};
-use super::candidates::{keep_candidates};
+use crate::pair::UngappedHsp;
+use crate::plan::options::Options;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 /// A subject's best score and its ordinal. Where E-values follow scores, the greater ranks first.
-pub(crate) type Standing = (i32, u32);
+pub(crate) type Rank = (i32, u32);
 
 /// A pair that has not been aligned.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Waiting {
     /// The best that it can come to.
-    pub ceiling: Standing,
-    /// Where its seeds start and end among those of all candidates.
-    pub seeds: (usize, usize),
+    pub bound: Rank,
+    /// Where its ungapped HSPs start and end among those of all waiting pairs.
+    pub hsps: (usize, usize),
 }
 
 #[derive(Default)]
 pub(crate) struct Shortlist {
     pub hits: Vec<Hit>,
     pub candidates: Vec<Candidate>,
-    /// The standings of the best hits, or of the best candidates, with the weakest on top.
-    leaders: BinaryHeap<Reverse<Standing>>,
+    /// The ranks of the best hits, or of the best candidates, with the weakest on top.
+    leaders: BinaryHeap<Reverse<Rank>>,
     waiting: Vec<Waiting>,
-    seeds: Vec<Seed>,
+    hsps: Vec<UngappedHsp>,
 }
 
 impl Shortlist {
     /// Adds a hit, and now and then drops those that can no longer be reported.
     pub fn add(&mut self, hit: Hit, options: &Options, query_length: usize) {
         let best = hit.hsps.iter().map(|hsp| hsp.score).max();
-        let standing = (best.unwrap_or(0), hit.oid);
+        let rank = (best.unwrap_or(0), hit.oid);
         self.hits.push(hit);
         if !options.needs_all_subjects() {
-            self.rank(standing, options);
+            self.rank(rank, options);
             if self.hits.len() / 2 >= options.max_subjects {
                 filter::across_subjects(options, query_length, &mut self.hits);
             }
@@ -51,27 +52,22 @@ impl Shortlist {
         options: &Options,
         query_length: usize,
     ) -> bool {
-        let standing = (candidate.score, candidate.oid);
+        let rank = (candidate.score, candidate.oid);
         if !options.subjects_compete() {
-            if !self.admits(standing, options) {
+            if !self.admits(rank, options) {
                 return false;
             }
-            self.rank(standing, options);
+            self.rank(rank, options);
             if self.candidates.len() / 2 >= Self::places(options) {
-                keep_candidates(
-                    options,
-                    query_length,
-                    &mut self.candidates,
-                    &mut self.hits,
-                );
+                keep_candidates(options, query_length, &mut self.candidates, &mut self.hits);
             }
         }
         self.candidates.push(candidate);
         true
     }
 
-    fn rank(&mut self, standing: Standing, options: &Options) {
-        self.leaders.push(Reverse(standing));
+    fn rank(&mut self, rank: Rank, options: &Options) {
+        self.leaders.push(Reverse(rank));
         if self.leaders.len() > Self::places(options) {
             self.leaders.pop();
         }
@@ -82,21 +78,21 @@ impl Shortlist {
         options.candidate_count().unwrap_or(options.max_subjects)
     }
 
-    pub fn set_aside(&mut self, ceiling: Standing, seeds: impl Iterator<Item = Seed>) {
-        let first = self.seeds.len();
-        self.seeds.extend(seeds);
-        let seeds = (first, self.seeds.len());
-        self.waiting.push(Waiting { ceiling, seeds });
+    pub fn set_aside(&mut self, bound: Rank, hsps: impl Iterator<Item = UngappedHsp>) {
+        let first = self.hsps.len();
+        self.hsps.extend(hsps);
+        let hsps = (first, self.hsps.len());
+        self.waiting.push(Waiting { bound, hsps });
     }
 
     pub fn waiting_count(&self) -> usize {
         self.waiting.len()
     }
 
-    pub fn take_waiting(&mut self) -> (Vec<Waiting>, Vec<Seed>) {
+    pub fn take_waiting(&mut self) -> (Vec<Waiting>, Vec<UngappedHsp>) {
         (
             std::mem::take(&mut self.waiting),
-            std::mem::take(&mut self.seeds),
+            std::mem::take(&mut self.hsps),
         )
     }
 
@@ -104,9 +100,9 @@ impl Shortlist {
         self.leaders.len() >= Self::places(options)
     }
 
-    /// Whether a subject of this standing would be among the best so far.
-    pub fn admits(&self, standing: Standing, options: &Options) -> bool {
-        let beats = |&Reverse(weakest): &Reverse<Standing>| standing > weakest;
-        standing.0 > 0 && (!self.is_full(options) || self.leaders.peek().is_some_and(beats))
+    /// Whether a subject of this rank would be among the best so far.
+    pub fn admits(&self, rank: Rank, options: &Options) -> bool {
+        let beats = |&Reverse(weakest): &Reverse<Rank>| rank > weakest;
+        rank.0 > 0 && (!self.is_full(options) || self.leaders.peek().is_some_and(beats))
     }
 }

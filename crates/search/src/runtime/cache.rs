@@ -1,4 +1,5 @@
-//! Tables that are read at random: kept in huge pages, and fetched ahead of their use.
+//! Large arrays that are read at random. They are kept in huge pages, and fetched ahead of their
+//! use.
 
 use bytemuck::Pod;
 use memmap2::MmapMut;
@@ -10,12 +11,12 @@ const HUGE_PAGE: usize = 2 << 20;
 pub(crate) const LOOKAHEAD: usize = 24;
 
 /// An array of numbers. With small pages, most look-ups would also miss the address cache.
-pub(crate) enum Table<T> {
+pub(crate) enum HugePageArray<T> {
     Small(Vec<T>),
     Large(MmapMut, Range<usize>),
 }
 
-impl<T: Pod> Table<T> {
+impl<T: Pod> HugePageArray<T> {
     pub fn zeroed(length: usize) -> Self {
         let size = length * size_of::<T>();
         if size < HUGE_PAGE / 4 {
@@ -40,13 +41,13 @@ impl<T: Pod> Table<T> {
     }
 }
 
-impl<T> Default for Table<T> {
+impl<T> Default for HugePageArray<T> {
     fn default() -> Self {
         Self::Small(Vec::new())
     }
 }
 
-impl<T: Pod> Deref for Table<T> {
+impl<T: Pod> Deref for HugePageArray<T> {
     type Target = [T];
 
     fn deref(&self) -> &[T] {
@@ -57,7 +58,7 @@ impl<T: Pod> Deref for Table<T> {
     }
 }
 
-impl<T: Pod> DerefMut for Table<T> {
+impl<T: Pod> DerefMut for HugePageArray<T> {
     fn deref_mut(&mut self) -> &mut [T] {
         match self {
             Self::Small(items) => items,
@@ -66,21 +67,21 @@ impl<T: Pod> DerefMut for Table<T> {
     }
 }
 
-/// Bytes in a [`Table`] that grows.
+/// Bytes in a [`HugePageArray`] that grows.
 #[derive(Default)]
-pub(crate) struct Pile {
-    table: Table<u8>,
+pub(crate) struct GrowingBuffer {
+    table: HugePageArray<u8>,
     length: usize,
 }
 
-impl Pile {
+impl GrowingBuffer {
     pub fn clear(&mut self) {
         self.length = 0;
     }
 
     pub fn reserve(&mut self, more: usize) {
         if self.table.len() < self.length + more {
-            let mut larger = Table::zeroed((self.length + more).max(2 * self.length));
+            let mut larger = HugePageArray::zeroed((self.length + more).max(2 * self.length));
             larger[..self.length].copy_from_slice(self);
             self.table = larger;
         }
@@ -94,7 +95,7 @@ impl Pile {
     }
 }
 
-impl Deref for Pile {
+impl Deref for GrowingBuffer {
     type Target = [u8];
 
     fn deref(&self) -> &[u8] {
@@ -102,7 +103,7 @@ impl Deref for Pile {
     }
 }
 
-impl DerefMut for Pile {
+impl DerefMut for GrowingBuffer {
     fn deref_mut(&mut self) -> &mut [u8] {
         &mut self.table[..self.length]
     }

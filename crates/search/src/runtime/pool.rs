@@ -1,4 +1,4 @@
-//! Scratch memory that outlives the piece of work that used it.
+//! Scratch memory that threads take in turn, so that it outlives the piece of work that used it.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

@@ -1,4 +1,4 @@
-//! A running search, as another thread sees it.
+//! A running search as another thread sees it, which may show its progress or cancel it.
 
 use karlin_core::{Error, Result};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};

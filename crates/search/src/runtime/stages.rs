@@ -8,7 +8,7 @@ use std::time::Instant;
 pub(crate) enum Stage {
     Prepare,
     Read,
-    Seed,
+    UngappedHsp,
     Ungapped,
     Gather,
     Bound,
@@ -23,8 +23,8 @@ const LABELS: [[&str; 3]; 10] = [
     ["prepare", "queries", "batches"],
     ["read", "subjects", "letters"],
     ["seed", "letters", "word hits"],
-    ["ungapped", "word hits", "seeds"],
-    ["gather", "seeds", "pairs"],
+    ["ungapped", "word hits", "HSPs"],
+    ["gather", "HSPs", "pairs"],
     ["bound", "pairs", "pairs"],
     ["gapped", "pairs", "pairs"],
     ["traceback", "pairs", "pairs"],
@@ -36,7 +36,7 @@ const LABELS: [[&str; 3]; 10] = [
 #[derive(Debug, Default)]
 pub struct Stages {
     counters: [[AtomicU64; 3]; LABELS.len()],
-    /// Of stored sequences, over all passes.
+    /// The bytes of stored sequence that all passes have read.
     bytes: AtomicU64,
 }
 

@@ -1,17 +1,16 @@
-//! `-task fasta`: seeds by the k-tuple method of FASTA (Lipman and Pearson 1985).
-//!
-//! Equal words are filed by diagonal and joined into runs. A pair's ten best runs are rescored
-//! with the matrix and chained, and go on to the usual extension if a run or a chain scores enough.
+//! `-task fasta`: ungapped HSPs by the k-tuple method of FASTA (Lipman and Pearson 1985). Equal
+//! words are filed by diagonal and joined into runs. A pair's ten best runs are rescored with the
+//! matrix and chained, and go on to the usual extension if a run or a chain scores enough.
 
-use crate::tuning::{self, FASTA_BEST_RUNS as BEST_RUNS, FASTA_STRETCH as STRETCH};
-use crate::prepare::batch::{Batch};
-use crate::prepare::block::{Block};
-use crate::runtime::pool::{Pool};
-use crate::pair::{Seed};
-use super::seeder::{Seeding};
+use super::seeder::Seeder;
+use super::xdrop::xdrop_ungapped;
+use crate::pair::UngappedHsp;
+use crate::prepare::batch::Batch;
+use crate::prepare::block::Block;
+use crate::prepare::frames::unmasked;
+use crate::runtime::pool::Pool;
 use crate::runtime::stages::{Stage, Stages};
-use super::xdrop::{climb};
-use crate::prepare::frames::{unmasked};
+use crate::tuning::{self, FASTA_BEST_RUNS as BEST_RUNS, FASTA_STRETCH as STRETCH};
 use karlin_core::Molecule;
 use karlin_core::alphabet::protein;
 use rayon::prelude::*;
@@ -19,9 +18,9 @@ use std::f64::consts::LN_2;
 use std::ops::Range;
 use std::time::Instant;
 
-pub(crate) struct Tuples<'a> {
+pub(crate) struct TupleSeeder<'a> {
     batch: &'a Batch<'a>,
-    /// The places of each word in the queries.
+    /// The positions of each word in the queries.
     places: Vec<Vec<Place>>,
     /// For each stretch of a context, that context.
     owners: Vec<usize>,
@@ -36,7 +35,7 @@ struct Place {
     stretch: u32,
 }
 
-/// Equal words on one diagonal. Positions are in the section, but for `query`, in the context.
+/// Equal words on one diagonal. Positions are in the frame, but for `query`, in the context.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 struct Run {
     score: i32,
@@ -83,7 +82,7 @@ fn base(molecule: Molecule) -> usize {
     }
 }
 
-impl<'a> Tuples<'a> {
+impl<'a> TupleSeeder<'a> {
     pub fn new(batch: &'a Batch) -> Self {
         let (molecule, size) = (
             batch.plan.program.aligned_molecule(),
@@ -116,22 +115,22 @@ impl<'a> Tuples<'a> {
         }
     }
 
-    /// The seeds of the words that start in one stretch of a section.
+    /// The HSPs of the words that start in one stretch of a frame.
     fn scan(
         &self,
         block: &Block,
-        section: usize,
+        subject_frame: usize,
         stretch: Range<usize>,
         scratch: &mut Scratch,
-    ) -> Vec<Seed> {
+    ) -> Vec<UngappedHsp> {
         let plan = self.batch.plan;
         let (molecule, size) = (plan.program.aligned_molecule(), plan.options.word_size);
-        let letters = block.letters_of(section);
+        let letters = block.letters_of(subject_frame);
         let slots = self.batch.letters.len().next_power_of_two();
         scratch.diagonals.resize(slots, Default::default());
         scratch.best.resize(self.owners.len(), Vec::new());
         scratch.scans += 1;
-        let allowed = unmasked(&block.sections[section].masks, letters.len())
+        let allowed = unmasked(&block.frames[subject_frame].masks, letters.len())
             .map(|range| range.start.max(stretch.start)..range.end.min(stretch.end + size - 1))
             .filter(|range| !range.is_empty());
         for (start, word) in allowed.flat_map(|range| words(letters, range, molecule, size)) {
@@ -160,18 +159,24 @@ impl<'a> Tuples<'a> {
                 }
             }
         }
-        let mut seeds = Vec::new();
+        let mut hsps = Vec::new();
         for stretch in scratch.touched.drain(..) {
             let context = self.owners[stretch];
             let runs = scratch.best[stretch].drain(..);
-            let regions = runs.map(|run| self.rescore(run, context, section, letters));
-            self.keep_chained(context, regions.collect(), &mut seeds);
+            let regions = runs.map(|run| self.rescore(run, context, subject_frame, letters));
+            self.keep_chained(context, regions.collect(), &mut hsps);
         }
-        seeds
+        hsps
     }
 
     /// A run under the matrix, with what its two flanks add without gaps.
-    fn rescore(&self, run: Run, context: usize, section: usize, subject: &[u8]) -> Seed {
+    fn rescore(
+        &self,
+        run: Run,
+        context: usize,
+        subject_frame: usize,
+        subject: &[u8],
+    ) -> UngappedHsp {
         let (profile, xdrop) = (
             self.batch.profile(context),
             self.batch.contexts[context].cutoffs.xdrop_ungapped,
@@ -181,25 +186,30 @@ impl<'a> Tuples<'a> {
         let score = |(query, at): (usize, usize)| profile.score(query, subject[at]);
         let inside: i32 = (query..query + length).zip(start..).map(score).sum();
         let earlier = (0..query).rev().zip((0..start).rev());
-        let (before, left, _) = climb(earlier.map(score), 0, xdrop, i32::MIN);
+        let (before, left, _) = xdrop_ungapped(earlier.map(score), 0, xdrop, i32::MIN);
         let rest = (query + length..profile.length()).zip(start + length..subject.len());
-        let (after, right, _) = climb(rest.map(score), 0, xdrop, i32::MIN);
-        Seed {
-            section: section as u32,
+        let (after, right, _) = xdrop_ungapped(rest.map(score), 0, xdrop, i32::MIN);
+        UngappedHsp {
+            subject_frame: subject_frame as u32,
             context: context as u32,
             query_start: run.query - before as u32,
             subject_start: run.start - before as u32,
             length: (before + length + after) as u32,
             score: left + inside + right,
             word: run.query,
-            lone: false,
+            one_hit: false,
         }
     }
 
     /// Keeps each region that scores enough alone, or at the end of a chain.
-    fn keep_chained(&self, context: usize, mut regions: Vec<Seed>, seeds: &mut Vec<Seed>) {
+    fn keep_chained(
+        &self,
+        context: usize,
+        mut regions: Vec<UngappedHsp>,
+        hsps: &mut Vec<UngappedHsp>,
+    ) {
         let cutoffs = &self.batch.contexts[context].cutoffs;
-        let score_of = |bits: f64| (bits * LN_2 / cutoffs.ungapped_law.lambda) as i32;
+        let score_of = |bits: f64| (bits * LN_2 / cutoffs.ungapped_gumbel.lambda) as i32;
         let (joint, least) = (
             score_of(tuning::FASTA_JOINT_BITS.get()),
             (cutoffs.ungapped - score_of(tuning::FASTA_ALLOWANCE_BITS.get())).max(1),
@@ -207,7 +217,7 @@ impl<'a> Tuples<'a> {
         regions.sort_unstable();
         let mut chains = [0; BEST_RUNS];
         for (index, region) in regions.iter().enumerate() {
-            let precedes = |(earlier, _): &(&Seed, &i32)| {
+            let precedes = |(earlier, _): &(&UngappedHsp, &i32)| {
                 earlier.query_start + earlier.length <= region.query_start
                     && earlier.subject_start + earlier.length <= region.subject_start
             };
@@ -220,7 +230,7 @@ impl<'a> Tuples<'a> {
                 region.score
             };
             if score >= least && region.score > joint.min(least - 1) {
-                seeds.push(*region);
+                hsps.push(*region);
             }
         }
     }
@@ -245,14 +255,14 @@ fn keep_best(best: &mut Vec<Run>, run: Run) {
     best.insert(best.partition_point(|old| *old > run), run);
 }
 
-impl Seeding for Tuples<'_> {
+impl Seeder for TupleSeeder<'_> {
     fn block_size(&self) -> usize {
         ((1 << 34) / self.batch.letters.len()).clamp(STRETCH, 1 << 20)
     }
 
-    fn seeds(&self, block: &Block, stages: &Stages) -> Vec<Seed> {
+    fn ungapped_hsps(&self, block: &Block, stages: &Stages) -> Vec<UngappedHsp> {
         let mut stretches = Vec::new();
-        for index in 0..block.sections.len() {
+        for index in 0..block.frames.len() {
             // Unpacked here, so that no thread waits for another to do it.
             let length = block.letters_of(index).len();
             stretches.extend(
@@ -261,13 +271,13 @@ impl Seeding for Tuples<'_> {
                     .map(|start| (index, start..length.min(start + STRETCH))),
             );
         }
-        let scan = |(section, stretch): (usize, Range<usize>)| {
+        let scan = |(subject_frame, stretch): (usize, Range<usize>)| {
             let (start, letters) = (Instant::now(), stretch.len());
-            let seeds = self.scratch.with(Scratch::default, |scratch| {
-                self.scan(block, section, stretch, scratch)
+            let hsps = self.scratch.with(Scratch::default, |scratch| {
+                self.scan(block, subject_frame, stretch, scratch)
             });
-            stages.add(Stage::Seed, start, letters, seeds.len());
-            seeds
+            stages.add(Stage::UngappedHsp, start, letters, hsps.len());
+            hsps
         };
         stretches.into_par_iter().flat_map_iter(scan).collect()
     }

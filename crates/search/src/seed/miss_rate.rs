@@ -1,8 +1,9 @@
-//! Seeds that are chosen by what they may miss.
+//! `-miss_rate`: chooses the cheapest word size and threshold that miss no more than a given share
+//! of the alignments at the E-value cutoff.
 
+use crate::plan::Plan;
 use crate::plan::options::{Finder, Options};
-use crate::plan::{Plan};
-use crate::prepare::cutoffs::{Totals};
+use crate::prepare::cutoffs::Totals;
 use karlin_core::{Error, Result};
 use karlin_db::Database;
 use karlin_stats::seeds::{self, SeedRule};
@@ -99,10 +100,10 @@ impl Plan {
 
 #[cfg(test)]
 mod tests {
+    use crate::pipeline::Search;
+    use crate::plan::Plan;
     use crate::plan::options::Composition;
     use crate::plan::options::Options;
-    use crate::plan::Plan;
-    use crate::pipeline::Search;
     use crate::plan::task::Task;
     use karlin_core::Record;
     use karlin_db::Database;

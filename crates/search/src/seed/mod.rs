@@ -1,4 +1,5 @@
-//! DOC
+//! The third stage: finds word hits, and extends them without gaps to ungapped HSPs. Each way of
+//! doing so is a [`Seeder`], and [`seeder_for`] is their table.
 
 pub mod dna;
 pub mod fasta;
@@ -7,19 +8,18 @@ pub mod protein;
 pub mod seeder;
 pub mod xdrop;
 
-
-use crate::prepare::batch::{Batch};
-use dna::{DnaSeeder};
-use protein::{ProteinSeeder};
-use seeder::{Seeding};
-use crate::plan::engine::{Seeds};
-use fasta::{Tuples};
+use crate::plan::engine::Seeds;
+use crate::prepare::batch::Batch;
+use dna::DnaSeeder;
+use fasta::TupleSeeder;
+use protein::ProteinSeeder;
+use seeder::Seeder;
 
 /// The seeder that a plan names, built for a batch.
-pub(crate) fn seeder_for<'a>(seeds: Seeds, batch: &'a Batch) -> Box<dyn Seeding + 'a> {
+pub(crate) fn seeder_for<'a>(seeds: Seeds, batch: &'a Batch) -> Box<dyn Seeder + 'a> {
     match seeds {
         Seeds::ProteinWords => Box::new(ProteinSeeder::new(batch)),
         Seeds::DnaWords => Box::new(DnaSeeder::new(batch)),
-        Seeds::Tuples => Box::new(Tuples::new(batch)),
+        Seeds::TupleSeeder => Box::new(TupleSeeder::new(batch)),
     }
 }

@@ -1,16 +1,15 @@
-//! DOC
+//! What the pipeline asks of every way to find ungapped HSPs.
 
-use crate::prepare::block::{Block};
-use crate::pair::{Seed};
-use crate::runtime::stages::{Stages};
+use crate::pair::UngappedHsp;
+use crate::prepare::block::Block;
+use crate::runtime::stages::Stages;
 
-/// How seeds are found. Like a [`Method`], it is built for a batch, and shared by all threads.
-pub(crate) trait Seeding: Sync {
+/// How ungapped HSPs are found. A seeder is built for one batch, and shared by all threads.
+pub(crate) trait Seeder: Sync {
     /// How many stored letters of the database a block should hold.
     fn block_size(&self) -> usize;
 
-    /// Every seed between the batch and the block, in any order. Long subjects are shared out
-    /// among threads here.
-    fn seeds(&self, block: &Block, stages: &Stages) -> Vec<Seed>;
+    /// Every HSP between the batch and the block, in any order. Long subjects are shared out among
+    /// threads here.
+    fn ungapped_hsps(&self, block: &Block, stages: &Stages) -> Vec<UngappedHsp>;
 }
-

@@ -1,12 +1,12 @@
-//! DOC
+//! X-drop extension without gaps in one direction: columns are added until the sum has fallen too
+//! far below its best (Altschul et al. 1990).
 
-use rayon::prelude::*;
 use std::hint::select_unpredictable;
 
 /// Adds up columns from `start` until the sum drops by `xdrop` or to `floor`. Returns the columns
 /// up to the best sum, that sum, and the column at which it stopped, if it did.
 #[inline(always)]
-pub(crate) fn climb(
+pub(crate) fn xdrop_ungapped(
     scores: impl Iterator<Item = i32>,
     start: i32,
     xdrop: i32,

@@ -1,7 +1,7 @@
 //! What a stacked alignment says of each position: weighted letter frequencies (Henikoff and
 //! Henikoff 1994), and how many independent observations they are worth (Altschul et al. 2009).
 
-use super::pile::{ABSENT, Pile, reach};
+use super::stack::{ABSENT, StackedAlignment, reach};
 use karlin_core::alphabet::CODES;
 use karlin_core::alphabet::protein::{GAP, UNKNOWN};
 use std::ops::Range;
@@ -57,9 +57,9 @@ fn weigh(columns: &[Vec<u8>], rows: &[usize]) -> Block {
 }
 
 /// For each position; one that fewer than `fewest` rows reach has no weights.
-pub fn evidence(pile: &Pile, fewest: usize) -> Vec<Evidence> {
-    let length = pile.query.len();
-    let rows: Vec<_> = pile
+pub fn evidence(stack: &StackedAlignment, fewest: usize) -> Vec<Evidence> {
+    let length = stack.query.len();
+    let rows: Vec<_> = stack
         .rows
         .iter()
         .filter(|row| row.iter().any(|&cell| cell != ABSENT))

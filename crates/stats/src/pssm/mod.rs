@@ -2,11 +2,11 @@
 //! (Altschul et al. 1997, 2009; Schäffer et al. 2001).
 
 mod columns;
-mod pile;
 mod rescale;
+mod stack;
 
-pub use pile::{ABSENT, Pile};
 pub use rescale::Rescaler;
+pub use stack::{ABSENT, StackedAlignment};
 
 use crate::{Frequencies, Gumbel, PairTable, Scheme, ScoreDistribution, Series};
 use crate::{frequency_ratios, is_builtin, joint_probabilities};
@@ -33,7 +33,7 @@ pub struct Pssm {
     /// Letters other than the twenty score as they do against the query's letter.
     pub rows: Vec<Row>,
     /// The Gumbel parameters without gaps.
-    pub law: Gumbel,
+    pub gumbel: Gumbel,
 }
 
 /// What a position's scores rest on, for people to read.
@@ -106,12 +106,16 @@ impl PssmMaker {
         }
     }
 
-    pub fn from_pile(&self, mut pile: Pile, recipe: Recipe) -> Result<(Pssm, Vec<Basis>)> {
-        pile.purge();
+    pub fn from_stack(
+        &self,
+        mut stack: StackedAlignment,
+        recipe: Recipe,
+    ) -> Result<(Pssm, Vec<Basis>)> {
+        stack.purge();
         if recipe.ignore_query {
-            pile.rows.remove(0);
+            stack.rows.remove(0);
         }
-        let evidence = columns::evidence(&pile, if recipe.ignore_query { 1 } else { 2 });
+        let evidence = columns::evidence(&stack, if recipe.ignore_query { 1 } else { 2 });
         let estimate = |(evidence, &letter): (&Evidence, &u8)| match letter {
             UNKNOWN => (
                 [0.0; CODES],
@@ -122,8 +126,8 @@ impl PssmMaker {
             ),
             _ => self.estimate(evidence, recipe),
         };
-        let (frequencies, bases) = evidence.iter().zip(&pile.query).map(estimate).unzip();
-        Ok((self.from_frequencies(pile.query, frequencies)?, bases))
+        let (frequencies, bases) = evidence.iter().zip(&stack.query).map(estimate).unzip();
+        Ok((self.from_frequencies(stack.query, frequencies)?, bases))
     }
 
     fn observations(&self, evidence: &Evidence) -> f64 {
@@ -262,12 +266,12 @@ impl PssmMaker {
             .zip(&rows)
             .filter(|&(&letter, _)| letter != UNKNOWN);
         let scores = ScoreDistribution::of_rows(known.map(|(_, row)| (row, 1.0)), &self.background);
-        let law = scores.gumbel(Series::Short).map_err(unusable)?;
+        let gumbel = scores.gumbel(Series::Short).map_err(unusable)?;
         Ok(Pssm {
             query,
             frequencies,
             rows,
-            law,
+            gumbel,
         })
     }
 
@@ -290,18 +294,18 @@ mod tests {
     use super::*;
     use karlin_core::Molecule::Protein;
 
-    fn pile(rows: &[&str]) -> Pile {
-        let mut pile = Pile::new(Protein.encode(rows[0]));
+    fn stack(rows: &[&str]) -> StackedAlignment {
+        let mut stack = StackedAlignment::new(Protein.encode(rows[0]));
         rows[1..]
             .iter()
-            .for_each(|row| pile.push_aligned(Protein.encode(row)));
-        pile
+            .for_each(|row| stack.push_aligned(Protein.encode(row)));
+        stack
     }
 
     fn pssm(rows: &[&str]) -> Pssm {
         let matrix = Matrix::builtin("BLOSUM62").unwrap();
         let maker = PssmMaker::new(&matrix, &Scheme::new(Protein, &matrix, None).unwrap());
-        maker.from_pile(pile(rows), Recipe::default()).unwrap().0
+        maker.from_stack(stack(rows), Recipe::default()).unwrap().0
     }
 
     const FAMILY: [&str; 4] = [
@@ -321,7 +325,7 @@ mod tests {
             .map(|(&a, row)| row[usize::from(a)])
             .collect();
         assert_eq!(own, [6, 5, 11, 4, 5, 5, 4, 3, 4, 4, 8, 10]);
-        assert!((pssm.law.k - 0.146610313).abs() < 1e-8);
+        assert!((pssm.gumbel.k - 0.146610313).abs() < 1e-8);
     }
 
     #[test]

@@ -20,7 +20,7 @@ const LETTERS: usize = 28;
 #[derive(Clone, Debug)]
 pub struct Rescaler {
     /// The Gumbel parameters before the scores were scaled to the matrix's λ, which BLAST+ uses here.
-    pub law: Gumbel,
+    pub gumbel: Gumbel,
     /// Unrounded, at [`SCALE`].
     exact: Vec<[f32; CODES]>,
     stops: Vec<i16>,
@@ -41,12 +41,12 @@ impl Rescaler {
             true => pssm.rows.iter().map(own_scores).collect(),
             false => maker.fine_scores(&pssm.query, &pssm.frequencies),
         };
-        let law = maker
+        let gumbel = maker
             .distribution(&pssm.query, &fine, 1.0)
             .gumbel(Series::Short)
-            .unwrap_or(pssm.law);
+            .unwrap_or(pssm.gumbel);
         let scale = f64::from(SCALE);
-        let lambda = law.lambda / scale;
+        let lambda = gumbel.lambda / scale;
 
         let mut series = [[0.0; TERMS]; 20];
         let reciprocals: [f64; TERMS] = std::array::from_fn(|power| 1.0 / (power + 1) as f64);
@@ -78,7 +78,7 @@ impl Rescaler {
         };
         let stop = |row: &Row| row[usize::from(STOP)].saturating_mul(SCALE as i16);
         Self {
-            law,
+            gumbel,
             exact: pssm
                 .query
                 .iter()

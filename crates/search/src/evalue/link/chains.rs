@@ -4,7 +4,6 @@
 //! lower what others are worth, so their old values stay as upper bounds, and one is worked out
 //! anew only when it comes to the top.
 
-
 use super::kd_tree::{Point, Tree};
 
 /// An alignment's corners, as `[query, subject]`.

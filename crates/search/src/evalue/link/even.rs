@@ -3,7 +3,7 @@
 
 use super::chains::{Chains, Piece};
 use super::linker::{Linker, Member, OVERLAP, WINDOW};
-use crate::plan::task::{Program};
+use crate::plan::task::Program;
 use karlin_stats::Spacing;
 use std::cmp::Reverse;
 
@@ -18,10 +18,10 @@ pub struct Tolls {
 pub fn tolls(linker: &Linker) -> Tolls {
     let frames = linker.frames;
     let least_kept = frames.iter().map(|frame| frame.ungapped_cutoff).min();
-    let laws = frames.iter().map(|frame| frame.law);
-    let law = laws.min_by(|a, b| a.lambda.total_cmp(&b.lambda));
-    let (Some(law), false, false) = (
-        law,
+    let gumbels = frames.iter().map(|frame| frame.gumbel);
+    let gumbel = gumbels.min_by(|a, b| a.lambda.total_cmp(&b.lambda));
+    let (Some(gumbel), false, false) = (
+        gumbel,
         linker.options.gapped,
         linker.program() == Program::Blastn,
     ) else {
@@ -42,16 +42,16 @@ pub fn tolls(linker: &Linker) -> Tolls {
     let subject = (linker.subject_length as u64 / linker.program().subject_step()).max(1) as f64;
     let database = (linker.database_letters / linker.program().subject_step()) as f64;
 
-    let margin = (libm::log(law.k * query * subject) / law.h).round();
+    let margin = (libm::log(gumbel.k * query * subject) / gumbel.h).round();
     let (query, subject) = ((query - margin).max(1.0), (subject - margin).max(1.0));
     let whole = if database > subject {
         database
     } else {
         subject + margin
     };
-    let per_cell = libm::log(whole / subject) * law.k / linker.options.link_decay();
+    let per_cell = libm::log(whole / subject) * gumbel.k / linker.options.link_decay();
     let toll = |cells: f64| {
-        let score = (libm::log(per_cell * cells) / law.lambda).floor();
+        let score = (libm::log(per_cell * cells) / gumbel.lambda).floor();
         if score.is_finite() {
             score as i32 + 1
         } else {
@@ -110,7 +110,7 @@ pub struct Kind {
     pub prior: f64,
 }
 
-/// In the order in which they win ties.
+/// The kinds of chain, in the order in which they win ties.
 pub fn kinds(tolls: Tolls) -> Vec<Kind> {
     let short = tolls.short_gaps.map(|toll| Kind {
         toll,

@@ -1,6 +1,5 @@
 //! Points with changing keys, searched for the highest key in a rectangle: a k-d tree.
 
-
 pub type Point = [i64; 2];
 /// A point's value and then its index, which breaks ties.
 pub type Key = (i64, u32);

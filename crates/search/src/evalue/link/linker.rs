@@ -1,14 +1,14 @@
-//! DOC
+//! What both ways of linking share: the HSPs, their frames, and the search space of a linked set.
 
-use crate::plan::options::{Options};
-use crate::plan::task::{Program};
+use crate::plan::options::Options;
+use crate::plan::task::Program;
 use karlin_stats::{Gumbel, SearchSpace, SumSpace};
 use std::ops::Range;
 
 /// Neighbours in a set may be this far apart, or overlap by this much, in aligned letters.
 pub(super) const GAP: i64 = 40;
 pub(super) const OVERLAP: i64 = 9;
-/// The places at which a neighbour may start.
+/// How many positions a neighbour may start at.
 pub(super) const WINDOW: i64 = GAP + OVERLAP + 1;
 
 /// A strand or frame of the query that can be searched.
@@ -16,8 +16,8 @@ pub(super) const WINDOW: i64 = GAP + OVERLAP + 1;
 pub struct QueryFrame {
     pub reverse: bool,
     pub length: usize,
-    /// The law that gives its bits and E-values.
-    pub law: Gumbel,
+    /// The Gumbel parameters that give its bits and E-values.
+    pub gumbel: Gumbel,
     pub space: SearchSpace,
     /// The least score of an alignment without gaps that is kept.
     pub ungapped_cutoff: i32,
@@ -43,7 +43,8 @@ pub struct Member {
 pub struct Linker<'a> {
     pub options: &'a Options,
     pub frames: &'a [QueryFrame],
-    /// Both in stored letters: bases, if the subject is translated.
+    /// This length and the next are in stored letters, which are bases if the subject is
+    /// translated.
     pub subject_length: usize,
     pub database_letters: u64,
     /// Scores are in units of 1/`scale`.
@@ -55,7 +56,7 @@ impl Linker<'_> {
         self.options.task.program()
     }
 
-    /// In codons, where only one side is translated and so may have introns.
+    /// The longest intron in codons. Only a search that translates one side has introns.
     pub(super) fn longest_intron(&self) -> Option<i64> {
         let codons = match self.options.max_intron_length {
             0 if self.options.gapped => GAP,
@@ -67,8 +68,8 @@ impl Linker<'_> {
 
     /// λS − ln K.
     pub(super) fn nats(&self, member: &Member) -> f64 {
-        let law = &self.frames[member.frame].law;
-        law.lambda * f64::from(member.score) / f64::from(self.scale) - libm::log(law.k)
+        let gumbel = &self.frames[member.frame].gumbel;
+        gumbel.lambda * f64::from(member.score) / f64::from(self.scale) - libm::log(gumbel.k)
     }
 
     /// The subject loses the query's length adjustment divided by `margin_divisor`.
@@ -84,4 +85,3 @@ impl Linker<'_> {
         }
     }
 }
-

@@ -1,5 +1,5 @@
-//! Linking: alignments of one pair that lie in a consistent order share one E-value, that of
-//! their summed scores. The rules are BLAST+'s.
+//! Sum statistics (Karlin and Altschul 1993): HSPs of one pair that lie in a consistent order share
+//! one E-value, that of their summed scores. The rules are BLAST+'s.
 
 pub mod chains;
 pub mod even;
@@ -8,8 +8,6 @@ pub mod linker;
 #[cfg(test)]
 mod tests;
 pub mod uneven;
-
-
 
 use linker::{Linker, Member};
 

@@ -1,16 +1,16 @@
 //! Plain twins of the two methods, which look at every pair of alignments in every round.
 
-use karlin_stats::{Gumbel, SearchSpace};
-use super::even::{Kind};
+use super::chains::Piece;
+use super::even;
+use super::even::Kind;
 use super::linker::{Linker, Member, QueryFrame};
-use crate::plan::options::{Options};
-use super::chains::{Piece};
-use super::uneven::{Sets};
-use crate::plan::task::{Task};
-use super::{even};
+use super::uneven::Sets;
+use crate::plan::options::Options;
+use crate::plan::task::Task;
 use karlin_stats::random::Random;
+use karlin_stats::{Gumbel, SearchSpace};
 
-const LAW: Gumbel = Gumbel {
+const GUMBEL: Gumbel = Gumbel {
     lambda: 0.3176,
     k: 0.134,
     h: 0.401,
@@ -24,7 +24,7 @@ fn frames(length: usize) -> [QueryFrame; 6] {
     [QueryFrame {
         reverse: false,
         length,
-        law: LAW,
+        gumbel: GUMBEL,
         space,
         ungapped_cutoff: 25,
     }; 6]
@@ -47,7 +47,7 @@ fn member(query: usize, subject: usize, length: usize, score: i32) -> Member {
         query: query..query + length,
         subject: subject..subject + length,
         score,
-        evalue: LAW.evalue(f64::from(score), 4e7) / 0.9,
+        evalue: GUMBEL.evalue(f64::from(score), 4e7) / 0.9,
         linked: 0,
     }
 }

@@ -3,7 +3,7 @@
 //! as long as one does.
 
 use super::linker::{GAP, Linker, Member, OVERLAP, WINDOW};
-use crate::plan::task::{Program};
+use crate::plan::task::Program;
 use karlin_stats::Spacing;
 use std::cmp::Reverse;
 use std::ops::Range;

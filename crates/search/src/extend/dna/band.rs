@@ -1,34 +1,33 @@
 //! The diagonals that greedy extension keeps to, and the bound on a pair's score that this proves.
-//!
-//! A corridor holds the diagonals of a pair's seeds and a margin. It is widened wherever the two
-//! sequences share a short word just beyond its wall, so that it does not cut an alignment that
-//! drifts. A pair too long to be bounded has no corridor.
+//! A band holds the diagonals of a pair's ungapped HSPs and a margin. It is widened wherever the
+//! two sequences share a short word just beyond its wall, so that it does not cut an alignment that
+//! drifts. A pair too long to be bounded has no band.
 
-use crate::plan::options::{Options};
-use crate::pair::{Pair};
-use crate::extend::gapped::{Precision};
-use super::subject::{SubjectLetters};
-use crate::{tuning};
-use karlin_align::corridor::{Ceiling, Corridor};
+use super::subject::SubjectLetters;
+use crate::extend::gapped::Precision;
+use crate::pair::Pair;
+use crate::plan::options::Options;
+use crate::tuning;
+use karlin_align::band::{Band, ScoreBound};
 use karlin_align::greedy::{Limits, Scores};
 use std::ops::RangeInclusive;
 
-/// Wider corridors, and fewer at once, take longer to bound than to align.
+/// Wider bands, and fewer at once, take longer to bound than to align.
 const WIDEST_BOUNDED: isize = 1024;
 const FEWEST_BOUNDED: usize = 4;
-/// Corridors share a vector only if they start within one such stretch of the query.
+/// Bands share a vector only if they start within one such stretch of the query.
 const QUERY_STRETCH: usize = 1024;
 
 /// The shared words are three bytes of the packed subject.
 const WORD: usize = 12;
-/// The low bits of a table's entry hold a position; a query with a corridor is short enough.
+/// The low bits of a table's entry hold a position; a query with a band is short enough.
 const POSITION_BITS: u32 = 14;
 
 /// In query minus subject positions; none where extension is free.
 type Diagonals = Option<RangeInclusive<isize>>;
 
-/// Works out corridors, and remembers the last query strand and the last pair that it saw.
-pub(super) struct Corridors {
+/// Works out bands, and remembers the last query strand and the last pair that it saw.
+pub(super) struct Bands {
     scores: Scores,
     /// Whether this search's scores can be bounded at all.
     is_bounded: bool,
@@ -40,7 +39,7 @@ pub(super) struct Corridors {
     last: Option<((usize, u32), Diagonals)>,
 }
 
-impl Corridors {
+impl Bands {
     pub fn new(scores: Scores, is_bounded: bool) -> Self {
         Self {
             scores,
@@ -146,11 +145,11 @@ fn least_reported(options: &Options, query: &[u8]) -> i32 {
 
 /// For pairs of one query, a score that none of their reported alignments exceeds, where that is
 /// cheap. It is 0 if the filters can leave none.
-pub(super) fn ceilings(
+pub(super) fn bounds(
     pairs: &[Pair],
     precision: Precision,
-    corridors: &mut Corridors,
-    kernel: &mut Ceiling,
+    bands: &mut Bands,
+    kernel: &mut ScoreBound,
 ) -> Vec<Option<i32>> {
     let batch = pairs[0].batch;
     // Candidates are ranked by score-only extension, which reads the subject as it is packed.
@@ -159,50 +158,44 @@ pub(super) fn ceilings(
         None => SubjectLetters::of(pair),
     };
     let subjects: Vec<_> = pairs.iter().map(letters).collect();
-    let mut ceilings = vec![Some(0); pairs.len()];
+    let mut bounds = vec![Some(0); pairs.len()];
     for context in batch.queries[pairs[0].query].contexts.clone() {
         let query = batch.profile(context).letters;
         let least = least_reported(&batch.plan.options, query);
         let mut jobs = Vec::new();
         let on_strand = |(_, pair): &(usize, &Pair)| {
-            pair.seeds
-                .iter()
-                .any(|seed| seed.context as usize == context)
+            pair.hsps.iter().any(|hsp| hsp.context as usize == context)
         };
         for (index, pair) in pairs.iter().enumerate().filter(on_strand) {
-            let Some(diagonals) = corridors.diagonals(pair, context) else {
-                ceilings[index] = None;
+            let Some(diagonals) = bands.diagonals(pair, context) else {
+                bounds[index] = None;
                 continue;
             };
             let subject = &subjects[index];
-            let corridor = Corridor { subject, diagonals };
-            jobs.push((
-                corridor.rows(query.len()).start / QUERY_STRETCH,
-                index,
-                corridor,
-            ));
+            let band = Band { subject, diagonals };
+            jobs.push((band.rows(query.len()).start / QUERY_STRETCH, index, band));
         }
-        jobs.sort_unstable_by_key(|(stretch, _, corridor)| (*stretch, corridor.width()));
-        let (places, corridors): (Vec<_>, Vec<_>) = (jobs.into_iter())
-            .map(|(stretch, index, corridor)| ((stretch, index), corridor))
+        jobs.sort_unstable_by_key(|(stretch, _, band)| (*stretch, band.width()));
+        let (places, bands): (Vec<_>, Vec<_>) = (jobs.into_iter())
+            .map(|(stretch, index, band)| ((stretch, index), band))
             .unzip();
-        let mut rest = &corridors[..];
+        let mut rest = &bands[..];
         for group in places.chunk_by(|one, other| one.0 == other.0) {
-            let corridors = rest
+            let bands = rest
                 .split_off(..group.len())
-                .expect("each place has a corridor");
-            let bounds = (group.len() >= FEWEST_BOUNDED).then(|| match precision {
-                Precision::Loose => kernel.loose(query, corridors),
-                Precision::Close => kernel.close(query, corridors),
+                .expect("each place has a band");
+            let in_lanes = (group.len() >= FEWEST_BOUNDED).then(|| match precision {
+                Precision::Loose => kernel.loose(query, bands),
+                Precision::Close => kernel.close(query, bands),
             });
             for (lane, &(_, index)) in group.iter().enumerate() {
-                let both = ceilings[index].zip(bounds.as_ref());
-                ceilings[index] = both.map(|(ceiling, bounds)| match bounds[lane] {
-                    bound if bound < least => ceiling,
-                    bound => ceiling.max(bound),
+                let both = bounds[index].zip(in_lanes.as_ref());
+                bounds[index] = both.map(|(known, in_lanes)| match in_lanes[lane] {
+                    bound if bound < least => known,
+                    bound => known.max(bound),
                 });
             }
         }
     }
-    ceilings
+    bounds
 }

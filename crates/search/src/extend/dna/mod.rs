@@ -1,30 +1,28 @@
-//! What is particular to `blastn`: its seeds, and how they are extended.
+//! Gapped extension of DNA: greedy for megablast, and X-drop for the other tasks. Score-only
+//! extension reads the subject as it is packed, and the traceback reads its true letters.
 
 pub mod anchor;
 pub mod band;
 pub mod rescore;
 pub mod subject;
 
-
-
-
-use crate::pair::{Alignment, Pair};
-use crate::prepare::batch::{Batch};
-use band::{Corridors};
-use super::gapped::{Method, Precision};
-use crate::plan::{Plan};
-use subject::{SubjectLetters};
-use crate::plan::task::{Task};
 use super::best_first::{drop_common_ends, drop_covered, extend_each};
-use crate::rank::identity::{is_identical_enough};
-use karlin_align::corridor::Ceiling;
+use super::gapped::{GappedExtension, Precision};
+use crate::pair::{Alignment, Pair};
+use crate::plan::Plan;
+use crate::plan::task::Task;
+use crate::prepare::batch::Batch;
+use crate::rank::identity::is_identical_enough;
+use band::Bands;
+use karlin_align::band::ScoreBound;
 use karlin_align::greedy::{Greedy, Letters, Scores, tidy_gaps};
 use karlin_align::xdrop::Extender;
 use karlin_align::{Column, Path};
+use subject::SubjectLetters;
 
 use std::ops::Range;
 
-pub(crate) struct DnaMethod<'a> {
+pub(crate) struct DnaExtension<'a> {
     plan: &'a Plan,
     scores: Scores,
     queries: usize,
@@ -33,12 +31,12 @@ pub(crate) struct DnaMethod<'a> {
 pub(crate) struct Worker {
     greedy: Greedy,
     extender: Extender,
-    ceiling: Option<Ceiling>,
-    corridors: Corridors,
+    bound: Option<ScoreBound>,
+    bands: Bands,
     window: Vec<u8>,
 }
 
-impl<'a> DnaMethod<'a> {
+impl<'a> DnaExtension<'a> {
     pub fn new(batch: &'a Batch<'a>) -> Self {
         let plan = batch.plan;
         Self {
@@ -48,10 +46,10 @@ impl<'a> DnaMethod<'a> {
         }
     }
 
-    /// The kernel that bounds a pair's score, if its alignments keep to a corridor.
-    fn ceiling(&self) -> Option<Ceiling> {
+    /// The kernel that bounds a pair's score, if its alignments keep to a band.
+    fn bound(&self) -> Option<ScoreBound> {
         let bounded = self.plan.options.gapped && self.plan.options.greedy;
-        Ceiling::new(self.plan.level, &self.plan.matrix, self.scores).filter(|_| bounded)
+        ScoreBound::new(self.plan.level, &self.plan.matrix, self.scores).filter(|_| bounded)
     }
 
     fn sides<'p>(&self, pair: &Pair<'p>, alignment: &Alignment) -> (&'p [u8], SubjectLetters<'p>) {
@@ -59,11 +57,11 @@ impl<'a> DnaMethod<'a> {
         (query, SubjectLetters::of(pair))
     }
 
-    /// Replaces a sketch by its traced alignment.
+    /// Replaces a preliminary HSP by its traced alignment.
     fn trace_greedily(&self, pair: &Pair, alignment: &mut Alignment, worker: &mut Worker) {
         let (query, subject) = self.sides(pair, alignment);
         let anchor = anchor::in_long_run(alignment, query, |range| subject.read(range));
-        let limits = worker.corridors.limits(
+        let limits = worker.bands.limits(
             pair,
             alignment.context,
             pair.context(alignment).cutoffs.xdrop_final,
@@ -98,7 +96,7 @@ impl<'a> DnaMethod<'a> {
         let window = on_subject.saturating_sub(on_query + drift)..end;
         // The whole subject, once unpacked, serves every query of the batch.
         let letters = if window.len() < SHORT_WINDOW
-            || window.len().saturating_mul(self.queries * pair.seeds.len()) < subject.length()
+            || window.len().saturating_mul(self.queries * pair.hsps.len()) < subject.length()
         {
             worker.window.resize(window.len(), 0);
             subject.copy(window.start, &mut worker.window);
@@ -155,43 +153,43 @@ impl<'a> DnaMethod<'a> {
     }
 }
 
-impl Method for DnaMethod<'_> {
+impl GappedExtension for DnaExtension<'_> {
     type Worker = Worker;
 
     fn worker(&self) -> Worker {
         Worker {
             greedy: Greedy::new(self.plan.level),
-            ceiling: self.ceiling(),
-            corridors: Corridors::new(self.scores, self.ceiling().is_some()),
+            bound: self.bound(),
+            bands: Bands::new(self.scores, self.bound().is_some()),
             window: Vec::new(),
             extender: Extender::new(self.plan.level),
         }
     }
 
-    fn sketch(&self, pair: &Pair, seed: &mut Alignment, worker: &mut Worker) {
-        let (query, subject) = self.sides(pair, seed);
-        let xdrop = pair.context(seed).cutoffs.xdrop_gapped;
+    fn score_only(&self, pair: &Pair, hsp: &mut Alignment, worker: &mut Worker) {
+        let (query, subject) = self.sides(pair, hsp);
+        let xdrop = pair.context(hsp).cutoffs.xdrop_gapped;
         let extension;
         if self.plan.options.greedy {
-            let half = seed.query.len() / 2;
-            let middle = (seed.query.start + half, seed.subject.start + half);
+            let half = hsp.query.len() / 2;
+            let middle = (hsp.query.start + half, hsp.subject.start + half);
             let sequences: (&dyn Letters, &dyn Letters) = (&query, &subject.as_packed());
-            (extension, seed.anchor) = worker.greedy.score(
+            (extension, hsp.anchor) = worker.greedy.score(
                 sequences,
                 middle,
                 self.scores,
-                &worker.corridors.limits(pair, seed.context, xdrop),
+                &worker.bands.limits(pair, hsp.context, xdrop),
             );
         } else {
-            seed.anchor = anchor::inside_word(seed);
-            let (gaps, xdrop) = (self.plan.gaps, xdrop.min(seed.score));
+            hsp.anchor = anchor::inside_word(hsp);
+            let (gaps, xdrop) = (self.plan.gaps, xdrop.min(hsp.score));
             extension = if self.plan.options.subject_hard_mask.is_some() {
-                let (profile, letters) = pair.sides(seed);
+                let (profile, letters) = pair.sides(hsp);
                 worker
                     .extender
-                    .score(profile, letters, seed.anchor, gaps, xdrop)
+                    .score(profile, letters, hsp.anchor, gaps, xdrop)
             } else {
-                let origin = anchor::byte_border(seed.anchor, (query.len(), subject.length()));
+                let origin = anchor::byte_border(hsp.anchor, (query.len(), subject.length()));
                 let packed = (&pair.subject.bases[..], subject.length());
                 (worker.extender).score_packed(
                     &self.plan.matrix.rows,
@@ -203,10 +201,15 @@ impl Method for DnaMethod<'_> {
                 )
             };
         }
-        seed.place(extension, (0, 0));
+        hsp.place(extension, (0, 0));
     }
 
-    fn trace(&self, pair: &Pair, sketches: Vec<Alignment>, worker: &mut Worker) -> Vec<Alignment> {
+    fn trace(
+        &self,
+        pair: &Pair,
+        preliminaries: Vec<Alignment>,
+        worker: &mut Worker,
+    ) -> Vec<Alignment> {
         let trace = |alignment: &mut Alignment, worker: &mut Worker| {
             if self.plan.options.greedy {
                 self.trace_greedily(pair, alignment, worker);
@@ -216,8 +219,14 @@ impl Method for DnaMethod<'_> {
             alignment.is_rejected = !is_identical_enough(pair, alignment);
             true
         };
-        let sketch = |index: usize| sketches[index].clone();
-        let mut traced = extend_each(self, pair, (sketches.len(), sketch), worker, trace);
+        let preliminary = |index: usize| preliminaries[index].clone();
+        let mut traced = extend_each(
+            self,
+            pair,
+            (preliminaries.len(), preliminary),
+            worker,
+            trace,
+        );
         // What is left of an alignment after a cut may pass the filter that the whole one fails.
         let mut remnants = Vec::new();
         if traced.iter().any(|alignment| alignment.is_rejected) {
@@ -237,18 +246,18 @@ impl Method for DnaMethod<'_> {
         drop_covered(pair, traced, self.separation())
     }
 
-    fn has_ceilings(&self) -> bool {
-        self.ceiling().is_some()
+    fn has_bounds(&self) -> bool {
+        self.bound().is_some()
     }
 
-    fn ceilings(
+    fn bounds(
         &self,
         pairs: &[Pair],
         precision: Precision,
         worker: &mut Worker,
     ) -> Vec<Option<i32>> {
-        match &mut worker.ceiling {
-            Some(kernel) => band::ceilings(pairs, precision, &mut worker.corridors, kernel),
+        match &mut worker.bound {
+            Some(kernel) => band::bounds(pairs, precision, &mut worker.bands, kernel),
             None => vec![None; pairs.len()],
         }
     }

@@ -1,6 +1,6 @@
 //! Traced alignments that share an end are cut apart, and scored again along their paths.
 
-use crate::pair::{Alignment};
+use crate::pair::Alignment;
 use karlin_align::greedy::Scores;
 use karlin_align::{Column, Path, Run};
 use karlin_core::scoring::Matrix;

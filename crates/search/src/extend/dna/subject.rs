@@ -1,8 +1,8 @@
 //! A packed subject, unpacked only where it is read.
 
-use crate::prepare::packed::{Bases};
-use crate::pair::{Pair};
+use crate::pair::Pair;
 use crate::prepare::block::{Stored, Subject};
+use crate::prepare::packed::Bases;
 use fearless_simd::{Level, Simd, dispatch, prelude::*, u8x16};
 use karlin_align::greedy::Letters;
 use karlin_core::alphabet::dna::UNKNOWN;
@@ -21,7 +21,7 @@ pub(super) struct SubjectLetters<'a> {
 
 impl<'a> SubjectLetters<'a> {
     pub fn of(pair: &Pair<'a>) -> Self {
-        let masks = &pair.block.sections[pair.seeds[0].section as usize].masks;
+        let masks = &pair.block.frames[pair.hsps[0].subject_frame as usize].masks;
         Self {
             level: pair.plan.level,
             subject: pair.subject,
@@ -34,7 +34,8 @@ impl<'a> SubjectLetters<'a> {
         }
     }
 
-    /// As the stages before traceback see it.
+    /// The letters as the stages before traceback see them: ambiguous ones read as their packed
+    /// bases.
     pub fn as_packed(self) -> Self {
         Self {
             ambiguities: false,
@@ -54,7 +55,9 @@ impl<'a> SubjectLetters<'a> {
         Range { start, end }: Range<usize>,
         mut each: impl FnMut(Range<usize>, u8),
     ) {
-        if self.ambiguities && let Stored::Dna(packed) = self.subject.stored {
+        if self.ambiguities
+            && let Stored::Dna(packed) = self.subject.stored
+        {
             let shift = self.subject.window.range.start;
             for (run, code) in packed.ambiguities_in(shift + start..shift + end) {
                 each(run.start - shift..run.end - shift, code);

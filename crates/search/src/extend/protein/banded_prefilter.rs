@@ -1,8 +1,6 @@
-//! A quick look at whether a weak seed has anything to gain from gaps.
-//!
-//! Most seeds are chance, and an X-drop extension takes some 200 rows to give up on one. This
-//! aligns a fixed stretch on each side within a band of diagonals, both sides at once, with no
-//! branch. It costs a tenth as much.
+//! Tests whether a weak HSP has anything to gain from gaps. Most HSPs are chance, and an X-drop
+//! extension takes some 200 rows to give up on one. This aligns a fixed stretch on each side within
+//! a band of diagonals, both sides at once, with no branch. It costs a tenth as much.
 
 use crate::tuning::PROTEIN_BAND_ROWS as ROWS;
 use fearless_simd::{Level, Simd, dispatch, i8x16, i8x32, prelude::*, u8x16};
@@ -10,7 +8,7 @@ use karlin_core::alphabet::{CODES, protein::GAP};
 use karlin_core::scoring::{GapCosts, Profile, Row};
 use std::ops::Range;
 
-/// The diagonals of one vector; the seed's is in the middle.
+/// The diagonals of one vector; the HSP's is in the middle.
 const DIAGONALS: usize = 32;
 const MIDDLE: usize = DIAGONALS / 2;
 
@@ -22,18 +20,18 @@ struct Side<'a> {
     subject: [u8; ROWS + DIAGONALS],
 }
 
-pub(super) struct Band {
+pub(super) struct BandedPrefilter {
     level: Level,
     /// The rows of the batch's profile.
     rows: Vec<ByteRow>,
     /// The cost of a gap's first letter, and of each further one.
     first: i8,
     further: i8,
-    /// What a side is credited with if it reaches the last row.
+    /// What is added to a side's score in the last row, since the alignment may gain beyond it.
     edge_bonus: i8,
 }
 
-impl Band {
+impl BandedPrefilter {
     pub fn new(level: Level, rows: &[Row], gaps: GapCosts, edge_bonus: i32) -> Self {
         let byte = |score: i32| score.clamp(i8::MIN.into(), i8::MAX.into()) as i8;
         Self {
@@ -212,11 +210,11 @@ mod tests {
             };
             let (profile, whole) = (Profile::of_sequence(&query, &matrix), 0..query.len());
             for (name, level) in karlin_core::simd::available() {
-                let band = Band::new(level, &matrix.rows, gaps, EDGE_BONUS);
-                let sides = band.sides(&profile, &whole, &subject, (anchor, anchor));
+                let prefilter = BandedPrefilter::new(level, &matrix.rows, gaps, EDGE_BONUS);
+                let sides = prefilter.sides(&profile, &whole, &subject, (anchor, anchor));
                 let expected: i32 = sides.iter().map(|side| plain(side, gaps)).sum();
                 assert_eq!(
-                    band.score(&profile, &whole, &subject, (anchor, anchor)),
+                    prefilter.score(&profile, &whole, &subject, (anchor, anchor)),
                     expected,
                     "{name}"
                 );

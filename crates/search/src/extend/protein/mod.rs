@@ -1,39 +1,37 @@
-//! Seeding and extension in the protein alphabet, for every program but `blastn`.
+//! Gapped extension of proteins, for every program but `blastn`. It is X-drop extension, after a
+//! banded prefilter for weak HSPs; the traceback may use a matrix fitted to the pair.
 
 pub mod banded_prefilter;
 pub mod near_identity;
 pub mod realign;
+pub mod regions;
 pub mod smith_waterman;
-pub mod windows;
 
-
-
-
-use crate::pair::{Alignment, Pair};
-use banded_prefilter::{Band};
-use crate::prepare::batch::{Batch, Context};
-use super::gapped::{Method};
-use realign::{Realigner, Worker};
 use super::best_first::{drop_common_ends, drop_covered, trace_each};
-use smith_waterman::{trace_windows};
-use crate::{tuning};
+use super::gapped::GappedExtension;
+use crate::pair::{Alignment, Pair};
+use crate::prepare::batch::{Batch, Context};
+use crate::tuning;
+use banded_prefilter::BandedPrefilter;
 use karlin_core::Result;
 use karlin_core::scoring::Profile;
 use karlin_stats::composition::SCALE;
+use realign::{Realigner, Worker};
+use smith_waterman::trace_regions;
 
-pub(crate) struct ProteinMethod<'a> {
+pub(crate) struct ProteinExtension<'a> {
     batch: &'a Batch<'a>,
-    band: Band,
+    prefilter: BandedPrefilter,
     realigner: Option<Realigner>,
 }
 
-impl<'a> ProteinMethod<'a> {
+impl<'a> ProteinExtension<'a> {
     pub fn new(batch: &'a Batch) -> Result<Self> {
         let edge_bonus = tuning::BANDED_EDGE_BITS.get() * std::f64::consts::LN_2
             / batch.plan.scheme.ideal.lambda;
         Ok(Self {
             batch,
-            band: Band::new(
+            prefilter: BandedPrefilter::new(
                 batch.plan.level,
                 batch.whole().rows,
                 batch.plan.gaps,
@@ -44,7 +42,7 @@ impl<'a> ProteinMethod<'a> {
     }
 }
 
-impl Method for ProteinMethod<'_> {
+impl GappedExtension for ProteinExtension<'_> {
     type Worker = Worker;
 
     fn worker(&self) -> Worker {
@@ -55,49 +53,54 @@ impl Method for ProteinMethod<'_> {
         if self.realigner.is_some() { SCALE } else { 1 }
     }
 
-    fn sketch(&self, pair: &Pair, seed: &mut Alignment, worker: &mut Worker) {
-        let (profile, subject) = pair.sides(seed);
-        let offset = anchor_offset(&profile, subject, seed);
-        seed.anchor = (seed.query.start + offset, seed.subject.start + offset);
-        let Context { range, cutoffs, .. } = pair.context(seed);
-        if seed.score < cutoffs.banded {
+    fn score_only(&self, pair: &Pair, hsp: &mut Alignment, worker: &mut Worker) {
+        let (profile, subject) = pair.sides(hsp);
+        let offset = anchor_offset(&profile, subject, hsp);
+        hsp.anchor = (hsp.query.start + offset, hsp.subject.start + offset);
+        let Context { range, cutoffs, .. } = pair.context(hsp);
+        if hsp.score < cutoffs.banded {
             let nearby = self
-                .band
-                .score(&self.batch.whole(), range, subject, seed.anchor);
+                .prefilter
+                .score(&self.batch.whole(), range, subject, hsp.anchor);
             // An HSP that is too weak alone is not traced, unless it may be linked to others.
             if nearby < cutoffs.banded {
-                seed.score = seed.score.max(nearby);
+                hsp.score = hsp.score.max(nearby);
                 return;
             }
         }
         let xdrop = cutoffs.xdrop_gapped;
         let extension = worker
             .extender
-            .score(profile, subject, seed.anchor, pair.plan.gaps, xdrop);
-        seed.place(extension, (0, 0));
+            .score(profile, subject, hsp.anchor, pair.plan.gaps, xdrop);
+        hsp.place(extension, (0, 0));
     }
 
-    fn trace(&self, pair: &Pair, sketches: Vec<Alignment>, worker: &mut Worker) -> Vec<Alignment> {
-        trace_pair(pair, sketches, self.realigner.as_ref(), worker)
+    fn trace(
+        &self,
+        pair: &Pair,
+        preliminaries: Vec<Alignment>,
+        worker: &mut Worker,
+    ) -> Vec<Alignment> {
+        trace_pair(pair, preliminaries, self.realigner.as_ref(), worker)
     }
 }
 
 pub(crate) fn trace_pair(
     pair: &Pair,
-    sketches: Vec<Alignment>,
+    preliminaries: Vec<Alignment>,
     realigner: Option<&Realigner>,
     worker: &mut Worker,
 ) -> Vec<Alignment> {
     if let Some(realigner) = realigner {
-        return realigner.realign(pair, sketches, worker);
+        return realigner.realign(pair, preliminaries, worker);
     }
     if pair.plan.options.exact_traceback
-        && let Ok(traced) = trace_windows(pair, sketches.clone(), &mut worker.aligner)
+        && let Ok(traced) = trace_regions(pair, preliminaries.clone(), &mut worker.aligner)
     {
         return traced;
     }
     let extender = &mut worker.extender;
-    let mut traced = trace_each(pair, sketches, None, |alignment| {
+    let mut traced = trace_each(pair, preliminaries, None, |alignment| {
         let (profile, subject) = pair.sides(alignment);
         let xdrop = pair.context(alignment).cutoffs.xdrop_final;
         let extension;
@@ -110,17 +113,17 @@ pub(crate) fn trace_pair(
     drop_covered(pair, traced, None)
 }
 
-/// Where in a seed its gapped extension starts: the middle of its best 11 columns.
-fn anchor_offset(profile: &Profile, subject: &[u8], seed: &Alignment) -> usize {
+/// Where in an HSP its gapped extension starts: the middle of its best 11 columns.
+fn anchor_offset(profile: &Profile, subject: &[u8], hsp: &Alignment) -> usize {
     const WIDTH: usize = 11;
-    let length = seed.query.len();
+    let length = hsp.query.len();
     if length <= WIDTH {
         return length / 2;
     }
     let score = |offset| {
         profile.score(
-            seed.query.start + offset,
-            subject[seed.subject.start + offset],
+            hsp.query.start + offset,
+            subject[hsp.subject.start + offset],
         )
     };
     let mut sum = (0..WIDTH).fold(0, |sum, offset| sum + score(offset));

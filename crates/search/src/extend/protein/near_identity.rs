@@ -4,7 +4,6 @@
 //! mask changes the score, so karlin makes the same estimate: it follows runs of equal letters
 //! from both ends, and then from each word of eight letters that the rest still shares.
 
-
 const WORD: usize = 8;
 /// A run is taken up again after at most this many letters, which may be mismatches or a gap.
 const LONGEST_SKIP: usize = 7;

@@ -1,23 +1,21 @@
-//! Traces a pair's alignments under a matrix that is fitted to the two compositions.
-//!
-//! A translated sequence is taken in windows round its alignments, as the rest of a frame is
-//! mostly not protein. A subject's low-complexity regions are masked first, unless it is nearly
-//! the query itself.
+//! Traces a pair's HSPs under a matrix that is fitted to the two compositions (Yu and Altschul
+//! 2005). A subject's low-complexity stretches are masked first, unless it is nearly the query
+//! itself.
 
-use crate::plan::options::{Composition as Adjustment};
-use crate::pair::{Alignment, Pair};
-use crate::prepare::batch::{Batch};
-use super::windows::{Region, is_apart, windows};
-use crate::hsp::{Rescoring};
-use super::near_identity::{is_nearly_identical};
+use super::near_identity::is_nearly_identical;
+use super::regions::{Region, is_apart, regions};
 use super::smith_waterman::{least_in_box, local_alignments, placed};
+use crate::hsp::Rescoring;
+use crate::pair::{Alignment, Pair};
+use crate::plan::options::Composition as Adjustment;
+use crate::prepare::batch::Batch;
+use karlin_align::optimal::Aligner;
 use karlin_align::xdrop::Extender;
 use karlin_core::Result;
-use karlin_core::simd::Level;
-use karlin_align::optimal::Aligner;
 use karlin_core::alphabet::{CODES, protein};
 use karlin_core::mask::Seg;
 use karlin_core::scoring::{GapCosts, Profile, Row};
+use karlin_core::simd::Level;
 use karlin_stats::composition::{Adjuster, Composition, Mode, Rule, SCALE};
 use std::f64::consts::LN_2;
 use std::ops::Range;
@@ -35,7 +33,7 @@ const SUBJECT_SEG: Seg = Seg {
 pub(crate) struct Realigner {
     adjuster: Adjuster,
     mode: Mode,
-    /// Of each context, where queries are protein.
+    /// The composition of each context. It is empty where queries are translated.
     compositions: Vec<Composition>,
 }
 
@@ -58,7 +56,7 @@ impl Worker {
 /// A thread's memory: the fitted matrix and the masked subject.
 pub(super) struct Scratch {
     rows: Box<[Row; CODES]>,
-    /// In place of the matrix, for a query with position-specific scores.
+    /// These rows replace the matrix for a query with position-specific scores.
     position_rows: Vec<Row>,
     subject: Vec<u8>,
     /// The last letters that SEG saw, and its masks: a subject's pairs come one after another.
@@ -103,45 +101,45 @@ impl Realigner {
     pub fn realign(
         &self,
         pair: &Pair,
-        sketches: Vec<Alignment>,
+        preliminaries: Vec<Alignment>,
         worker: &mut Worker,
     ) -> Vec<Alignment> {
         let (mut done, mut near) = (Vec::new(), Vec::<Alignment>::new());
-        for window in windows(pair, sketches) {
-            let context = window.sketches[0].context;
+        for region in regions(pair, preliminaries) {
+            let context = region.preliminaries[0].context;
             done.extend(near.extract_if(.., |kept| {
                 let passed =
-                    kept.query.end < window.query.start || kept.subject.end < window.subject.start;
+                    kept.query.end < region.query.start || kept.subject.end < region.subject.start;
                 passed || kept.context != context
             }));
-            if is_apart(pair, &window.sketches[0]) {
+            if is_apart(pair, &region.preliminaries[0]) {
                 let overlap = |one: &Range<usize>, other: &Range<usize>| {
                     one.start < other.end && other.start < one.end
                 };
                 near.extend(done.extract_if(.., |kept| {
                     kept.context == context
-                        && overlap(&kept.query, &window.query)
-                        && overlap(&kept.subject, &window.subject)
+                        && overlap(&kept.query, &region.query)
+                        && overlap(&kept.subject, &region.subject)
                 }));
             }
-            self.realign_window(pair, &window, &mut near, worker);
+            self.realign_region(pair, &region, &mut near, worker);
             drop_enclosed(&mut near);
         }
         done.append(&mut near);
         done
     }
 
-    fn realign_window(
+    fn realign_region(
         &self,
         pair: &Pair,
-        window: &Region,
+        region: &Region,
         kept: &mut Vec<Alignment>,
         worker: &mut Worker,
     ) {
         let (extender, scratch) = (&mut worker.extender, &mut worker.realign);
-        let (program, best) = (pair.plan.program, &window.sketches[0]);
+        let (program, best) = (pair.plan.program, &region.preliminaries[0]);
         let (profile, subject) = pair.sides(best);
-        let query = &profile.letters[window.query.clone()];
+        let query = &profile.letters[region.query.clone()];
         let cutoffs = &pair.context(best).cutoffs;
         let least = if pair.plan.links() {
             cutoffs.gapped * SCALE
@@ -149,19 +147,20 @@ impl Realigner {
             1
         };
 
-        // Whether SEG may find anything, and whether the last sketch looked like the query itself.
+        // Whether SEG may find anything, and whether the last preliminary HSP looked like the query
+        // itself.
         let (mut may_mask, mut was_alike) = (true, None);
         let (mut fits, mut rescoring) = (0, None);
-        for sketch in &window.sketches {
+        for preliminary in &region.preliminaries {
             let alike = if may_mask {
-                Some(scores_like_itself(pair, sketch))
+                Some(scores_like_itself(pair, preliminary))
             } else {
                 was_alike
             };
             let changed = alike != std::mem::replace(&mut was_alike, alike);
             if changed {
                 scratch.subject.clear();
-                scratch.subject.extend(&subject[window.subject.clone()]);
+                scratch.subject.extend(&subject[region.subject.clone()]);
                 let aligned = (
                     &profile.letters[best.query.clone()],
                     &subject[best.subject.clone()],
@@ -178,12 +177,12 @@ impl Realigner {
                     }
                 }
             }
-            if kept.iter().any(|better| outdoes(pair, better, sketch)) {
+            if kept.iter().any(|better| outdoes(pair, better, preliminary)) {
                 continue;
             }
             if changed || fits == 0 || program.translates_subject() {
                 fits += 1;
-                rescoring = self.fit(pair, window, sketch, query, scratch);
+                rescoring = self.fit(pair, region, preliminary, query, scratch);
             }
             let Some(rescoring) = rescoring else {
                 continue;
@@ -195,18 +194,18 @@ impl Realigner {
                     fitted,
                     &scratch.subject,
                     gaps,
-                    least_in_box(pair, window, SCALE),
+                    least_in_box(pair, region, SCALE),
                 )
             {
                 let like = Alignment {
                     rescoring,
-                    ..sketch.clone()
+                    ..preliminary.clone()
                 };
-                let origin = (window.query.start, window.subject.start);
+                let origin = (region.query.start, region.subject.start);
                 kept.extend(found.into_iter().map(|found| placed(&like, found, origin)));
                 return;
             }
-            let mut alignment = trace(pair, window, sketch, query, extender, scratch);
+            let mut alignment = trace(pair, region, preliminary, query, extender, scratch);
             alignment.rescoring = rescoring;
             if alignment.score >= least {
                 keep_distinct(kept, alignment, fits == 1);
@@ -214,26 +213,26 @@ impl Realigner {
         }
     }
 
-    /// Writes the matrix for a sketch; none if a side has no amino acids.
+    /// Writes the matrix for a preliminary HSP; none if a side has no amino acids.
     fn fit(
         &self,
         pair: &Pair,
-        window: &Region,
-        sketch: &Alignment,
+        region: &Region,
+        preliminary: &Alignment,
         query: &[u8],
         scratch: &mut Scratch,
     ) -> Option<Rescoring> {
-        let around = |letters: &[u8], window: &Range<usize>, part: &Range<usize>| {
-            Composition::around(letters, part.start - window.start..part.end - window.start)
+        let around = |letters: &[u8], region: &Range<usize>, part: &Range<usize>| {
+            Composition::around(letters, part.start - region.start..part.end - region.start)
         };
-        let of_query = self.compositions.get(sketch.context).copied();
-        let of_query = of_query.unwrap_or_else(|| around(query, &window.query, &sketch.query));
+        let of_query = self.compositions.get(preliminary.context).copied();
+        let of_query = of_query.unwrap_or_else(|| around(query, &region.query, &preliminary.query));
         let of_subject = if pair.plan.program.translates_subject() {
-            around(&scratch.subject, &window.subject, &sketch.subject)
+            around(&scratch.subject, &region.subject, &preliminary.subject)
         } else {
             Composition::of(&scratch.subject)
         };
-        if let Some(rescaler) = pair.batch.rescalers.get(sketch.context) {
+        if let Some(rescaler) = pair.batch.rescalers.get(preliminary.context) {
             let positions = pair.batch.queries[pair.query].window.range.clone();
             let fitted = rescaler.fit(&of_subject, positions, &mut scratch.position_rows);
             return fitted.then_some(Rescoring::Rescaled);
@@ -249,23 +248,25 @@ impl Realigner {
     }
 }
 
-/// Whether a sketch is long, and scores so much per column that it may be the query's own copy.
-fn scores_like_itself(pair: &Pair, sketch: &Alignment) -> bool {
+/// Whether a preliminary HSP is long, and scores so much per column that it may be the query's own
+/// copy.
+fn scores_like_itself(pair: &Pair, preliminary: &Alignment) -> bool {
     const BITS_PER_COLUMN: f64 = 1.74;
     const LONG: usize = 50;
-    let context = pair.context(sketch);
-    let columns = sketch.query.len().min(sketch.subject.len()) as f64;
-    sketch.subject.len() + 1 >= context.range.len().min(LONG)
-        && f64::from(sketch.score) * context.cutoffs.law.lambda / LN_2 >= BITS_PER_COLUMN * columns
+    let context = pair.context(preliminary);
+    let columns = preliminary.query.len().min(preliminary.subject.len()) as f64;
+    preliminary.subject.len() + 1 >= context.range.len().min(LONG)
+        && f64::from(preliminary.score) * context.cutoffs.gumbel.lambda / LN_2
+            >= BITS_PER_COLUMN * columns
 }
 
-/// Whether a traced alignment encloses a sketch, and beats it by two bits.
-fn outdoes(pair: &Pair, better: &Alignment, sketch: &Alignment) -> bool {
-    let is_reverse = |one: &Alignment| pair.block.sections[one.section].frame.is_reverse();
-    let lead = f64::from(better.score) / f64::from(SCALE) - f64::from(sketch.score);
-    better.encloses(sketch)
-        && is_reverse(better) == is_reverse(sketch)
-        && lead * pair.context(sketch).cutoffs.law.lambda >= 2.0 * LN_2
+/// Whether a traced alignment encloses a preliminary HSP, and beats it by two bits.
+fn outdoes(pair: &Pair, better: &Alignment, preliminary: &Alignment) -> bool {
+    let is_reverse = |one: &Alignment| pair.block.frames[one.subject_frame].frame.is_reverse();
+    let lead = f64::from(better.score) / f64::from(SCALE) - f64::from(preliminary.score);
+    better.encloses(preliminary)
+        && is_reverse(better) == is_reverse(preliminary)
+        && lead * pair.context(preliminary).cutoffs.gumbel.lambda >= 2.0 * LN_2
 }
 
 fn fitted_scheme<'a>(
@@ -292,25 +293,25 @@ fn fitted_scheme<'a>(
 
 fn trace(
     pair: &Pair,
-    window: &Region,
-    sketch: &Alignment,
+    region: &Region,
+    preliminary: &Alignment,
     query: &[u8],
     extender: &mut Extender,
     scratch: &Scratch,
 ) -> Alignment {
-    let (plan, cutoffs) = (pair.plan, &pair.context(sketch).cutoffs);
+    let (plan, cutoffs) = (pair.plan, &pair.context(preliminary).cutoffs);
     let (profile, gaps) = fitted_scheme(pair, query, scratch);
-    let xdrop = plan.options.xdrop_final * LN_2 / (cutoffs.law.lambda / f64::from(SCALE));
+    let xdrop = plan.options.xdrop_final * LN_2 / (cutoffs.gumbel.lambda / f64::from(SCALE));
     let xdrop = cutoffs.xdrop_final.max(xdrop as i32);
-    let (query_start, subject_start) = (window.query.start, window.subject.start);
+    let (query_start, subject_start) = (region.query.start, region.subject.start);
     let anchor = (
-        sketch.anchor.0 - query_start,
-        sketch.anchor.1 - subject_start,
+        preliminary.anchor.0 - query_start,
+        preliminary.anchor.1 - subject_start,
     );
     let (ends, path) = extender.trace(profile, &scratch.subject, anchor, gaps, xdrop);
     let mut alignment = Alignment {
         path,
-        ..sketch.clone()
+        ..preliminary.clone()
     };
     alignment.place(ends, (query_start, subject_start));
     alignment
@@ -332,7 +333,8 @@ fn keep_distinct(kept: &mut Vec<Alignment>, new: Alignment, same_matrix: bool) {
             })
     };
     let mut rivals = kept.iter().filter(|old| {
-        old.section == new.section && (old.lone, -old.score) <= (new.lone, -new.score)
+        old.subject_frame == new.subject_frame
+            && (old.one_hit, -old.score) <= (new.one_hit, -new.score)
     });
     if !rivals.any(|old| {
         if same_matrix {
@@ -341,7 +343,7 @@ fn keep_distinct(kept: &mut Vec<Alignment>, new: Alignment, same_matrix: bool) {
             shares_diagonal(old)
         }
     }) {
-        kept.retain(|old| old.section != new.section || !shares_end(old));
+        kept.retain(|old| old.subject_frame != new.subject_frame || !shares_end(old));
         kept.push(new);
     }
 }
@@ -353,7 +355,7 @@ fn drop_enclosed(alignments: &mut Vec<Alignment>) {
         for one in std::mem::take(alignments) {
             if !alignments
                 .iter()
-                .any(|better| better.section == one.section && better.encloses(&one))
+                .any(|better| better.subject_frame == one.subject_frame && better.encloses(&one))
             {
                 alignments.push(one);
             }

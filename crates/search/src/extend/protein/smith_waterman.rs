@@ -1,13 +1,13 @@
-//! DOC
+//! Optimal local alignments in place of an X-drop traceback, for `-use_sw_tback` and the exact
+//! search.
 
+use super::regions::{Region, regions};
 use crate::pair::{Alignment, Pair};
-use crate::plan::options::{Finder};
-use super::windows::{Region, windows};
-use crate::{tuning};
+use crate::plan::options::Finder;
+use crate::tuning;
 use karlin_align::optimal::{self, Aligner, Mode, Problem};
 use karlin_core::Result;
 use karlin_core::scoring::{GapCosts, Profile};
-use rayon::prelude::*;
 use std::ops::Range;
 
 /// An alignment that was found from `origin` on, in the sequences of `like`.
@@ -32,60 +32,61 @@ pub(crate) fn placed(
         subject,
         score: found.score,
         path: found.path,
-        lone: false,
+        one_hit: false,
         ..like.clone()
     }
 }
 
-/// Replaces the sketches by the optimal alignments of their windows, under the plan's own scores.
-pub(super) fn trace_windows(
+/// Replaces preliminary HSPs by the optimal alignments of their regions, under the plan's own
+/// scores.
+pub(super) fn trace_regions(
     pair: &Pair,
-    sketches: Vec<Alignment>,
+    preliminaries: Vec<Alignment>,
     aligner: &mut Aligner,
 ) -> Result<Vec<Alignment>> {
     let mut traced = Vec::new();
-    for window in windows(pair, sketches) {
-        let best = &window.sketches[0];
+    for region in regions(pair, preliminaries) {
+        let best = &region.preliminaries[0];
         let (profile, subject) = pair.sides(best);
         let (profile, subject) = (
-            profile.part(window.query.clone()),
-            &subject[window.subject.clone()],
+            profile.part(region.query.clone()),
+            &subject[region.subject.clone()],
         );
         let found = local_alignments(
             aligner,
             profile,
             subject,
             pair.plan.gaps,
-            least_in_box(pair, &window, 1),
+            least_in_box(pair, &region, 1),
         )?;
-        let origin = (window.query.start, window.subject.start);
+        let origin = (region.query.start, region.subject.start);
         traced.extend(found.into_iter().map(|found| placed(best, found, origin)));
     }
     Ok(traced)
 }
 
-/// What an alignment must score in a box of a window, in units of 1/`scale`. Linking and a very high
-/// E-value limit admit weak alignments, of which a window holds thousands; so only a box with a seed may give one.
+/// What an alignment must score in a box of a region, in units of 1/`scale`. Linking and a very
+/// high E-value limit admit weak alignments, of which a region holds thousands; so only a box that
+/// holds a preliminary HSP may give one.
 pub(super) fn least_in_box(
     pair: &Pair,
-    window: &Region,
+    region: &Region,
     scale: i32,
 ) -> impl Fn(&Range<usize>, &Range<usize>) -> i32 {
-    let cutoffs = pair.context(&window.sketches[0]).cutoffs;
+    let cutoffs = pair.context(&region.preliminaries[0]).cutoffs;
     let options = &pair.plan.options;
-    let is_lax = options.finder == Finder::Seeds
-        && options.evalue > tuning::ONE_HIT_EVALUE.get();
+    let is_lax = options.finder == Finder::Seeds && options.evalue > tuning::ONE_HIT_EVALUE.get();
     let unseeded = match pair.plan.links() || is_lax {
-        true => cutoffs.gapped.max(cutoffs.lone),
+        true => cutoffs.gapped.max(cutoffs.one_hit),
         false => cutoffs.gapped,
     };
     move |rows, columns| {
-        let is_inside = |sketch: &Alignment| {
-            rows.contains(&(sketch.anchor.0 - window.query.start))
-                && columns.contains(&(sketch.anchor.1 - window.subject.start))
+        let is_inside = |preliminary: &Alignment| {
+            rows.contains(&(preliminary.anchor.0 - region.query.start))
+                && columns.contains(&(preliminary.anchor.1 - region.subject.start))
         };
-        let has_seed = window.sketches.iter().any(is_inside);
-        scale * if has_seed { cutoffs.gapped } else { unseeded }
+        let has_hsp = region.preliminaries.iter().any(is_inside);
+        scale * if has_hsp { cutoffs.gapped } else { unseeded }
     }
 }
 
@@ -131,4 +132,3 @@ pub(super) fn local_alignments(
     }
     Ok(alignments)
 }
-

@@ -1,15 +1,14 @@
-//! A quick look at whether weak seeds have anything to gain from gaps, a seed in each lane.
-//!
-//! Most seeds of a short word are chance, and an X-drop extension takes some 100 rows to give up on
-//! one. This aligns a fixed stretch on each side within a band of diagonals, with no branch.
+//! Tests whether weak HSPs have anything to gain from gaps, with an HSP in each lane. Most HSPs of
+//! a short word are chance, and an X-drop extension takes some 100 rows to give up on one. This
+//! aligns a fixed stretch on each side within a band of diagonals, with no branch.
 
-use crate::tuning::{DNA_BAND_ROWS as ROWS, DNA_BAND_STRAY as STRAY};
-use crate::pair::{Alignment, Seed};
-use crate::prepare::packed::{Bases};
+use crate::extend::dna::anchor;
+use crate::pair::{Alignment, UngappedHsp};
+use crate::plan::options::Options;
 use crate::prepare::batch::{Batch, Context};
-use crate::prepare::block::{Block};
-use crate::plan::options::{Options};
-use crate::extend::dna::{anchor};
+use crate::prepare::block::Block;
+use crate::prepare::packed::Bases;
+use crate::tuning::{DNA_BAND_ROWS as ROWS, DNA_BAND_STRAY as STRAY};
 use fearless_simd::{Simd, dispatch, prelude::*};
 use karlin_align::greedy::Scores;
 
@@ -19,7 +18,7 @@ const DIAGONALS: usize = 2 * STRAY + 1;
 const BYTES: usize = (ROWS + STRAY).div_ceil(4);
 const MOST_LANES: usize = 64;
 
-/// One side of some seeds, read away from their origins.
+/// One side of some HSPs, read away from their origins.
 struct Side {
     /// Four bases to a byte, the nearest in the highest bits.
     query: [[u8; MOST_LANES]; BYTES],
@@ -108,15 +107,16 @@ fn reversed(word: u64) -> u64 {
     (word & BASES) << 2 | word >> 2 & BASES
 }
 
-pub(super) struct Outlook<'a> {
+pub(super) struct BandedPrefilter<'a> {
     pub batch: &'a Batch<'a>,
     pub query: Bases<'a>,
     pub block: &'a Block<'a>,
     pub scores: Scores,
 }
 
-impl Outlook<'_> {
-    /// Only one hit of a short word makes so many seeds, in chance and in real alignments alike.
+impl BandedPrefilter<'_> {
+    /// The prefilter suits searches in which one hit of a short word is enough. Only those have so
+    /// many HSPs, both by chance and within each real alignment.
     pub fn suits(options: &Options) -> bool {
         let is_dense =
             options.word_size <= 11 && options.template.is_none() && options.two_hit_window() == 0;
@@ -129,35 +129,35 @@ impl Outlook<'_> {
             && options.subject_hard_mask.is_none()
     }
 
-    /// The seeds that reach their cutoff nearby, or may do so further out. To make up for
-    /// more than that, an alignment would nearly always hold another seed.
-    pub fn hopeful(&self, seeds: &[Seed]) -> Vec<Seed> {
-        let (mut kept, weak): (Vec<_>, Vec<_>) = seeds.iter().partition(|seed| !self.is_weak(seed));
-        dispatch!(self.batch.plan.level, simd => self.sift(simd, &weak, &mut kept));
+    /// The HSPs that reach their cutoff nearby, or may do so further out. An alignment that gains
+    /// more than that would nearly always hold another HSP.
+    pub fn passing(&self, hsps: &[UngappedHsp]) -> Vec<UngappedHsp> {
+        let (mut kept, weak): (Vec<_>, Vec<_>) = hsps.iter().partition(|hsp| !self.is_weak(hsp));
+        dispatch!(self.batch.plan.level, simd => self.filter_in_lanes(simd, &weak, &mut kept));
         kept
     }
 
-    /// Whether a look may spare the extension: a shorter query is extended as quickly, and the band
-    /// must hold any one gap.
-    fn is_weak(&self, seed: &Seed) -> bool {
-        let Context { range, cutoffs, .. } = &self.batch.contexts[seed.context as usize];
+    /// Whether the prefilter may spare an HSP's extension. A shorter query is extended as quickly,
+    /// and the band must hold any one gap.
+    fn is_weak(&self, hsp: &UngappedHsp) -> bool {
+        let Context { range, cutoffs, .. } = &self.batch.contexts[hsp.context as usize];
         let gaps = self.scores.gaps;
         let too_long_a_gap = gaps.open + (STRAY as i32 + 1) * gaps.extend;
-        seed.score < cutoffs.banded
+        hsp.score < cutoffs.banded
             && range.len() > ROWS
-            && cutoffs.xdrop_gapped.min(seed.score) < too_long_a_gap
+            && cutoffs.xdrop_gapped.min(hsp.score) < too_long_a_gap
     }
 
     #[inline(always)]
-    fn sift<S: Simd>(&self, simd: S, seeds: &[Seed], kept: &mut Vec<Seed>) {
+    fn filter_in_lanes<S: Simd>(&self, simd: S, hsps: &[UngappedHsp], kept: &mut Vec<UngappedHsp>) {
         let [mut left, mut right] = [Side::EMPTY; 2];
-        for seeds in seeds.chunks(S::u8s::LEN) {
-            for (lane, seed) in seeds.iter().enumerate() {
-                let range = &self.batch.contexts[seed.context as usize].range;
-                let section = &self.block.sections[seed.section as usize];
-                let anchor = anchor::inside_word(&Alignment::from(seed));
-                let origin = anchor::byte_border(anchor, (range.len(), section.range.len()));
-                let subject = Bases(&self.block.subjects[section.subject].bases);
+        for hsps in hsps.chunks(S::u8s::LEN) {
+            for (lane, hsp) in hsps.iter().enumerate() {
+                let range = &self.batch.contexts[hsp.context as usize].range;
+                let subject_frame = &self.block.frames[hsp.subject_frame as usize];
+                let anchor = anchor::inside_word(&Alignment::from(hsp));
+                let origin = anchor::byte_border(anchor, (range.len(), subject_frame.range.len()));
+                let subject = Bases(&self.block.subjects[subject_frame.subject].bases);
                 let sequences = [(self.query, range.start + origin.0), (subject, origin.1)];
                 left.set::<true>(lane, sequences, origin.0);
                 right.set::<false>(lane, sequences, range.len() - origin.0);
@@ -166,14 +166,14 @@ impl Outlook<'_> {
                 left.align(simd, self.scores),
                 right.align(simd, self.scores),
             ];
-            for (lane, seed) in seeds.iter().enumerate() {
-                let cutoffs = &self.batch.contexts[seed.context as usize].cutoffs;
-                let hope = |[best, last]: &[S::i8s; 2]| match best[lane] {
+            for (lane, hsp) in hsps.iter().enumerate() {
+                let cutoffs = &self.batch.contexts[hsp.context as usize].cutoffs;
+                let estimate = |[best, last]: &[S::i8s; 2]| match best[lane] {
                     i8::MAX => cutoffs.banded,
                     best => i32::from(best).max(i32::from(last[lane]) + cutoffs.ungapped),
                 };
-                if hope(&sides[0]) + hope(&sides[1]) >= cutoffs.banded {
-                    kept.push(*seed);
+                if estimate(&sides[0]) + estimate(&sides[1]) >= cutoffs.banded {
+                    kept.push(*hsp);
                 }
             }
         }

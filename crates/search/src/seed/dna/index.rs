@@ -3,9 +3,9 @@
 //! A large table is a cache miss at each access. So each step runs over a whole chunk of keys,
 //! and the misses overlap.
 
-use super::keys::{Keys};
-use crate::runtime::cache::{LOOKAHEAD, Table, prefetch};
-use crate::prepare::packed::{PackedBatch};
+use super::keys::Keys;
+use crate::prepare::packed::PackedBatch;
+use crate::runtime::cache::{HugePageArray, LOOKAHEAD, prefetch};
 use rayon::prelude::*;
 use std::ops::Range;
 
@@ -40,13 +40,13 @@ impl Spread {
 
 pub(super) struct Index {
     /// The bits of each key that the batch has.
-    present: Table<u64>,
+    present: HugePageArray<u64>,
     spread: Spread,
     /// The low bits of a key that do not choose its bucket.
     folded: usize,
     /// Where each bucket starts in `positions`, and where the last one ends.
-    starts: Table<u32>,
-    positions: Table<u32>,
+    starts: HugePageArray<u32>,
+    positions: HugePageArray<u32>,
 }
 
 /// Scratch memory for [`Index::look_up`].
@@ -60,7 +60,7 @@ pub(super) struct Lists {
 }
 
 impl Default for Lists {
-    /// With room for two keys at each position of a chunk.
+    /// There is room for two keys at each position of a chunk.
     fn default() -> Self {
         let keys = 2 * CHUNK + LOOKAHEAD;
         Self {
@@ -86,11 +86,11 @@ impl Index {
             second_shift: if keys.hashed { 6 } else { 0 },
         };
         let mut index = Self {
-            present: Table::zeroed((1usize << keys.presence_bits).div_ceil(64)),
+            present: HugePageArray::zeroed((1usize << keys.presence_bits).div_ceil(64)),
             spread,
             folded,
-            starts: Table::zeroed((1 << bucket_bits) + 1),
-            positions: Table::zeroed(entries + (1 << keys.doubling()) + BLIND_COPY),
+            starts: HugePageArray::zeroed((1 << bucket_bits) + 1),
+            positions: HugePageArray::zeroed(entries + (1 << keys.doubling()) + BLIND_COPY),
         };
         // Each thread reads every key, and files those of its own part of the tables.
         let threads = rayon::current_num_threads()

@@ -1,7 +1,8 @@
-//! Which positions are looked up, and under which keys. None of this changes the seeds.
+//! Chooses which positions are looked up, and under which keys, to suit the sizes of batch and
+//! database. None of this changes the HSPs.
 
+use super::word::DnaWord;
 use crate::prepare::packed::{Bases, SPAN};
-use super::word::{Word};
 use std::ops::Range;
 
 /// The bytes that hold a template at each of four consecutive positions.
@@ -29,7 +30,7 @@ pub(super) struct Keys {
 
 impl Keys {
     /// The cheapest keys for this many query and database letters.
-    pub fn new(word: &Word, query_letters: usize, database_letters: u64) -> Self {
+    pub fn new(word: &DnaWord, query_letters: usize, database_letters: u64) -> Self {
         if let Some(first) = word.templates.first() {
             let weight = first.count_ones() as usize;
             let numbered = word.templates.iter().zip(0..);

@@ -1,4 +1,6 @@
-//! Finds every seed between a batch and a block: look up, sieve, and apply the rule to the rest.
+//! Finds the ungapped HSPs of `blastn`. The subject is scanned as it is packed: its words are
+//! looked up in an index of the batch, exact prefilters drop most hits, and the rule judges the
+//! rest.
 
 pub mod banded_prefilter;
 pub mod index;
@@ -12,23 +14,22 @@ mod tests;
 pub mod ungapped;
 pub mod word;
 
-
-use crate::prepare::packed::{Bases, Grid, PackedBatch, SPAN, clear_at_end, clear_at_start};
-use crate::prepare::batch::{Batch};
-use crate::prepare::block::{Block};
-use index::{CHUNK, Index, Lists};
-use rule::{Field, Rule, SeedEnds};
-use prefilters::{FlankSieve, PartnerSieve};
-use keys::{Keys};
-use crate::runtime::cache::{LOOKAHEAD};
-use banded_prefilter::{Outlook};
+use super::seeder::Seeder;
+use crate::pair::UngappedHsp;
+use crate::prepare::batch::Batch;
+use crate::prepare::block::Block;
+use crate::prepare::frames::unmasked;
 use crate::prepare::packed::Point;
-use repeats::{RepeatGuard};
-use crate::pair::{Seed};
-use super::seeder::{Seeding};
+use crate::prepare::packed::{Bases, Grid, PackedBatch, SPAN, clear_at_end, clear_at_start};
+use crate::runtime::cache::LOOKAHEAD;
 use crate::runtime::stages::{Stage, Stages};
-use crate::prepare::frames::{unmasked};
+use banded_prefilter::BandedPrefilter;
 use fearless_simd::dispatch;
+use index::{CHUNK, Index, Lists};
+use keys::Keys;
+use prefilters::{FlankFilter, SecondHitFilter};
+use repeats::RepeatGuard;
+use rule::{DnaRule, HspEnds, SubjectStretch};
 
 use rayon::prelude::*;
 use std::ops::Range;
@@ -47,18 +48,18 @@ pub(crate) struct DnaSeeder<'a> {
     packed: PackedBatch,
     /// Whether the batch has any ambiguous letter.
     ambiguous: bool,
-    rule: Rule<'a>,
+    rule: DnaRule<'a>,
     keys: Keys,
-    flanks: Option<FlankSieve>,
-    partners: Option<PartnerSieve>,
+    flanks: Option<FlankFilter>,
+    second_hits: Option<SecondHitFilter>,
     slices: Vec<Range<usize>>,
     /// The index of each slice, or of none.
     indexes: Vec<Index>,
 }
 
-/// The seeds whose words start in one range of a section are found together.
+/// The HSPs whose words start in one range of a frame are found together.
 struct Piece {
-    section: usize,
+    subject_frame: usize,
     starts: Range<usize>,
 }
 
@@ -68,21 +69,21 @@ struct Scratch {
     lists: Lists,
     hits: Vec<Point>,
     flags: Vec<bool>,
-    ends: SeedEnds,
+    ends: HspEnds,
     guard: RepeatGuard,
-    seeds: Vec<Seed>,
+    hsps: Vec<UngappedHsp>,
     hit_count: usize,
 }
 
 impl<'a> DnaSeeder<'a> {
     pub fn new(batch: &'a Batch<'a>) -> Self {
-        let rule = Rule::new(batch);
+        let rule = DnaRule::new(batch);
         let letters = batch.letters.len().min(SLICE);
         let keys = Keys::new(&rule.word, letters, batch.totals.stored_letters);
         Self::with_keys(batch, rule, keys)
     }
 
-    pub(super) fn with_keys(batch: &'a Batch<'a>, rule: Rule<'a>, keys: Keys) -> Self {
+    fn with_keys(batch: &'a Batch<'a>, rule: DnaRule<'a>, keys: Keys) -> Self {
         let packed = PackedBatch::new(batch);
         let slices = slices(batch);
         let resident = if slices.len() <= RESIDENT_SLICES {
@@ -97,12 +98,12 @@ impl<'a> DnaSeeder<'a> {
             .map(|cutoffs| cutoffs.xdrop_ungapped)
             .max()
             .unwrap_or(0);
-        let flanks = FlankSieve::new(&rule.word, rule.scorer.reward, cutoff, xdrop);
+        let flanks = FlankFilter::new(&rule.word, rule.scorer.reward, cutoff, xdrop);
         Self {
             batch,
             ambiguous: packed.has_ambiguous_letters(),
             flanks: flanks.filter(|_| rule.off_diagonals == 0),
-            partners: PartnerSieve::new(&rule.word, rule.window),
+            second_hits: SecondHitFilter::new(&rule.word, rule.window),
             indexes: index_each(&packed, resident, &keys),
             packed,
             rule,
@@ -115,8 +116,8 @@ impl<'a> DnaSeeder<'a> {
         self.indexes.len() < self.slices.len()
     }
 
-    /// Those of the rule, whatever their outlook.
-    pub fn all_seeds(&self, block: &Block, stages: &Stages) -> Vec<Seed> {
+    /// The HSPs of the rule, before the banded prefilter.
+    pub fn all_hsps(&self, block: &Block, stages: &Stages) -> Vec<UngappedHsp> {
         let pieces = pieces(block);
         let letters: usize = pieces.iter().map(|piece| piece.starts.len()).sum();
         let group = (pieces.len() * SHORTEST_PIECE / letters.max(1)).max(1);
@@ -129,14 +130,14 @@ impl<'a> DnaSeeder<'a> {
         if !self.indexes_for_each_block() {
             return search_with(&self.indexes);
         }
-        let (mut seeds, at_once) = (
+        let (mut hsps, at_once) = (
             Vec::new(),
             RESIDENT_SLICES.min(rayon::current_num_threads()),
         );
         for slices in self.slices.chunks(at_once) {
-            seeds.extend(search_with(&index_each(&self.packed, slices, &self.keys)));
+            hsps.extend(search_with(&index_each(&self.packed, slices, &self.keys)));
         }
-        seeds
+        hsps
     }
 
     fn search_group(
@@ -145,51 +146,57 @@ impl<'a> DnaSeeder<'a> {
         pieces: &[Piece],
         index: &Index,
         stages: &Stages,
-    ) -> Vec<Seed> {
+    ) -> Vec<UngappedHsp> {
         let (start, mut scratch) = (Instant::now(), Scratch::default());
         for piece in pieces {
             dispatch!(self.batch.plan.level, _ => self.search(block, piece, index, &mut scratch));
             scratch.guard.end_piece();
         }
-        let (hits, found) = (scratch.hit_count, scratch.seeds.len());
+        let (hits, found) = (scratch.hit_count, scratch.hsps.len());
         let letters = pieces.iter().map(|piece| piece.starts.len()).sum();
-        stages.add(Stage::Seed, start, letters, hits);
+        stages.add(Stage::UngappedHsp, start, letters, hits);
         // Its time is part of the seeding.
         stages.add(Stage::Ungapped, Instant::now(), hits, found);
-        scratch.seeds
+        scratch.hsps
     }
 
     #[inline(always)]
     fn search(&self, block: &Block, piece: &Piece, index: &Index, scratch: &mut Scratch) {
-        let section = &block.sections[piece.section];
+        let subject_frame = &block.frames[piece.subject_frame];
         let grid = Grid {
             query: self.packed.bases(),
             marks: self.packed.marks(),
-            subject: Bases(&block.subjects[section.subject].bases),
+            subject: Bases(&block.subjects[subject_frame.subject].bases),
         };
         let hard = self.batch.plan.options.subject_hard_mask.is_some();
         scratch.ends.clear();
-        for seedable in unmasked(&section.masks, section.range.len()) {
+        for seedable in unmasked(&subject_frame.masks, subject_frame.range.len()) {
             let starts = piece.starts.start.max(seedable.start)..piece.starts.end.min(seedable.end);
             if !starts.is_empty() {
-                let field = Field {
+                let subject_stretch = SubjectStretch {
                     grid,
-                    section: piece.section,
+                    subject_frame: piece.subject_frame,
                     bounds: if hard {
                         seedable.clone()
                     } else {
-                        section.range.clone()
+                        subject_frame.range.clone()
                     },
                     seedable,
                 };
-                self.scan(&field, starts, index, scratch);
+                self.scan(&subject_stretch, starts, index, scratch);
             }
         }
     }
 
-    /// Adds the seeds whose words start in `starts`.
+    /// Adds the HSPs whose words start in `starts`.
     #[inline(always)]
-    fn scan(&self, field: &Field, starts: Range<usize>, index: &Index, scratch: &mut Scratch) {
+    fn scan(
+        &self,
+        subject_stretch: &SubjectStretch,
+        starts: Range<usize>,
+        index: &Index,
+        scratch: &mut Scratch,
+    ) {
         let Scratch {
             keys,
             lists,
@@ -197,15 +204,16 @@ impl<'a> DnaSeeder<'a> {
             flags,
             ends,
             guard,
-            seeds,
+            hsps,
             hit_count,
         } = scratch;
         let (step, doubling) = (self.keys.subject_step, self.keys.doubling());
-        let past_last_key = (field.seedable.end + 1).saturating_sub(self.keys.span);
+        let past_last_key = (subject_stretch.seedable.end + 1).saturating_sub(self.keys.span);
         let end = past_last_key.min(starts.end + self.keys.period() - 1);
         for first in (starts.start.next_multiple_of(step)..end).step_by(CHUNK * step) {
             let positions = first..end.min(first + CHUNK * step);
-            self.keys.read(field.grid.subject, positions, step, keys);
+            self.keys
+                .read(subject_stretch.grid.subject, positions, step, keys);
             index.look_up(
                 keys,
                 lists,
@@ -222,13 +230,13 @@ impl<'a> DnaSeeder<'a> {
                                 subject: first + (ordinal as usize >> doubling) * step,
                             }),
                     );
-                    self.sift(field, &starts, hits, flags);
+                    self.filter_hits(subject_stretch, &starts, hits, flags);
                     for &hit in &*hits {
                         if guard.allows(hit)
-                            && let Some(seed) = self.rule.judge(field, hit, ends)
+                            && let Some(hsp) = self.rule.judge(subject_stretch, hit, ends)
                         {
-                            guard.count(&seed, self.batch);
-                            seeds.push(seed);
+                            guard.count(&hsp, self.batch);
+                            hsps.push(hsp);
                         }
                     }
                 },
@@ -236,16 +244,16 @@ impl<'a> DnaSeeder<'a> {
         }
     }
 
-    /// Drops hits that cannot give a seed, and moves exact ones to the starts of their runs.
+    /// Drops hits that cannot give an HSP, and moves exact ones to the starts of their runs.
     #[inline(always)]
-    fn sift(
+    fn filter_hits(
         &self,
-        field: &Field,
+        subject_stretch: &SubjectStretch,
         starts: &Range<usize>,
         hits: &mut Vec<Point>,
         flags: &mut Vec<bool>,
     ) {
-        let (grid, period) = (field.grid, self.keys.period());
+        let (grid, period) = (subject_stretch.grid, self.keys.period());
         let sure = self.rule.word.length.min(SPAN);
         if self.rule.word.is_exact() && period > 1 {
             keep(
@@ -259,21 +267,21 @@ impl<'a> DnaSeeder<'a> {
                         >= sure
                 },
             );
-            self.keep_run_starts(field, starts, hits, flags);
+            self.keep_run_starts(subject_stretch, starts, hits, flags);
         }
         self.keep_by_flanks::<1>(grid, hits, flags);
         if self.rule.word.is_exact() && period == 1 {
-            self.keep_run_starts(field, starts, hits, flags);
+            self.keep_run_starts(subject_stretch, starts, hits, flags);
         }
         self.keep_by_flanks::<2>(grid, hits, flags);
-        if let Some(partners) = &self.partners {
+        if let Some(second_hits) = &self.second_hits {
             flags.clear();
             flags.resize(hits.len(), false);
             let reach = self.rule.off_diagonals;
             for shift in 0..=2 * reach {
                 let (on_query, on_subject) =
                     (reach.saturating_sub(shift), shift.saturating_sub(reach));
-                partners.flag(grid, hits, (on_query, on_subject), flags);
+                second_hits.flag(grid, hits, (on_query, on_subject), flags);
             }
             keep_flagged(hits, flags);
         }
@@ -309,13 +317,13 @@ impl<'a> DnaSeeder<'a> {
     #[inline(always)]
     fn keep_run_starts(
         &self,
-        field: &Field,
+        subject_stretch: &SubjectStretch,
         starts: &Range<usize>,
         hits: &mut Vec<Point>,
         flags: &mut Vec<bool>,
     ) {
         let (grid, period, sure) = (
-            field.grid,
+            subject_stretch.grid,
             self.keys.period(),
             self.rule.word.length.min(SPAN),
         );
@@ -327,7 +335,7 @@ impl<'a> DnaSeeder<'a> {
             |hit| {
                 let before = grid
                     .run_before(*hit)
-                    .min(hit.subject - field.seedable.start);
+                    .min(hit.subject - subject_stretch.seedable.start);
                 let after = grid.run_at(*hit);
                 *hit = hit.back(before);
                 let in_piece = hit.subject.wrapping_sub(starts.start) < starts.len();
@@ -337,32 +345,32 @@ impl<'a> DnaSeeder<'a> {
     }
 }
 
-impl Seeding for DnaSeeder<'_> {
+impl Seeder for DnaSeeder<'_> {
     fn block_size(&self) -> usize {
         if self.indexes_for_each_block() {
             return 1 << 28;
         }
-        // Every query may have seeds in every subject.
+        // Every query may have HSPs in every subject.
         ((1 << 30) / self.batch.queries.len().max(1)).clamp(1 << 14, 1 << 22)
     }
 
-    fn seeds(&self, block: &Block, stages: &Stages) -> Vec<Seed> {
-        let seeds = self.all_seeds(block, stages);
-        if !Outlook::suits(&self.batch.plan.options) {
-            return seeds;
+    fn ungapped_hsps(&self, block: &Block, stages: &Stages) -> Vec<UngappedHsp> {
+        let hsps = self.all_hsps(block, stages);
+        if !BandedPrefilter::suits(&self.batch.plan.options) {
+            return hsps;
         }
-        let outlook = Outlook {
+        let prefilter = BandedPrefilter {
             batch: self.batch,
             query: self.packed.bases(),
             block,
             scores: self.batch.plan.dna_scores(),
         };
-        let hopeful = |seeds: &[Seed]| {
-            let (start, kept) = (Instant::now(), outlook.hopeful(seeds));
+        let passing = |hsps: &[UngappedHsp]| {
+            let (start, kept) = (Instant::now(), prefilter.passing(hsps));
             stages.add(Stage::Gapped, start, 0, 0);
             kept
         };
-        seeds.par_chunks(1 << 12).flat_map_iter(hopeful).collect()
+        hsps.par_chunks(1 << 12).flat_map_iter(passing).collect()
     }
 }
 
@@ -421,13 +429,16 @@ fn slices(batch: &Batch) -> Vec<Range<usize>> {
 
 /// The cuts depend on the subject alone.
 fn pieces(block: &Block) -> Vec<Piece> {
-    let cut = |(section, length): (usize, usize)| {
+    let cut = |(subject_frame, length): (usize, usize)| {
         let size = SHORTEST_PIECE.max(length.div_ceil(MOST_PIECES));
         (0..length).step_by(size).map(move |start| Piece {
-            section,
+            subject_frame,
             starts: start..length.min(start + size),
         })
     };
-    let lengths = block.sections.iter().map(|section| section.range.len());
+    let lengths = block
+        .frames
+        .iter()
+        .map(|subject_frame| subject_frame.range.len());
     lengths.enumerate().flat_map(cut).collect()
 }

@@ -1,25 +1,23 @@
-//! Quick tests, without branches, that drop most word hits before any extension.
-//!
-//! Each passes every hit that the seed rule would keep, so neither changes the seeds.
+//! Quick tests, without branches, that drop most word hits before any extension. Each passes every
+//! hit that the rule would keep, so neither changes the HSPs.
 
-
-use crate::prepare::packed::{Grid, LOW_BITS, SPAN, nonzero};
-use crate::runtime::cache::{LOOKAHEAD};
-use crate::prepare::packed::Point;
 use super::strides::{STRIDE, STRIDES, Stride, Strides};
-use super::word::{Word};
+use super::word::DnaWord;
+use crate::prepare::packed::Point;
+use crate::prepare::packed::{Grid, LOW_BITS, SPAN, nonzero};
+use crate::runtime::cache::LOOKAHEAD;
 
 /// An upper bound on the score of an exact word's extension, from the bases on either side.
-pub(super) struct FlankSieve {
+pub(super) struct FlankFilter {
     word_length: usize,
     needed: i32,
     xdrop: i32,
 }
 
-impl FlankSieve {
+impl FlankFilter {
     /// For extensions that need `cutoff` or more, and drop by `xdrop` or less. None if the word
     /// is enough.
-    pub fn new(word: &Word, reward: i32, cutoff: i32, xdrop: i32) -> Option<Self> {
+    pub fn new(word: &DnaWord, reward: i32, cutoff: i32, xdrop: i32) -> Option<Self> {
         let needed = cutoff - (word.length as i32).saturating_mul(reward);
         (word.is_exact() && needed > 0).then_some(Self {
             word_length: word.length,
@@ -64,16 +62,16 @@ impl FlankSieve {
 }
 
 /// Looks for an earlier hit of a template, near enough for the two-hit rule.
-pub(super) struct PartnerSieve {
+pub(super) struct SecondHitFilter {
     /// For each template, how far each base that must match lies from the first, in bits.
     shifts: Vec<Vec<u32>>,
-    /// How far back two words start, and which of their bases may start a partner. The first
+    /// How far back two words start, and which of their bases may start an earlier hit. The first
     /// word is tested in the low bits of each base, and the second in the high bits.
     word_pairs: Vec<([usize; 2], u64)>,
 }
 
-impl PartnerSieve {
-    pub fn new(word: &Word, window: usize) -> Option<Self> {
+impl SecondHitFilter {
+    pub fn new(word: &DnaWord, window: usize) -> Option<Self> {
         if word.is_exact() || window == 0 {
             return None;
         }
@@ -99,8 +97,8 @@ impl PartnerSieve {
         })
     }
 
-    /// Sets the flag of each hit that may have a partner on the diagonal of the point `shift`
-    /// before it in query and subject; other hits keep theirs.
+    /// Sets the flag of each hit that may have an earlier hit on the diagonal of the point `shift`
+    /// before it in query and subject. Other hits keep their flags.
     #[inline(always)]
     pub fn flag(&self, grid: Grid, hits: &[Point], shift: (usize, usize), flags: &mut [bool]) {
         const LANES: usize = 32;

@@ -1,15 +1,15 @@
 //! Refuses a query for a long tandem repeat that a subject holds too. Such a repeat aligns at every
 //! shift of its unit, so its alignments grow with the square of its length.
 
-use crate::prepare::batch::{Batch};
+use crate::pair::UngappedHsp;
+use crate::prepare::batch::Batch;
 use crate::prepare::packed::Point;
-use crate::pair::{Seed};
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 
-/// Seeds of this length count towards the limit.
-const LONG_SEED: u32 = 256;
-/// How much longer than a query strand its long seeds in one piece of a subject may be together.
+/// HSPs of this length count towards the limit.
+const LONG_HSP: u32 = 256;
+/// How much longer than a query strand its long HSPs in one piece of a subject may be together.
 const MOST_LETTERS: usize = 500_000_000;
 
 #[derive(Default)]
@@ -21,12 +21,12 @@ pub(super) struct RepeatGuard {
 
 impl RepeatGuard {
     #[inline]
-    pub fn count(&mut self, seed: &Seed, batch: &Batch) {
-        if seed.length >= LONG_SEED {
-            let context = &batch.contexts[seed.context as usize];
+    pub fn count(&mut self, hsp: &UngappedHsp, batch: &Batch) {
+        if hsp.length >= LONG_HSP {
+            let context = &batch.contexts[hsp.context as usize];
             let query = &batch.queries[context.query];
-            let letters = self.letters_by_context.entry(seed.context).or_default();
-            *letters += seed.length as usize;
+            let letters = self.letters_by_context.entry(hsp.context).or_default();
+            *letters += hsp.length as usize;
             if *letters > MOST_LETTERS + context.range.len() {
                 query.refuse_repeat(MOST_LETTERS);
             }

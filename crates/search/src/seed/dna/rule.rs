@@ -1,41 +1,41 @@
-//! The seed rule: which word hits are extended, and which extensions are kept.
+//! Which DNA word hits are extended, and which extensions are kept. The index and the prefilters
+//! only spare it work, so the HSPs are the same for any batch.
 
-
-use crate::prepare::batch::{Batch};
-use crate::prepare::packed::{Grid, SPAN};
-use crate::prepare::packed::Point;
+use super::strides::Strides;
 use super::ungapped::{Room, Scorer};
-use crate::pair::{Seed};
-use super::strides::{Strides};
-use super::word::{Word};
+use super::word::DnaWord;
+use crate::pair::UngappedHsp;
+use crate::prepare::batch::Batch;
+use crate::prepare::packed::Point;
+use crate::prepare::packed::{Grid, SPAN};
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 
 /// Words of this length are first extended by whole bytes, which must give most of the cutoff.
 const LONG_WORD: usize = 11;
 
-const SIGNPOST: usize = 256;
+const CONTEXT_STRIDE: usize = 256;
 
 /// A stretch of a subject, as the rule sees it.
 #[derive(Clone)]
-pub(super) struct Field<'a> {
+pub(super) struct SubjectStretch<'a> {
     pub grid: Grid<'a>,
-    pub section: usize,
+    pub subject_frame: usize,
     /// Where words may lie.
     pub seedable: Range<usize>,
     /// Where extensions may run.
     pub bounds: Range<usize>,
 }
 
-/// On each diagonal, where the last seed ended in the subject.
+/// On each diagonal, where the last HSP ended in the subject.
 #[derive(Default)]
-pub(super) struct SeedEnds {
+pub(super) struct HspEnds {
     ends: FxHashMap<usize, usize>,
     /// The size at which ends that the scan has left behind are dropped.
     limit: usize,
 }
 
-impl SeedEnds {
+impl HspEnds {
     pub fn clear(&mut self) {
         self.ends.clear();
     }
@@ -55,33 +55,33 @@ impl SeedEnds {
     }
 }
 
-pub(super) struct Rule<'a> {
+pub(super) struct DnaRule<'a> {
     batch: &'a Batch<'a>,
-    pub word: Word,
-    /// How far back a first hit may start; 0 seeds from one hit.
+    pub word: DnaWord,
+    /// How far back a first hit may start; with 0 one hit is enough.
     pub window: usize,
     /// How many diagonals to either side it may lie.
     pub off_diagonals: usize,
     pub scorer: Scorer<'a>,
-    /// For every [`SIGNPOST`]th letter of the batch, the first context that ends after it.
-    signposts: Vec<u32>,
+    /// For every [`CONTEXT_STRIDE`]th letter of the batch, the first context that ends after it.
+    first_contexts: Vec<u32>,
 }
 
-impl<'a> Rule<'a> {
+impl<'a> DnaRule<'a> {
     pub fn new(batch: &'a Batch<'a>) -> Self {
         let options = &batch.plan.options;
-        let word = Word::new(options);
+        let word = DnaWord::new(options);
         let window = options.two_hit_window();
-        let mut signposts = Vec::new();
+        let mut first_contexts = Vec::new();
         for (context, index) in batch.contexts.iter().zip(0..) {
-            signposts.resize(context.range.end.div_ceil(SIGNPOST), index);
+            first_contexts.resize(context.range.end.div_ceil(CONTEXT_STRIDE), index);
         }
         Self {
             batch,
             off_diagonals: (options.off_diagonal_range).min(window.saturating_sub(word.length)),
             word,
             window,
-            signposts,
+            first_contexts,
             scorer: Scorer {
                 letters: &batch.letters,
                 matrix: &batch.plan.matrix,
@@ -95,58 +95,77 @@ impl<'a> Rule<'a> {
     /// Judges a template's hit, or the start of a run of matches. Hits come in order along each
     /// diagonal.
     #[inline(always)]
-    pub fn judge(&self, field: &Field, hit: Point, ends: &mut SeedEnds) -> Option<Seed> {
-        let seed = self.judge_word(field, hit, ends);
-        if seed.is_none() && self.window > 0 && self.word.is_exact() && self.is_hit(field, hit) {
+    pub fn judge(
+        &self,
+        subject_stretch: &SubjectStretch,
+        hit: Point,
+        ends: &mut HspEnds,
+    ) -> Option<UngappedHsp> {
+        let hsp = self.judge_word(subject_stretch, hit, ends);
+        if hsp.is_none()
+            && self.window > 0
+            && self.word.is_exact()
+            && self.is_hit(subject_stretch, hit)
+        {
             // A run of two words is two hits.
-            return self.judge_second_word(field, hit.ahead(self.word.length), ends);
+            return self.judge_second_word(subject_stretch, hit.ahead(self.word.length), ends);
         }
-        seed
+        hsp
     }
 
     #[inline(never)]
-    fn judge_second_word(&self, field: &Field, hit: Point, ends: &mut SeedEnds) -> Option<Seed> {
-        self.judge_word(field, hit, ends)
+    fn judge_second_word(
+        &self,
+        subject_stretch: &SubjectStretch,
+        hit: Point,
+        ends: &mut HspEnds,
+    ) -> Option<UngappedHsp> {
+        self.judge_word(subject_stretch, hit, ends)
     }
 
     #[inline(always)]
-    fn judge_word(&self, field: &Field, hit: Point, ends: &mut SeedEnds) -> Option<Seed> {
+    fn judge_word(
+        &self,
+        subject_stretch: &SubjectStretch,
+        hit: Point,
+        ends: &mut HspEnds,
+    ) -> Option<UngappedHsp> {
         let last_end = ends.on(hit);
-        if hit.subject < last_end || !self.is_hit(field, hit) {
+        if hit.subject < last_end || !self.is_hit(subject_stretch, hit) {
             return None;
         }
         let contexts = &self.batch.contexts;
-        let mut index = self.signposts[hit.query / SIGNPOST] as usize;
+        let mut index = self.first_contexts[hit.query / CONTEXT_STRIDE] as usize;
         while contexts[index].range.end <= hit.query {
             index += 1;
         }
         let (range, cutoffs) = (&contexts[index].range, &contexts[index].cutoffs);
         let room = Room {
-            left: (hit.query - range.start).min(hit.subject - field.bounds.start),
-            right: (range.end - hit.query).min(field.bounds.end - hit.subject),
+            left: (hit.query - range.start).min(hit.subject - subject_stretch.bounds.start),
+            right: (range.end - hit.query).min(subject_stretch.bounds.end - hit.subject),
         };
         let behind = room.left.min(hit.subject - last_end);
-        let paired = self.window == 0 || self.is_second_hit(field, hit, behind);
-        if !paired && !self.has_neighbour(field, hit, range.start) {
+        let paired = self.window == 0 || self.is_second_hit(subject_stretch, hit, behind);
+        if !paired && !self.has_neighbour(subject_stretch, hit, range.start) {
             return None;
         }
         // Two hits on different diagonals suggest a gap, so the score without gaps is no guide.
         let cutoff = if paired { cutoffs.ungapped } else { 0 };
         let (scorer, xdrop) = (&self.scorer, cutoffs.xdrop_ungapped);
-        let goal = cutoff * 4 / 5;
+        let least = cutoff * 4 / 5;
         let by_bytes = self.word.length >= LONG_WORD && paired;
-        if by_bytes && !scorer.reaches_by_bytes(field.grid, hit, room, xdrop, goal) {
+        if by_bytes && !scorer.reaches_by_bytes(subject_stretch.grid, hit, room, xdrop, least) {
             return None;
         }
-        let stretch = scorer.extend(field.grid, hit, room, xdrop);
+        let stretch = scorer.extend(subject_stretch.grid, hit, room, xdrop);
         if stretch.score < cutoff {
             return None;
         }
         let horizon = hit.subject.saturating_sub(2 * self.look_back() + SPAN);
         ends.set(hit.ahead(stretch.right), horizon);
-        Some(Seed {
-            lone: false,
-            section: field.section as u32,
+        Some(UngappedHsp {
+            one_hit: false,
+            subject_frame: subject_stretch.subject_frame as u32,
             context: index as u32,
             query_start: (hit.query - stretch.left - range.start) as u32,
             subject_start: (hit.subject - stretch.left) as u32,
@@ -157,10 +176,10 @@ impl<'a> Rule<'a> {
     }
 
     #[inline(always)]
-    fn is_hit(&self, field: &Field, point: Point) -> bool {
-        field.seedable.start <= point.subject
-            && point.subject + self.word.length <= field.seedable.end
-            && self.word.matches(field.grid, point)
+    fn is_hit(&self, subject_stretch: &SubjectStretch, point: Point) -> bool {
+        subject_stretch.seedable.start <= point.subject
+            && point.subject + self.word.length <= subject_stretch.seedable.end
+            && self.word.matches(subject_stretch.grid, point)
     }
 
     fn look_back(&self) -> usize {
@@ -169,15 +188,15 @@ impl<'a> Rule<'a> {
 
     /// Going along the diagonal from at most `behind` pairs back, a hit counts unless it overlaps
     /// the last one that did. Says whether `hit` counts, within the window of the one before.
-    fn is_second_hit(&self, field: &Field, hit: Point, behind: usize) -> bool {
+    fn is_second_hit(&self, subject_stretch: &SubjectStretch, hit: Point, behind: usize) -> bool {
         if self.word.is_exact() {
             // Which word of a run BLAST+ meets depends on its batch, so here any of them counts.
             let mut backs = self.word.length..=behind.min(self.look_back());
-            return backs.any(|back| self.is_hit(field, hit.back(back)));
+            return backs.any(|back| self.is_hit(subject_stretch, hit.back(back)));
         }
         let (mut back, mut last) = (behind.min(self.look_back()), usize::MAX);
         while back > 0 {
-            if !self.is_hit(field, hit.back(back)) {
+            if !self.is_hit(subject_stretch, hit.back(back)) {
                 back -= 1;
             } else if back < self.word.length {
                 return false;
@@ -190,7 +209,12 @@ impl<'a> Rule<'a> {
 
     /// Whether a nearby diagonal has a hit that is clear of this one and within the window, on
     /// both sequences.
-    fn has_neighbour(&self, field: &Field, hit: Point, context_start: usize) -> bool {
+    fn has_neighbour(
+        &self,
+        subject_stretch: &SubjectStretch,
+        hit: Point,
+        context_start: usize,
+    ) -> bool {
         (1..=self.off_diagonals).any(|shift| {
             let backs = self.word.length..=self.window - shift;
             let mut steps = backs.flat_map(|back| [(back + shift, back), (back, back + shift)]);
@@ -201,7 +225,7 @@ impl<'a> Rule<'a> {
                 };
                 on_query <= hit.query - context_start
                     && on_subject <= hit.subject
-                    && self.is_hit(field, point())
+                    && self.is_hit(subject_stretch, point())
             })
         })
     }

@@ -1,8 +1,8 @@
-//! What each pattern of mismatches among eight bases does to a running score.
+//! A table of what each pattern of mismatches among eight bases does to a running score, so that an
+//! extension takes eight bases with one look-up.
 
-
-use crate::prepare::packed::{Grid, nonzero};
 use crate::prepare::packed::Point;
+use crate::prepare::packed::{Grid, nonzero};
 
 /// The bases of one stride, and the strides that one word of bases holds.
 pub(crate) const STRIDE: usize = 8;
@@ -20,7 +20,7 @@ pub(super) struct Stride {
     pub fall: i32,
 }
 
-/// By direction, rightwards first, and by pattern.
+/// The strides by direction, rightwards first, and then by pattern.
 pub(super) struct Strides([[Stride; 256]; 2]);
 
 impl Strides {

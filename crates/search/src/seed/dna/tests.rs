@@ -1,20 +1,20 @@
-use crate::prepare::packed::{Bases, Grid, PackedBatch};
-use crate::prepare::batch::{Batch};
-use crate::prepare::block::{Block};
-use super::{DnaSeeder};
-use super::rule::{Field, Rule, SeedEnds};
-use crate::hsp::{Hit};
-use super::keys::{Keys};
-use crate::plan::options::{Options, Template, TemplateKind};
-use crate::plan::{Plan};
-use crate::prepare::packed::Point;
+use super::DnaSeeder;
+use super::keys::Keys;
+use super::rule::{DnaRule, HspEnds, SubjectStretch};
 use super::ungapped::{Room, Stretch};
-use crate::pipeline::{Search};
-use crate::pair::{Seed};
-use crate::runtime::stages::{Stages};
-use crate::plan::task::{Task};
-use crate::prepare::cutoffs::{Totals};
-use crate::prepare::frames::{unmasked};
+use crate::hsp::Hit;
+use crate::pair::UngappedHsp;
+use crate::pipeline::Search;
+use crate::plan::Plan;
+use crate::plan::options::{Options, Template, TemplateKind};
+use crate::plan::task::Task;
+use crate::prepare::batch::Batch;
+use crate::prepare::block::Block;
+use crate::prepare::cutoffs::Totals;
+use crate::prepare::frames::unmasked;
+use crate::prepare::packed::Point;
+use crate::prepare::packed::{Bases, Grid, PackedBatch};
+use crate::runtime::stages::Stages;
 use karlin_core::alphabet::dna::reverse_complement;
 use karlin_core::{Frame, Molecule, Record, simd};
 use karlin_db::{Database, LOWER_CASE};
@@ -73,7 +73,7 @@ fn database(records: Vec<Record>) -> Database {
     Database::from_records(Molecule::Dna, "", records.into_iter().map(Ok), false).unwrap()
 }
 
-/// Every task, and the flags that change the seed rule.
+/// Every task, and the flags that change the rule for word hits.
 fn variants() -> Vec<Options> {
     let with = |task, change: &dyn Fn(&mut Options)| {
         let mut options = Options::for_task(task);
@@ -105,32 +105,32 @@ fn variants() -> Vec<Options> {
     ]
 }
 
-fn grid<'a>(packed: &'a PackedBatch, block: &'a Block, section: usize) -> Grid<'a> {
+fn grid<'a>(packed: &'a PackedBatch, block: &'a Block, subject_frame: usize) -> Grid<'a> {
     Grid {
         query: packed.bases(),
         marks: packed.marks(),
-        subject: Bases(&block.subjects[section].bases),
+        subject: Bases(&block.subjects[subject_frame].bases),
     }
 }
 
-/// The seeder's plain twin: the rule, applied at every point with no index and no sieve.
-fn plain_seeds(batch: &Batch, block: &Block) -> Vec<Seed> {
-    let (rule, packed) = (Rule::new(batch), PackedBatch::new(batch));
+/// The seeder's plain twin: the rule, applied at every point with no index and no prefilter.
+fn plain_hsps(batch: &Batch, block: &Block) -> Vec<UngappedHsp> {
+    let (rule, packed) = (DnaRule::new(batch), PackedBatch::new(batch));
     let mut allowed = vec![false; batch.letters.len()];
     for context in &batch.contexts {
         for position in context.seedable.iter().cloned().flatten() {
             allowed[context.range.start + position] = true;
         }
     }
-    let mut seeds = Vec::new();
-    for (index, section) in block.sections.iter().enumerate() {
-        let (grid, mut ends) = (grid(&packed, block, index), SeedEnds::default());
-        for seedable in unmasked(&section.masks, section.range.len()) {
-            let field = Field {
+    let mut hsps = Vec::new();
+    for (index, subject_frame) in block.frames.iter().enumerate() {
+        let (grid, mut ends) = (grid(&packed, block, index), HspEnds::default());
+        for seedable in unmasked(&subject_frame.masks, subject_frame.range.len()) {
+            let subject_stretch = SubjectStretch {
                 grid,
-                section: index,
+                subject_frame: index,
                 seedable: seedable.clone(),
-                bounds: section.range.clone(),
+                bounds: subject_frame.range.clone(),
             };
             let matches = |query: usize, subject: usize| {
                 allowed[query]
@@ -140,18 +140,22 @@ fn plain_seeds(batch: &Batch, block: &Block) -> Vec<Seed> {
             for subject in seedable.clone() {
                 for query in (0..allowed.len()).filter(|&query| matches(query, subject)) {
                     if !rule.word.is_exact() || !matches(query - 1, subject.wrapping_sub(1)) {
-                        seeds.extend(rule.judge(&field, Point { query, subject }, &mut ends));
+                        hsps.extend(rule.judge(
+                            &subject_stretch,
+                            Point { query, subject },
+                            &mut ends,
+                        ));
                     }
                 }
             }
         }
     }
-    seeds.sort();
-    seeds
+    hsps.sort();
+    hsps
 }
 
 #[test]
-fn every_way_of_looking_finds_the_seeds_of_the_rule() {
+fn every_way_of_looking_finds_the_hsps_of_the_rule() {
     let mut random = Random::new(1);
     let source = random.bases(400);
     for options in variants() {
@@ -168,7 +172,7 @@ fn every_way_of_looking_finds_the_seeds_of_the_rule() {
             let plan = Plan::new(options.clone()).unwrap().on_level(level);
             let batch = Batch::new(&plan, Totals::new(&plan, &database), queries.clone());
             let block = Block::read(&plan, &database, 0..3, Default::default()).unwrap();
-            let expected = expected.get_or_insert_with(|| plain_seeds(&batch, &block));
+            let expected = expected.get_or_insert_with(|| plain_hsps(&batch, &block));
             assert!(!expected.is_empty(), "{options:?}");
             let mut seeders = vec![DnaSeeder::new(&batch)];
             if options.template.is_none() {
@@ -179,11 +183,11 @@ fn every_way_of_looking_finds_the_seeds_of_the_rule() {
                     .collect();
                 seeders.extend(
                     some.into_iter()
-                        .map(|keys| DnaSeeder::with_keys(&batch, Rule::new(&batch), keys)),
+                        .map(|keys| DnaSeeder::with_keys(&batch, DnaRule::new(&batch), keys)),
                 );
             }
             for seeder in seeders {
-                let mut found = seeder.all_seeds(&block, &Stages::default());
+                let mut found = seeder.all_hsps(&block, &Stages::default());
                 found.sort();
                 assert_eq!(&found, expected, "{name} {options:?}");
             }
@@ -254,7 +258,7 @@ fn ungapped_extension_equals_a_walk_letter_by_letter() {
             right: query.len() - at,
         };
         assert_eq!(
-            Rule::new(&batch)
+            DnaRule::new(&batch)
                 .scorer
                 .extend(grid(&packed, &block, 0), origin, room, xdrop),
             expected
@@ -304,7 +308,7 @@ fn a_query_gets_the_same_hits_alone_and_in_any_company() {
 }
 
 #[test]
-fn a_strict_evalue_keeps_long_alignments_whose_seeds_are_all_weak() {
+fn a_strict_evalue_keeps_long_alignments_whose_hsps_are_all_weak() {
     let mut random = Random::new(8);
     let query = random.bases(1500);
     let relative = |spacing: usize| Record::new("relative", random.mutated(&query, spacing));
@@ -439,7 +443,7 @@ fn a_long_repeat_is_refused_by_name_and_a_short_one_is_aligned() {
 }
 
 #[test]
-fn an_alignment_that_drifts_far_from_its_only_seed_is_whole() {
+fn an_alignment_that_drifts_far_from_its_only_hsp_is_whole() {
     let mut random = Random::new(9);
     for length in [600, 1500, 5000] {
         let template = random.bases(length);

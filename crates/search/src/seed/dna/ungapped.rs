@@ -1,8 +1,9 @@
-//! Extension of a word without gaps: by strides while it is safe, then from mismatch to mismatch.
+//! Extends a DNA word without gaps. It takes strides of eight bases while the X-drop cannot end it,
+//! and then goes from mismatch to mismatch.
 
-use crate::prepare::packed::{Grid, LOW_BITS, SPAN, nonzero};
-use crate::prepare::packed::Point;
 use super::strides::{STRIDE, STRIDES, Strides};
+use crate::prepare::packed::Point;
+use crate::prepare::packed::{Grid, LOW_BITS, SPAN, nonzero};
 use karlin_core::scoring::Matrix;
 use std::hint::select_unpredictable;
 
@@ -171,8 +172,8 @@ impl Scorer<'_> {
         }
     }
 
-    /// Whether an extension by whole bytes of the subject reaches `goal`. BLAST+ tries this first
-    /// on words of 11 and more, and so passes over a few seeds. Letters past an end mismatch.
+    /// Whether an extension by whole bytes of the subject reaches `least`. BLAST+ tries this first
+    /// on words of 11 and more, and so passes over a few HSPs. Letters past an end mismatch.
     #[inline(always)]
     pub fn reaches_by_bytes(
         &self,
@@ -180,7 +181,7 @@ impl Scorer<'_> {
         origin: Point,
         room: Room,
         xdrop: i32,
-        goal: i32,
+        least: i32,
     ) -> bool {
         let shift = origin.subject.wrapping_neg() % 4;
         let border = origin.ahead(shift);
@@ -199,7 +200,7 @@ impl Scorer<'_> {
                     4,
                     (4 - mismatches) * self.reward + mismatches * self.penalty,
                 );
-                if total + walk.best >= goal {
+                if total + walk.best >= least {
                     return true;
                 }
             }

@@ -1,9 +1,8 @@
 //! What must match for a word hit: consecutive bases, or those that a template names.
 
-
-use crate::prepare::packed::{Grid, SPAN};
 use crate::plan::options::{Options, Template, TemplateKind};
 use crate::prepare::packed::Point;
+use crate::prepare::packed::{Grid, SPAN};
 
 /// NCBI's discontiguous templates by weight, as coding and optimal; each 1 must match.
 /// The source is blast_nalookup.h of BLAST+ 2.16.
@@ -17,14 +16,14 @@ const TEMPLATES: [(usize, [&str; 2]); 6] = [
 ];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Word {
+pub(super) struct DnaWord {
     /// The bases that it spans.
     pub length: usize,
     /// For each template, the bits of a packed word that must agree. Empty for an exact word.
     pub templates: Vec<u64>,
 }
 
-impl Word {
+impl DnaWord {
     pub fn new(options: &Options) -> Self {
         let Some(Template { kind, length }) = options.template else {
             return Self {

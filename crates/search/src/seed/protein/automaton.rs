@@ -1,19 +1,20 @@
 //! The plain twin of the finders: the original BLAST's finite automaton over the word list.
 
-use super::rule::{Rule, WordHit};
+use super::rule::{ProteinRule, WordHit};
 use karlin_core::alphabet::protein::{GAP, LETTERS};
 use std::ops::Range;
 
 /// A state is the last letters read, one short of a word. Reading a letter completes a word, and
 /// the transition lists the query positions that it hits.
 pub(super) struct Automaton<'a> {
-    rule: &'a Rule<'a>,
-    /// By state and letter, once the transition has been taken.
+    rule: &'a ProteinRule<'a>,
+    /// The query positions for each state and letter, worked out when the transition is first
+    /// taken.
     transitions: Vec<Option<Vec<usize>>>,
 }
 
 impl<'a> Automaton<'a> {
-    pub fn new(rule: &'a Rule) -> Self {
+    pub fn new(rule: &'a ProteinRule) -> Self {
         let transitions = vec![None; LETTERS.len().pow(rule.indexed.size as u32)];
         Self { rule, transitions }
     }
@@ -31,7 +32,7 @@ impl<'a> Automaton<'a> {
                 let word: Vec<u8> = (0..size).rev().map(digit).collect();
                 let hits =
                     |&query: &usize| !word.contains(&GAP) && rule.is_indexed_hit(query, &word, 0);
-                (0..rule.bars.len()).filter(hits).collect()
+                (0..rule.window_cutoffs.len()).filter(hits).collect()
             });
             hits.extend(
                 queries

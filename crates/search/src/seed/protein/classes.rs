@@ -3,7 +3,7 @@
 //! A class scores about the log of its members' mean odds, so its scores keep the matrix's λ and
 //! lose only a few percent of its information.
 
-use crate::plan::{Plan};
+use crate::plan::Plan;
 use karlin_core::alphabet::CODES;
 use karlin_core::alphabet::protein::{LETTERS, STOP};
 use karlin_core::scoring::Row;
@@ -129,7 +129,7 @@ impl Classes {
                 best[class] = best[class].max(own);
             }
         }
-        // No amino acid loses more than a bit, or seeds of rare letters would never pass.
+        // No amino acid loses more than a bit, or HSPs of rare letters would never pass.
         std::array::from_fn(|class| {
             let score = libm::log(odds[class].max(best[class] / 2.0)) / self.lambda;
             (score / self.unit).round().clamp(-64.0, 63.0) as i8

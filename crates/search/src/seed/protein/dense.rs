@@ -1,14 +1,13 @@
-//! Finds the seeds between repeats, where word hits are too many to list and sort.
-//!
-//! The hits that pass the window test are marked in a bitmap with a row for each diagonal, which
-//! sorts them at no cost. Most then lie inside a seed, and are passed over without another test.
-//! The work goes tile by tile, so memory stays fixed. The seeds are those of a sorted list.
+//! Finds the ungapped HSPs between repeats, where word hits are too many to list and sort. The hits
+//! that pass the window test are marked in a bitmap with a row for each diagonal, which sorts them
+//! at no cost. Most then lie inside an HSP, and are passed over without another test. The work goes
+//! tile by tile, so memory stays fixed. The HSPs are those of a sorted list.
 
-use super::ungapped::{Extension, Progress};
 use super::join::{Join, Subjects};
 use super::pieces::{PIECE, runs};
-use crate::pair::{Seed};
-use super::rule::{WordHit};
+use super::rule::WordHit;
+use super::ungapped::{DiagonalProgress, UngappedExtension};
+use crate::pair::UngappedHsp;
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 
@@ -16,7 +15,7 @@ use std::ops::Range;
 const TILE_CELLS: usize = 1 << 25;
 const TILE_QUERIES: usize = 1 << 13;
 
-/// The most letters in the seeds between one piece of a query and one piece of a subject. That is
+/// The most letters in the HSPs between one piece of a query and one piece of a subject. That is
 /// all the cells between two proteins of 46,000 letters, and the longest known has 45,212.
 const MOST_LETTERS: usize = 1 << 31;
 
@@ -84,12 +83,12 @@ impl Tile {
     }
 }
 
-/// The seeds between a page of the batch and some subjects. A query past the limit is refused.
-pub(super) fn seeds(
-    extension: &Extension,
+/// The HSPs between a page of the batch and some subjects. A query past the limit is refused.
+pub(super) fn hsps(
+    extension: &UngappedExtension,
     page: &Range<usize>,
     subjects: &Range<usize>,
-) -> Vec<Seed> {
+) -> Vec<UngappedHsp> {
     let (batch, rule, letters) = (
         extension.batch,
         extension.rule,
@@ -97,14 +96,14 @@ pub(super) fn seeds(
     );
     let on_page = |range: &Range<usize>| range.start.max(page.start)..range.end.min(page.end);
     let contexts = batch.contexts.iter().map(|context| on_page(&context.range));
-    let (mut seeds, mut tile, mut loaded) = (Vec::new(), Tile::default(), Subjects::default());
+    let (mut hsps, mut tile, mut loaded) = (Vec::new(), Tile::default(), Subjects::default());
     for queries in runs(contexts, TILE_QUERIES) {
         let join = Join::new(rule, queries.clone());
         let step = (TILE_CELLS / queries.len().max(TILE_QUERIES)).max(64);
         // A diagonal's progress is carried from tile to tile, in a ring that has room for all of one.
         let ring = (queries.len() + step).next_power_of_two();
-        let mut diagonals = vec![Progress::default(); ring];
-        let mut letters_in_seeds = FxHashMap::<_, usize>::default();
+        let mut diagonals = vec![DiagonalProgress::default(); ring];
+        let mut letters_in_hsps = FxHashMap::<_, usize>::default();
         for start in subjects.clone().step_by(step) {
             let stretch = start..subjects.end.min(start + step);
             loaded.load(batch.plan.level, rule, letters, stretch.clone());
@@ -123,12 +122,16 @@ pub(super) fn seeds(
                 if query.refusal.get().is_some() || !rule.confirms(hit, letters) {
                     return 0;
                 }
-                let known = seeds.len();
-                extension.extend(hit, progress, &mut seeds);
-                for seed in &seeds[known..] {
-                    let place = (context, seed.section, seed.subject_start as usize / PIECE);
-                    let total = letters_in_seeds.entry(place).or_default();
-                    *total += seed.length as usize;
+                let known = hsps.len();
+                extension.extend(hit, progress, &mut hsps);
+                for hsp in &hsps[known..] {
+                    let place = (
+                        context,
+                        hsp.subject_frame,
+                        hsp.subject_start as usize / PIECE,
+                    );
+                    let total = letters_in_hsps.entry(place).or_default();
+                    *total += hsp.length as usize;
                     if *total > MOST_LETTERS {
                         query.refuse_repeat(MOST_LETTERS);
                     }
@@ -144,5 +147,5 @@ pub(super) fn seeds(
             }
         }
     }
-    seeds
+    hsps
 }

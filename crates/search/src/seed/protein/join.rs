@@ -1,15 +1,14 @@
-//! Finds the promising hits of many queries, as a join on words.
-//!
-//! The places of one subject word fill the lanes of the window test, and meet all the query
-//! positions that hit that word. The few hits that pass are then tested one by one.
+//! Finds the word hits of many queries, as a database joins two tables on a key. Subject positions
+//! are sorted by word, so that those of one word fill the lanes of the window test against every
+//! query position that hits the word. The few hits that pass are then tested one by one.
 
-use super::words::{ByWord, Neighbourhood, number_words, word_count};
+use super::positions::WordPositions;
+use super::rule::{ProteinRule, WordHit};
+use super::segment::Stretch;
 use super::windows::{Columns, Windows};
-use super::word_bucket::{Log, Meeting, Partner, lanes};
-use super::positions::{Places};
-use super::rule::{Rule, WordHit};
-use super::segment::{Stretch};
-use crate::runtime::cache::{prefetch};
+use super::word_bucket::{Log, QueryPosition, WordBucket, lanes};
+use super::words::{ByWord, Neighbourhood, number_words, word_count};
+use crate::runtime::cache::prefetch;
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
@@ -18,22 +17,28 @@ use std::ops::Range;
 /// Below this many letters, a page's hits are few enough to list position by position.
 const SHORT_PAGE: usize = 1 << 17;
 
-/// Between repeats every hit passes, so a meeting must be small enough to hold them all.
-const MOST_PARTNERS: usize = 1 << 12;
+/// Between repeats every hit passes, so a bucket must be small enough to hold them all.
+const MOST_QUERY_POSITIONS: usize = 1 << 12;
 
 /// Enough hits that the letters of each are fetched in time.
-const SIFTED_AT_ONCE: usize = 1 << 10;
+const CONFIRMED_AT_ONCE: usize = 1 << 10;
 
-/// A stretch of subjects, as every page meets it.
+/// A stretch of subjects, sorted by word and ready for every page.
 #[derive(Default)]
 pub(super) struct Subjects {
     windows: Windows,
-    places: Places,
+    subject_positions: WordPositions,
 }
 
 impl Subjects {
-    pub fn load(&mut self, level: Level, rule: &Rule, letters: &[u8], positions: Range<usize>) {
-        dispatch!(level, _ => self.places.sort(letters, positions.clone(), rule.indexed.size));
+    pub fn load(
+        &mut self,
+        level: Level,
+        rule: &ProteinRule,
+        letters: &[u8],
+        positions: Range<usize>,
+    ) {
+        dispatch!(level, _ => self.subject_positions.sort(letters, positions.clone(), rule.indexed.size));
         dispatch!(level, simd => self.windows.load(simd, rule, letters, positions));
     }
 }
@@ -41,19 +46,20 @@ impl Subjects {
 /// The query positions of one page, under the subject words that they hit.
 pub(super) struct Join {
     pub page: Range<usize>,
-    partners: Partners,
+    query_positions: QueryPositions,
     /// The subject words that hit any.
     words: Vec<u32>,
 }
 
-enum Partners {
-    /// For a short page, or one with scores by position.
-    Listed(ByWord<Partner>),
+enum QueryPositions {
+    /// A short page, or one with scores by position, lists the positions under every word that they
+    /// hit.
+    Listed(ByWord<QueryPosition>),
     /// A long page lists each neighbourhood once.
     Shared {
         neighbours: ByWord<Neighbour>,
-        /// The positions of each query word, with their whole bars.
-        positions: ByWord<Partner>,
+        /// The positions of each query word, with the whole cutoffs of their windows.
+        positions: ByWord<QueryPosition>,
     },
 }
 
@@ -77,60 +83,62 @@ impl Neighbour {
 }
 
 impl Join {
-    pub fn new(rule: &Rule, page: Range<usize>) -> Self {
+    pub fn new(rule: &ProteinRule, page: Range<usize>) -> Self {
         let is_shared = !rule.profile.by_position && page.len() >= SHORT_PAGE;
         Self::sharing(rule, page, is_shared)
     }
 
-    /// With a choice of how the partners are listed, which changes only the speed.
-    pub fn sharing(rule: &Rule, page: Range<usize>, is_shared: bool) -> Self {
+    /// As [`Self::new`], with a choice of how the positions are listed. That changes only the
+    /// speed.
+    pub fn sharing(rule: &ProteinRule, page: Range<usize>, is_shared: bool) -> Self {
         let (size, mut words) = (rule.indexed.size, vec![0; page.len()]);
         let all = || 0..word_count(size) as u32;
         number_words(&rule.profile.letters[page.start..], size, &mut words);
-        let bars = rule.bars[page.clone()].iter().zip(0..);
-        let starts = words
-            .iter()
-            .copied()
-            .zip(bars.map(|(&bar, offset)| Partner::new(offset, bar)));
-        let starts = starts.filter(|(_, partner)| partner.needed() > 0);
-        let position = |partner: &Partner| page.start + partner.offset();
+        let window_cutoffs = rule.window_cutoffs[page.clone()].iter().zip(0..);
+        let starts = words.iter().copied().zip(
+            window_cutoffs
+                .map(|(&window_cutoff, offset)| QueryPosition::new(offset, window_cutoff)),
+        );
+        let starts = starts.filter(|(_, query_position)| query_position.needed() > 0);
+        let position = |query_position: &QueryPosition| page.start + query_position.offset();
 
-        let partners = if !is_shared {
+        let query_positions = if !is_shared {
             let listed: Vec<_> = starts
-                .map(|(_, partner)| (position(&partner), partner))
+                .map(|(_, query_position)| (position(&query_position), query_position))
                 .collect();
-            Partners::Listed(neighbours(rule, &listed, Partner::less))
+            QueryPositions::Listed(neighbours(rule, &listed, QueryPosition::less))
         } else {
             let positions = ByWord::new(size, starts);
             let first = |word: u32| Some((position(positions.get(word).first()?), word));
             let listed: Vec<_> = all().filter_map(first).collect();
-            Partners::Shared {
+            QueryPositions::Shared {
                 neighbours: neighbours(rule, &listed, Neighbour::new),
                 positions,
             }
         };
-        let hits_any = |&word: &u32| match &partners {
-            Partners::Listed(partners) => !partners.get(word).is_empty(),
-            Partners::Shared { neighbours, .. } => !neighbours.get(word).is_empty(),
+        let hits_any = |&word: &u32| match &query_positions {
+            QueryPositions::Listed(query_positions) => !query_positions.get(word).is_empty(),
+            QueryPositions::Shared { neighbours, .. } => !neighbours.get(word).is_empty(),
         };
         Self {
             words: all().filter(hits_any).collect(),
             page,
-            partners,
+            query_positions,
         }
     }
 
-    /// Appends every promising hit on the `subjects` among `letters`, or over `limit` of them.
+    /// Appends every hit on the `subjects` among `letters` that passes the prefilters. It stops
+    /// once there are over `limit`.
     pub fn find(
         &self,
         level: Level,
-        rule: &Rule,
+        rule: &ProteinRule,
         (letters, subjects): (&[u8], &Subjects),
         limit: usize,
         hits: &mut Vec<WordHit>,
     ) {
         self.pass_windows(level, rule, subjects, &mut |passed| {
-            dispatch!(level, _ => sift(rule, letters, passed, hits));
+            dispatch!(level, _ => confirm(rule, letters, passed, hits));
             hits.len() <= limit
         });
     }
@@ -139,30 +147,40 @@ impl Join {
     pub fn pass_windows(
         &self,
         level: Level,
-        rule: &Rule,
+        rule: &ProteinRule,
         subjects: &Subjects,
         take: &mut dyn FnMut(&[WordHit]) -> bool,
     ) {
-        let Subjects { windows, places } = subjects;
+        let Subjects {
+            windows,
+            subject_positions,
+        } = subjects;
         let (mut scratch, mut passed) = (Box::new((Columns::new(), Log::new())), Vec::new());
         let (mut list, mut met) = (Vec::new(), None);
         let lanes = dispatch!(level, simd => lanes(simd));
-        let groups = |&word: &u32| places.groups(word, lanes).map(move |group| (word, group));
+        let groups = |&word: &u32| {
+            subject_positions
+                .groups(word, lanes)
+                .map(move |group| (word, group))
+        };
         let mut groups = self.words.iter().flat_map(groups).peekable();
-        while let Some((word, places)) = groups.next() {
+        while let Some((word, subject_positions)) = groups.next() {
             let is_new = met.replace(word) != Some(word);
             let upcoming = groups.peek().map_or(&[][..], |(_, group)| group.padded);
-            for partners in self.partners(word, is_new, &mut list).chunks(MOST_PARTNERS) {
-                let meeting = Meeting {
+            for query_positions in self
+                .query_positions(word, is_new, &mut list)
+                .chunks(MOST_QUERY_POSITIONS)
+            {
+                let bucket = WordBucket {
                     rule,
                     windows: windows.bytes(),
                     origin: (self.page.start, windows.positions.start),
-                    partners,
-                    places,
+                    query_positions,
+                    subject_positions,
                     upcoming,
                 };
-                dispatch!(level, simd => meeting.score(simd, &mut scratch, &mut passed));
-                if passed.len() >= SIFTED_AT_ONCE || upcoming.is_empty() {
+                dispatch!(level, simd => bucket.score(simd, &mut scratch, &mut passed));
+                if passed.len() >= CONFIRMED_AT_ONCE || upcoming.is_empty() {
                     if !take(&passed) {
                         return;
                     }
@@ -173,16 +191,16 @@ impl Join {
     }
 
     /// Unless the word `is_new`, `list` is as its last call left it.
-    fn partners<'a>(
+    fn query_positions<'a>(
         &'a self,
         word: u32,
         is_new: bool,
-        list: &'a mut Vec<Partner>,
-    ) -> &'a [Partner] {
-        match &self.partners {
-            Partners::Listed(partners) => partners.get(word),
-            Partners::Shared { .. } if !is_new => list,
-            Partners::Shared {
+        list: &'a mut Vec<QueryPosition>,
+    ) -> &'a [QueryPosition] {
+        match &self.query_positions {
+            QueryPositions::Listed(query_positions) => query_positions.get(word),
+            QueryPositions::Shared { .. } if !is_new => list,
+            QueryPositions::Shared {
                 neighbours,
                 positions,
             } => {
@@ -192,7 +210,9 @@ impl Join {
                 }
                 for neighbour in neighbours.get(word) {
                     let positions = positions.get(neighbour.word()).iter();
-                    list.extend(positions.map(|partner| partner.less(neighbour.score())));
+                    list.extend(
+                        positions.map(|query_position| query_position.less(neighbour.score())),
+                    );
                 }
                 list
             }
@@ -203,7 +223,7 @@ impl Join {
 /// Under each subject word that hits one of the `listed` query positions, an `entry` made of that
 /// position's key and the word's score.
 fn neighbours<Key: Copy + Sync, Entry: Pod + Send>(
-    rule: &Rule,
+    rule: &ProteinRule,
     listed: &[(usize, Key)],
     entry: impl Fn(Key, i8) -> Entry + Sync,
 ) -> ByWord<Entry> {
@@ -221,9 +241,9 @@ fn neighbours<Key: Copy + Sync, Entry: Pod + Send>(
     ByWord::new(rule.indexed.size, pairs.iter().flatten().copied())
 }
 
-/// Appends the promising hits among those that a kernel has `passed`.
+/// Appends those of the hits that a kernel has `passed` which pass both prefilters.
 #[inline(always)]
-fn sift(rule: &Rule, letters: &[u8], passed: &[WordHit], hits: &mut Vec<WordHit>) {
+fn confirm(rule: &ProteinRule, letters: &[u8], passed: &[WordHit], hits: &mut Vec<WordHit>) {
     const GROUP: usize = 8;
     let (mut later, mut stretches) = (passed.chunks(GROUP).skip(2), [Stretch::EMPTY; GROUP]);
     for group in passed.chunks(GROUP) {
@@ -233,11 +253,11 @@ fn sift(rule: &Rule, letters: &[u8], passed: &[WordHit], hits: &mut Vec<WordHit>
         let (mut reached, mut later) = (0_u32, later.next().unwrap_or_default().iter());
         for (index, (stretch, hit)) in stretches.iter().zip(group).enumerate() {
             if let Some(later) = later.next() {
-                prefetch(&rule.goals, later.query());
+                prefetch(&rule.segment_cutoffs, later.query());
                 rule.segments
                     .prefetch(later.query(), letters, later.subject());
             }
-            reached |= u32::from(rule.reaches_goal(hit.query(), stretch)) << index;
+            reached |= u32::from(rule.passes_segment_test(hit.query(), stretch)) << index;
         }
         while let Some(&hit) = group.get(reached.trailing_zeros() as usize) {
             if rule.confirms_window(hit, letters) {

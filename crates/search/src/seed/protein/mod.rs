@@ -1,4 +1,6 @@
-//! Shares out the search for protein seeds, and picks the quicker way to find them.
+//! Finds the ungapped HSPs of every program but `blastn`. The work is cut into jobs of subjects and
+//! *pages* of queries. A [`Sweep`] finds the word hits of a few short queries and a [`Join`] those
+//! of many; both follow one rule, so the choice changes only the speed.
 
 #[cfg(test)]
 mod automaton;
@@ -18,30 +20,29 @@ pub mod windows;
 pub mod word_bucket;
 pub mod words;
 
-
-use crate::prepare::batch::{Batch};
-use crate::prepare::block::{Block, Section};
-use ungapped::{Extension};
-use join::{Join, Subjects};
-use rule::{LONGEST_INDEXED, Rule, WordHit};
-use pieces::{Locator, runs};
-use crate::runtime::pool::{Pool};
-use crate::pair::{Seed};
-use super::seeder::{Seeding};
+use super::seeder::Seeder;
+use crate::pair::UngappedHsp;
+use crate::prepare::batch::Batch;
+use crate::prepare::block::{Block, SubjectFrame};
+use crate::runtime::pool::Pool;
 use crate::runtime::stages::{Stage, Stages};
-use sweep::{Sweep};
+use join::{Join, Subjects};
+use pieces::{Locator, runs};
 use rayon::prelude::*;
+use rule::{LONGEST_INDEXED, ProteinRule, WordHit};
 use std::ops::Range;
 use std::time::Instant;
+use sweep::Sweep;
+use ungapped::UngappedExtension;
 
 /// The query letters of one finder, which bound its list of hits.
 const PAGE_LETTERS: usize = 1 << 20;
 
-/// The cells of one job, which bound its seeds, and its subject letters: fewer leave lanes empty,
-/// and more leave the cache.
+/// The most cells of one job, which bound its HSPs, and the range of its subject letters. Fewer
+/// letters leave lanes empty, and more do not fit the cache.
 const JOB_CELLS: usize = 1 << 44;
 const JOB_LETTERS: Range<usize> = 1 << 16..3 << 20;
-/// The longest words have this many times more of all three, since few places share a word.
+/// Pages and jobs are this many times larger for the longest words, since few positions share one.
 const FOR_LONGEST_WORDS: usize = 8;
 
 /// A job lists at most this many hits, and at most one for so many cells. With more, it holds
@@ -51,7 +52,7 @@ const CELLS_PER_HIT: usize = 1 << 11;
 /// Fewer hits than this are listed however small the job is.
 const FEW_HITS: usize = 1 << 18;
 
-enum Finder {
+enum HitFinder {
     Sweep(Sweep),
     Joins(Vec<Join>),
 }
@@ -64,21 +65,21 @@ struct Scratch {
 
 pub(crate) struct ProteinSeeder<'a> {
     batch: &'a Batch<'a>,
-    rule: Rule<'a>,
+    rule: ProteinRule<'a>,
     contexts: Locator,
-    finder: Finder,
+    finder: HitFinder,
     job_letters: usize,
     scratch: Pool<Scratch>,
 }
 
-fn scale(rule: &Rule) -> usize {
+fn scale(rule: &ProteinRule) -> usize {
     match rule.indexed.size {
         LONGEST_INDEXED => FOR_LONGEST_WORDS,
         _ => 1,
     }
 }
 
-fn letters_to_join(batch: &Batch, rule: &Rule) -> usize {
+fn letters_to_join(batch: &Batch, rule: &ProteinRule) -> usize {
     let letters = scale(rule) * (JOB_CELLS / batch.letters.len()).min(JOB_LETTERS.end);
     // Threads share the jobs of a long subject.
     let share = match rayon::current_num_threads() {
@@ -90,17 +91,17 @@ fn letters_to_join(batch: &Batch, rule: &Rule) -> usize {
 
 impl<'a> ProteinSeeder<'a> {
     pub fn new(batch: &'a Batch) -> Self {
-        let rule = Rule::new(batch);
+        let rule = ProteinRule::new(batch);
         let ranges = || batch.contexts.iter().map(|context| context.range.clone());
         let pages = runs(ranges(), PAGE_LETTERS * scale(&rule));
         let sweep = Sweep::new(batch.plan.level, batch, &batch.contexts);
         let sweep = sweep.filter(|sweep| sweep.has_few_peaks(batch));
         let joins = || pages.into_par_iter().map(|page| Join::new(&rule, page));
-        let finder = sweep.map_or_else(|| Finder::Joins(joins().collect()), Finder::Sweep);
+        let finder = sweep.map_or_else(|| HitFinder::Joins(joins().collect()), HitFinder::Sweep);
         Self {
             job_letters: match finder {
-                Finder::Sweep(_) => 1 << 18,
-                Finder::Joins(_) => letters_to_join(batch, &rule),
+                HitFinder::Sweep(_) => 1 << 18,
+                HitFinder::Joins(_) => letters_to_join(batch, &rule),
             },
             batch,
             rule,
@@ -110,87 +111,92 @@ impl<'a> ProteinSeeder<'a> {
         }
     }
 
-    /// The seeds of every page of the batch on some subjects.
-    fn job(&self, extension: &Extension, subjects: Range<usize>, stages: &Stages) -> Vec<Seed> {
+    /// The HSPs of every page of the batch on some subjects.
+    fn job(
+        &self,
+        extension: &UngappedExtension,
+        subjects: Range<usize>,
+        stages: &Stages,
+    ) -> Vec<UngappedHsp> {
         let all = match &self.finder {
-            Finder::Sweep(_) => 0..1,
-            Finder::Joins(pages) => 0..pages.len(),
+            HitFinder::Sweep(_) => 0..1,
+            HitFinder::Joins(pages) => 0..pages.len(),
         };
         self.search(extension, all, subjects, stages)
     }
 
     fn search(
         &self,
-        extension: &Extension,
+        extension: &UngappedExtension,
         pages: Range<usize>,
         subjects: Range<usize>,
         stages: &Stages,
-    ) -> Vec<Seed> {
+    ) -> Vec<UngappedHsp> {
         let list =
             |scratch: &mut _| self.list_and_extend(extension, pages, &subjects, scratch, stages);
-        let (mut seeds, crowded) = self.scratch.with(Scratch::default, list);
-        let within = |section: &Section| {
-            section.range.start.max(subjects.start)..section.range.end.min(subjects.end)
+        let (mut hsps, crowded) = self.scratch.with(Scratch::default, list);
+        let within = |subject_frame: &SubjectFrame| {
+            subject_frame.range.start.max(subjects.start)..subject_frame.range.end.min(subjects.end)
         };
         for (page, queries) in crowded {
             let parts = runs(
-                extension.block.sections.iter().map(within),
+                extension.block.frames.iter().map(within),
                 subjects.len() / 8,
             );
             if parts.len() > 1 && hit_limit(&queries, &subjects) == MOST_HITS {
                 let search = |part| self.search(extension, page..page + 1, part, stages);
-                seeds.par_extend(parts.into_par_iter().flat_map_iter(search));
+                hsps.par_extend(parts.into_par_iter().flat_map_iter(search));
             } else {
                 let start = Instant::now();
-                let found = dense::seeds(extension, &queries, &subjects);
+                let found = dense::hsps(extension, &queries, &subjects);
                 stages.add(Stage::Ungapped, start, 0, found.len());
-                seeds.extend(found);
+                hsps.extend(found);
             }
         }
-        seeds
+        hsps
     }
 
     /// Also returns the pages that had too many hits to list, each with its letters.
     fn list_and_extend(
         &self,
-        extension: &Extension,
+        extension: &UngappedExtension,
         pages: Range<usize>,
         subjects: &Range<usize>,
         Scratch { loaded, hits }: &mut Scratch,
         stages: &Stages,
-    ) -> (Vec<Seed>, Vec<(usize, Range<usize>)>) {
+    ) -> (Vec<UngappedHsp>, Vec<(usize, Range<usize>)>) {
         let (rule, letters) = (&self.rule, &extension.block.letters[..]);
-        let (mut seeds, mut crowded, level) = (Vec::new(), Vec::new(), self.batch.plan.level);
+        let (mut hsps, mut crowded, level) = (Vec::new(), Vec::new(), self.batch.plan.level);
         let mut start = Instant::now();
-        if matches!(self.finder, Finder::Joins(_)) {
+        if matches!(self.finder, HitFinder::Joins(_)) {
             loaded.load(level, rule, letters, subjects.clone());
         }
         for page in pages {
             let queries = match &self.finder {
-                Finder::Sweep(sweep) => &sweep.queries,
-                Finder::Joins(joins) => &joins[page].page,
+                HitFinder::Sweep(sweep) => &sweep.queries,
+                HitFinder::Joins(joins) => &joins[page].page,
             };
             let limit = hit_limit(queries, subjects);
             match &self.finder {
-                Finder::Sweep(sweep) => sweep.find(rule, letters, subjects.clone(), limit, hits),
-                Finder::Joins(joins) => {
+                HitFinder::Sweep(sweep) => sweep.find(rule, letters, subjects.clone(), limit, hits),
+                HitFinder::Joins(joins) => {
                     joins[page].find(level, rule, (letters, loaded), limit, hits)
                 }
             }
-            stages.add(Stage::Seed, start, subjects.len(), hits.len());
+            stages.add(Stage::UngappedHsp, start, subjects.len(), hits.len());
             if hits.len() > limit {
                 crowded.push((page, queries.clone()));
                 *hits = Vec::new();
             }
-            let (sorting, before) = (Instant::now(), seeds.len());
+            let (sorting, before) = (Instant::now(), hsps.len());
             hits.sort_unstable();
             hits.dedup();
-            extension.seeds(hits, &mut seeds);
-            stages.add(Stage::Ungapped, sorting, hits.len(), seeds.len() - before);
+            extension.hsps(hits, &mut hsps);
+            stages.add(Stage::Ungapped, sorting, hits.len(), hsps.len() - before);
             hits.clear();
             start = Instant::now();
         }
-        (seeds, crowded)
+        (hsps, crowded)
     }
 }
 
@@ -198,20 +204,25 @@ fn hit_limit(queries: &Range<usize>, subjects: &Range<usize>) -> usize {
     (queries.len() * subjects.len() / CELLS_PER_HIT).clamp(FEW_HITS, MOST_HITS)
 }
 
-impl Seeding for ProteinSeeder<'_> {
+impl Seeder for ProteinSeeder<'_> {
     fn block_size(&self) -> usize {
         let is_translated = self.batch.plan.program.translates_subject();
         self.job_letters / if is_translated { 2 } else { 1 }
     }
 
-    fn seeds(&self, block: &Block, stages: &Stages) -> Vec<Seed> {
-        let ranges = || block.sections.iter().map(|section| section.range.clone());
-        let extension = Extension {
+    fn ungapped_hsps(&self, block: &Block, stages: &Stages) -> Vec<UngappedHsp> {
+        let ranges = || {
+            block
+                .frames
+                .iter()
+                .map(|subject_frame| subject_frame.range.clone())
+        };
+        let extension = UngappedExtension {
             rule: &self.rule,
             batch: self.batch,
             contexts: &self.contexts,
             block,
-            sections: &Locator::new(ranges()),
+            frames: &Locator::new(ranges()),
             window: self.batch.plan.options.blast_window(),
         };
         let jobs = match block.letters.len().div_ceil(self.job_letters * 5 / 4) {

@@ -1,4 +1,4 @@
-//! Cutting sequences that lie end to end into jobs, and finding the sequence at a position.
+//! Cuts sequences that lie end to end into jobs, and finds the sequence at a position.
 
 use std::ops::Range;
 

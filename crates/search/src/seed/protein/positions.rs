@@ -1,30 +1,32 @@
-//! The places of a stretch of subjects, sorted by the word that starts there.
+//! The positions of a stretch of subjects, sorted by the word that starts there. It is a counting
+//! sort whose loads run ahead of its stores, since it is bound by memory.
 
-use super::windows::{SQUARE};
-use crate::runtime::cache::{Table, prefetch};
+use super::windows::SQUARE;
 use super::words::{number_words, word_count};
+use crate::runtime::cache::{HugePageArray, prefetch};
 use std::ops::Range;
 
-/// The slots of this many places are fetched before the first is written.
+/// The slots of this many positions are fetched before the first is written.
 const RUN: usize = 128;
 
 #[derive(Default)]
-pub(super) struct Places {
-    slots: Table<u32>,
+pub(super) struct WordPositions {
+    slots: HugePageArray<u32>,
     /// For each word, where its slots end.
-    ends: Table<u32>,
+    ends: HugePageArray<u32>,
 }
 
-/// Some places of one word.
+/// Some positions of one word.
 #[derive(Clone, Copy)]
 pub(super) struct Group<'a> {
-    /// `count` places, and any numbers up to a whole [`SQUARE`].
+    /// The `count` positions, and then arbitrary numbers up to a whole [`SQUARE`].
     pub padded: &'a [u32],
     pub count: usize,
 }
 
-impl Places {
-    /// A counting sort of the words of `size` letters at `positions`. Places count from the first.
+impl WordPositions {
+    /// A counting sort of the words of `size` letters at `positions`, which then count from the
+    /// first.
     #[inline(always)]
     pub fn sort(&mut self, letters: &[u8], positions: Range<usize>, size: usize) {
         let (letters, count) = (&letters[positions.start..], positions.len());
@@ -58,7 +60,7 @@ impl Places {
         }
     }
 
-    /// The places of a word, in groups of at most `size`.
+    /// The positions of a word, in groups of at most `size`.
     #[inline]
     pub fn groups(&self, word: u32, size: usize) -> impl Iterator<Item = Group<'_>> {
         let word = word as usize;
@@ -72,18 +74,18 @@ impl Places {
     }
 }
 
-/// The first words of `places`, as many as fit `run`.
+/// The words at the first of some positions, as many as fit `run`.
 #[inline(always)]
 fn read_run<'r>(
     letters: &[u8],
-    places: Range<usize>,
+    subject_positions: Range<usize>,
     size: usize,
     run: &'r mut [u32; RUN],
 ) -> &'r mut [u32] {
-    prefetch(letters, places.start + 4 * RUN);
-    prefetch(letters, places.start + 4 * RUN + 64);
-    let run = &mut run[..RUN.min(places.len())];
-    number_words(&letters[places.start..], size, run);
+    prefetch(letters, subject_positions.start + 4 * RUN);
+    prefetch(letters, subject_positions.start + 4 * RUN + 64);
+    let run = &mut run[..RUN.min(subject_positions.len())];
+    number_words(&letters[subject_positions.start..], size, run);
     run
 }
 

@@ -4,7 +4,7 @@
 //! the query letter. A word also hits any word of the same classes, whatever the threshold.
 //! Shiryev, Papadopoulos, Schäffer and Agarwala (2007) give the method and the two alphabets.
 
-use crate::plan::{Plan};
+use crate::plan::Plan;
 use karlin_core::Molecule::Protein;
 use karlin_core::alphabet::CODES;
 use karlin_stats::{frequency_ratios, is_builtin};

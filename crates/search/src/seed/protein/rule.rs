@@ -1,18 +1,19 @@
-//! What counts as a protein seed. Every way of finding seeds must agree with this file.
+//! Which protein word hits are extended. Every way of finding them must agree with this file.
 //!
-//! A *hit* is a word of the subject that scores at least the threshold against a word of the
-//! query, or equals it. A hit is *promising* if it passes two tests. In a narrow *window*, with the
-//! subject read in [`Classes`], a gap-free segment through it must come near the seed cutoff, or
-//! look set to reach it further out. And the best of the wider [`Segments`] must reach it.
+//! A *word hit* is a word of the subject that scores at least the threshold against a word of the
+//! query, or equals it. Nearly all are chance, so a hit must pass two prefilters. In the *window
+//! test*, a gap-free segment through the word must come near the cutoff within a few columns, with
+//! the subject read in [`Classes`]. In the *segment test*, the best of the wider [`Segments`] must
+//! reach the cutoff with the true scores.
 
-use crate::tuning::{self, WINDOW_FLANK};
-use crate::prepare::batch::{Batch};
 use super::classes::{CLASSES, ClassRow, Classes};
-use crate::plan::options::{Composition};
-use crate::plan::{Plan};
-use super::reduced::{ReducedAlphabet};
+use super::reduced::ReducedAlphabet;
 use super::segment::{Segments, Stretch};
-use crate::runtime::cache::{Table};
+use crate::plan::Plan;
+use crate::plan::options::Composition;
+use crate::prepare::batch::Batch;
+use crate::runtime::cache::HugePageArray;
+use crate::tuning::{self, WINDOW_FLANK};
 use karlin_core::alphabet::{CODES, protein::GAP};
 use karlin_core::scoring::Profile;
 use std::f64::consts::LN_2;
@@ -21,12 +22,12 @@ use std::f64::consts::LN_2;
 pub(super) const LONGEST_INDEXED: usize = 4;
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Word {
+pub(super) struct ProteinWord {
     pub size: usize,
     pub threshold: i32,
 }
 
-impl Word {
+impl ProteinWord {
     /// Whether the words at these positions make a hit.
     #[inline(always)]
     pub fn hits(&self, profile: &Profile, query: usize, subject: &[u8]) -> bool {
@@ -53,31 +54,31 @@ impl Word {
     }
 }
 
-pub(super) struct Rule<'a> {
+pub(super) struct ProteinRule<'a> {
     pub profile: Profile<'a>,
     /// The word that the user asked for, and the one that the finders look for.
-    pub word: Word,
-    pub indexed: Word,
+    pub word: ProteinWord,
+    pub indexed: ProteinWord,
     /// How the user's word is matched, if it is a long one.
     pub reduced: Option<ReducedAlphabet>,
     /// For each position of the batch, the score that a hit there needs in the window; 0 where no
     /// word may start.
-    pub bars: Vec<u8>,
-    /// The same for its best segment.
-    pub goals: Vec<u8>,
-    /// The credit for an open end of the window, and for one of the wider segment, where it is never
-    /// more than a third of the goal.
-    pub window_credit: u8,
-    arm_credit: u8,
+    pub window_cutoffs: Vec<u8>,
+    /// For each position of the batch, the score that a hit there needs in the segment test.
+    pub segment_cutoffs: Vec<u8>,
+    /// The edge bonus of the window, and that of the segment test, where it is never more than a
+    /// third of the cutoff.
+    pub window_edge_bonus: u8,
+    segment_edge_bonus: u8,
     pub segments: Segments<'a>,
     pub classes: Classes,
     /// For each row of the profile; at least 256, so that any letter is in bounds.
     pub class_rows: Vec<ClassRow>,
     /// Twice each letter of the batch: an address can scale that to its row in one instruction.
-    pub doubled_letters: Table<u8>,
+    pub doubled_letters: HugePageArray<u8>,
 }
 
-impl<'a> Rule<'a> {
+impl<'a> ProteinRule<'a> {
     pub fn new(batch: &'a Batch) -> Self {
         Self::indexing(
             batch,
@@ -85,10 +86,10 @@ impl<'a> Rule<'a> {
         )
     }
 
-    /// With words of at most `size` letters for the finders.
+    /// The rule with indexed words of at most `size` letters.
     pub fn indexing(batch: &'a Batch, size: usize) -> Self {
         let options = &batch.plan.options;
-        let word = Word {
+        let word = ProteinWord {
             size: options.word_size,
             threshold: options.threshold as i32,
         };
@@ -97,40 +98,41 @@ impl<'a> Rule<'a> {
         let (profile, classes) = (batch.whole(), Classes::new(batch.plan));
         let mut class_rows: Vec<_> = profile.rows.iter().map(|row| classes.scores(row)).collect();
         class_rows.resize(class_rows.len().max(256), ClassRow::default());
-        let mut bars = vec![0; batch.letters.len()];
-        let mut goals = bars.clone();
+        let mut window_cutoffs = vec![0; batch.letters.len()];
+        let mut segment_cutoffs = window_cutoffs.clone();
         for context in &batch.contexts {
             let cutoffs = &context.cutoffs;
             let shortfall = f64::from(cutoffs.significant - cutoffs.ungapped) / units_per_bit;
             let slack = slack_bits(batch.plan, shortfall) * units_per_bit;
-            let bar = f64::from(cutoffs.ungapped) * (1.0 - classes.loss) - slack;
-            let bar = ((bar / classes.unit).round() as u8).max(1);
-            goals[context.range.clone()].fill(cutoffs.ungapped.min(255) as u8);
-            let bars = &mut bars[context.range.clone()];
+            let window_cutoff = f64::from(cutoffs.ungapped) * (1.0 - classes.loss) - slack;
+            let window_cutoff = ((window_cutoff / classes.unit).round() as u8).max(1);
+            segment_cutoffs[context.range.clone()].fill(cutoffs.ungapped.min(255) as u8);
+            let window_cutoffs = &mut window_cutoffs[context.range.clone()];
             for range in context
                 .seedable
                 .iter()
                 .filter(|range| range.len() >= word.size)
             {
-                bars[range.start..=range.end - indexed.size].fill(bar);
+                window_cutoffs[range.start..=range.end - indexed.size].fill(window_cutoff);
             }
         }
-        let mut doubled_letters = Table::zeroed(batch.letters.len());
+        let mut doubled_letters = HugePageArray::zeroed(batch.letters.len());
         for (doubled, letter) in doubled_letters.iter_mut().zip(&batch.letters) {
             *doubled = 2 * letter;
         }
         let units = |bits: f64| (bits * units_per_bit).round().min(100.0) as u8;
-        let [window_bits, arm_bits] = credit_bits(batch.plan);
-        let [window_credit, arm_credit] = [window_bits / classes.unit, arm_bits].map(units);
+        let [window_bits, segment_bits] = edge_bonus_bits(batch.plan);
+        let [window_edge_bonus, segment_edge_bonus] =
+            [window_bits / classes.unit, segment_bits].map(units);
         Self {
             profile,
             word,
             indexed,
             reduced: ReducedAlphabet::new(batch.plan),
-            bars,
-            goals,
-            window_credit,
-            arm_credit,
+            window_cutoffs,
+            segment_cutoffs,
+            window_edge_bonus,
+            segment_edge_bonus,
             segments: Segments::new(profile, indexed.size),
             classes,
             class_rows,
@@ -141,7 +143,8 @@ impl<'a> Rule<'a> {
     /// Whether the indexed word at `query` hits at `subject`.
     #[inline]
     pub fn is_indexed_hit(&self, query: usize, letters: &[u8], subject: usize) -> bool {
-        self.bars[query] > 0 && self.indexed.hits(&self.profile, query, &letters[subject..])
+        self.window_cutoffs[query] > 0
+            && self.indexed.hits(&self.profile, query, &letters[subject..])
     }
 
     #[inline]
@@ -159,16 +162,16 @@ impl<'a> Rule<'a> {
         scores.fold(0, i8::saturating_add)
     }
 
-    pub fn is_promising(&self, query: usize, letters: &[u8], subject: usize) -> bool {
-        self.reaches_goal(query, &self.segments.stretch(query, letters, subject))
+    pub fn passes_prefilters(&self, query: usize, letters: &[u8], subject: usize) -> bool {
+        self.passes_segment_test(query, &self.segments.stretch(query, letters, subject))
             && self.passes_window(query, letters, subject)
     }
 
-    /// Whether a hit that a kernel has passed is promising.
+    /// Whether a hit that a kernel has passed passes both prefilters.
     #[inline]
     pub fn confirms(&self, hit: WordHit, letters: &[u8]) -> bool {
         let stretch = self.segments.stretch(hit.query(), letters, hit.subject());
-        self.reaches_goal(hit.query(), &stretch) && self.confirms_window(hit, letters)
+        self.passes_segment_test(hit.query(), &stretch) && self.confirms_window(hit, letters)
     }
 
     /// A kernel's window test needs repeating only where the window crosses a border.
@@ -184,9 +187,11 @@ impl<'a> Rule<'a> {
     }
 
     #[inline(always)]
-    pub fn reaches_goal(&self, query: usize, stretch: &Stretch) -> bool {
-        let goal = self.goals[query];
-        self.segments.best(stretch, self.arm_credit.min(goal / 3)) >= goal.into()
+    pub fn passes_segment_test(&self, query: usize, stretch: &Stretch) -> bool {
+        let cutoff = self.segment_cutoffs[query];
+        self.segments
+            .best(stretch, self.segment_edge_bonus.min(cutoff / 3))
+            >= cutoff.into()
     }
 
     /// The letters of the window round a word.
@@ -212,14 +217,14 @@ impl<'a> Rule<'a> {
             .map_or(0, |border| border + 1);
         let end = (word.end..width).find(is_border).unwrap_or(width);
 
-        let credit = |is_open: bool| u8::from(is_open) * self.window_credit;
+        let edge_bonus = |is_open: bool| u8::from(is_open) * self.window_edge_bonus;
         let pair = |column: usize| score(column) + score(column + 1);
         let left = (first.next_multiple_of(2)..word.start).step_by(2).map(pair);
-        let left = left.fold(credit(first == 0), u8::saturating_add_signed);
+        let left = left.fold(edge_bonus(first == 0), u8::saturating_add_signed);
         let right = (word.end..end - 1).step_by(2).map(pair);
-        let right = right.rfold(credit(end == width), u8::saturating_add_signed);
+        let right = right.rfold(edge_bonus(end == width), u8::saturating_add_signed);
         let total = self.word_score(query, &letters[word]);
-        left.saturating_add(right) >= self.bars[query].saturating_sub_signed(total)
+        left.saturating_add(right) >= self.window_cutoffs[query].saturating_sub_signed(total)
     }
 }
 
@@ -245,7 +250,7 @@ fn margin_bits(plan: &Plan) -> f64 {
 }
 
 /// The edge bonuses of the window and of the segment test.
-fn credit_bits(plan: &Plan) -> [f64; 2] {
+fn edge_bonus_bits(plan: &Plan) -> [f64; 2] {
     use tuning::*;
     const ENTROPY_OF_BLOSUM62: f64 = 0.4;
     let (window, segment) = match plan.options.composition {

@@ -1,7 +1,9 @@
-//! The best gap-free segment through a point, within a fixed distance and without a branch.
+//! The segment test: the best gap-free segment through a word, within a fixed distance. It has no
+//! branch, because whether a chance hit passes cannot be predicted. Long extensions use the same
+//! table of scores.
 
+use crate::runtime::cache::prefetch;
 use crate::tuning::SEGMENT_FLANK;
-use crate::runtime::cache::{prefetch};
 use karlin_core::alphabet::CODES;
 use karlin_core::scoring::Profile;
 use std::hint::{black_box, select_unpredictable};
@@ -73,24 +75,26 @@ impl<'a> Segments<'a> {
         Stretch { query, cells }
     }
 
-    /// The best score through the middle of a stretch. A segment earns `credit` for each end of
+    /// The best score through the middle of a stretch. A segment earns `edge_bonus` for each end of
     /// it that it reaches. Borders score low enough to end any.
     #[inline(always)]
-    pub fn best(&self, stretch: &Stretch, credit: u8) -> i32 {
-        // Or the compiler would make the indices one by one, and not in vectors.
+    pub fn best(&self, stretch: &Stretch, edge_bonus: u8) -> i32 {
+        // Without `black_box`, the compiler would make the indices one by one, and not in vectors.
         let Stretch { query, cells } = black_box(stretch);
         if self.profile.by_position {
             let rows = &self.profile.rows[*query..][..2 * SEGMENT_FLANK];
-            inwards(credit, |at| rows[at][usize::from(cells[at]) % CODES].into())
+            inwards(edge_bonus, |at| {
+                rows[at][usize::from(cells[at]) % CODES].into()
+            })
         } else {
-            inwards(credit, |at| self.matrix[usize::from(cells[at])])
+            inwards(edge_bonus, |at| self.matrix[usize::from(cells[at])])
         }
     }
 }
 
 /// An X-drop extension to the right.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Climb {
+pub(super) struct FarExtension {
     /// The query positions from its origin to its best sum, and that sum.
     pub origin: usize,
     pub end: usize,
@@ -100,9 +104,15 @@ pub(super) struct Climb {
 }
 
 impl Segments<'_> {
-    /// As [`crate::extend::climb`] without a floor, but quicker over hundreds of columns: it keeps
+    /// As [`crate::extend::xdrop_ungapped`] without a floor, but quicker over hundreds of columns: it keeps
     /// only the drop below the best sum, and looks for the best column afterwards.
-    pub fn climb_far(&self, origin: usize, letters: &[u8], subject: usize, xdrop: i32) -> Climb {
+    pub fn extend_far(
+        &self,
+        origin: usize,
+        letters: &[u8],
+        subject: usize,
+        xdrop: i32,
+    ) -> FarExtension {
         let score = |offset: usize| {
             self.profile
                 .score(origin + offset, letters[subject + offset])
@@ -136,7 +146,7 @@ impl Segments<'_> {
             (sum, length) = (sum + score(length), length + 1);
         }
         let (end, explored) = (origin + length, origin + explored);
-        Climb {
+        FarExtension {
             origin,
             end,
             gain,
@@ -145,13 +155,14 @@ impl Segments<'_> {
     }
 }
 
-/// Summed from its far end, an arm drops whatever would not pay by never falling below zero.
+/// Sums each flank from its far end. The sum never falls below zero, which drops any far part that
+/// would lower the score.
 #[inline(always)]
-fn inwards(credit: u8, score: impl Fn(usize) -> i32) -> i32 {
+fn inwards(edge_bonus: u8, score: impl Fn(usize) -> i32) -> i32 {
     // A zero that the compiler cannot see keeps the floor to one conditional move.
     let zero = black_box(0);
     let floored = |sum: i32| select_unpredictable(sum < 0, zero, sum);
-    let (mut left, mut right) = (i32::from(credit), i32::from(credit));
+    let (mut left, mut right) = (i32::from(edge_bonus), i32::from(edge_bonus));
     for first in (0..SEGMENT_FLANK).step_by(8) {
         for column in first..first + 8 {
             left = floored(left + score(column));
@@ -163,9 +174,9 @@ fn inwards(credit: u8, score: impl Fn(usize) -> i32) -> i32 {
 
 #[cfg(test)]
 mod tests {
-    use crate::seed::protein::tests::with_relatives;
     use super::*;
-    use crate::seed::xdrop::climb;
+    use crate::seed::protein::tests::with_relatives;
+    use crate::seed::xdrop::xdrop_ungapped;
 
     #[test]
     fn the_best_segment_is_that_with_the_best_ends() {
@@ -181,7 +192,7 @@ mod tests {
                     by_position: true,
                     ..whole
                 };
-                for (profile, credit) in [(whole, 0), (whole, 5), (by_position, 3)] {
+                for (profile, edge_bonus) in [(whole, 0), (whole, 5), (by_position, 3)] {
                     let segments = Segments::new(profile, 3);
                     let subjects =
                         (SEGMENT_FLANK..block.letters.len() - 2 * SEGMENT_FLANK).step_by(7);
@@ -197,7 +208,7 @@ mod tests {
                         let segment = |start: usize, end: usize| {
                             let open_ends =
                                 i32::from(start == 0) + i32::from(end == 2 * SEGMENT_FLANK);
-                            (start..end).map(score).sum::<i32>() + open_ends * i32::from(credit)
+                            (start..end).map(score).sum::<i32>() + open_ends * i32::from(edge_bonus)
                         };
                         let left = (0..=SEGMENT_FLANK)
                             .map(|start| segment(start, SEGMENT_FLANK))
@@ -208,14 +219,13 @@ mod tests {
                             .max()
                             .unwrap();
                         let stretch = segments.stretch(query, &block.letters, subject);
-                        assert_eq!(segments.best(&stretch, credit), left + right);
+                        assert_eq!(segments.best(&stretch, edge_bonus), left + right);
 
-                        let xdrop = 10 + 60 * i32::from(credit);
+                        let xdrop = 10 + 60 * i32::from(edge_bonus);
                         let columns =
                             (0..).map(|at| profile.score(query + at, block.letters[subject + at]));
-                        let (length, gain, stop) =
-                            climb(columns, 0, xdrop, i32::MIN);
-                        let far = segments.climb_far(query, &block.letters, subject, xdrop);
+                        let (length, gain, stop) = xdrop_ungapped(columns, 0, xdrop, i32::MIN);
+                        let far = segments.extend_far(query, &block.letters, subject, xdrop);
                         assert_eq!(
                             (far.end - query, far.gain, Some(far.explored - query)),
                             (length, gain, stop)

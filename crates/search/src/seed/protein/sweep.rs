@@ -1,12 +1,11 @@
-//! Finds the hits that make the seeds of a few queries, by scoring every diagonal.
-//!
-//! Sorting a block by word costs more than a short query repays. Here the queries fit the vector
-//! registers, and two subject letters at a time advance all their diagonals by two columns. Only
-//! before the rare cells that may end a seed are words looked for.
+//! Finds the word hits of a few queries by scoring every diagonal. Sorting a block by word costs
+//! more than a short query repays. Here the queries fit the vector registers, and two subject
+//! letters at a time advance all their diagonals by two columns. Words are looked for only before
+//! the rare cells that may end an HSP.
 
-use crate::prepare::batch::{Batch, Context};
-use super::rule::{LONGEST_INDEXED, Rule, WordHit, biased};
+use super::rule::{LONGEST_INDEXED, ProteinRule, WordHit, biased};
 use super::words::{number_words, word_count};
+use crate::prepare::batch::{Batch, Context};
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::{Level, Simd, dispatch, prelude::*};
 use karlin_core::alphabet::protein::LETTERS;
@@ -23,11 +22,12 @@ const DEEPEST: usize = 8;
 /// The steps between two looks at the best sum.
 const GROUP: usize = 4;
 
-/// The sweep stops at each cell that reaches the bar, and suits up to this many for a subject letter.
+/// The sweep stops at each cell that reaches its cutoff. It pays only if there are at most this
+/// many such cells for each subject letter.
 const MOST_PEAKS: f64 = 0.004;
 
-/// A seed may need a column more at either end to fill its pairs. So no column costs more than
-/// this here, and the bar is lower by twice as much.
+/// An HSP may need a column more at either end to fill its pairs. So no column costs more than this
+/// here, and the sweep's cutoff is lower by twice as much.
 const DEAREST_BITS: f64 = 1.4;
 
 /// Pairs of query positions in stripes: lane `l` of register `r` is pair `l * depth + r`.
@@ -35,8 +35,9 @@ pub(super) struct Sweep {
     level: Level,
     pub queries: Range<usize>,
     depth: usize,
-    /// The least score of a seed, and the most that it falls from one of its cells to an earlier one.
-    goal: i32,
+    /// The least score of an HSP, and the most that it falls from one of its cells to an earlier
+    /// one.
+    cutoff: i32,
     fall: i32,
     dearest: i32,
     /// For each word of two subject letters, `depth` vectors of scores.
@@ -58,12 +59,12 @@ impl Sweep {
         let lanes = dispatch!(level, simd => lanes(simd));
         let depth = (SHALLOWEST..=DEEPEST).find(|depth| queries.len() <= 2 * lanes * depth)?;
         let cutoffs = || contexts.iter().map(|context| &context.cutoffs);
-        let goal = cutoffs().map(|cutoffs| cutoffs.ungapped).min()?;
+        let cutoff = cutoffs().map(|cutoffs| cutoffs.ungapped).min()?;
         let xdrop = cutoffs().map(|cutoffs| cutoffs.xdrop_ungapped).max()?;
-        // Once on each side of its word.
+        // An HSP may fall by the X-drop once on each side of its word.
         let fall = xdrop.saturating_mul(2);
-        // Or a sum that has saturated could fall below the bar within a seed.
-        if goal.saturating_add(fall) > 255 {
+        // Beyond this, a sum that has saturated could fall below the cutoff within an HSP.
+        if cutoff.saturating_add(fall) > 255 {
             return None;
         }
         let dearest = (DEAREST_BITS * LN_2 / batch.plan.scheme.ideal.lambda).round() as i32;
@@ -71,9 +72,9 @@ impl Sweep {
             level,
             queries,
             depth,
-            goal,
+            cutoff,
             fall,
-            dearest: dearest.min(goal / 3),
+            dearest: dearest.min(cutoff / 3),
             scores: Vec::new(),
         };
         let mut scores = vec![Line::zeroed(); (word_count(2) * depth * lanes).div_ceil(64)];
@@ -95,32 +96,34 @@ impl Sweep {
         score.max(-self.dearest)
     }
 
-    fn bar(&self) -> u8 {
-        (self.goal - 2 * self.dearest) as u8
+    fn window_cutoff(&self) -> u8 {
+        (self.cutoff - 2 * self.dearest) as u8
     }
 
-    /// Whether few cells reach the bar against random letters.
+    /// Whether few cells reach the cutoff against random letters.
     pub fn has_few_peaks(&self, batch: &Batch) -> bool {
         let (profile, background) = (&batch.whole(), &batch.plan.scheme.background().0);
         let cells = self.queries.clone().flat_map(|position| {
             let score = move |(letter, &share)| (self.column(profile, position, letter), share);
             background.iter().enumerate().map(score)
         });
-        let law = ScoreDistribution::from_weights(cells).gumbel(Series::Short);
-        law.is_ok_and(|law| law.evalue(self.bar().into(), self.queries.len() as f64) < MOST_PEAKS)
+        let gumbel = ScoreDistribution::from_weights(cells).gumbel(Series::Short);
+        gumbel.is_ok_and(|gumbel| {
+            gumbel.evalue(self.window_cutoff().into(), self.queries.len() as f64) < MOST_PEAKS
+        })
     }
 
-    /// Appends promising hits on `subjects`: all that extend to a seed, some of them twice. It
-    /// may stop once there are over `limit`.
+    /// Appends the hits on `subjects` that pass the prefilters and extend to an HSP, some of them
+    /// twice. It may stop once there are over `limit`.
     pub fn find(
         &self,
-        rule: &Rule,
+        rule: &ProteinRule,
         letters: &[u8],
         subjects: Range<usize>,
         limit: usize,
         hits: &mut Vec<WordHit>,
     ) {
-        // In stretches, which bound the list of peaks.
+        // Working in stretches bounds the list of peaks.
         const STRETCH: usize = 1 << 16;
         for start in subjects.clone().step_by(STRETCH) {
             if hits.len() <= limit {
@@ -136,12 +139,12 @@ impl Sweep {
 
     fn find_in(
         &self,
-        rule: &Rule,
+        rule: &ProteinRule,
         letters: &[u8],
         subjects: Range<usize>,
         hits: &mut Vec<WordHit>,
     ) {
-        // A seed is no longer than the queries, and ends before the block's padding.
+        // An HSP is no longer than the queries, and ends before the block's padding.
         let (reach, last) = (self.queries.len() + 1, letters.len() - 4 * GROUP);
         let columns = subjects.start.saturating_sub(reach)..last.min(subjects.end + reach);
         let mut peaks = Vec::new();
@@ -161,11 +164,11 @@ impl Sweep {
         for run in peaks.chunk_by(is_run) {
             let shift = run[0].subject().wrapping_sub(run[0].query());
             let ends = run[0].query() - 1..run[run.len() - 1].query() + 1;
-            for query in self.words_of_seeds(&rule.profile, letters, shift, ends) {
+            for query in self.words_of_hsps(&rule.profile, letters, shift, ends) {
                 let subject = query.wrapping_add(shift);
                 if subjects.contains(&subject)
                     && rule.is_indexed_hit(query, letters, subject)
-                    && rule.is_promising(query, letters, subject)
+                    && rule.passes_prefilters(query, letters, subject)
                 {
                     hits.push(WordHit::new(query, subject));
                 }
@@ -173,8 +176,8 @@ impl Sweep {
         }
     }
 
-    /// Where the words start of any seeds whose last columns are among `ends`, on a diagonal.
-    fn words_of_seeds(
+    /// Where the words start of any HSPs whose last columns are among `ends`, on a diagonal.
+    fn words_of_hsps(
         &self,
         profile: &Profile,
         letters: &[u8],
@@ -185,7 +188,7 @@ impl Sweep {
         let (mut sum, mut best, mut first) = (0, 0, usize::MAX);
         for position in (self.queries.start..end).rev() {
             sum += profile.score(position, letters[position.wrapping_add(shift)]);
-            first = if sum >= self.goal { position } else { first };
+            first = if sum >= self.cutoff { position } else { first };
             if position >= ends.start {
                 sum = sum.max(0);
                 best = sum;
@@ -195,13 +198,13 @@ impl Sweep {
                 break;
             }
         }
-        // A word may start just outside its seed.
+        // A word may start just outside its HSP.
         first
             .saturating_sub(LONGEST_INDEXED)
             .max(self.queries.start)..self.queries.end.min(end + 1)
     }
 
-    /// Appends the last cells of the pairs in which a gap-free segment reaches the bar.
+    /// Appends the last cells of the pairs in which a gap-free segment reaches the cutoff.
     #[inline(always)]
     fn peaks<S: Simd, const DEPTH: usize>(
         &self,
@@ -212,7 +215,7 @@ impl Sweep {
     ) {
         const RUN: usize = 64 * GROUP;
         let floor = S::i8s::splat(simd, biased(0));
-        let too_low = S::i8s::splat(simd, biased(self.bar() - 1));
+        let too_low = S::i8s::splat(simd, biased(self.window_cutoff() - 1));
         let scores = &bytemuck::cast_slice(&self.scores)[..word_count(2) * DEPTH * S::i8s::LEN];
         // The diagonals whose pairs start at even columns, and at odd ones.
         let (mut even, mut odd) = ([floor; DEPTH], [floor; DEPTH]);
@@ -252,7 +255,7 @@ impl Sweep {
         simd.vectorize(
             #[inline(always)]
             || {
-                let too_low = S::i8s::splat(simd, biased(self.bar() - 1));
+                let too_low = S::i8s::splat(simd, biased(self.window_cutoff() - 1));
                 for (step, &word) in group.iter().enumerate().step_by(2) {
                     advance(simd, &mut sums, bytemuck::cast_slice(&self.scores), word);
                     for (register, sum) in sums.iter().enumerate() {

@@ -1,20 +1,20 @@
-use super::automaton::{Automaton};
-use crate::prepare::batch::{Batch};
-use crate::prepare::block::{Block};
-use crate::plan::options::{Composition, Options};
-use super::ungapped::{Extension};
+use super::automaton::Automaton;
+use super::dense;
 use super::join::{Join, Subjects};
-use super::pieces::{Locator};
-use crate::plan::matrix_file::{MatrixFile};
-use crate::plan::{Plan};
-use crate::hsp::{QueryResult};
-use super::rule::{Rule, WordHit};
-use crate::pipeline::{Search};
-use crate::pair::{Seed};
-use super::sweep::{Sweep};
-use crate::plan::task::{Task};
-use crate::prepare::cutoffs::{Totals};
-use super::{dense};
+use super::pieces::Locator;
+use super::rule::{ProteinRule, WordHit};
+use super::sweep::Sweep;
+use super::ungapped::UngappedExtension;
+use crate::hsp::QueryResult;
+use crate::pair::UngappedHsp;
+use crate::pipeline::Search;
+use crate::plan::Plan;
+use crate::plan::matrix_file::MatrixFile;
+use crate::plan::options::{Composition, Options};
+use crate::plan::task::Task;
+use crate::prepare::batch::Batch;
+use crate::prepare::block::Block;
+use crate::prepare::cutoffs::Totals;
 use karlin_core::Molecule::Protein;
 use karlin_core::{Record, simd};
 use karlin_db::Database;
@@ -89,13 +89,13 @@ fn finders_equal_the_automaton(seed: u64, queries: (usize, usize), change: impl 
 }
 
 fn check_finders(batch: &Batch, block: &Block) {
-    check_rule(Rule::new(batch), batch, block);
+    check_rule(ProteinRule::new(batch), batch, block);
 }
 
-fn check_rule(rule: Rule, batch: &Batch, block: &Block) {
+fn check_rule(rule: ProteinRule, batch: &Batch, block: &Block) {
     let letters = &block.letters[..];
     let page = batch.contexts[0].range.start..batch.contexts.last().unwrap().range.end;
-    let subjects = block.sections[0].range.start + 5..block.sections[58].range.end - 1;
+    let subjects = block.frames[0].range.start + 5..block.frames[58].range.end - 1;
     let sorted = |mut hits: Vec<WordHit>| {
         hits.sort();
         hits.dedup();
@@ -103,28 +103,33 @@ fn check_rule(rule: Rule, batch: &Batch, block: &Block) {
     };
     let mut expected = sorted(Automaton::new(&rule).hits(letters, subjects.clone()));
     let all = expected.len();
-    expected.retain(|hit| rule.is_promising(hit.query(), letters, hit.subject()));
+    expected.retain(|hit| rule.passes_prefilters(hit.query(), letters, hit.subject()));
     assert!(expected.len() > 100 && expected.len() < all);
 
-    let extension = Extension {
+    let extension = UngappedExtension {
         rule: &rule,
         batch,
         contexts: &Locator::new(batch.contexts.iter().map(|context| context.range.clone())),
         block,
-        sections: &Locator::new(block.sections.iter().map(|section| section.range.clone())),
+        frames: &Locator::new(
+            block
+                .frames
+                .iter()
+                .map(|subject_frame| subject_frame.range.clone()),
+        ),
         window: batch.plan.options.blast_window(),
     };
-    let seeds = |hits: &[WordHit]| {
-        let mut seeds = Vec::new();
-        extension.seeds(hits, &mut seeds);
-        seeds
+    let hsps = |hits: &[WordHit]| {
+        let mut hsps = Vec::new();
+        extension.hsps(hits, &mut hsps);
+        hsps
     };
-    let sorted_seeds = |mut seeds: Vec<Seed>| {
-        seeds.sort();
-        seeds
+    let sorted_hsps = |mut hsps: Vec<UngappedHsp>| {
+        hsps.sort();
+        hsps
     };
-    let between_repeats = dense::seeds(&extension, &page, &subjects);
-    assert!(sorted_seeds(between_repeats) == sorted_seeds(seeds(&expected)));
+    let between_repeats = dense::hsps(&extension, &page, &subjects);
+    assert!(sorted_hsps(between_repeats) == sorted_hsps(hsps(&expected)));
     let joins = [false, true].map(|is_shared| Join::sharing(&rule, page.clone(), is_shared));
     let mut loaded = Subjects::default();
     for (name, level) in simd::available() {
@@ -143,9 +148,9 @@ fn check_rule(rule: Rule, batch: &Batch, block: &Block) {
                 sweep.find(&rule, letters, subjects.clone(), usize::MAX, &mut swept);
                 theirs.retain(|hit| queries.contains(&hit.query()));
                 assert!(swept.iter().all(|hit| theirs.binary_search(hit).is_ok()));
-                let theirs = seeds(&theirs);
+                let theirs = hsps(&theirs);
                 checked += theirs.len();
-                assert!(seeds(&sorted(swept)) == theirs, "the sweep on {name}");
+                assert!(hsps(&sorted(swept)) == theirs, "the sweep on {name}");
             }
         }
         assert!(checked > 0, "no query fits the sweep on {name}");
@@ -153,7 +158,7 @@ fn check_rule(rule: Rule, batch: &Batch, block: &Block) {
 }
 
 #[test]
-fn both_finders_give_the_seeds_of_the_automatons_promising_hits() {
+fn both_finders_give_the_hsps_of_the_automatons_prefiltered_hits() {
     finders_equal_the_automaton(1, (6, 500), |_| {});
     finders_equal_the_automaton(2, (40, 30), |_| {});
     finders_equal_the_automaton(8, (9, 400), |options| {
@@ -175,7 +180,7 @@ fn both_finders_do_so_with_four_letters_of_a_long_word() {
     let fast = |options: &mut Options| *options = Options::for_task(Task::BlastpFast);
     for queries in [(3, 300), (9, 400)] {
         with_relatives((10, 8), queries, fast, |batch, block| {
-            check_rule(Rule::indexing(batch, 4), batch, block)
+            check_rule(ProteinRule::indexing(batch, 4), batch, block)
         });
     }
 }
@@ -209,7 +214,7 @@ fn they_do_so_for_other_words_and_matrices() {
 }
 
 #[test]
-fn seeds_of_rare_letters_pass_the_window_under_pam30() {
+fn hsps_of_rare_letters_pass_the_window_under_pam30() {
     let plan = Plan::new(Options {
         matrix: "PAM30".into(),
         gap_open: 9,
@@ -234,16 +239,16 @@ fn seeds_of_rare_letters_pass_the_window_under_pam30() {
         let batch = Batch::new(&plan, totals, vec![record(format!("{flank}{own}{flank}"))]);
         let block = Block::read(&plan, &database, 0..1, Default::default()).unwrap();
         let query = batch.contexts[0].range.start + flank.len();
-        let subject = block.sections[0].range.start + 2;
+        let subject = block.frames[0].range.start + 2;
         assert!(
-            Rule::new(&batch).is_promising(query, &block.letters, subject),
+            ProteinRule::new(&batch).passes_prefilters(query, &block.letters, subject),
             "{own}"
         );
     }
 }
 
 #[test]
-fn a_finely_scaled_matrix_keeps_its_short_seeds() {
+fn a_finely_scaled_matrix_keeps_its_short_hsps() {
     let coarse = Plan::new(Options::for_task(Task::Blastp)).unwrap().matrix;
     let letters = "ARNDCQEGHILKMFPSTWYV";
     let mut text: String = letters.chars().map(|letter| format!(" {letter}")).collect();

@@ -1,15 +1,17 @@
-//! From promising hits to seeds: X-drop extension without gaps, and the two-hit rule.
+//! From word hits to ungapped HSPs: X-drop extension without gaps, and the two-hit rule (Altschul
+//! et al. 1997). The rule is played only along the few diagonals where a hit has passed the
+//! prefilters.
 
-use crate::tuning::SEGMENT_FLANK;
-use crate::prepare::batch::{Batch, Context};
-use crate::prepare::block::{Block, Section};
-use super::segment::{Climb};
-use crate::plan::options::{LONGEST_WORD};
 use super::pieces::{Locator, piece_end};
-use super::rule::{Rule, WordHit};
-use crate::pair::{Seed};
-use crate::seed::xdrop::{climb};
-use crate::runtime::cache::{prefetch};
+use super::rule::{ProteinRule, WordHit};
+use super::segment::FarExtension;
+use crate::pair::UngappedHsp;
+use crate::plan::options::LONGEST_WORD;
+use crate::prepare::batch::{Batch, Context};
+use crate::prepare::block::{Block, SubjectFrame};
+use crate::runtime::cache::prefetch;
+use crate::seed::xdrop::xdrop_ungapped;
+use crate::tuning::SEGMENT_FLANK;
 use karlin_core::alphabet::CODES;
 use karlin_core::scoring::Row;
 use std::cell::Cell;
@@ -24,15 +26,15 @@ struct Segment {
     explored: usize,
 }
 
-/// One diagonal of a context and a section, addressed by positions in the batch.
+/// One diagonal of a context and a frame, addressed by positions in the batch.
 struct Diagonal<'a> {
-    rule: &'a Rule<'a>,
+    rule: &'a ProteinRule<'a>,
     letters: &'a [u8],
     /// Wraps a position in the batch to one in the block.
     shift: usize,
     context: &'a Context,
     /// The last long extension, which a later one may join.
-    known: Cell<Option<Climb>>,
+    known: Cell<Option<FarExtension>>,
 }
 
 impl Diagonal<'_> {
@@ -84,19 +86,19 @@ impl Diagonal<'_> {
         );
         let leftwards = query.0.iter().rev().map(row).zip(subject.0.iter().rev());
         let pair = |(row, &letter): (&Row, &u8)| i32::from(row[usize::from(letter) % CODES]);
-        let (before, score, _) = climb(leftwards.map(pair), 0, xdrop, i32::MIN);
+        let (before, score, _) = xdrop_ungapped(leftwards.map(pair), 0, xdrop, i32::MIN);
         let reached = origin - before <= reach;
         let rightwards = query.1.iter().map(row).zip(subject.1).map(pair);
         let (end, score, explored) = match reached
-            .then(|| climb(rightwards.clone().take(2 * SEGMENT_FLANK), score, xdrop, 0))
+            .then(|| xdrop_ungapped(rightwards.clone().take(2 * SEGMENT_FLANK), score, xdrop, 0))
         {
             None => (origin, score, origin),
             Some((after, score, Some(stop))) => (origin + after, score, origin + stop),
             // From here on the sum cannot fall to 0 before the X-drop ends the extension.
             Some((after, best, None)) if best >= xdrop => {
-                let far = self.climb_far(origin + after, xdrop);
+                let far = self.extend_far(origin + after, xdrop);
                 let gain = best - score + far.gain;
-                self.known.set(Some(Climb {
+                self.known.set(Some(FarExtension {
                     origin,
                     gain,
                     ..far
@@ -104,7 +106,7 @@ impl Diagonal<'_> {
                 (far.end, score + gain, far.explored)
             }
             Some(_) => {
-                let (after, score, stop) = climb(rightwards, score, xdrop, 0);
+                let (after, score, stop) = xdrop_ungapped(rightwards, score, xdrop, 0);
                 (origin + after, score, origin + stop.unwrap_or(after))
             }
         };
@@ -121,7 +123,7 @@ impl Diagonal<'_> {
 
     /// An extension that starts within an earlier one drops no further than that did, so it ends
     /// in the same place.
-    fn climb_far(&self, origin: usize, xdrop: i32) -> Climb {
+    fn extend_far(&self, origin: usize, xdrop: i32) -> FarExtension {
         match self
             .known
             .get()
@@ -130,27 +132,28 @@ impl Diagonal<'_> {
             Some(known) => {
                 let skipped: i32 = (known.origin..origin).map(|at| self.score(at)).sum();
                 let gain = known.gain - skipped;
-                Climb {
+                FarExtension {
                     origin,
                     gain,
                     ..known
                 }
             }
             None => {
-                (self.rule.segments).climb_far(origin, self.letters, self.subject(origin), xdrop)
+                (self.rule.segments).extend_far(origin, self.letters, self.subject(origin), xdrop)
             }
         }
     }
 
     /// The positions at which both sequences have a letter.
-    fn within(&self, section: &Section) -> Range<usize> {
+    fn within(&self, subject_frame: &SubjectFrame) -> Range<usize> {
         let position =
             |subject: usize| subject.wrapping_sub(self.shift).cast_signed().max(0) as usize;
         let range = &self.context.range;
-        range.start.max(position(section.range.start))..range.end.min(position(section.range.end))
+        range.start.max(position(subject_frame.range.start))
+            ..range.end.min(position(subject_frame.range.end))
     }
 
-    /// Which of the user's words hit, of the [`Hits::SPAN`] from `first` on, as bits.
+    /// Which of the user's words hit, of the [`DiagonalHits::SPAN`] from `first` on, as bits.
     fn hit_bits(&self, first: usize) -> u32 {
         let (word, profile) = (self.rule.word, &self.rule.profile);
         let score =
@@ -179,9 +182,9 @@ impl Diagonal<'_> {
         compare: impl Fn(usize, u8, u8) -> (i32, bool),
     ) -> u32 {
         let size = self.rule.word.size;
-        let query = &self.rule.profile.letters[first..][..Hits::SPAN + size - 1];
+        let query = &self.rule.profile.letters[first..][..DiagonalHits::SPAN + size - 1];
         let subject = &self.letters[self.subject(first)..][..query.len()];
-        let mut sums = [0; Hits::SPAN + LONGEST_WORD];
+        let mut sums = [0; DiagonalHits::SPAN + LONGEST_WORD];
         let (mut sum, mut unequal) = (0, 0_u64);
         for (index, (total, (&own, &letter))) in sums[1..]
             .iter_mut()
@@ -194,8 +197,11 @@ impl Diagonal<'_> {
             unequal |= u64::from(!is_equal) << index;
         }
         let equal = (0..size).fold(u64::MAX, |equal, offset| equal & !unequal >> offset);
-        let (before, after) = (&sums[..Hits::SPAN], &sums[size..][..Hits::SPAN]);
-        (0..Hits::SPAN).fold(equal as u32, |bits, index| {
+        let (before, after) = (
+            &sums[..DiagonalHits::SPAN],
+            &sums[size..][..DiagonalHits::SPAN],
+        );
+        (0..DiagonalHits::SPAN).fold(equal as u32, |bits, index| {
             bits | u32::from(after[index] - before[index] >= threshold) << index
         })
     }
@@ -203,11 +209,11 @@ impl Diagonal<'_> {
     /// Where the user's words may start, on or about a segment.
     fn word_starts(
         &self,
-        section: &Section,
+        subject_frame: &SubjectFrame,
         margin: usize,
         segment: &Range<usize>,
     ) -> Range<usize> {
-        let within = self.within(section);
+        let within = self.within(subject_frame);
         let end = (within.end + 1).saturating_sub(self.rule.word.size);
         within.start.max(segment.start.saturating_sub(margin))..end.min(segment.end + margin)
     }
@@ -216,16 +222,16 @@ impl Diagonal<'_> {
     /// nothing to remember, but not from before `played`. Returns how far it got.
     fn two_hits(
         &self,
-        section: &Section,
+        subject_frame: &SubjectFrame,
         window: usize,
         segment: &Range<usize>,
         played: usize,
         mut found: impl FnMut(&Segment, usize),
     ) -> usize {
         let size = self.rule.word.size;
-        let starts = self.word_starts(section, usize::MAX / 2, segment);
+        let starts = self.word_starts(subject_frame, usize::MAX / 2, segment);
         let earliest = starts.start.max(played);
-        let mut hits = Hits::new(self, section);
+        let mut hits = DiagonalHits::new(self, subject_frame);
         let mut position = segment.start.max(earliest);
         while let Some(hit) = hits.first_in(position.saturating_sub(window).max(earliest)..position)
         {
@@ -260,20 +266,20 @@ impl Diagonal<'_> {
 }
 
 /// The hits of a word along a diagonal, found a span at a time.
-struct Hits<'a> {
+struct DiagonalHits<'a> {
     diagonal: &'a Diagonal<'a>,
-    section: &'a Section,
+    subject_frame: &'a SubjectFrame,
     /// The start of the last span, and its bits.
     known: Option<(usize, u32)>,
 }
 
-impl<'a> Hits<'a> {
+impl<'a> DiagonalHits<'a> {
     const SPAN: usize = 32;
 
-    fn new(diagonal: &'a Diagonal, section: &'a Section) -> Self {
+    fn new(diagonal: &'a Diagonal, subject_frame: &'a SubjectFrame) -> Self {
         Self {
             diagonal,
-            section,
+            subject_frame,
             known: None,
         }
     }
@@ -298,34 +304,39 @@ impl<'a> Hits<'a> {
 
     fn is_unmasked(&self, position: usize) -> bool {
         let (rule, subject) = (self.diagonal.rule, self.diagonal.subject(position));
-        let starts = &rule.bars[position..=position + rule.word.size - rule.indexed.size];
-        !starts.contains(&0) && is_unmasked(self.section, subject..subject + rule.word.size)
+        let starts = &rule.window_cutoffs[position..=position + rule.word.size - rule.indexed.size];
+        !starts.contains(&0) && is_unmasked(self.subject_frame, subject..subject + rule.word.size)
     }
 }
 
 #[inline]
-fn is_unmasked(section: &Section, word: Range<usize>) -> bool {
+fn is_unmasked(subject_frame: &SubjectFrame, word: Range<usize>) -> bool {
     let (start, end) = (
-        word.start - section.range.start,
-        word.end - section.range.start,
+        word.start - subject_frame.range.start,
+        word.end - subject_frame.range.start,
     );
-    let next = section.masks.partition_point(|mask| mask.end <= start);
-    section.masks.get(next).is_none_or(|mask| mask.start >= end)
+    let next = subject_frame
+        .masks
+        .partition_point(|mask| mask.end <= start);
+    subject_frame
+        .masks
+        .get(next)
+        .is_none_or(|mask| mask.start >= end)
 }
 
-pub(super) struct Extension<'a> {
-    pub rule: &'a Rule<'a>,
+pub(super) struct UngappedExtension<'a> {
+    pub rule: &'a ProteinRule<'a>,
     pub batch: &'a Batch<'a>,
     pub contexts: &'a Locator,
     pub block: &'a Block<'a>,
-    pub sections: &'a Locator,
+    pub frames: &'a Locator,
     /// The reach of the two-hit rule; 0 where BLAST+ needs one hit too.
     pub window: usize,
 }
 
 /// How far the hits of one diagonal have been dealt with, in positions of the batch.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Progress {
+pub(super) struct DiagonalProgress {
     diagonal: u32,
     /// Hits before this lie in a segment that has been extended.
     pub extended: u32,
@@ -335,46 +346,52 @@ pub(super) struct Progress {
     piece_end: u32,
 }
 
-impl Progress {
+impl DiagonalProgress {
     #[inline]
     pub fn has_passed(&self, hit: WordHit) -> bool {
         (hit.diagonal() == self.diagonal) & (hit.query() < self.extended as usize)
     }
 }
 
-impl Extension<'_> {
-    /// Appends the seeds of `hits`, which are in order and come from one of the finders.
-    pub fn seeds(&self, hits: &[WordHit], seeds: &mut Vec<Seed>) {
-        let mut progress = Progress::default();
+impl UngappedExtension<'_> {
+    /// Appends the HSPs of `hits`, which are in order and come from one of the finders.
+    pub fn hsps(&self, hits: &[WordHit], hsps: &mut Vec<UngappedHsp>) {
+        let mut progress = DiagonalProgress::default();
         for (index, &hit) in hits.iter().enumerate() {
             if let Some(later) = hits.get(index + 8) {
                 prefetch(&self.block.letters, later.subject() - SEGMENT_FLANK);
                 prefetch(&self.block.letters, later.subject() + SEGMENT_FLANK);
             }
             if !progress.has_passed(hit) {
-                self.extend(hit, &mut progress, seeds);
+                self.extend(hit, &mut progress, hsps);
             }
         }
     }
 
-    /// Extends a promising hit. If that scores enough, BLAST+'s two-hit rule is played over the
-    /// segment to get the very seeds that BLAST+ has, and the segment is a lone seed if none is as good.
-    pub fn extend(&self, hit: WordHit, progress: &mut Progress, seeds: &mut Vec<Seed>) {
+    /// Extends a hit that has passed the prefilters. If the segment scores enough, BLAST+'s two-hit
+    /// rule is played over it, to get the very HSPs that BLAST+ has. The segment itself is kept as
+    /// a one-hit HSP if none of those is as good.
+    pub fn extend(
+        &self,
+        hit: WordHit,
+        progress: &mut DiagonalProgress,
+        hsps: &mut Vec<UngappedHsp>,
+    ) {
         let (rule, size) = (self.rule, self.rule.indexed.size);
         let (position, subject) = (hit.query(), hit.subject());
         let context_index = self.contexts.index(position);
         let context = &self.batch.contexts[context_index];
-        let section_index = self.sections.index(subject);
-        let section = &self.block.sections[section_index];
-        if !is_unmasked(section, subject..subject + size) {
+        let frame_index = self.frames.index(subject);
+        let subject_frame = &self.block.frames[frame_index];
+        if !is_unmasked(subject_frame, subject..subject + size) {
             return;
         }
         if hit.diagonal() != progress.diagonal || position >= progress.piece_end as usize {
-            let room = piece_end(&section.range, subject) - subject;
-            *progress = Progress {
+            let room = piece_end(&subject_frame.range, subject) - subject;
+            *progress = DiagonalProgress {
                 diagonal: hit.diagonal(),
                 piece_end: piece_end(&context.range, position).min(position + room) as u32,
-                ..Progress::default()
+                ..DiagonalProgress::default()
             };
         }
         let diagonal = Diagonal {
@@ -393,16 +410,17 @@ impl Extension<'_> {
             return;
         }
         progress.extended = before(segment.explored);
-        let mut keep = |segment: &Segment, word: usize, lone: bool| {
-            seeds.push(Seed {
-                section: section_index as u32,
+        let mut keep = |segment: &Segment, word: usize, one_hit: bool| {
+            hsps.push(UngappedHsp {
+                subject_frame: frame_index as u32,
                 context: context_index as u32,
                 query_start: (segment.range.start - context.range.start) as u32,
-                subject_start: (diagonal.subject(segment.range.start) - section.range.start) as u32,
+                subject_start: (diagonal.subject(segment.range.start) - subject_frame.range.start)
+                    as u32,
                 length: segment.range.len() as u32,
                 score: segment.score,
                 word: (word - context.range.start) as u32,
-                lone,
+                one_hit,
             });
         };
         let (options, mut best) = (&self.batch.plan.options, 0);
@@ -419,33 +437,37 @@ impl Extension<'_> {
             };
             let played = progress.played as usize;
             progress.played =
-                diagonal.two_hits(section, window, &segment.range, played, found) as u32;
+                diagonal.two_hits(subject_frame, window, &segment.range, played, found) as u32;
         }
-        let is_lone = window > 0;
-        let is_wanted = !is_lone
-            || options.takes_lone_seeds() && segment.score >= cutoffs.lone && segment.score > best;
+        let is_one_hit = window > 0;
+        let is_wanted = !is_one_hit
+            || options.takes_one_hit_hsps()
+                && segment.score >= cutoffs.one_hit
+                && segment.score > best;
         let holds_word = || {
-            let starts = diagonal.word_starts(section, rule.word.size, &segment.range);
-            Hits::new(&diagonal, section).first_in(starts).is_some()
+            let starts = diagonal.word_starts(subject_frame, rule.word.size, &segment.range);
+            DiagonalHits::new(&diagonal, subject_frame)
+                .first_in(starts)
+                .is_some()
         };
         if is_wanted && (rule.word.size == size || holds_word()) {
-            keep(&segment, position, is_lone);
+            keep(&segment, position, is_one_hit);
         }
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use crate::seed::protein::tests::with_relatives;
     use super::*;
+    use crate::seed::protein::tests::with_relatives;
 
     #[test]
     fn hits_are_the_unmasked_words_that_reach_the_threshold() {
         let check = |batch: &Batch, block: &Block| {
-            let (rule, mut count) = (&Rule::new(batch), 0);
+            let (rule, mut count) = (&ProteinRule::new(batch), 0);
             let size = rule.word.size;
-            for (section, context) in block.sections.iter().zip(batch.contexts.iter().cycle()) {
-                let shift = section.range.start.wrapping_sub(context.range.start);
+            for (subject_frame, context) in block.frames.iter().zip(batch.contexts.iter().cycle()) {
+                let shift = subject_frame.range.start.wrapping_sub(context.range.start);
                 let diagonal = Diagonal {
                     rule,
                     letters: &block.letters,
@@ -453,7 +475,7 @@ mod tests {
                     context,
                     known: Cell::new(None),
                 };
-                let starts = diagonal.word_starts(section, 0, &context.range);
+                let starts = diagonal.word_starts(subject_frame, 0, &context.range);
                 let is_hit = |&start: &usize| {
                     let offset = start - context.range.start;
                     let holds =
@@ -471,7 +493,7 @@ mod tests {
                     };
                     hits && context.seedable.iter().any(holds)
                 };
-                let mut hits = Hits::new(&diagonal, section);
+                let mut hits = DiagonalHits::new(&diagonal, subject_frame);
                 for from in starts.clone().step_by(5) {
                     let plain = (from..starts.end).find(is_hit);
                     assert_eq!(hits.first_in(from..starts.end), plain);

@@ -1,8 +1,9 @@
-//! The windows round the places of subject words, and their transposition into columns.
+//! The windows round the subject's words, in classes of letters. Those of one word are transposed,
+//! so that each column of the windows becomes one vector.
 
+use super::rule::ProteinRule;
+use crate::runtime::cache::HugePageArray;
 use crate::tuning::WINDOW_FLANK;
-use super::rule::{Rule};
-use crate::runtime::cache::{Table};
 use fearless_simd::{Simd, prelude::*, u8x16, u8x32};
 use std::ops::Range;
 
@@ -11,18 +12,24 @@ pub(super) const MOST_LANES: usize = 256;
 /// Windows are transposed this many at a time.
 pub(super) const SQUARE: usize = 32;
 
-/// The window round each place of a stretch of subjects, as consecutive bytes. A byte holds the
+/// The window round each position of a stretch of subjects, as consecutive bytes. A byte holds the
 /// classes of a letter before the word and of one after it.
 #[derive(Default)]
 pub(super) struct Windows {
-    /// The block's positions of the places, which count from 0.
+    /// The positions of the block that the windows lie round.
     pub positions: Range<usize>,
-    bytes: Table<u8>,
+    bytes: HugePageArray<u8>,
 }
 
 impl Windows {
     #[inline(always)]
-    pub fn load<S: Simd>(&mut self, simd: S, rule: &Rule, letters: &[u8], positions: Range<usize>) {
+    pub fn load<S: Simd>(
+        &mut self,
+        simd: S,
+        rule: &ProteinRule,
+        letters: &[u8],
+        positions: Range<usize>,
+    ) {
         let before = &letters[positions.start - WINDOW_FLANK..];
         let after = &letters[positions.start + rule.indexed.size..];
         let table = u8x32::from_slice(simd, &rule.classes.of_letter);
@@ -36,7 +43,7 @@ impl Windows {
         self.positions = positions;
     }
 
-    /// A power of two of places, and one vector more.
+    /// The bytes for a power of two of positions, and one vector more.
     #[inline]
     pub fn bytes(&self) -> &[u8] {
         &self.bytes[..self.positions.len().next_power_of_two() + 32]
@@ -52,13 +59,15 @@ impl Columns {
         Self([[[0; _]; _]; 2])
     }
 
-    /// Fills a lane from the window at each of `places`, which come in whole [`SQUARE`]s.
+    /// Fills a lane from the window at each of the positions, which come in whole [`SQUARE`]s.
     #[inline(always)]
-    pub fn fill<S: Simd>(&mut self, simd: S, windows: &[u8], places: &[u32]) {
-        for (square, places) in (0..MOST_LANES / SQUARE).zip(places.as_chunks().0) {
+    pub fn fill<S: Simd>(&mut self, simd: S, windows: &[u8], subject_positions: &[u32]) {
+        for (square, subject_positions) in
+            (0..MOST_LANES / SQUARE).zip(subject_positions.as_chunks().0)
+        {
             let (even, odd) = (
-                half(simd, windows, places, 0),
-                half(simd, windows, places, 1),
+                half(simd, windows, subject_positions, 0),
+                half(simd, windows, subject_positions, 1),
             );
             for pair in 0..WINDOW_FLANK / 2 {
                 self.store(square, 2 * pair, zip_halves(simd, even[pair], odd[pair]));
@@ -79,14 +88,19 @@ impl Columns {
 /// Sixteen bytes of every second window, two columns to a vector. Three perfect shuffles of
 /// eight rows transpose them.
 #[inline(always)]
-fn half<S: Simd>(simd: S, windows: &[u8], places: &[u32; SQUARE], first: usize) -> [u8x32<S>; 8] {
+fn half<S: Simd>(
+    simd: S,
+    windows: &[u8],
+    subject_positions: &[u32; SQUARE],
+    first: usize,
+) -> [u8x32<S>; 8] {
     // With a mask, and a range from start to end, the compiler sees that any place is in bounds.
     let mask = (windows.len() - 33) as u32 as usize;
     let bytes = &windows[..mask + 16];
     let mut rows = [u8x32::splat(simd, 0); 8];
     for (index, row) in rows.iter_mut().enumerate() {
         let window = |side: usize| {
-            let start = places[side + 2 * index + first] as usize & mask;
+            let start = subject_positions[side + 2 * index + first] as usize & mask;
             &bytes[start..start + 16]
         };
         *row = u8x16::from_slice(simd, window(0)).combine(u8x16::from_slice(simd, window(16)));

@@ -1,14 +1,12 @@
-//! The window test for many hits of one word at once.
-//!
-//! For each query position that hits the word, one shuffle and one add score a column of as many
-//! hits as a vector has bytes.
+//! The window test for many hits of one word at once. For each query position that hits the word,
+//! one shuffle and one add score a column of as many hits as a vector has bytes.
 
-use crate::tuning::WINDOW_FLANK;
 use super::classes::{CLASSES, ClassRow};
+use super::positions::Group;
+use super::rule::{LONGEST_INDEXED, ProteinRule, WordHit, biased};
 use super::windows::{Columns, MOST_LANES};
-use super::positions::{Group};
-use super::rule::{LONGEST_INDEXED, Rule, WordHit, biased};
-use crate::runtime::cache::{prefetch};
+use crate::runtime::cache::prefetch;
+use crate::tuning::WINDOW_FLANK;
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::{Simd, i8x16, prelude::*};
 use std::hint::black_box;
@@ -16,7 +14,7 @@ use std::hint::black_box;
 /// The vectors of subjects that share one look-up of a query's row.
 const DEPTH: usize = 8;
 
-/// The most places that one [`Meeting`] takes.
+/// The most positions that one [`WordBucket`] takes.
 #[inline(always)]
 pub(super) fn lanes<S: Simd>(_: S) -> usize {
     MOST_LANES.min(DEPTH * S::i8s::LEN)
@@ -26,9 +24,9 @@ pub(super) fn lanes<S: Simd>(_: S) -> usize {
 /// flanks must add to that of the word.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(transparent)]
-pub(super) struct Partner(u32);
+pub(super) struct QueryPosition(u32);
 
-impl Partner {
+impl QueryPosition {
     #[inline(always)]
     pub fn new(offset: u32, needed: u8) -> Self {
         Self(offset << 8 | u32::from(needed))
@@ -50,11 +48,11 @@ impl Partner {
     }
 }
 
-/// For each of some partners, the lanes that have passed, 64 to a mask.
+/// For each of some query positions, the lanes that have passed, 64 to a mask.
 pub(super) struct Log([[u64; MASKS]; LOGGED]);
 
 const MASKS: usize = MOST_LANES / 64;
-/// As many as let a byte number their masks.
+/// A log holds as many query positions as let one byte number their masks.
 const LOGGED: usize = 256 / MASKS;
 
 impl Log {
@@ -63,19 +61,19 @@ impl Log {
     }
 }
 
-/// Some places of one subject word, and the query positions that hit it.
-pub(super) struct Meeting<'a> {
-    pub rule: &'a Rule<'a>,
+/// Some positions of one subject word, and the query positions that hit it.
+pub(super) struct WordBucket<'a> {
+    pub rule: &'a ProteinRule<'a>,
     pub windows: &'a [u8],
-    /// Where the partners and the places count from.
+    /// Where the query positions and the subject positions count from.
     pub origin: (usize, usize),
-    pub partners: &'a [Partner],
-    pub places: Group<'a>,
-    /// The places of the next meeting.
+    pub query_positions: &'a [QueryPosition],
+    pub subject_positions: Group<'a>,
+    /// The subject positions of the next bucket, to be fetched meanwhile.
     pub upcoming: &'a [u32],
 }
 
-impl Meeting<'_> {
+impl WordBucket<'_> {
     /// Appends the hits that pass the window test, and a few more whose windows cross a border.
     #[inline(always)]
     pub fn score<S: Simd>(
@@ -84,8 +82,8 @@ impl Meeting<'_> {
         (columns, log): &mut (Columns, Log),
         hits: &mut Vec<WordHit>,
     ) {
-        columns.fill(simd, self.windows, self.places.padded);
-        match self.places.count.div_ceil(S::i8s::LEN) {
+        columns.fill(simd, self.windows, self.subject_positions.padded);
+        match self.subject_positions.count.div_ceil(S::i8s::LEN) {
             1 => self.score_columns::<S, 1>(simd, columns, log, hits),
             2 => self.score_columns::<S, 2>(simd, columns, log, hits),
             3 => self.score_columns::<S, 3>(simd, columns, log, hits),
@@ -135,53 +133,70 @@ impl Meeting<'_> {
             &keys[self.origin.0 - WINDOW_FLANK..],
             self.rule.indexed.size.min(LONGEST_INDEXED),
         );
-        let credit = S::i8s::splat(simd, biased(self.rule.window_credit));
+        let edge_bonus = S::i8s::splat(simd, biased(self.rule.window_edge_bonus));
         // The next windows are fetched a few at a time, while these are scored.
-        let share = self.upcoming.len().div_ceil(8 * self.partners.len()).max(1);
+        let share = self
+            .upcoming
+            .len()
+            .div_ceil(8 * self.query_positions.len())
+            .max(1);
         let mut upcoming = self.upcoming.as_chunks::<8>().0.chunks(share);
         // A count that the compiler cannot see: unrolled, the flanks' sums would leave the registers.
         let rounds = black_box(WINDOW_FLANK / 4 - 1) % (WINDOW_FLANK / 4) + 1;
-        let fetch = |partner: &Partner| {
-            prefetch(keys, partner.offset());
-            prefetch(keys, partner.offset() + 2 * WINDOW_FLANK + size - 1);
+        let fetch = |query_position: &QueryPosition| {
+            prefetch(keys, query_position.offset());
+            prefetch(keys, query_position.offset() + 2 * WINDOW_FLANK + size - 1);
         };
-        let mut later = self.partners.iter();
+        let mut later = self.query_positions.iter();
         later.by_ref().take(2 * DEPTH / VECTORS).for_each(fetch);
-        for partners in self.partners.chunks(LOGGED) {
-            for (partner, masks) in partners.iter().zip(&mut log.0) {
+        for query_positions in self.query_positions.chunks(LOGGED) {
+            for (query_position, masks) in query_positions.iter().zip(&mut log.0) {
                 later.next().into_iter().for_each(fetch);
-                for places in upcoming.next().unwrap_or_default() {
-                    for &place in places {
+                for subject_positions in upcoming.next().unwrap_or_default() {
+                    for &place in subject_positions {
                         prefetch(self.windows, place as usize);
                         prefetch(self.windows, place as usize + WINDOW_FLANK - 1);
                     }
                 }
-                let keys = &keys[partner.offset()..partner.offset() + 2 * WINDOW_FLANK + size];
+                let keys = &keys
+                    [query_position.offset()..query_position.offset() + 2 * WINDOW_FLANK + size];
                 let sides = [&keys[..WINDOW_FLANK], &keys[WINDOW_FLANK + size..]];
-                // Or the compiler would copy all the columns out of this loop.
+                // Without `black_box`, the compiler would copy all the columns out of this loop.
                 let gains: [_; VECTORS] =
-                    gains(simd, black_box(columns), sides, row, credit, rounds);
+                    gains(simd, black_box(columns), sides, row, edge_bonus, rounds);
                 for (mask, gains) in masks.iter_mut().zip(gains.chunks(64 / S::u8s::LEN)) {
                     let mut lanes = 0;
                     for (vector, gain) in gains.iter().enumerate() {
-                        lanes |=
-                            gain.simd_ge(partner.needed()).to_bitmask() << (vector * S::u8s::LEN);
+                        lanes |= gain.simd_ge(query_position.needed()).to_bitmask()
+                            << (vector * S::u8s::LEN);
                     }
                     *mask = lanes;
                 }
             }
-            self.note(partners, log, (VECTORS * S::u8s::LEN).div_ceil(64), hits);
+            self.note(
+                query_positions,
+                log,
+                (VECTORS * S::u8s::LEN).div_ceil(64),
+                hits,
+            );
         }
     }
 
-    /// Appends the hits in the first `masks` of each partner. Whether a lane passes cannot be
-    /// predicted, so no branch depends on it: each round takes one lane of every mask that has any.
+    /// Appends the hits in the first `masks` of each query position. Whether a lane passes cannot
+    /// be predicted, so no branch depends on it: each round takes one lane of every mask that has
+    /// any.
     #[inline(always)]
-    fn note(&self, partners: &[Partner], log: &mut Log, masks: usize, hits: &mut Vec<WordHit>) {
-        let places = &self.places.padded[..self.places.count];
+    fn note(
+        &self,
+        query_positions: &[QueryPosition],
+        log: &mut Log,
+        masks: usize,
+        hits: &mut Vec<WordHit>,
+    ) {
+        let subject_positions = &self.subject_positions.padded[..self.subject_positions.count];
         let (mut open, mut count) = ([0_u8; 256], 0);
-        for (partner, own) in log.0[..partners.len()].iter().enumerate() {
-            for (index, &mask) in (partner * MASKS..).zip(&own[..masks]) {
+        for (query_position, own) in log.0[..query_positions.len()].iter().enumerate() {
+            for (index, &mask) in (query_position * MASKS..).zip(&own[..masks]) {
                 open[count % 256] = index as u8;
                 count += usize::from(mask != 0);
             }
@@ -191,8 +206,8 @@ impl Meeting<'_> {
             for at in 0..std::mem::take(&mut count).min(256) {
                 let index = usize::from(open[at]);
                 let lane = index % MASKS * 64 + log[index].trailing_zeros() as usize;
-                if let Some(&place) = places.get(lane) {
-                    let query = self.origin.0 + partners[index / MASKS].offset();
+                if let Some(&place) = subject_positions.get(lane) {
+                    let query = self.origin.0 + query_positions[index / MASKS].offset();
                     hits.push(WordHit::new(query, self.origin.1 + place as usize));
                 }
                 log[index] &= log[index] - 1;
@@ -211,10 +226,10 @@ fn gains<'r, S: Simd, const VECTORS: usize, Key>(
     Columns([before, after]): &Columns,
     [left, right]: [&'r [Key]; 2],
     row: impl Fn(&'r Key) -> &'r ClassRow,
-    credit: S::i8s,
+    edge_bonus: S::i8s,
     rounds: usize,
 ) -> [S::u8s; VECTORS] {
-    let (mut lefts, mut rights) = ([credit; VECTORS], [credit; VECTORS]);
+    let (mut lefts, mut rights) = ([edge_bonus; VECTORS], [edge_bonus; VECTORS]);
     let (left, right) = ((left, before), (right, after));
     let from_end = |round: usize| [WINDOW_FLANK - 2 - 4 * round, WINDOW_FLANK - 4 - 4 * round];
     // Both sides at once keep the processor busier, if there are registers for all their sums.

@@ -1,8 +1,9 @@
-//! Words as numbers, values sorted under them, and their neighbourhoods.
+//! Words as numbers, lists of values under each word, and the neighbourhood of a query word: all
+//! the subject words that hit it.
 
-use super::classes::{ClassRow};
-use super::rule::{LONGEST_INDEXED, Rule, Word};
-use crate::runtime::cache::{Table};
+use super::classes::ClassRow;
+use super::rule::{LONGEST_INDEXED, ProteinRule, ProteinWord};
+use crate::runtime::cache::HugePageArray;
 use bytemuck::Pod;
 use karlin_core::alphabet::protein::LETTERS;
 use karlin_core::scoring::Row;
@@ -41,14 +42,14 @@ pub(super) fn number_words(letters: &[u8], size: usize, words: &mut [u32]) {
 
 /// A list of values for each word.
 pub(super) struct ByWord<T> {
-    starts: Table<u32>,
-    values: Table<T>,
+    starts: HugePageArray<u32>,
+    values: HugePageArray<T>,
 }
 
 impl<T: Pod> ByWord<T> {
     /// A counting sort of words of `size` letters, each with a value.
     pub fn new(size: usize, entries: impl Iterator<Item = (u32, T)> + Clone) -> Self {
-        let mut starts = Table::zeroed(word_count(size) + 1);
+        let mut starts = HugePageArray::zeroed(word_count(size) + 1);
         let next: &mut [u32] = &mut starts[1..];
         entries
             .clone()
@@ -57,7 +58,7 @@ impl<T: Pod> ByWord<T> {
         for count in next.iter_mut() {
             total += std::mem::replace(count, total);
         }
-        let mut values = Table::zeroed(total as usize);
+        let mut values = HugePageArray::zeroed(total as usize);
         let slots = &mut values[..];
         entries.for_each(|(word, value)| {
             slots[next[word as usize] as usize] = value;
@@ -86,12 +87,12 @@ type Ranked = [Choice; LETTERS.len() - 1];
 
 /// Lists the subject words that a query position hits.
 pub(super) struct Neighbourhood<'a> {
-    rule: &'a Rule<'a>,
+    rule: &'a ProteinRule<'a>,
     ranked: Vec<Ranked>,
 }
 
 impl<'a> Neighbourhood<'a> {
-    pub fn new(rule: &'a Rule) -> Self {
+    pub fn new(rule: &'a ProteinRule) -> Self {
         let rank = |(row, classes): (&Row, &ClassRow)| {
             let mut letters: Ranked = std::array::from_fn(|index| Choice {
                 letter: index as u8 + 1,
@@ -108,9 +109,9 @@ impl<'a> Neighbourhood<'a> {
         }
     }
 
-    /// Hands `found` the number of each word, and its [`Rule::word_score`].
+    /// Hands `found` the number of each word, and its [`ProteinRule::word_score`].
     pub fn at(&self, position: usize, mut found: impl FnMut(u32, i8)) {
-        let (Word { size, threshold }, profile) = (self.rule.indexed, &self.rule.profile);
+        let (ProteinWord { size, threshold }, profile) = (self.rule.indexed, &self.rule.profile);
         let own = &profile.letters[position..][..size];
         let own_number = own
             .iter()

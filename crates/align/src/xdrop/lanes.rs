@@ -1,8 +1,8 @@
 //! The vector extension: keeps a window of diagonals over the live cells, and has it swept.
 
+use super::quadrant::{Quadrant, Reach};
 use super::record::{Record, Stretch, Window};
 use super::sweep::{Front, Progress, Scale, Sink, Stop, sweep};
-use super::{Reach, table::Table};
 use crate::Path;
 use crate::lanes::{Cell, signed_greater};
 use fearless_simd::{Simd, prelude::*};
@@ -14,7 +14,7 @@ const STRETCH_ROWS: usize = 128;
 
 /// Scratch memory for lanes of type `C`.
 #[derive(Default)]
-pub(super) struct Band<C> {
+pub(super) struct DiagonalWindow<C> {
     /// The parts of a [`Front`], between sweeps.
     scores: Vec<C>,
     downward: Vec<C>,
@@ -39,20 +39,20 @@ fn depth_for<C: Cell>(diagonals: usize, lanes: usize) -> usize {
     diagonals.div_ceil(lanes).next_multiple_of(C::BYTES)
 }
 
-impl<C: Cell> Band<C> {
+impl<C: Cell> DiagonalWindow<C> {
     /// As the plain `fill`, or `None` if the scores do not fit the lanes.
     #[inline(always)]
     pub fn fill<S: Simd>(
         &mut self,
         simd: S,
-        table: &Table,
+        quadrant: &Quadrant,
         path: Option<&mut Path>,
     ) -> Option<Reach> {
-        let scale = Scale::new::<C>(table.xdrop);
+        let scale = Scale::new::<C>(quadrant.xdrop);
         if !scale.holds::<C>(1) {
             return None;
         }
-        let mut window = self.start(simd, table, scale);
+        let mut window = self.start(simd, quadrant, scale);
         let mut progress = Progress::default();
         let mut best = Reach::default();
         let mut used = 0;
@@ -60,7 +60,7 @@ impl<C: Cell> Band<C> {
         at_least(&mut self.record.bases, 1)[0] = 0;
         loop {
             let first_row = progress.row;
-            let rows = STRETCH_ROWS.min(table.height - first_row);
+            let rows = STRETCH_ROWS.min(quadrant.height - first_row);
             let size = (rows + 1) * window.width();
             let cells = &mut at_least(&mut self.record.cells, used + size + window.lanes)[used..];
             let start = used + cells.as_ptr().align_offset(S::u8s::LEN) % window.lanes;
@@ -74,7 +74,7 @@ impl<C: Cell> Band<C> {
 
             let stop = self.sweep(
                 simd,
-                table,
+                quadrant,
                 stretch,
                 first_base..first_base + rows,
                 &mut progress,
@@ -94,26 +94,26 @@ impl<C: Cell> Band<C> {
                 used = start + (progress.row - first_row + 1) * window.width();
             }
             window = match stop {
-                _ if progress.row == table.height => break,
+                _ if progress.row == quadrant.height => break,
                 Stop::Edge(rightward) => {
-                    self.follow(simd, table, window, progress.row, Some(rightward))
+                    self.follow(simd, quadrant, window, progress.row, Some(rightward))
                 }
-                Stop::Done => self.follow(simd, table, window, progress.row, None),
+                Stop::Done => self.follow(simd, quadrant, window, progress.row, None),
                 _ => break,
             };
         }
         if let Some(path) = path {
-            self.record.walk_back(table, scale.best, best, path);
+            self.record.walk_back(quadrant, scale.best, best, path);
         }
         Some(best)
     }
 
     /// Lays out row 0, with the corner in the middle of a window that any one gap stays in.
     #[inline(always)]
-    fn start<S: Simd>(&mut self, simd: S, table: &Table, scale: Scale) -> Window {
+    fn start<S: Simd>(&mut self, simd: S, quadrant: &Quadrant, scale: Scale) -> Window {
         let lanes = C::Vector::<S>::LEN;
-        let gaps = table.gaps;
-        let depth = depth_for::<C>(2 * table.longest_gap() + 2, lanes);
+        let gaps = quadrant.gaps;
+        let depth = depth_for::<C>(2 * quadrant.longest_gap() + 2, lanes);
         let window = Window {
             first_diagonal: -((depth * lanes / 2) as isize),
             depth,
@@ -137,7 +137,7 @@ impl<C: Cell> Band<C> {
                 .saturating_sub(C::splat(simd, gaps.open + gaps.extend))
                 .store_slice(downward);
         }
-        self.load_letters(table, window, 1, lanes / 2 + 1 - C::BYTES..lanes);
+        self.load_letters(quadrant, window, 1, lanes / 2 + 1 - C::BYTES..lanes);
         window
     }
 
@@ -157,13 +157,19 @@ impl<C: Cell> Band<C> {
 
     /// Loads the letters of `row` into some of the lanes.
     #[inline(always)]
-    fn load_letters(&mut self, table: &Table, window: Window, row: usize, lanes: Range<usize>) {
+    fn load_letters(
+        &mut self,
+        quadrant: &Quadrant,
+        window: Window,
+        row: usize,
+        lanes: Range<usize>,
+    ) {
         let letters = at_least(&mut self.letters, window.width());
         for (k, vector) in letters.chunks_exact_mut(window.lanes).enumerate() {
             let mut column =
                 window.first_diagonal + (row + k + lanes.start * window.depth) as isize;
             for lane in &mut vector[lanes.clone()] {
-                *lane = table.lane_letters::<C>(column);
+                *lane = quadrant.lane_letters::<C>(column);
                 column += window.depth as isize;
             }
         }
@@ -174,7 +180,7 @@ impl<C: Cell> Band<C> {
     fn sweep<S: Simd>(
         &mut self,
         simd: S,
-        table: &Table,
+        quadrant: &Quadrant,
         stretch: Stretch,
         bases: Range<usize>,
         progress: &mut Progress,
@@ -184,9 +190,9 @@ impl<C: Cell> Band<C> {
             ($($depth:literal: $when:expr),+) => {
                 match stretch.window.depth {
                     $($depth if const { $depth * C::Vector::<S>::LEN <= 128 && $when } => {
-                        self.sweep_at::<S, $depth>(simd, table, stretch, bases, progress)
+                        self.sweep_at::<S, $depth>(simd, quadrant, stretch, bases, progress)
                     })+
-                    _ => self.sweep_at::<S, 0>(simd, table, stretch, bases, progress),
+                    _ => self.sweep_at::<S, 0>(simd, quadrant, stretch, bases, progress),
                 }
             };
         }
@@ -198,7 +204,7 @@ impl<C: Cell> Band<C> {
     fn sweep_at<S: Simd, const DEPTH: usize>(
         &mut self,
         simd: S,
-        table: &Table,
+        quadrant: &Quadrant,
         stretch: Stretch,
         bases: Range<usize>,
         progress: &mut Progress,
@@ -235,7 +241,7 @@ impl<C: Cell> Band<C> {
                 let first_diagonal = stretch.window.first_diagonal;
                 let stop = sweep::<S, C>(
                     simd,
-                    table,
+                    quadrant,
                     first_diagonal,
                     front,
                     progress,
@@ -291,16 +297,16 @@ impl<C: Cell> Band<C> {
     fn follow<S: Simd>(
         &mut self,
         simd: S,
-        table: &Table,
+        quadrant: &Quadrant,
         old: Window,
         row: usize,
         rightward: Option<i32>,
     ) -> Window {
-        let floor = Scale::new::<C>(table.xdrop).floor;
+        let floor = Scale::new::<C>(quadrant.xdrop).floor;
         let (first, mut last) = self.live_span(simd, old);
         let tail = (floor..=rightward.unwrap_or(0))
             .rev()
-            .step_by(table.gaps.extend as usize);
+            .step_by(quadrant.gaps.extend as usize);
         if !(floor..=rightward.unwrap_or(0)).is_empty() {
             last = old.width() + tail.clone().count() - 1;
         }
@@ -312,13 +318,13 @@ impl<C: Cell> Band<C> {
         let new = if depth == old.depth {
             self.slide(
                 simd,
-                table,
+                quadrant,
                 old,
                 row,
                 (shift + depth as isize / 2).div_euclid(depth as isize),
             )
         } else {
-            self.restripe(table, old, row, depth, shift)
+            self.restripe(quadrant, old, row, depth, shift)
         };
         for (diagonal, value) in (old.first_diagonal + old.width() as isize..).zip(tail) {
             let place = new.place(diagonal).expect("the window spans the gap");
@@ -332,7 +338,7 @@ impl<C: Cell> Band<C> {
     fn slide<S: Simd>(
         &mut self,
         simd: S,
-        table: &Table,
+        quadrant: &Quadrant,
         old: Window,
         row: usize,
         by: isize,
@@ -357,13 +363,13 @@ impl<C: Cell> Band<C> {
         } else {
             lanes - count..lanes
         };
-        self.load_letters(table, new, row + 1, fresh);
+        self.load_letters(quadrant, new, row + 1, fresh);
         new
     }
 
     fn restripe(
         &mut self,
-        table: &Table,
+        quadrant: &Quadrant,
         old: Window,
         row: usize,
         depth: usize,
@@ -393,7 +399,7 @@ impl<C: Cell> Band<C> {
                 [*score, *gap] = flat.get(offset).copied().unwrap_or_default();
             }
         }
-        self.load_letters(table, new, row + 1, 0..new.lanes);
+        self.load_letters(quadrant, new, row + 1, 0..new.lanes);
         new
     }
 }

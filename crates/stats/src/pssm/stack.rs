@@ -13,7 +13,7 @@ const NEARLY_IDENTICAL: f64 = 0.94;
 /// Each row has a code, `GAP` or [`ABSENT`] for each letter of the query. The first is the
 /// query's own.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Pile {
+pub struct StackedAlignment {
     pub query: Vec<u8>,
     pub rows: Vec<Vec<u8>>,
 }
@@ -52,7 +52,7 @@ fn likeness(a: &[u8], b: &[u8]) -> f64 {
     f64::from(equal) / f64::from(compared.max(1))
 }
 
-impl Pile {
+impl StackedAlignment {
     pub fn new(query: Vec<u8>) -> Self {
         Self {
             rows: vec![query.clone()],

@@ -1,6 +1,7 @@
-//! The close bound: a subject in each byte of a vector.
+//! The close bound, with a subject in each byte of a vector. It is as a rule the score of the best
+//! alignment in the band.
 
-use super::{Aligned, CODES, Corridor, SWEEP, frame, transpose};
+use super::{Aligned, Band, CODES, SWEEP, frame, transpose};
 use crate::greedy::Scores;
 use fearless_simd::{Simd, prelude::*, u8x16};
 use karlin_core::alphabet::dna::GAP;
@@ -42,21 +43,15 @@ impl Kernel {
     }
 
     #[inline(always)]
-    pub fn scores<S: Simd>(
-        &mut self,
-        simd: S,
-        query: &[u8],
-        corridors: &[Corridor],
-        scores: &mut [i32],
-    ) {
+    pub fn scores<S: Simd>(&mut self, simd: S, query: &[u8], bands: &[Band], scores: &mut [i32]) {
         let lanes = S::u8s::LEN;
-        for (group, scores) in corridors.chunks(lanes).zip(scores.chunks_mut(lanes)) {
+        for (group, scores) in bands.chunks(lanes).zip(scores.chunks_mut(lanes)) {
             let (rows, width) = frame(group, query.len());
             let width = width + SWEEP - 1;
             let columns = (rows.len() + width).next_multiple_of(lanes);
             self.letters.resize(lanes * columns, GAP);
-            for (corridor, letters) in group.iter().zip(self.letters.chunks_exact_mut(columns)) {
-                corridor.read(rows.start, letters);
+            for (band, letters) in group.iter().zip(self.letters.chunks_exact_mut(columns)) {
+                band.read(rows.start, letters);
             }
             self.columns.resize(lanes * columns, 0);
             transpose(simd, &self.letters, &mut self.columns);
@@ -87,7 +82,7 @@ impl Kernel {
         (starts, profile.len())
     }
 
-    /// Each sweep covers `width` columns, from the one where its first row's corridor starts.
+    /// Each sweep covers `width` columns, from the one where its first row's band starts.
     #[inline(always)]
     fn fill<S: Simd>(&mut self, simd: S, query: &[u8], width: usize, scores: &mut [i32]) {
         let lanes = S::u8s::LEN;

@@ -6,7 +6,7 @@
 //! may start and end. The bound adds what one can gain by starting and ending in between.
 
 use super::planes::{PLANES, Planes};
-use super::{Aligned, Corridor, SWEEP, frame};
+use super::{Aligned, Band, SWEEP, frame};
 use crate::greedy::Scores;
 use fearless_simd::{Simd, prelude::*};
 
@@ -103,11 +103,11 @@ impl Kernel {
         })
     }
 
-    /// Bounds for the corridors, but for any last few that would leave most lanes empty.
+    /// Bounds for the bands, but for any last few that would leave most lanes empty.
     #[inline(always)]
-    pub fn scores<S: Simd>(&mut self, simd: S, query: &[u8], corridors: &[Corridor]) -> Vec<i32> {
-        let (lanes, mut scores) = (8 * S::u8s::LEN, Vec::with_capacity(corridors.len()));
-        for group in corridors
+    pub fn scores<S: Simd>(&mut self, simd: S, query: &[u8], bands: &[Band]) -> Vec<i32> {
+        let (lanes, mut scores) = (8 * S::u8s::LEN, Vec::with_capacity(bands.len()));
+        for group in bands
             .chunks(lanes)
             .filter(|group| 8 * group.len() > 3 * lanes)
         {
@@ -162,7 +162,7 @@ impl Kernel {
             }
             fresh = width - BLOCK;
             for rows in (0..BLOCK).step_by(SWEEP) {
-                // The corridor of these rows.
+                // The band of these rows.
                 let columns = rows..rows + width - BLOCK + SWEEP;
                 let differs = std::array::from_fn(|row| {
                     // Rows past the query's end may have any letter.
@@ -222,7 +222,7 @@ fn sum_up<S: Simd>(
     let none = S::u8s::splat(simd, 0);
     let (mut score, mut excess) = (*corner, [none; 4]);
     let (before, after) = row.split_at_mut(2 * S::u8s::LEN * BLOCK);
-    // In two parts, so that the corner takes no registers meanwhile.
+    // The work is done in two parts, so that the corner takes no registers meanwhile.
     for (is_before, part) in [(true, before), (false, after)] {
         for bytes in part.chunks_exact_mut(2 * S::u8s::LEN) {
             let (mut slope, was_negative) = (Slope::load(simd, bytes), score.negative());

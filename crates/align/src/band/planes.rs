@@ -1,6 +1,6 @@
 //! The subjects of the loose bound, one in each bit of a vector, laid out from their packed bases.
 
-use super::{Aligned, Corridor, transpose};
+use super::{Aligned, Band, transpose};
 use fearless_simd::{Simd, prelude::*};
 use std::ops::Range;
 
@@ -21,7 +21,7 @@ pub(super) struct Planes {
 }
 
 impl Planes {
-    /// A corridor starts up to this many columns early, at a byte of its subject.
+    /// A band starts up to this many columns early, at a byte of its subject.
     pub const WIDER: usize = 3;
 
     pub fn by_letter(&mut self) -> [&[u8]; PLANES] {
@@ -29,15 +29,9 @@ impl Planes {
         std::array::from_fn(|letter| &planes[letter * self.size..][..self.size])
     }
 
-    /// Each corridor starts in column 0 of `first_row`.
+    /// Each band starts in column 0 of `first_row`.
     #[inline(always)]
-    pub fn lay_out<S: Simd>(
-        &mut self,
-        simd: S,
-        group: &[Corridor],
-        first_row: usize,
-        columns: usize,
-    ) {
+    pub fn lay_out<S: Simd>(&mut self, simd: S, group: &[Band], first_row: usize, columns: usize) {
         let lanes = S::u8s::LEN;
         let length = columns.div_ceil(4).next_multiple_of(lanes);
         self.size = 4 * length * lanes;
@@ -45,10 +39,10 @@ impl Planes {
         self.rows.resize(8 * lanes * length, 0);
         let mut ambiguous = Vec::new();
         for (row, eight) in group.chunks(8).enumerate() {
-            for (bit, (corridor, packed)) in
+            for (bit, (band, packed)) in
                 eight.iter().zip(self.packed.chunks_mut(length)).enumerate()
             {
-                let runs = pack(corridor, first_row, packed);
+                let runs = pack(band, first_row, packed);
                 ambiguous.extend(runs.map(|columns| (row, bit, columns)));
             }
             for start in (0..length).step_by(lanes) {
@@ -100,20 +94,20 @@ impl Planes {
 
 /// Fills `packed` with a subject's bases by column, and returns the ambiguous columns.
 fn pack(
-    corridor: &Corridor,
+    band: &Band,
     first_row: usize,
     packed: &mut [u8],
 ) -> impl Iterator<Item = Range<usize>> + use<> {
-    let first = (first_row as isize - corridor.diagonals.end()) & !3;
+    let first = (first_row as isize - band.diagonals.end()) & !3;
     let column = move |position: usize| (position as isize - first) as usize;
     let last = (first + 4 * packed.len() as isize).max(0) as usize;
-    let range = first.max(0) as usize..last.min(corridor.subject.length());
+    let range = first.max(0) as usize..last.min(band.subject.length());
     let mut ambiguous = Vec::new();
-    // So that no bound depends on the subject before.
+    // Clearing this keeps a bound from depending on the subject before.
     packed.fill(0);
     if !range.is_empty() {
         let bytes = &mut packed[column(range.start) / 4..column(range.end).div_ceil(4)];
-        corridor.subject.pack(range, bytes, &mut ambiguous);
+        band.subject.pack(range, bytes, &mut ambiguous);
     }
     ambiguous
         .into_iter()

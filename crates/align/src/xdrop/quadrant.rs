@@ -1,8 +1,21 @@
 //! One direction of an extension, seen as a table with its corner at row 0, column 0.
 
-use super::Direction;
 use crate::lanes::{Cell, PADDING, shuffle_index};
 use karlin_core::scoring::{GapCosts, Profile, Row};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    Left,
+    Right,
+}
+
+/// The best score of an extension in one direction, and the letters that it takes in.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Reach {
+    pub score: i32,
+    pub query: usize,
+    pub subject: usize,
+}
 
 /// What picks the scores of each row.
 #[derive(Clone, Copy)]
@@ -15,7 +28,7 @@ pub(super) enum Keys<'a> {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Table<'a> {
+pub(super) struct Quadrant<'a> {
     pub rows: &'a [Row],
     pub keys: Keys<'a>,
     pub letters: &'a [u8],
@@ -30,7 +43,7 @@ pub(super) struct Table<'a> {
     pub xdrop: i32,
 }
 
-impl<'a> Table<'a> {
+impl<'a> Quadrant<'a> {
     pub fn new(
         rows: &'a [Row],
         keys: Keys<'a>,

@@ -3,7 +3,7 @@ use crate::greedy::tests::{SCHEMES, doubled, relatives, scheme};
 use karlin_core::simd;
 
 /// The kernels' plain twin: the best local alignment on the given diagonals.
-fn best_in_corridor(
+fn best_in_band(
     query: &[u8],
     subject: &[u8],
     diagonals: RangeInclusive<isize>,
@@ -24,24 +24,24 @@ fn best_in_corridor(
 }
 
 #[test]
-fn a_ceiling_is_at_least_the_best_in_its_corridor_and_near_the_best_of_all() {
+fn a_bound_is_at_least_the_best_in_its_band_and_near_the_best_of_all() {
     for seed in 0..9 {
         let scores = scheme(SCHEMES[seed % 3]);
         let (query, whole, _) = relatives(seed as u64, 30 + 47 * seed, 8 + 7 * seed as u64);
         let start = |lane: usize| lane * 7 % (whole.len() / 2);
         let part = |lane| &whole[start(lane)..whole.len() - lane % 9];
         let subjects: Vec<_> = (0..280).map(part).collect();
-        let corridor = |lane: usize| {
+        let band = |lane: usize| {
             let middle = start(lane) as isize;
-            Corridor {
+            Band {
                 subject: &subjects[lane],
                 diagonals: middle - lane as isize % 23..=middle + lane as isize % 31,
             }
         };
-        let corridors: Vec<_> = (0..subjects.len()).map(corridor).collect();
-        let best = |subject, diagonals| best_in_corridor(&query, subject, diagonals, scores);
-        let least: Vec<_> = (subjects.iter().zip(&corridors))
-            .map(|(subject, corridor)| best(subject, corridor.diagonals.clone()))
+        let bands: Vec<_> = (0..subjects.len()).map(band).collect();
+        let best = |subject, diagonals| best_in_band(&query, subject, diagonals, scores);
+        let least: Vec<_> = (subjects.iter().zip(&bands))
+            .map(|(subject, band)| best(subject, band.diagonals.clone()))
             .collect();
         let best_of_all = best(&whole, -1000..=1000);
         // The loose kernel takes ambiguous letters for matches, and has no score below its top.
@@ -50,12 +50,12 @@ fn a_ceiling_is_at_least_the_best_in_its_corridor_and_near_the_best_of_all() {
         let most_loose = (best_of_all + (ambiguous + 4) * unit).max(24 * unit) + 24 * scores.reward;
         let matrix = Matrix::dna(scores.reward, scores.penalty);
         for (name, level) in simd::available() {
-            let mut ceiling = Ceiling::new(level, &matrix, scores).unwrap();
+            let mut bound = ScoreBound::new(level, &matrix, scores).unwrap();
             let close = (
-                ceiling.close(&query, &corridors),
+                bound.close(&query, &bands),
                 best_of_all + 20 * scores.reward,
             );
-            for (found, most) in [close, (ceiling.loose(&query, &corridors), most_loose)] {
+            for (found, most) in [close, (bound.loose(&query, &bands), most_loose)] {
                 assert_eq!(found.len(), least.len());
                 for (found, &least) in found.iter().zip(&least) {
                     assert!(

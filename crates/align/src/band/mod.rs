@@ -1,4 +1,4 @@
-//! A score that no alignment inside a corridor of diagonals exceeds, for many subjects at once.
+//! A score that no alignment inside a band of diagonals exceeds, for many subjects at once.
 //!
 //! Both kernels are local alignment of DNA with linear gaps, one subject in each lane. Lanes are
 //! narrow, so one that nears its top is moved down, and what then falls below 0 is raised to it.
@@ -21,23 +21,23 @@ const CODES: usize = 16;
 const SWEEP: usize = 4;
 
 /// A subject, and the diagonals (query minus subject position) that its alignments keep to.
-pub struct Corridor<'a> {
+pub struct Band<'a> {
     pub subject: &'a dyn Letters,
     pub diagonals: RangeInclusive<isize>,
 }
 
-impl Corridor<'_> {
+impl Band<'_> {
     pub fn width(&self) -> usize {
         self.diagonals.end().abs_diff(*self.diagonals.start()) + 1
     }
 
-    /// The positions of a query of `length` letters where the corridor meets the subject.
+    /// The positions of a query of `length` letters where the band meets the subject.
     pub fn rows(&self, length: usize) -> Range<usize> {
         let clamp = |row: isize| row.clamp(0, length as isize) as usize;
         clamp(*self.diagonals.start())..clamp(self.diagonals.end() + self.subject.length() as isize)
     }
 
-    /// The subject's letters by column, where the corridor starts in column 0 of `first_row`.
+    /// The subject's letters by column, where the band starts in column 0 of `first_row`.
     fn read(&self, first_row: usize, letters: &mut [u8]) {
         let first = first_row as isize - self.diagonals.end();
         let column = |position: isize| (position - first).clamp(0, letters.len() as isize) as usize;
@@ -50,24 +50,24 @@ impl Corridor<'_> {
     }
 }
 
-/// The rows and the width that hold every corridor of a group.
-fn frame(group: &[Corridor], query_length: usize) -> (Range<usize>, usize) {
-    let spans = group.iter().map(|corridor| corridor.rows(query_length));
+/// The rows and the width that hold every band of a group.
+fn frame(group: &[Band], query_length: usize) -> (Range<usize>, usize) {
+    let spans = group.iter().map(|band| band.rows(query_length));
     let rows = spans.reduce(|all, one| all.start.min(one.start)..all.end.max(one.end));
-    let width = group.iter().map(Corridor::width).max();
+    let width = group.iter().map(Band::width).max();
     (rows.unwrap_or_default(), width.unwrap_or(0))
 }
 
 /// A scoring scheme as the kernels take it, and their scratch memory.
 ///
-/// Neighbouring corridors share a vector, so they should be alike in width and in rows.
-pub struct Ceiling {
+/// Neighbouring bands share a vector, so they should be alike in width and in rows.
+pub struct ScoreBound {
     level: Level,
     close: close::Kernel,
     loose: Option<loose::Kernel>,
 }
 
-impl Ceiling {
+impl ScoreBound {
     /// None unless gaps are linear, and scores small enough for bytes.
     pub fn new(level: Level, matrix: &Matrix, scores: Scores) -> Option<Self> {
         Some(Self {
@@ -77,20 +77,20 @@ impl Ceiling {
         })
     }
 
-    /// A bound for each corridor; as a rule, the score of its best alignment.
-    pub fn close(&mut self, query: &[u8], corridors: &[Corridor]) -> Vec<i32> {
-        let mut scores = vec![0; corridors.len()];
-        dispatch!(self.level, simd => self.close.scores(simd, query, corridors, &mut scores));
+    /// A bound for each band; as a rule, the score of its best alignment.
+    pub fn close(&mut self, query: &[u8], bands: &[Band]) -> Vec<i32> {
+        let mut scores = vec![0; bands.len()];
+        dispatch!(self.level, simd => self.close.scores(simd, query, bands, &mut scores));
         scores
     }
 
     /// A bound that may be some dozens of matches higher, in a third of the time.
-    pub fn loose(&mut self, query: &[u8], corridors: &[Corridor]) -> Vec<i32> {
+    pub fn loose(&mut self, query: &[u8], bands: &[Band]) -> Vec<i32> {
         let Some(loose) = &mut self.loose else {
-            return self.close(query, corridors);
+            return self.close(query, bands);
         };
-        let mut scores = dispatch!(self.level, simd => loose.scores(simd, query, corridors));
-        scores.extend(self.close(query, &corridors[scores.len()..]));
+        let mut scores = dispatch!(self.level, simd => loose.scores(simd, query, bands));
+        scores.extend(self.close(query, &bands[scores.len()..]));
         scores
     }
 }

@@ -101,10 +101,12 @@ pub struct Round {
     pub converged: bool,
 }
 
-/// A subject, with the score and the query span of its best alignment before any filter.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// An HSP as it competes with those of other subjects.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Candidate {
     pub oid: u32,
-    pub score: i32,
     pub query: Span,
+    pub subject: Span,
+    pub score: i32,
+    pub evalue: f64,
 }

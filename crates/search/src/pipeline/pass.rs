@@ -4,8 +4,9 @@
 use super::finish::{finish, preliminary_hsps};
 use crate::extend::gapped::GappedExtension;
 use crate::hsp::{Candidate, Hit};
-use crate::pair::{Pair, UngappedHsp, hsp_order};
+use crate::pair::{Alignment, Pair, UngappedHsp, hsp_order};
 use crate::plan::budget::Budget;
+use crate::plan::options::Finder;
 use crate::plan::shard::Shard;
 use crate::prepare::batch::Batch;
 use crate::prepare::block::Block;
@@ -243,6 +244,31 @@ impl<'a> Pass<'a> {
         Ok(())
     }
 
+    /// Notes what the filters on preliminary HSPs need of a pair, and says whether it may pass them.
+    fn is_candidate(&self, pair: &Pair, preliminaries: &[Alignment]) -> bool {
+        let (options, list) = (&pair.plan.options, &self.lists[pair.query]);
+        let candidate = |hsp: &Alignment| {
+            let ((query, subject), oid) = (pair.spans(hsp), pair.subject.oid);
+            Candidate {
+                oid,
+                query,
+                subject,
+                score: hsp.score,
+                evalue: hsp.evalue,
+            }
+        };
+        if options.subjects_compete() {
+            if options.gapped && options.finder == Finder::Seeds {
+                lock(list)
+                    .candidates
+                    .extend(preliminaries.iter().map(candidate));
+            }
+            return true;
+        }
+        options.candidate_count().is_none()
+            || lock(list).consider(candidate(&preliminaries[0]), options, pair.query_length())
+    }
+
     fn align_with<M: GappedExtension>(
         &self,
         method: &M,
@@ -254,16 +280,8 @@ impl<'a> Pass<'a> {
         let score_only = |&hsps| {
             let pair = Pair::new(self.batch, block, hsps);
             let preliminaries = preliminary_hsps(method, &pair, worker);
-            let best = preliminaries
-                .iter()
-                .max_by_key(|preliminary| preliminary.score)?;
-            let options = &pair.plan.options;
-            let is_candidate = options.candidate_count().is_none() || {
-                let (oid, score, query) = (pair.subject.oid, best.score, pair.spans(best).0);
-                let candidate = Candidate { oid, score, query };
-                lock(&self.lists[pair.query]).consider(candidate, options, pair.query_length())
-            };
-            is_candidate.then_some((pair, preliminaries))
+            let goes_on = !preliminaries.is_empty() && self.is_candidate(&pair, &preliminaries);
+            goes_on.then_some((pair, preliminaries))
         };
         let extended: Vec<_> = pairs.iter().filter_map(score_only).collect();
         self.scope

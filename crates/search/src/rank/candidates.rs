@@ -1,37 +1,60 @@
-//! The subjects that a list is drawn from under `-perc_identity` alone.
+//! The filters that BLAST+ applies to preliminary HSPs, across subjects and before any traceback.
 //!
-//! Any subject that shares one short exact stretch with the query would pass that filter, and such
-//! scraps would outrank having no hit. So, as in BLAST+, only the best subjects by their score
-//! before the filter are candidates. That score is the one of score-only extension.
+//! Under `-perc_identity` alone, any subject that shares one short exact stretch with the query
+//! would pass, and such scraps would outrank having no hit. So only the best subjects by their
+//! preliminary score are candidates. Culling and the best-hit filter act on preliminary HSPs too,
+//! which decides which of several nearly equal rows is printed.
 
-use super::culling::{QueryRange, place_on_query, survivors};
-use crate::hsp::{Candidate, Hit};
+use super::culling::compete;
+use crate::hsp::{Candidate, Hit, Hsp, Span};
 use crate::plan::options::Options;
 use rustc_hash::FxHashSet;
 use std::cmp::Reverse;
 
-/// Keeps the best candidates, and the hits on them. Culling and the best-hit filters ask for the
-/// best of each part of the query, so there a candidate has only the rivals that cover its part.
+/// Keeps the best candidates, and the HSPs that came of them. Without candidates, all HSPs stay.
 pub fn keep_candidates(
     options: &Options,
     query_length: usize,
     candidates: &mut Vec<Candidate>,
     hits: &mut Vec<Hit>,
 ) {
-    let Some(count) = options.candidate_count().filter(|_| !candidates.is_empty()) else {
+    if candidates.is_empty() {
         return;
-    };
-    candidates.sort_unstable_by_key(|candidate| Reverse((candidate.score, candidate.oid)));
-    if options.subjects_compete() {
-        let range_of =
-            |one: &Candidate| QueryRange::new(place_on_query(&one.query, query_length), 0);
-        let ranges: Vec<_> = candidates.iter().map(range_of).collect();
-        let beats = |a: usize, b: usize| a < b && ranges[a].covers_half_of(&ranges[b]);
-        let mut kept = survivors(&ranges, count, beats).into_iter();
-        candidates.retain(|_| kept.next() == Some(true));
-    } else {
-        candidates.truncate(count);
     }
-    let kept: FxHashSet<_> = candidates.iter().map(|candidate| candidate.oid).collect();
-    hits.retain(|hit| kept.contains(&hit.oid));
+    if options.subjects_compete() {
+        // The sort is stable, and each subject's candidates came in together, best first.
+        candidates.sort_by_key(|candidate| candidate.oid);
+        let mut kept = compete(options, query_length, candidates, true).into_iter();
+        candidates.retain(|_| kept.next() == Some(true));
+        keep_overlapping(candidates, hits);
+    }
+    if let Some(count) = options.candidate_count() {
+        candidates.sort_unstable_by_key(|candidate| Reverse((candidate.score, candidate.oid)));
+        let mut kept = FxHashSet::default();
+        candidates.retain(|candidate| kept.len() < count && kept.insert(candidate.oid));
+        hits.retain(|hit| kept.contains(&hit.oid));
+    }
+}
+
+/// Keeps each HSP that overlaps a candidate of its subject on both sequences.
+fn keep_overlapping(candidates: &mut [Candidate], hits: &mut [Hit]) {
+    candidates.sort_unstable_by_key(|one| (one.oid, one.query.start));
+    let longest = candidates
+        .iter()
+        .map(|one| one.query.length())
+        .max()
+        .unwrap_or(0);
+    let before =
+        |oid, start| candidates.partition_point(|one| (one.oid, one.query.start) < (oid, start));
+    let overlap = |one: Span, other: Span| {
+        one.frame == other.frame && one.start < other.end && other.start < one.end
+    };
+    for Hit { oid, hsps } in hits {
+        hsps.retain(|&Hsp { query, subject, .. }| {
+            let near = before(*oid, query.start.saturating_sub(longest))..before(*oid, query.end);
+            candidates[near]
+                .iter()
+                .any(|one| overlap(one.query, query) && overlap(one.subject, subject))
+        });
+    }
 }

@@ -1,8 +1,10 @@
 //! Finds the HSPs that survive when they compete for the same stretch of a query, for culling and
 //! the best-hit filters.
 
-use crate::hsp::Span;
+use crate::hsp::{Candidate, Span};
+use crate::plan::options::{BestHit, Options};
 use karlin_core::Frame;
+use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::ops::Range;
 
@@ -57,15 +59,15 @@ pub fn survivors(
     let mut left = vec![lives; ranges.len()];
     let mut reaching: HashMap<_, Vec<usize>> = HashMap::new();
     let mut at_home: HashMap<_, Vec<usize>> = HashMap::new();
-    for (entrant, range_of) in ranges.iter().enumerate() {
-        let rivals = reaching.entry(range_of.home()).or_default();
+    for (entrant, range) in ranges.iter().enumerate() {
+        let rivals = reaching.entry(range.home()).or_default();
         rivals.retain(|&rival| left[rival] > 0);
         let victors = rivals.iter().filter(|&&rival| beats(rival, entrant));
         left[entrant] -= victors.take(lives).count();
         if left[entrant] == 0 {
             continue;
         }
-        for cell in range_of.cells() {
+        for cell in range.cells() {
             if let Some(rivals) = at_home.get_mut(&cell) {
                 rivals.retain(|&rival| {
                     left[rival] -= usize::from(beats(entrant, rival));
@@ -74,7 +76,7 @@ pub fn survivors(
             }
             reaching.entry(cell).or_default().push(entrant);
         }
-        at_home.entry(range_of.home()).or_default().push(entrant);
+        at_home.entry(range.home()).or_default().push(entrant);
     }
     left.into_iter().map(|lives| lives > 0).collect()
 }
@@ -85,4 +87,65 @@ pub fn place_on_query(span: &Span, query_length: usize) -> (i8, Range<usize>) {
         Frame::Translated(number) => (number, span.range()),
         frame => (0, frame.on_sequence(span.range(), query_length)),
     }
+}
+
+/// Which HSPs survive `-culling_limit` or the best-hit filter. As in BLAST+, the filter is milder
+/// on preliminary HSPs, whose scores and ends may still change.
+pub fn compete(
+    options: &Options,
+    query_length: usize,
+    hsps: &[Candidate],
+    is_preliminary: bool,
+) -> Vec<bool> {
+    match (options.best_hit, options.culling_limit.unwrap_or(1)) {
+        (Some(rule), _) if is_preliminary => best_hits(
+            BestHit {
+                overhang: 0.0,
+                ..rule
+            },
+            query_length,
+            hsps,
+        ),
+        (Some(rule), _) => best_hits(rule, query_length, hsps),
+        (None, limit @ 2..) if is_preliminary => cull(limit.saturating_add(3), query_length, hsps),
+        (None, limit) => cull(limit, query_length, hsps),
+    }
+}
+
+/// An HSP goes once `limit` others each cover half of it and outweigh it.
+fn cull(limit: usize, query_length: usize, hsps: &[Candidate]) -> Vec<bool> {
+    let range_of = |hsp: &Candidate| QueryRange::new(place_on_query(&hsp.query, query_length), 0);
+    let ranges: Vec<_> = hsps.iter().map(range_of).collect();
+    survivors(&ranges, limit, |a, b| {
+        if !ranges[a].covers_half_of(&ranges[b]) {
+            return false;
+        }
+        // Each score counts its own length twice and the rival's once.
+        let rank = |own: usize, rival: usize| {
+            let hsp = &hsps[own];
+            let lengths = 2 * ranges[own].length() + ranges[rival].length();
+            let weight = i64::from(hsp.score) * lengths as i64;
+            (weight, hsp.score, Reverse((hsp.oid, hsp.subject.start)))
+        };
+        rank(a, b) >= rank(b, a)
+    })
+}
+
+/// An HSP goes if one that envelops it, give or take the overhang, is as significant and
+/// scores clearly more per letter.
+fn best_hits(rule: BestHit, query_length: usize, hsps: &[Candidate]) -> Vec<bool> {
+    let range_of = |hsp: &Candidate| {
+        // Here the three frames of a strand compete.
+        let (lane, range) = place_on_query(&hsp.query, query_length);
+        let overhang = (range.len() as f64 * rule.overhang) as usize;
+        QueryRange::new((lane.signum(), range), overhang)
+    };
+    let ranges: Vec<_> = hsps.iter().map(range_of).collect();
+    let density = |hsp: &Candidate| f64::from(hsp.score) / hsp.query.length() as f64;
+    survivors(&ranges, 1, |a, b| {
+        let (better, worse) = (&hsps[a], &hsps[b]);
+        ranges[a].envelops(&ranges[b])
+            && better.evalue <= worse.evalue
+            && density(better) * (1.0 - rule.score_edge) > density(worse)
+    })
 }

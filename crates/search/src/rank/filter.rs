@@ -1,9 +1,9 @@
 //! The filters on finished HSPs, and the order that they are reported in. A merge of shards calls
 //! them too, and so gives the list of one search.
 
-use super::culling::{QueryRange, place_on_query, survivors};
-use crate::hsp::{Hit, Hsp, Span};
-use crate::plan::options::{BestHit, Options};
+use super::culling::{QueryRange, compete, place_on_query, survivors};
+use crate::hsp::{Candidate, Hit, Hsp, Span};
+use crate::plan::options::Options;
 use crate::plan::task::Program;
 use std::cmp::{Ordering, Reverse};
 use std::ops::Range;
@@ -29,11 +29,25 @@ pub fn within_subject(options: &Options, query_length: usize, hsps: &mut Vec<Hsp
 pub fn across_subjects(options: &Options, query_length: usize, hits: &mut Vec<Hit>) {
     rank(hits);
     if options.subjects_compete() {
-        let mut kept = match options.best_hit {
-            Some(rule) => best_hits(rule, query_length, hits),
-            None => cull(options.culling_limit.unwrap_or(1), query_length, hits),
+        let mut all = Vec::new();
+        for &Hit { oid, ref hsps } in hits.iter() {
+            all.extend(hsps.iter().map(
+                |&Hsp {
+                     query,
+                     subject,
+                     score,
+                     evalue,
+                     ..
+                 }| Candidate {
+                    oid,
+                    query,
+                    subject,
+                    score,
+                    evalue,
+                },
+            ));
         }
-        .into_iter();
+        let mut kept = compete(options, query_length, &all, false).into_iter();
         for hit in hits.iter_mut() {
             hit.hsps.retain(|_| kept.next() == Some(true));
             thin(options, query_length, &mut hit.hsps);
@@ -135,58 +149,11 @@ pub(crate) fn keep_subject_best_hits<T>(
     }
 }
 
-fn all_alignments(hits: &[Hit]) -> Vec<(u32, &Hsp)> {
-    let alignments = hits
-        .iter()
-        .flat_map(|hit| hit.hsps.iter().map(|hsp| (hit.oid, hsp)));
-    alignments.collect()
-}
-
-/// An alignment goes once `limit` others each cover half of it and outweigh it.
-fn cull(limit: usize, query_length: usize, hits: &[Hit]) -> Vec<bool> {
-    let alignments = all_alignments(hits);
-    let range_of =
-        |(_, hsp): &(u32, &Hsp)| QueryRange::new(place_on_query(&hsp.query, query_length), 0);
-    let ranges: Vec<_> = alignments.iter().map(range_of).collect();
-    survivors(&ranges, limit, |a, b| {
-        if !ranges[a].covers_half_of(&ranges[b]) {
-            return false;
-        }
-        // Each score counts its own length twice and the rival's once.
-        let rank = |own: usize, rival: usize| {
-            let (oid, hsp) = alignments[own];
-            let lengths = 2 * ranges[own].length() + ranges[rival].length();
-            let weight = i64::from(hsp.score) * lengths as i64;
-            (weight, hsp.score, Reverse((oid, hsp.subject.start)))
-        };
-        rank(a, b) >= rank(b, a)
-    })
-}
-
-/// An alignment goes if one that envelops it, give or take the overhang, is as significant and
-/// scores clearly more per letter.
-fn best_hits(rule: BestHit, query_length: usize, hits: &[Hit]) -> Vec<bool> {
-    let alignments = all_alignments(hits);
-    let range_of = |(_, hsp): &(u32, &Hsp)| {
-        // Here the three frames of a strand compete.
-        let (lane, range) = place_on_query(&hsp.query, query_length);
-        let overhang = (range.len() as f64 * rule.overhang) as usize;
-        QueryRange::new((lane.signum(), range), overhang)
-    };
-    let ranges: Vec<_> = alignments.iter().map(range_of).collect();
-    let density = |hsp: &Hsp| f64::from(hsp.score) / hsp.query.length() as f64;
-    survivors(&ranges, 1, |a, b| {
-        let (better, worse) = (alignments[a].1, alignments[b].1);
-        ranges[a].envelops(&ranges[b])
-            && better.evalue <= worse.evalue
-            && density(better) * (1.0 - rule.score_edge) > density(worse)
-    })
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::hsp::Rescoring;
+    use crate::plan::options::BestHit;
     use crate::plan::task::Task;
     use karlin_align::Path;
     use karlin_core::Frame;

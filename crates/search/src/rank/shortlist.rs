@@ -45,7 +45,7 @@ impl Shortlist {
         }
     }
 
-    /// Adds a candidate, unless enough better ones are known. Says whether it did.
+    /// Adds a subject's best preliminary HSP, unless enough better ones are known. Says whether it did.
     pub fn consider(
         &mut self,
         candidate: Candidate,
@@ -53,14 +53,12 @@ impl Shortlist {
         query_length: usize,
     ) -> bool {
         let rank = (candidate.score, candidate.oid);
-        if !options.subjects_compete() {
-            if !self.admits(rank, options) {
-                return false;
-            }
-            self.rank(rank, options);
-            if self.candidates.len() / 2 >= Self::places(options) {
-                keep_candidates(options, query_length, &mut self.candidates, &mut self.hits);
-            }
+        if !self.admits(rank, options) {
+            return false;
+        }
+        self.rank(rank, options);
+        if self.candidates.len() / 2 >= Self::places(options) {
+            keep_candidates(options, query_length, &mut self.candidates, &mut self.hits);
         }
         self.candidates.push(candidate);
         true

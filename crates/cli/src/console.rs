@@ -28,20 +28,28 @@ impl Console {
     }
 
     /// Sends later lines to the end of this file, which must be none of `others`.
-    pub fn log_to(&self, path: &Path, others: &[PathBuf]) -> Result<()> {
+    pub fn log_to(&self, path: Option<&Path>, others: &[PathBuf]) -> Result<()> {
+        let Some(path) = path.filter(|&path| path != "-") else {
+            return Ok(());
+        };
         let name = path.display();
         if others.iter().any(|other| is_same_file(path, other)) {
-            return Err(Error::input(format!(
-                "-logfile {name} is also an input or an output"
-            )));
+            let message = format!("-logfile {name} is also an input or an output");
+            return Err(Error::input(message));
         }
-        if path != "-" {
-            let file = File::options().create(true).append(true).open(path);
-            let file =
-                file.map_err(|cause| Error::output(format!("cannot write {name}: {cause}")))?;
-            self.log.get_or_init(|| file);
-        }
+        let file = File::options().create(true).append(true).open(path);
+        let file = file.map_err(|cause| Error::output(format!("cannot write {name}: {cause}")))?;
+        self.log.get_or_init(|| file);
         Ok(())
+    }
+
+    /// Says what a database tool did, in the log or else on standard output.
+    pub fn log(&self, text: &str) -> Result<()> {
+        let Some(mut file) = self.log.get() else {
+            return print(text);
+        };
+        let written = file.write_all(text.as_bytes());
+        written.map_err(|cause| Error::output(format!("cannot write the log: {cause}")))
     }
 
     /// Writes one line, whatever the file names and titles in the message hold. An error always

@@ -82,9 +82,8 @@ fn execute(command: &Command, call: &Call) -> Result<()> {
             if let Some(path) = &standard.conffile {
                 karlin_db::use_settings_file(path)?;
             }
-            if let Some(path) = &standard.logfile {
-                call.console.log_to(path, &standard.values)?;
-            }
+            call.console
+                .log_to(standard.logfile.as_deref(), &standard.values)?;
             (command.run)(&matches, call)
         }
         Request::Version => print(&help::version(command)),

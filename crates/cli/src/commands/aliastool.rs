@@ -1,6 +1,5 @@
 //! `blastdb_aliastool`: alias files, and the binary forms of lists.
 
-use super::log::Log;
 use super::makeblastdb::DbType;
 use crate::command::{Call, Command, Refusal, Run};
 use karlin::databases::{AliasList, Database, NewAlias, convert_gi_list, convert_id_list};
@@ -103,7 +102,7 @@ struct Flags {
 }
 
 impl Run for Flags {
-    fn run(self, _: &Call) -> Result<()> {
+    fn run(self, call: &Call) -> Result<()> {
         if let Some(input) = &self.seqid_file_in {
             return self.convert_ids(input);
         }
@@ -118,12 +117,12 @@ impl Run for Flags {
             &self.dblist_file,
         ];
         let inputs: Vec<_> = inputs.into_iter().flatten().cloned().collect();
-        let mut log = Log::open(self.logfile.as_deref(), &inputs)?;
+        call.console.log_to(self.logfile.as_deref(), &inputs)?;
         let line = match (&self.gi_file_in, &self.out) {
             (Some(input), _) => self.convert_gis(input)?,
             (None, out) => self.write_alias(out.as_deref().unwrap_or("".as_ref()), &inputs)?,
         };
-        log.write(&format!("{line}\n"))
+        call.console.log(&format!("{line}\n"))
     }
 }
 

@@ -1,6 +1,5 @@
 //! `makeblastdb`: builds a database from FASTA files or from other databases.
 
-use super::log::Log;
 use crate::command::{Call, Command, Refusal, Run};
 use crate::flags::values;
 use crate::progress::Bar;
@@ -149,7 +148,9 @@ impl Run for Flags {
         let (started, now) = (Instant::now(), karlin_db::date::numeric_now());
         let build = self.request()?;
         let path = std::path::absolute(&build.out).unwrap_or_else(|_| build.out.clone());
-        let (mut log, mut bar) = (Log::open(self.logfile.as_deref(), &build.files()?)?, None);
+        call.console
+            .log_to(self.logfile.as_deref(), &build.files()?)?;
+        let mut bar = None;
         let built = build.run_in_steps(&call.watch, |step| {
             drop(bar.take());
             bar = Some(match step {
@@ -181,7 +182,7 @@ impl Run for Flags {
             InputType::Database => "raw db source",
         };
         let (count, seconds) = (built.sequences, started.elapsed().as_secs_f64());
-        log.write(&format!(
+        call.console.log(&format!(
             "{text}Adding sequences from {source}; added {count} sequences in {seconds:.6} seconds.\n\n\n"
         ))
     }

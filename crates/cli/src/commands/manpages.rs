@@ -3,8 +3,7 @@
 use crate::arguments::visible;
 use crate::command::{Call, Command, Run};
 use crate::help::{self, VERSION};
-use karlin::output::write_all;
-use karlin_core::output::Output;
+use karlin::output::save;
 use karlin_core::{Error, Result};
 use std::path::PathBuf;
 
@@ -24,10 +23,7 @@ impl Run for Flags {
         std::fs::create_dir_all(&self.folder)
             .map_err(|cause| Error::output(format!("cannot create {folder}: {cause}")))?;
         let write = |name: &str, text: String| {
-            write_all(
-                Output::create(self.folder.join(format!("{name}.1")), &[])?,
-                &text,
-            )
+            save(&self.folder.join(format!("{name}.1")), &[], text.as_bytes())
         };
         write("karlin", overview(call.commands))?;
         for command in call.commands {

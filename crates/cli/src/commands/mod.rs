@@ -6,7 +6,6 @@ mod blastdbcmd;
 mod check;
 mod completions;
 mod link;
-mod log;
 mod makeblastdb;
 mod manpages;
 mod mask;

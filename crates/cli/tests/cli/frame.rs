@@ -177,6 +177,14 @@ fn under_a_link_it_answers_as_wrappers_expect() {
 }
 
 #[test]
+fn makeblastdb_logs_its_warnings() {
+    let sandbox = Sandbox::new();
+    sandbox.write("odd.fa", ">odd\nACGI\n");
+    sandbox.output("makeblastdb -in odd.fa -dbtype nucl -logfile log");
+    assert!(sandbox.read("log").starts_with("Warning: [makeblastdb] "));
+}
+
+#[test]
 fn blastdbcmd_logs_its_failure() {
     let sandbox = Sandbox::new();
     sandbox.fails("blastdbcmd -db absent -info -logfile log", 2, "absent");

@@ -2,7 +2,6 @@
 
 mod summary;
 
-use super::log::Log;
 use crate::command::{Call, Command, Refusal, Run};
 use karlin::databases::{
     Database, Entries, EntryFormat, Fetch, Fetched, Listing, Summary, Taxa, TitleStyle, View,
@@ -166,17 +165,13 @@ struct Flags {
 
 impl Run for Flags {
     fn run(self, call: &Call) -> Result<()> {
-        let Some(path) = &self.logfile else {
-            return self.answer(call);
-        };
-        let database = Database::open_built(&self.db, None);
-        let mut inputs = database.map(|found| found.files()).unwrap_or_default();
-        inputs.extend(self.entry_batch.iter().chain(&self.taxidlist).cloned());
-        let mut log = Log::open(Some(path), &inputs)?;
-        self.answer(call).or_else(|error| {
-            log.write(&format!("Error: [{}] {error}\n", call.name))?;
-            Err(error)
-        })
+        if let Some(path) = &self.logfile {
+            let database = Database::open_built(&self.db, None);
+            let mut inputs = database.map(|found| found.files()).unwrap_or_default();
+            inputs.extend(self.entry_batch.iter().chain(&self.taxidlist).cloned());
+            call.console.log_to(Some(path), &inputs)?;
+        }
+        self.answer(call)
     }
 }
 

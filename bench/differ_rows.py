@@ -129,9 +129,11 @@ def losses_in_pair(
     if top and (best is None or best.bits < SHARE * top.bits):
         yield Fault("lost-pair", str(top), str(best or "no row"), top.pair)
         return
+    # BLAST+ scores the bases under a hard mask a little lower than N, and karlin as N.
+    same_scheme = not (trial.program == "blastn" and trial.has("-db_hard_mask"))
     twins = {(row.ends, row.path): row for row in karlin}
     for row in (row for row in blast if row.evalue <= SIGNIFICANT):
-        if twin := twins.get((row.ends, row.path)):
+        if same_scheme and (twin := twins.get((row.ends, row.path))):
             low, high = sorted((row.evalue, twin.evalue))
             bits_differ = abs(row.bits - twin.bits) > 0.01 * row.bits + 0.1
             if row.score != twin.score or bits_differ:

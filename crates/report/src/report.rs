@@ -63,14 +63,13 @@ impl Report {
     }
 
     pub fn add(&mut self, findings: Findings) -> Result<()> {
-        let text = render(&*self.writer, &self.context, self.queries + 1, findings)?;
-        self.append(&text)
+        let query = Query::new(&self.context, self.queries + 1, findings);
+        self.append(&render(&*self.writer, query)?)
     }
 
     pub fn finish(mut self) -> Result<()> {
-        let closing = self
-            .writer
-            .closing(&self.context, self.queries, &self.files);
+        let (context, queries) = (&self.context, self.queries);
+        let closing = self.writer.closing(context, queries, &self.files);
         write_to(&mut self.output, &closing)?;
         self.output.finish()
     }
@@ -94,29 +93,13 @@ impl Report {
     }
 }
 
-fn render(
-    writer: &dyn Writer,
-    context: &Context,
-    number: usize,
-    findings: Findings,
-) -> Result<String> {
+fn render(writer: &dyn Writer, query: Query) -> Result<String> {
     let mut text = String::new();
-    writer.write(
-        Query {
-            context,
-            number,
-            findings,
-        },
-        &mut text,
-    )?;
-    Ok(text)
+    writer.write(query, &mut text).map(|()| text)
 }
 
 fn create_output(path: &Path, inputs: &[PathBuf]) -> Result<Output> {
-    Output::create(
-        path,
-        &inputs.iter().map(PathBuf::as_path).collect::<Vec<_>>(),
-    )
+    Output::create(path, &Vec::from_iter(inputs.iter().map(PathBuf::as_path)))
 }
 
 fn write_to(output: &mut Output, text: &str) -> Result<()> {
@@ -147,12 +130,8 @@ impl<'a> LiveReport<'a> {
 
     pub fn add(&mut self, result: QueryResult) -> Result<()> {
         let hsps = result.hits.iter().flat_map(|hit| &hit.hsps);
-        let lengths = hsps
-            .map(|hsp| hsp.query.length())
-            .chain([result.query.residues.len()]);
-        self.letters += lengths
-            .map(|length| length + OVERHEAD_LETTERS)
-            .sum::<usize>();
+        let aligned: usize = hsps.map(|hsp| hsp.query.length() + OVERHEAD_LETTERS).sum();
+        self.letters += aligned + result.query.residues.len() + OVERHEAD_LETTERS;
         self.batch.push(result);
         match self.letters >= BATCH_LETTERS || rayon::current_num_threads() == 1 {
             true => self.write_batch(),
@@ -178,16 +157,10 @@ impl<'a> LiveReport<'a> {
         let first = self.report.queries + 1;
         let results = self.batch.par_drain(..).enumerate();
         let texts = results.map(|(index, result)| {
-            render(
-                writer,
-                context,
-                first + index,
-                self.gatherer.findings(result)?,
-            )
+            let findings = self.gatherer.findings(result)?;
+            render(writer, Query::new(context, first + index, findings))
         });
-        let texts: Vec<Result<_>> = texts.collect();
-        texts
-            .into_iter()
-            .try_for_each(|text| self.report.append(&text?))
+        let mut texts = texts.collect::<Vec<_>>().into_iter();
+        texts.try_for_each(|text| self.report.append(&text?))
     }
 }

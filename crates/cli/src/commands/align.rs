@@ -8,7 +8,7 @@ use karlin::align::{Aligner, LINE_LENGTH, Mode, Outcome};
 use karlin::output::{self, write_all};
 use karlin::{Error, Input, Result};
 use karlin_core::Record;
-use karlin_report::{AlignmentOrder, Format, Layout, LiveReport};
+use karlin_report::{Format, Layout, LiveReport};
 use serde_json::json;
 use std::io::Write;
 use std::path::PathBuf;
@@ -165,14 +165,7 @@ impl Flags {
     ) -> Result<()> {
         let (database, mut origin) = aligner.as_search(self.subjects.display().to_string())?;
         origin.command_line = call.command_line();
-        let layout = Layout {
-            descriptions: usize::MAX,
-            alignments: usize::MAX,
-            line_length: LINE_LENGTH,
-            show_gis: false,
-            subject_order: None,
-            alignment_order: AlignmentOrder::Evalue,
-        };
+        let layout = Layout::whole(LINE_LENGTH);
         let mut report =
             LiveReport::create(format.clone(), layout, origin, &database, &self.out, files)?;
         run(&mut |query, outcomes| report.add(aligner.query_result(query, outcomes)))?;

@@ -38,6 +38,7 @@ pub struct AlignedHsp<'a> {
     /// The query's codes in the alignment, read in their frame.
     pub query_codes: Cow<'a, [u8]>,
     pub query_length: usize,
+    pub subject_length: usize,
     pub molecule: Molecule,
 }
 
@@ -100,7 +101,7 @@ impl AlignedHsp<'_> {
     }
 
     /// The spans of query and subject as they are shown.
-    pub fn spans(&self, subject_length: usize) -> (Span, Span) {
+    pub fn spans(&self) -> (Span, Span) {
         let hsp = &self.alignment.hsp;
         if !self.is_flipped() {
             return (hsp.query, hsp.subject);
@@ -112,13 +113,22 @@ impl AlignedHsp<'_> {
         };
         (
             flip(hsp.query, Frame::Plus, self.query_length),
-            flip(hsp.subject, Frame::Minus, subject_length),
+            flip(hsp.subject, Frame::Minus, self.subject_length),
         )
     }
 
+    /// The first and last positions on the query and on the subject, as they are shown.
+    pub fn ends(&self) -> [(usize, usize); 2] {
+        let (query, subject) = self.spans();
+        [
+            ends(query, self.query_length),
+            ends(subject, self.subject_length),
+        ]
+    }
+
     /// The query's row and the subject's.
-    pub fn rows(&self, subject_length: usize) -> (Row, Row) {
-        let (query, subject) = self.spans(subject_length);
+    pub fn rows(&self) -> (Row, Row) {
+        let (query, subject) = self.spans();
         let row = |codes, absent, span, sequence_length| Row {
             letters: self.letters(codes, absent),
             span,
@@ -132,7 +142,12 @@ impl AlignedHsp<'_> {
                 query,
                 self.query_length,
             ),
-            row(subject_codes, Column::QueryOnly, subject, subject_length),
+            row(
+                subject_codes,
+                Column::QueryOnly,
+                subject,
+                self.subject_length,
+            ),
         )
     }
 

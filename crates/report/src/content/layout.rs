@@ -34,6 +34,18 @@ pub enum AlignmentOrder {
 }
 
 impl Layout {
+    /// Every subject, in the order of the search.
+    pub fn whole(line_length: usize) -> Self {
+        Self {
+            descriptions: usize::MAX,
+            alignments: usize::MAX,
+            line_length,
+            show_gis: false,
+            subject_order: None,
+            alignment_order: AlignmentOrder::Evalue,
+        }
+    }
+
     /// The most subjects that any part of the report shows.
     pub fn subjects(&self) -> usize {
         self.descriptions.max(self.alignments)

@@ -19,5 +19,5 @@ pub use gather::{Gatherer, subject_ids};
 pub use layout::{AlignmentOrder, Layout, SubjectOrder};
 pub use name::{Name, query_defline};
 pub use order::Query;
-pub use origin::{Origin, Part, Target};
+pub use origin::{Origin, Target};
 pub use view::{Context, Needs, QueryView};

@@ -13,7 +13,15 @@ pub struct Query<'a> {
     pub findings: Findings,
 }
 
-impl Query<'_> {
+impl<'a> Query<'a> {
+    pub fn new(context: &'a Context, number: usize, findings: Findings) -> Self {
+        Self {
+            context,
+            number,
+            findings,
+        }
+    }
+
     /// The view of the query, and the subjects to show in their order.
     pub fn arranged(&mut self) -> (QueryView<'_>, &[Subject]) {
         let (context, findings) = (self.context, &mut self.findings);
@@ -67,7 +75,7 @@ fn subject_key(view: &QueryView, subject: &Subject, order: SubjectOrder) -> (u64
         SubjectOrder::Score => (falling(best.hsp.bits), 0),
         SubjectOrder::TotalScore => (falling(subject.total_bits()), 0),
         SubjectOrder::Identity => (
-            falling(view.aligned(best).identity()),
+            falling(view.aligned(subject.length, best).identity()),
             best.evalue().to_bits(),
         ),
         SubjectOrder::QueryCoverage => (
@@ -87,7 +95,7 @@ fn alignment_key(
         AlignmentOrder::Evalue => 0,
         AlignmentOrder::Score => return (falling(alignment.hsp.bits), 0),
         AlignmentOrder::QueryStart => alignment.on_query(view.length()).start as u64,
-        AlignmentOrder::Identity => falling(view.aligned(alignment).identity()),
+        AlignmentOrder::Identity => falling(view.aligned(subject_length, alignment).identity()),
         AlignmentOrder::SubjectStart => alignment.on_subject(subject_length).start as u64,
     };
     (first, alignment.evalue().to_bits())

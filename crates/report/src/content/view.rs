@@ -112,11 +112,16 @@ impl<'a> QueryView<'a> {
         read.map_or(Cow::Borrowed(stored), Cow::Owned)
     }
 
-    pub fn aligned<'s>(&'s self, alignment: &'s ReportedHsp) -> AlignedHsp<'s> {
+    pub fn aligned<'s>(
+        &'s self,
+        subject_length: usize,
+        alignment: &'s ReportedHsp,
+    ) -> AlignedHsp<'s> {
         AlignedHsp {
             alignment,
             query_codes: self.codes(alignment.hsp.query),
             query_length: self.length(),
+            subject_length,
             molecule: self.options().program().aligned_molecule(),
         }
     }

@@ -3,7 +3,7 @@
 //! Each query's results are JSON in an inert script element, which the page reads only when
 //! that query is chosen. It therefore opens as quickly with many queries as with one.
 
-use crate::content::{Context, Query, QueryView, ReportedHsp, Subject, Target, ends, lower_case};
+use crate::content::{Context, Query, QueryView, ReportedHsp, Subject, Target, lower_case};
 use crate::print::{number, put};
 use crate::writer::Writer;
 use karlin_core::{Molecule, Result};
@@ -95,7 +95,7 @@ fn describe(view: &QueryView, subject: &Subject, with_letters: bool) -> Value {
     let name = view.first_name(subject);
     let (id, title) = name.split_title(SeqId::bare);
     let best = subject.highest_scoring();
-    let aligned = view.aligned(best);
+    let aligned = view.aligned(subject.length, best);
     // What the page filters on is not rounded.
     let percent = |part: usize, whole: usize| 100.0 * part as f64 / whole.max(1) as f64;
     let alignment = |alignment| describe_alignment(view, subject, alignment, with_letters);
@@ -120,10 +120,10 @@ fn describe_alignment(
     alignment: &ReportedHsp,
     with_letters: bool,
 ) -> Value {
-    let aligned = view.aligned(alignment);
-    let (query_span, subject_span) = aligned.spans(subject.length);
+    let aligned = view.aligned(subject.length, alignment);
+    let (query_span, subject_span) = aligned.spans();
     let rows = with_letters.then(|| {
-        let (mut query, subject) = aligned.rows(subject.length);
+        let (mut query, subject) = aligned.rows();
         query.mask(view.masks_in(&query), lower_case);
         [query, subject].map(|row| text(&row.letters))
     });
@@ -136,7 +136,7 @@ fn describe_alignment(
         "identities": aligned.identities(),
         "positives": aligned.positives(&view.context.positives),
         "gaps": aligned.gaps().1,
-        "ends": [ends(query_span, view.length()), ends(subject_span, subject.length)],
+        "ends": aligned.ends(),
         "frames": [query_span.frame.number(), subject_span.frame.number()],
         "rows": rows,
     })

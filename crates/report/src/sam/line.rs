@@ -1,7 +1,7 @@
 //! Turns an HSP into the fields of a SAM line: its position, CIGAR, letters and tags.
 
 use super::names::Sequence;
-use crate::content::{AlignedHsp, GAP, QueryView, Subject};
+use crate::content::{AlignedHsp, GAP, QueryView, Subject, printed};
 use crate::print::{number, put};
 use karlin_align::Column;
 use karlin_core::alphabet::dna;
@@ -50,8 +50,11 @@ impl Sam {
         for subject in subjects {
             let name = view.first_name(subject);
             let target = Sequence::new(subject.oid as usize, &name, subject.length);
-            let pairs = subject.hsps.iter().map(|one| view.aligned(one));
-            lines.extend(pairs.map(|aligned| self.line(&aligned, query.clone(), target.clone())));
+            let hsps = subject
+                .hsps
+                .iter()
+                .map(|one| view.aligned(subject.length, one));
+            lines.extend(hsps.map(|aligned| self.line(&aligned, query.clone(), target.clone())));
         }
         lines
     }
@@ -65,28 +68,17 @@ impl Sam {
             true => (query, subject, on_query, on_subject),
             false => (subject, query, on_subject, on_query),
         };
-        let mut rest = String::new();
-        let (span, letters) = if self.subject_is_reference {
-            (
-                hsp.query,
-                Molecule::Dna.decode(&aligned.query_codes).into_bytes(),
-            )
-        } else {
-            let (_, mut row) = aligned.rows(read.length);
-            row.letters.retain(|&letter| letter != GAP);
-            (row.span, row.letters)
-        };
-        self.write_cigar(aligned, span, read.length, &mut rest);
-        rest += "\t*\t0\t0\t";
-        let base = |letter: u8| {
-            if letter.is_ascii_alphabetic() {
-                char::from(letter)
-            } else {
-                'N'
+        let (span, letters) = match self.subject_is_reference {
+            true => (hsp.query, Molecule::Dna.decode(&aligned.query_codes)),
+            false => {
+                let (_, mut row) = aligned.rows();
+                row.letters.retain(|&letter| letter != GAP);
+                (row.span, printed(&row.letters).into())
             }
         };
+        let mut rest = self.cigar(aligned, span, read.length) + "\t*\t0\t0\t";
         match self.with_letters {
-            true => rest.extend(letters.into_iter().map(base)),
+            true => rest += &letters.replace('-', "N"),
             false => rest.push('*'),
         }
         rest += "\t*";
@@ -102,13 +94,7 @@ impl Sam {
         }
     }
 
-    fn write_cigar(
-        self,
-        aligned: &AlignedHsp,
-        on_read: Span,
-        read_length: usize,
-        out: &mut String,
-    ) {
+    fn cigar(self, aligned: &AlignedHsp, on_read: Span, read_length: usize) -> String {
         let operation = |column| match column {
             Column::Pair => 'M',
             _ if (column == Column::QueryOnly) == self.subject_is_reference => 'I',
@@ -123,9 +109,8 @@ impl Sam {
         }
         cigar.insert(0, (on_read.start, 'H'));
         cigar.push((read_length - on_read.end, 'H'));
-        for (length, operation) in cigar.into_iter().filter(|&(length, _)| length > 0) {
-            put!(out, "{length}{operation}");
-        }
+        cigar.retain(|&(length, _)| length > 0);
+        String::from_iter(cigar.iter().map(|(n, operation)| format!("{n}{operation}")))
     }
 }
 
@@ -140,8 +125,6 @@ fn write_tags(aligned: &AlignedHsp, out: &mut String) {
     // As samtools counts them, N matches nothing, not even N.
     let matches = aligned.count(|a, b| a == b && a != dna::UNKNOWN && a != dna::GAP);
     let (score, edits) = (hsp.score, aligned.length() - matches);
-    put!(
-        out,
-        "\tAS:i:{score}\tEV:f:{evalue}\tNM:i:{edits}\tPI:f:{identity:.2}\tBS:f:{bits}"
-    );
+    put!(out, "\tAS:i:{score}\tEV:f:{evalue}\tNM:i:{edits}");
+    put!(out, "\tPI:f:{identity:.2}\tBS:f:{bits}");
 }

@@ -20,6 +20,7 @@ use std::sync::Mutex;
 
 const SECONDARY: u16 = 0x100;
 const SUPPLEMENTARY: u16 = 0x800;
+
 pub struct SamWriter {
     sam: Sam,
     /// The lines of each query, by its number.
@@ -61,34 +62,19 @@ impl Writer for SamWriter {
         if !self.sam.subject_is_reference {
             lines.sort_by_key(|line| (line.reference.key, line.position, line.rank));
         }
-        for Line {
-            read, reference, ..
-        } in &lines
-        {
+        for (read, reference) in lines.iter().map(|line| (&line.read, &line.reference)) {
             reads.add(read.key, || read.read_name());
             if let Some(name) = references.add(reference.key, || reference.reference_name()) {
                 put!(out, "@SQ\tSN:{name}\tLN:{}\n", reference.length);
             }
         }
         let command = context.origin.command_line.replace(char::is_control, " ");
-        put!(
-            out,
-            "@PG\tID:0\tVN:{}\tCL:{command}\tPN:blastn\n",
-            crate::BLAST_VERSION
-        );
+        let version = crate::BLAST_VERSION;
+        put!(out, "@PG\tID:0\tVN:{version}\tCL:{command}\tPN:blastn\n");
         for line in lines {
-            let read = &reads.by_key[&line.read.key];
+            put!(out, "{}\t{}\t", reads.by_key[&line.read.key], line.flags);
             let reference = &references.by_key[&line.reference.key];
-            let Line {
-                flags,
-                position,
-                rest,
-                ..
-            } = line;
-            put!(
-                out,
-                "{read}\t{flags}\t{reference}\t{position}\t255\t{rest}\n"
-            );
+            put!(out, "{reference}\t{}\t255\t{}\n", line.position, line.rest);
         }
         text
     }
@@ -104,11 +90,8 @@ fn flag_further_alignments(lines: &mut [Line]) {
         for line in &mut lines[1..] {
             let own = &line.on_read;
             let shares_half = |other: &Range<usize>| {
-                let shared = own
-                    .end
-                    .min(other.end)
-                    .saturating_sub(own.start.max(other.start));
-                2 * shared >= own.len().min(other.len())
+                let shared = own.start.max(other.start)..own.end.min(other.end);
+                2 * shared.len() >= own.len().min(other.len())
             };
             if placed.iter().any(shares_half) {
                 line.flags |= SECONDARY;

@@ -1,7 +1,7 @@
 //! The cells of a table that describe one HSP.
 
 use super::field::HspField;
-use crate::content::{AlignedHsp, QueryView, ReportedHsp, Row, Subject, ends, printed};
+use crate::content::{AlignedHsp, QueryView, ReportedHsp, Row, Subject, printed};
 use crate::print::{number, put};
 use karlin_core::Frame;
 use karlin_search::{Program, filter};
@@ -10,7 +10,6 @@ use std::cell::OnceCell;
 /// What several cells share is worked out once, and only if asked for.
 pub struct HspCells<'a> {
     view: &'a QueryView<'a>,
-    subject_length: usize,
     aligned: AlignedHsp<'a>,
     identities: OnceCell<usize>,
     rows: OnceCell<(Row, Row)>,
@@ -20,8 +19,7 @@ impl<'a> HspCells<'a> {
     pub fn new(view: &'a QueryView<'a>, subject: &Subject, alignment: &'a ReportedHsp) -> Self {
         Self {
             view,
-            subject_length: subject.length,
-            aligned: view.aligned(alignment),
+            aligned: view.aligned(subject.length, alignment),
             identities: OnceCell::new(),
             rows: OnceCell::new(),
         }
@@ -31,17 +29,17 @@ impl<'a> HspCells<'a> {
         use HspField::*;
         let (aligned, view) = (&self.aligned, self.view);
         let hsp = &aligned.alignment.hsp;
-        let (query, subject) = aligned.spans(self.subject_length);
+        let (query, subject) = aligned.spans();
         let identities = || *self.identities.get_or_init(|| aligned.identities());
         let positives = || aligned.positives(&view.context.positives);
-        let rows = || self.rows.get_or_init(|| aligned.rows(self.subject_length));
+        let rows = || self.rows.get_or_init(|| aligned.rows());
         let percent = |part: usize| part as f64 / aligned.length().max(1) as f64 * 100.0;
         let frame = |frame| frame_number(view, frame);
         let count = match field {
-            QueryStart => ends(query, view.length()).0,
-            QueryEnd => ends(query, view.length()).1,
-            SubjectStart => ends(subject, self.subject_length).0,
-            SubjectEnd => ends(subject, self.subject_length).1,
+            QueryStart => aligned.ends()[0].0,
+            QueryEnd => aligned.ends()[0].1,
+            SubjectStart => aligned.ends()[1].0,
+            SubjectEnd => aligned.ends()[1].1,
             Length => aligned.length(),
             Identities => identities(),
             Mismatches => aligned.length() - identities() - aligned.gaps().1,
@@ -54,7 +52,7 @@ impl<'a> HspCells<'a> {
                 filter::coverage(query.length(), letters) as usize
             }
             SubjectCoverage => {
-                let letters = subject.frame.length(self.subject_length);
+                let letters = subject.frame.length(aligned.subject_length);
                 filter::coverage(subject.length(), letters) as usize
             }
             QueryLetters => return *out += &printed(&rows().0.letters),

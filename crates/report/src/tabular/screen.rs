@@ -1,6 +1,6 @@
 //! A ranked table for a person at a terminal.
 
-use crate::content::{DOUBTFUL_EVALUE, Query, QueryView, ReportedHsp, Subject, ends};
+use crate::content::{DOUBTFUL_EVALUE, Query, QueryView, ReportedHsp, Subject};
 use crate::print::{number, put, shortened, width};
 use crate::writer::Writer;
 use karlin_core::{Molecule, Result};
@@ -190,7 +190,7 @@ impl Screen {
     }
 
     fn write_row(&self, row: &Row, widths: &[usize], out: &mut String) {
-        // Spaces are written only once text follows them, so that no line ends in any.
+        // Spaces are written only once text follows them, so that no line in any.
         let mut owed = 0;
         for (((text, style), &room), (column, _)) in row.iter().zip(widths).zip(COLUMNS) {
             if room == 0 {
@@ -224,8 +224,8 @@ impl Screen {
 }
 
 fn alignment_row(view: &QueryView, subject: &Subject, alignment: &ReportedHsp) -> Row {
-    let aligned = view.aligned(alignment);
-    let (query_span, subject_span) = aligned.spans(subject.length);
+    let aligned = view.aligned(subject.length, alignment);
+    let [on_query, on_subject] = aligned.ends();
     let range = |(start, end)| format!("{start}-{end}");
     let (high, middling) = match aligned.molecule {
         Molecule::Protein => (0.7, 0.35),
@@ -246,8 +246,8 @@ fn alignment_row(view: &QueryView, subject: &Subject, alignment: &ReportedHsp) -
             Evalue => number::text(|out| number::evalue(out, alignment.evalue(), 0)),
             Bits => number::text(|out| number::bits(out, alignment.hsp.bits)),
             Map => map(view.length(), std::slice::from_ref(alignment)),
-            QueryRange => range(ends(query_span, view.length())),
-            SubjectRange => range(ends(subject_span, subject.length)),
+            QueryRange => range(on_query),
+            SubjectRange => range(on_subject),
             Rank | Id | QueryCover | SubjectCover | Description => String::new(),
         };
         let style = match column {

@@ -1,12 +1,11 @@
 //! Formats 6, 7, 10 and 20. A table can have millions of rows, so the cells of a query and of a
 //! subject are formatted once and then copied.
 
-use super::field::Column;
-use super::field::Field;
+use super::field::{self, Column, Field, HspField, SubjectField, Taxon};
 use super::hsp_cells::HspCells;
-use super::{field, subject_cells};
+use super::subject_cells;
 use crate::content::{Context, Needs, Query, QueryView, Subject, Target};
-use crate::print::{number, put};
+use crate::print::put;
 use crate::writer::{Writer, each_subject};
 use karlin_core::{Error, Result};
 
@@ -72,16 +71,11 @@ impl Table {
 
     /// Whether any column shows more of an alignment than its score.
     pub fn needs_path(&self) -> bool {
-        use super::field::{HspField::*, SubjectField};
+        use SubjectField::{Coverage, QueryCoverage, UniqueQueryCoverage};
         self.columns.iter().any(|column| match column.2 {
-            Field::Hsp(field) => !matches!(field, Score | Bits | Evalue),
-            Field::Subject(field) => matches!(
-                field,
-                SubjectField::QueryCoverage
-                    | SubjectField::UniqueQueryCoverage
-                    | SubjectField::Coverage
-            ),
-            Field::Query(_) | Field::QueryLength => false,
+            Field::Hsp(HspField::Score | HspField::Bits | HspField::Evalue) => false,
+            Field::Hsp(_) | Field::Subject(QueryCoverage | UniqueQueryCoverage | Coverage) => true,
+            _ => false,
         })
     }
 
@@ -167,29 +161,22 @@ impl Table {
             put!(out, "# Iteration: {}\n", round.number);
         }
         put!(out, "# Query: {}\n", view.title_line());
-        match &origin.target {
-            Target::Database(name) => put!(out, "# Database: {name}\n"),
-            Target::File(name) => {
-                put!(
-                    out,
-                    "# Database: User specified sequence set (Input: {name})\n"
-                );
-            }
-        }
+        let database = match &origin.target {
+            Target::Database(name) => name,
+            Target::File(name) => &format!("User specified sequence set (Input: {name})"),
+        };
+        put!(out, "# Database: {database}\n");
         let rows: usize = subjects.iter().map(|s| s.hsps.len()).sum();
         if rows > 0 {
             let headings: Vec<_> = self.columns.iter().map(|column| column.1).collect();
             put!(out, "# Fields: {}\n", headings.join(", "));
         }
-        *out += "# ";
-        number::integer(out, rows as u64);
-        *out += " hits found\n";
+        put!(out, "# {rows} hits found\n");
     }
 }
 
 impl Writer for Table {
     fn needs(&self) -> Needs {
-        use super::field::{SubjectField, Taxon};
         let taxon_names = self.columns.iter().any(|column| match column.2 {
             Field::Subject(SubjectField::Taxon(kind) | SubjectField::AllTaxa(kind)) => {
                 kind != Taxon::Id

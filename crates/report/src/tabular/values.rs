@@ -5,8 +5,7 @@ use super::hsp_cells::frame_number;
 use super::subject_cells::id;
 use super::subject_cells::subject_id;
 use crate::content::{
-    AlignmentOrder, Context, Gatherer, Layout, Needs, Origin, Query, QueryView, ReportedHsp,
-    Subject, ends, printed,
+    Context, Gatherer, Layout, Needs, Origin, Query, QueryView, ReportedHsp, Subject, printed,
 };
 use karlin_core::Result;
 use karlin_db::Database;
@@ -67,28 +66,17 @@ pub struct HitReader<'a> {
 
 impl<'a> HitReader<'a> {
     pub fn new(origin: Origin, database: &'a Database) -> Result<Self> {
-        let layout = Layout {
-            descriptions: 0,
-            alignments: usize::MAX,
-            line_length: 0,
-            show_gis: false,
-            subject_order: None,
-            alignment_order: AlignmentOrder::Evalue,
-        };
         Ok(Self {
             gatherer: Gatherer::new(&origin, database)?,
-            context: Context::new(origin, layout, Needs::default())?,
+            context: Context::new(origin, Layout::whole(0), Needs::default())?,
             queries: 0,
         })
     }
 
     pub fn hits(&mut self, result: QueryResult) -> Result<Vec<Hit>> {
         self.queries += 1;
-        let mut query = Query {
-            context: &self.context,
-            number: self.queries,
-            findings: self.gatherer.findings(result)?,
-        };
+        let findings = self.gatherer.findings(result)?;
+        let mut query = Query::new(&self.context, self.queries, findings);
         let (view, subjects) = &query.arranged();
         let name = view.name();
         let query = id(&name, name.word(), Id::AccessionVersion);
@@ -107,10 +95,9 @@ fn of_subject(view: &QueryView, query: &str, subject: &Subject) -> Vec<Hit> {
     let mut taxids = subject.deflines.iter().map(|defline| defline.taxid);
     let staxid = taxids.find(|&taxid| taxid != 0);
     let hit = |alignment: &ReportedHsp| {
-        let aligned = view.aligned(alignment);
-        let (query_row, subject_row) = aligned.rows(slen);
-        let (qstart, qend) = ends(query_row.span, view.length());
-        let (sstart, send) = ends(subject_row.span, slen);
+        let aligned = view.aligned(subject.length, alignment);
+        let (query_row, subject_row) = aligned.rows();
+        let [(qstart, qend), (sstart, send)] = aligned.ends();
         let (length, nident, (gapopen, gaps)) =
             (aligned.length(), aligned.identities(), aligned.gaps());
         Hit {

@@ -26,7 +26,7 @@ pub fn write(view: &QueryView, subjects: &[Subject], flat: bool, dots: bool, out
         let mut alignments: Vec<_> = subject.hsps.iter().collect();
         alignments.sort_by_key(|a| Reverse(a.hsp.path.pieces().map(|piece| piece.2).max()));
         for alignment in alignments {
-            let frame = view.aligned(alignment).spans(subject.length).0.frame;
+            let frame = view.aligned(subject.length, alignment).spans().0.frame;
             let entry = frames.entry((frame.is_reverse(), frame.number().abs()));
             let (_, tracks) = entry.or_insert((frame, Vec::new()));
             tracks.push(Track::new(view, subject, alignment));
@@ -85,7 +85,7 @@ fn label(view: &QueryView, name: &Name) -> String {
 
 impl Track {
     fn new(view: &QueryView, subject: &Subject, alignment: &ReportedHsp) -> Self {
-        let (query, mut row) = view.aligned(alignment).rows(subject.length);
+        let (query, mut row) = view.aligned(subject.length, alignment).rows();
         row.mask_stored(&alignment.subject_masks);
         let mut insertions: Vec<(usize, Vec<u8>)> = Vec::new();
         let mut facing = Vec::with_capacity(query.span.length());

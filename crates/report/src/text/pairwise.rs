@@ -11,10 +11,10 @@ use karlin_search::Rescoring;
 pub fn write(view: &QueryView, subject: &Subject, markup: Markup, out: &mut String) {
     write_deflines(view, subject, markup, out);
     for alignment in &subject.hsps {
-        let aligned = view.aligned(alignment);
+        let aligned = view.aligned(subject.length, alignment);
         write_scores(&aligned, out);
-        write_counts(view, &aligned, subject.length, out);
-        write_rows(view, &aligned, subject.length, out);
+        write_counts(view, &aligned, out);
+        write_rows(view, &aligned, out);
     }
 }
 
@@ -59,7 +59,7 @@ fn write_scores(aligned: &AlignedHsp, out: &mut String) {
     };
 }
 
-fn write_counts(view: &QueryView, aligned: &AlignedHsp, subject_length: usize, out: &mut String) {
+fn write_counts(view: &QueryView, aligned: &AlignedHsp, out: &mut String) {
     let length = aligned.length();
     let share = |count| format!("{count}/{length} ({}%)", number::percent(count, length));
     put!(out, " Identities = {}", share(aligned.identities()));
@@ -71,7 +71,7 @@ fn write_counts(view: &QueryView, aligned: &AlignedHsp, subject_length: usize, o
         );
     }
     put!(out, ", Gaps = {}\n", share(aligned.gaps().1));
-    let (query, subject) = aligned.spans(subject_length);
+    let (query, subject) = aligned.spans();
     match (query.frame, subject.frame) {
         (_, Frame::Plus) => *out += " Strand=Plus/Plus\n",
         (_, Frame::Minus) => *out += " Strand=Plus/Minus\n",
@@ -84,8 +84,8 @@ fn write_counts(view: &QueryView, aligned: &AlignedHsp, subject_length: usize, o
     out.push('\n');
 }
 
-fn write_rows(view: &QueryView, aligned: &AlignedHsp, subject_length: usize, out: &mut String) {
-    let (mut query, mut subject) = aligned.rows(subject_length);
+fn write_rows(view: &QueryView, aligned: &AlignedHsp, out: &mut String) {
+    let (mut query, mut subject) = aligned.rows();
     let midline = query.midline(&subject, &view.context.positives);
     query.mask(view.masks_in(&query), lower_case);
     subject.mask_stored(&aligned.alignment.subject_masks);

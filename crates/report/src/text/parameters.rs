@@ -2,7 +2,7 @@
 //! parameters.
 
 use super::wrap;
-use crate::content::{Origin, Part, QueryView};
+use crate::content::{Origin, QueryView};
 use crate::print::{number, put, reference};
 use karlin_search::{Program, Task};
 use karlin_stats::Gumbel;
@@ -19,10 +19,8 @@ pub fn write_head(origin: &Origin, out: &mut String) {
     if origin.options.program() == Program::Blastp {
         *out += "\n\n";
         let paper = reference::COMPOSITION.replace("&auml;", "a");
-        wrap::paragraph(
-            &format!("Reference for composition-based statistics: {paper}"),
-            out,
-        );
+        let line = format!("Reference for composition-based statistics: {paper}");
+        wrap::paragraph(&line, out);
     }
     *out += "\n\n\nDatabase: ";
     let titles: Vec<_> = origin.parts.iter().map(|part| &*part.title).collect();
@@ -30,8 +28,7 @@ pub fn write_head(origin: &Origin, out: &mut String) {
     write_mask(origin, "", out);
     let (sequences, letters) = origin.size();
     let [sequences, letters] = [sequences, letters].map(number::with_commas);
-    put!(
-        out,
+    *out += &format!(
         "{:11}{sequences} sequences; {letters} total letters\n\n",
         ""
     );
@@ -39,69 +36,44 @@ pub fn write_head(origin: &Origin, out: &mut String) {
 
 pub fn write_foot(origin: &Origin, out: &mut String) {
     *out += "\n\n";
-    for Part {
-        title,
-        date,
-        sequences,
-        letters,
-    } in &origin.parts
-    {
-        let [sequences, letters] = [*sequences, *letters].map(number::with_commas);
+    for part in &origin.parts {
+        let [sequences, letters] = [part.sequences, part.letters].map(number::with_commas);
         *out += "  Database: ";
-        wrap::paragraph(title, out);
+        wrap::paragraph(&part.title, out);
         write_mask(origin, "  ", out);
-        put!(out, "    Posted date:  {date}\n");
+        put!(out, "    Posted date:  {}\n", part.date);
         put!(out, "  Number of letters in database: {letters}\n");
         put!(out, "  Number of sequences in database:  {sequences}\n\n");
     }
     let options = &origin.options;
-    let mut gap_extend = f64::from(options.gap_extend);
+    let mut extend = f64::from(options.gap_extend);
     if options.program() == Program::Blastn {
-        put!(
-            out,
-            "\n\nMatrix: blastn matrix {} {}\n",
-            options.reward,
-            options.penalty
-        );
+        let (reward, penalty) = (options.reward, options.penalty);
+        put!(out, "\n\nMatrix: blastn matrix {reward} {penalty}\n");
         if options.gap_extend == 0 {
-            gap_extend = f64::from(options.reward) / 2.0 - f64::from(options.penalty);
+            extend = f64::from(reward) / 2.0 - f64::from(penalty);
         }
     } else {
         put!(out, "\n\nMatrix: {}\n", options.matrix);
     }
     if options.gapped {
         let open = options.gap_open;
-        put!(
-            out,
-            "Gap Penalties: Existence: {open}, Extension: {gap_extend}\n"
-        );
+        *out += &format!("Gap Penalties: Existence: {open}, Extension: {extend}\n");
     }
     if options.threshold != 0.0 {
-        put!(
-            out,
-            "Neighboring words threshold: {}\n",
-            number::general(options.threshold, 6)
-        );
+        let threshold = number::general(options.threshold, 6);
+        put!(out, "Neighboring words threshold: {threshold}\n");
     }
-    if options.blast_window() != 0 {
-        put!(
-            out,
-            "Window for multiple hits: {}\n",
-            options.blast_window()
-        );
+    if let window @ 1.. = options.blast_window() {
+        put!(out, "Window for multiple hits: {window}\n");
     }
 }
 
 fn write_mask(origin: &Origin, indent: &str, out: &mut String) {
-    match &origin.mask {
-        Some((name, settings)) if settings.is_empty() => {
-            put!(out, "{indent}Masked using: '{name}'\n")
-        }
-        Some((name, settings)) => put!(
-            out,
-            "{indent}Masked using: '{name}', options: '{settings}'\n"
-        ),
-        None => {}
+    if let Some((name, settings)) = &origin.mask {
+        put!(out, "{indent}Masked using: '{name}'");
+        out.extend((!settings.is_empty()).then(|| format!(", options: '{settings}'")));
+        out.push('\n');
     }
 }
 
@@ -116,20 +88,13 @@ pub fn write_statistics(view: &QueryView, out: &mut String) {
         *out += "Gapped\n";
         write_gumbel(gumbel, slopes.map_or(&[], |slopes| &slopes.gapped), out);
     }
-    put!(
-        out,
-        "\nEffective search space used: {}\n",
-        view.statistics.search_space
-    );
+    let space = view.statistics.search_space;
+    put!(out, "\nEffective search space used: {space}\n");
 }
 
 fn write_gumbel(gumbel: Gumbel, slopes: &[f64], out: &mut String) {
     *out += "Lambda      K        H";
-    out.extend(
-        ["        a", "         alpha", "    sigma"]
-            .into_iter()
-            .take(slopes.len()),
-    );
+    *out += &["        a", "         alpha", "    sigma"][..slopes.len()].concat();
     out.push('\n');
     for &value in [gumbel.lambda, gumbel.k, gumbel.h].iter().chain(slopes) {
         put!(out, "{:>8} ", number::significant(value, 3));

@@ -72,19 +72,18 @@ pub fn write(view: &QueryView, subjects: &[Subject], markup: Markup, out: &mut S
             pad(out, bits - line.bits.len());
             if is_wide {
                 let coverage = 100 * subject.query_covered(view.length()) / view.length();
-                put!(
-                    out,
-                    "   {:total$}  {:5}",
-                    line.total_bits,
-                    format!("{coverage}%")
-                );
+                let coverage = format!("{coverage}%");
+                put!(out, "   {:total$}  {coverage:5}", line.total_bits);
             }
             put!(out, "  {:evalue$}", line.evalue);
             if shows_linked {
                 put!(out, "  {:linked$}", line.linked);
             }
             if is_wide {
-                let identity = 100.0 * view.aligned(subject.highest_scoring()).identity();
+                let identity = 100.0
+                    * view
+                        .aligned(subject.length, subject.highest_scoring())
+                        .identity();
                 put!(out, "  {:10}", format!("{}%", (identity + 0.5) as u32));
             }
             out.push('\n');

@@ -86,7 +86,7 @@ pub fn write_message(view: &QueryView, subjects: &[Subject], doc: &mut Serialize
 pub fn write_hsps(
     view: &QueryView,
     subject: &Subject,
-    write_figures: fn(&QueryView, &AlignedHsp, usize, &mut Serializer),
+    write_figures: fn(&QueryView, &AlignedHsp, &mut Serializer),
     doc: &mut Serializer,
 ) {
     doc.plain("len", subject.length);
@@ -97,22 +97,18 @@ pub fn write_hsps(
                 doc.real("bit-score", alignment.hsp.bits, SCORE_DIGITS);
                 doc.plain("score", alignment.hsp.score);
                 doc.real("evalue", alignment.evalue(), SCORE_DIGITS);
-                let aligned = view.aligned(alignment);
-                write_figures(view, &aligned, subject.length, doc);
-                write_rows(view, &aligned, subject.length, doc);
+                let aligned = view.aligned(subject.length, alignment);
+                write_figures(view, &aligned, doc);
+                write_rows(view, &aligned, doc);
             });
         }
     });
 }
 
 /// The ends of an alignment on each side. Only a DNA subject is ever given backwards.
-pub fn places(
-    view: &QueryView,
-    aligned: &AlignedHsp,
-    subject_length: usize,
-) -> [(usize, usize); 2] {
-    let query = aligned.alignment.on_query(view.length());
-    let subject = aligned.alignment.on_subject(subject_length);
+pub fn places(aligned: &AlignedHsp) -> [(usize, usize); 2] {
+    let query = aligned.alignment.on_query(aligned.query_length);
+    let subject = aligned.alignment.on_subject(aligned.subject_length);
     let subject = match aligned.is_flipped() {
         true => (subject.end, subject.start + 1),
         false => (subject.start + 1, subject.end),
@@ -120,8 +116,8 @@ pub fn places(
     [(query.start + 1, query.end), subject]
 }
 
-fn write_rows(view: &QueryView, aligned: &AlignedHsp, subject_length: usize, doc: &mut Serializer) {
-    let (mut query, subject) = aligned.rows(subject_length);
+fn write_rows(view: &QueryView, aligned: &AlignedHsp, doc: &mut Serializer) {
+    let (mut query, subject) = aligned.rows();
     let midline = query.midline(&subject, &view.context.positives);
     // BLAST+ leaves out a mask that starts before the alignment.
     let start = query.span.start;

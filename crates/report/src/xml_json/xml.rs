@@ -106,18 +106,13 @@ fn write_hit(view: &QueryView, index: usize, subject: &Subject, doc: &mut Serial
     common::write_hsps(view, subject, write_figures, doc);
 }
 
-fn write_figures(
-    view: &QueryView,
-    aligned: &AlignedHsp,
-    subject_length: usize,
-    doc: &mut Serializer,
-) {
-    let [query, subject] = common::places(view, aligned, subject_length);
+fn write_figures(view: &QueryView, aligned: &AlignedHsp, doc: &mut Serializer) {
+    let [query, subject] = common::places(aligned);
     doc.plain("query-from", query.0);
     doc.plain("query-to", query.1);
     doc.plain("hit-from", subject.0);
     doc.plain("hit-to", subject.1);
-    let (query, subject) = aligned.spans(subject_length);
+    let (query, subject) = aligned.spans();
     doc.plain("query-frame", query.frame.number());
     doc.plain("hit-frame", subject.frame.number());
     doc.plain("identity", aligned.identities());

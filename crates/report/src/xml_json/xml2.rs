@@ -210,17 +210,12 @@ fn write_description(view: &QueryView, name: &Name, doc: &mut Serializer) -> Res
     Ok(())
 }
 
-fn write_figures(
-    view: &QueryView,
-    aligned: &AlignedHsp,
-    subject_length: usize,
-    doc: &mut Serializer,
-) {
+fn write_figures(view: &QueryView, aligned: &AlignedHsp, doc: &mut Serializer) {
     doc.plain("identity", aligned.identities());
     if aligned.molecule == Molecule::Protein {
         doc.plain("positive", aligned.positives(&view.context.positives));
     }
-    let (query, subject) = aligned.spans(subject_length);
+    let (query, subject) = aligned.spans();
     let sides = [
         (
             ["query-from", "query-to", "query-strand", "query-frame"],
@@ -228,7 +223,7 @@ fn write_figures(
         ),
         (["hit-from", "hit-to", "hit-strand", "hit-frame"], subject),
     ];
-    let places = common::places(view, aligned, subject_length);
+    let places = common::places(aligned);
     for (([from, to, strand, frame], span), place) in sides.into_iter().zip(places) {
         doc.plain(from, place.0);
         doc.plain(to, place.1);

@@ -180,3 +180,13 @@ fn the_length_of_the_list_does_not_change_the_scores() {
     assert_eq!(all.len(), 3);
     assert!(all.iter().map(|rows| &rows[..2]).eq(&few));
 }
+
+#[test]
+fn a_query_that_finds_only_itself_keeps_the_odds_of_the_matrix() {
+    let sandbox = Sandbox::new();
+    sandbox.write("q.fa", ">q\nMDFEQLLDKSLNKVREEIKTELSKSLDEAIKLLNEGHTKIIQEYTQRINELITKTKEEIEGEKARLEVENKRTLLVEKEYWINKVYERVLEKIGEVVKTKEYKDAIQSILNKEIKEMEGEKITVYCSPNDKSTVEKVVGNNKNVTIKTDDKMLGGIRIYYEGSGLTRDFSLKLILDQVFDSMRGKISDMLFGGK\n");
+    let search =
+        "psiblast -query q.fa -subject q.fa -num_iterations 2 -evalue 1e-9 -outfmt '6 score'";
+    // As BLAST+ 2.16 has them.
+    assert!(sandbox.output(search).starts_with("977\n880\n"));
+}

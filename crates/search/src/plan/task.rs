@@ -113,13 +113,6 @@ pub enum Task {
 }
 
 impl Task {
-    pub fn is_fast(self) -> bool {
-        matches!(
-            self,
-            Self::BlastpFast | Self::BlastxFast | Self::TblastnFast
-        )
-    }
-
     /// Whether word hits come from the k-tuple method of FASTA.
     pub fn is_fasta(self) -> bool {
         matches!(self, Self::BlastpFasta | Self::BlastnFasta)

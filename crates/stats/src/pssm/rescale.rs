@@ -35,7 +35,11 @@ impl Rescaler {
             .frequencies
             .as_flattened()
             .iter()
-            .all(|&chance| chance == 0.0);
+            .all(|&chance| chance == 0.0)
+            // A file may hold scores alone. The PSSM of a query without relatives has no frequencies
+            // either, but its scores are only those of the matrix, whose unrounded odds are known.
+            && (maker.from_frequencies(pssm.query.clone(), pssm.frequencies.clone()))
+                .map_or(true, |plain| plain.rows != pssm.rows);
         let own_scores = |row: &Row| STANDARD.map(|b| FINE * f64::from(row[usize::from(b)]));
         let fine = match is_bare {
             true => pssm.rows.iter().map(own_scores).collect(),

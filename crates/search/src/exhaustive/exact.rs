@@ -76,7 +76,7 @@ impl Seeder for ExactSearch<'_> {
             .map_init(|| Aligner::new(plan.level), of_context)
             .flatten_iter()
             .collect();
-        stages.add(Stage::UngappedHsp, start, block.letters.len(), hsps.len());
+        stages.add(Stage::Seed, start, block.letters.len(), hsps.len());
         hsps
     }
 }

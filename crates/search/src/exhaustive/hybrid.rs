@@ -193,7 +193,7 @@ impl Seeder for HybridSearch<'_> {
         let contexts = (0..self.queries.len()).into_par_iter();
         let passed: Vec<_> = contexts.map_init(|| self.worker(), filter).collect();
         let (count, estimating) = (passed.iter().map(Vec::len).sum(), Instant::now());
-        stages.add(Stage::UngappedHsp, start, block.letters.len(), count);
+        stages.add(Stage::Seed, start, block.letters.len(), count);
 
         let estimate = |(context, passed): (usize, Vec<_>)| {
             let subjects =

@@ -24,6 +24,12 @@ pub struct Rounds {
     pub keep_last_scores: bool,
 }
 
+impl Rounds {
+    fn makes_scores(&self) -> bool {
+        self.most != 1 || self.keep_last_scores
+    }
+}
+
 /// All that came of one query.
 #[derive(Debug, Default)]
 pub struct History {
@@ -93,7 +99,12 @@ impl Search<'_> {
         } else {
             rounds.most.min(USUAL_ROUNDS)
         };
-        let size = self.batch_size(self.most_subjects().saturating_mul(held), true);
+        let included = (self.scope.database.sequence_count() as usize).min(tuning::MOST_INCLUDED);
+        let included = if rounds.makes_scores() { included } else { 0 };
+        let size = self.batch_size(
+            self.most_subjects().saturating_mul(held).max(included),
+            true,
+        );
         loop {
             let mut batch = size.take(&mut queries, |query| query.record.residues.len())?;
             if batch.is_empty() {
@@ -117,7 +128,7 @@ impl Search<'_> {
         };
         // The scores are made from a longer list than the one that is reported.
         let mut plan = self.plan.clone();
-        if last > 1 || rounds.keep_last_scores {
+        if rounds.makes_scores() {
             plan.options.max_subjects = plan.options.max_subjects.max(tuning::MOST_INCLUDED);
         }
         for number in 1..=last {
@@ -206,6 +217,7 @@ impl Search<'_> {
             converged,
         });
         result.hits.truncate(self.plan.options.max_subjects);
+        result.hits.shrink_to_fit();
         query.history.rounds.push(result);
         Ok(())
     }

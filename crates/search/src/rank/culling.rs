@@ -18,12 +18,22 @@ pub struct QueryRange {
     range: Range<usize>,
     /// The range with its slack on either side.
     reach: Range<usize>,
+    /// It can beat only a range whose `defence` is below its `attack`. Among many near equals,
+    /// this spares comparing each with all.
+    attack: f64,
+    defence: f64,
 }
 
 impl QueryRange {
     pub fn new((lane, range): (i8, Range<usize>), slack: usize) -> Self {
         let reach = range.start.saturating_sub(slack)..range.end + slack;
-        Self { lane, range, reach }
+        Self {
+            lane,
+            range,
+            reach,
+            attack: 1.0,
+            defence: 0.0,
+        }
     }
 
     pub fn length(&self) -> usize {
@@ -57,26 +67,48 @@ pub fn survivors(
     beats: impl Fn(usize, usize) -> bool,
 ) -> Vec<bool> {
     let mut left = vec![lives; ranges.len()];
-    let mut reaching: HashMap<_, Vec<usize>> = HashMap::new();
-    let mut at_home: HashMap<_, Vec<usize>> = HashMap::new();
+    // Each cell also keeps the best attack of the ranges that reach it, and the worst defence of those at home there.
+    let mut reaching: HashMap<_, (Vec<usize>, f64)> = HashMap::new();
+    let mut at_home: HashMap<_, (Vec<usize>, f64)> = HashMap::new();
     for (entrant, range) in ranges.iter().enumerate() {
-        let rivals = reaching.entry(range.home()).or_default();
-        rivals.retain(|&rival| left[rival] > 0);
-        let victors = rivals.iter().filter(|&&rival| beats(rival, entrant));
-        left[entrant] -= victors.take(lives).count();
+        if let Some((rivals, attack)) = reaching.get_mut(&range.home())
+            && *attack > range.defence
+        {
+            let standing = rivals.iter().filter(|&&rival| left[rival] > 0);
+            let victors = standing
+                .filter(|&&rival| beats(rival, entrant))
+                .take(lives)
+                .count();
+            if victors < lives {
+                rivals.retain(|&rival| left[rival] > 0);
+            }
+            left[entrant] -= victors;
+        }
         if left[entrant] == 0 {
             continue;
         }
         for cell in range.cells() {
-            if let Some(rivals) = at_home.get_mut(&cell) {
+            if let Some((rivals, defence)) = at_home.get_mut(&cell)
+                && *defence < range.attack
+            {
                 rivals.retain(|&rival| {
                     left[rival] -= usize::from(beats(entrant, rival));
                     left[rival] > 0
                 });
+                *defence = rivals
+                    .iter()
+                    .map(|&rival| ranges[rival].defence)
+                    .fold(f64::MAX, f64::min);
             }
-            reaching.entry(cell).or_default().push(entrant);
+            let (rivals, attack) = reaching.entry(cell).or_default();
+            rivals.push(entrant);
+            *attack = attack.max(range.attack);
         }
-        at_home.entry(range.home()).or_default().push(entrant);
+        let (rivals, defence) = at_home
+            .entry(range.home())
+            .or_insert((Vec::new(), f64::MAX));
+        rivals.push(entrant);
+        *defence = defence.min(range.defence);
     }
     left.into_iter().map(|lives| lives > 0).collect()
 }
@@ -138,14 +170,18 @@ fn best_hits(rule: BestHit, query_length: usize, hsps: &[Candidate]) -> Vec<bool
         // Here the three frames of a strand compete.
         let (lane, range) = place_on_query(&hsp.query, query_length);
         let overhang = (range.len() as f64 * rule.overhang) as usize;
-        QueryRange::new((lane.signum(), range), overhang)
+        let density = f64::from(hsp.score) / hsp.query.length() as f64;
+        QueryRange {
+            attack: density * (1.0 - rule.score_edge),
+            defence: density,
+            ..QueryRange::new((lane.signum(), range), overhang)
+        }
     };
     let ranges: Vec<_> = hsps.iter().map(range_of).collect();
-    let density = |hsp: &Candidate| f64::from(hsp.score) / hsp.query.length() as f64;
     survivors(&ranges, 1, |a, b| {
         let (better, worse) = (&hsps[a], &hsps[b]);
         ranges[a].envelops(&ranges[b])
             && better.evalue <= worse.evalue
-            && density(better) * (1.0 - rule.score_edge) > density(worse)
+            && ranges[a].attack > ranges[b].defence
     })
 }

@@ -8,7 +8,7 @@ use std::time::Instant;
 pub(crate) enum Stage {
     Prepare,
     Read,
-    UngappedHsp,
+    Seed,
     Ungapped,
     Gather,
     Bound,

@@ -276,7 +276,7 @@ impl Seeder for TupleSeeder<'_> {
             let hsps = self.scratch.with(Scratch::default, |scratch| {
                 self.scan(block, subject_frame, stretch, scratch)
             });
-            stages.add(Stage::UngappedHsp, start, letters, hsps.len());
+            stages.add(Stage::Seed, start, letters, hsps.len());
             hsps
         };
         stretches.into_par_iter().flat_map_iter(scan).collect()

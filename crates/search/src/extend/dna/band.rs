@@ -133,6 +133,10 @@ impl Bands {
 
 /// What an alignment scores at least, if it covers enough of the query and is identical enough.
 fn least_reported(options: &Options, query: &[u8]) -> i32 {
+    // Letters under a hard mask lose points, but may count as identical.
+    if options.subject_hard_mask.is_some() {
+        return 0;
+    }
     let reward = f64::from(options.reward);
     // A gap's letter is the dearest difference, and equal ambiguous letters are no worse.
     let loss = 1.5 * reward - f64::from(options.penalty);

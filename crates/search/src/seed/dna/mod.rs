@@ -154,7 +154,7 @@ impl<'a> DnaSeeder<'a> {
         }
         let (hits, found) = (scratch.hit_count, scratch.hsps.len());
         let letters = pieces.iter().map(|piece| piece.starts.len()).sum();
-        stages.add(Stage::UngappedHsp, start, letters, hits);
+        stages.add(Stage::Seed, start, letters, hits);
         // Its time is part of the seeding.
         stages.add(Stage::Ungapped, Instant::now(), hits, found);
         scratch.hsps

@@ -215,17 +215,16 @@ impl<'a> DnaRule<'a> {
         hit: Point,
         context_start: usize,
     ) -> bool {
-        (1..=self.off_diagonals).any(|shift| {
-            let backs = self.word.length..=self.window - shift;
+        let room = (hit.query - context_start, hit.subject);
+        (1..=self.off_diagonals.min(room.0.max(room.1))).any(|shift| {
+            let backs = self.word.length..=(self.window - shift).min(room.0).min(room.1);
             let mut steps = backs.flat_map(|back| [(back + shift, back), (back, back + shift)]);
             steps.any(|(on_query, on_subject)| {
                 let point = || Point {
                     query: hit.query - on_query,
                     subject: hit.subject - on_subject,
                 };
-                on_query <= hit.query - context_start
-                    && on_subject <= hit.subject
-                    && self.is_hit(subject_stretch, point())
+                on_query <= room.0 && on_subject <= room.1 && self.is_hit(subject_stretch, point())
             })
         })
     }

@@ -183,7 +183,7 @@ impl<'a> ProteinSeeder<'a> {
                     joins[page].find(level, rule, (letters, loaded), limit, hits)
                 }
             }
-            stages.add(Stage::UngappedHsp, start, subjects.len(), hits.len());
+            stages.add(Stage::Seed, start, subjects.len(), hits.len());
             if hits.len() > limit {
                 crowded.push((page, queries.clone()));
                 *hits = Vec::new();

@@ -104,7 +104,7 @@ pub(super) struct FarExtension {
 }
 
 impl Segments<'_> {
-    /// As [`crate::extend::xdrop_ungapped`] without a floor, but quicker over hundreds of columns: it keeps
+    /// As [`crate::seed::xdrop::xdrop_ungapped`] without a floor, but quicker over hundreds of columns: it keeps
     /// only the drop below the best sum, and looks for the best column afterwards.
     pub fn extend_far(
         &self,

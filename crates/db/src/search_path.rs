@@ -41,16 +41,10 @@ impl SearchPath {
 /// As BLAST+ writes it, with a colon after each folder.
 impl fmt::Display for SearchPath {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let gap = if self.from_variable.is_empty() {
-            ":"
-        } else {
-            ""
-        };
-        write!(
-            out,
-            "{}:{gap}",
-            env::current_dir().unwrap_or_default().display()
-        )?;
+        write!(out, "{}:", env::current_dir().unwrap_or_default().display())?;
+        if self.from_variable.is_empty() {
+            out.write_str(":")?;
+        }
         let mut folders = self.from_variable.iter().chain(&self.from_settings);
         folders.try_for_each(|folder| write!(out, "{}:", folder.display()))
     }

@@ -17,6 +17,9 @@ use karlin_search::Program;
 use std::path::Path;
 use std::str::FromStr;
 
+const NO_SEQ_ALIGN: &str = "Seq-align output is not supported; use 15 (JSON) or 16 (XML)";
+const NO_ORGANISMS: &str = "the organism report is not supported; use '6 std staxid ssciname'";
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Format {
     Text(Text),
@@ -107,6 +110,7 @@ impl FromStr for Format {
         let mut words = words.filter(|word| !word.trim_matches([',', '\t']).is_empty());
         let number = words.next().unwrap_or_default();
         let anchored = |flat, dots| Self::Text(Text::plain(Arrangement::Anchored { flat, dots }));
+        let refusal = |advice| Err(Error::input(advice));
         let xml2 = |dialect, split| Self::Xml2(Xml2 { dialect, split });
         // As in BLAST+, words after a format that has no fields mean nothing.
         Ok(match number.parse::<u8>() {
@@ -123,21 +127,9 @@ impl FromStr for Format {
             Ok(15) => xml2(Dialect::Json, false),
             Ok(16) => xml2(Dialect::Xml2, false),
             Ok(17) => Self::Sam(Sam::new(words.collect())?),
-            Ok(8 | 9 | 12) => {
-                return Err(Error::input(
-                    "Seq-align output is not supported; use 15 (JSON) or 16 (XML)",
-                ));
-            }
-            Ok(18) => {
-                return Err(Error::input(
-                    "the organism report is not supported; use '6 std staxid ssciname'",
-                ));
-            }
-            _ => {
-                return Err(Error::input(
-                    "the formats are 0 to 7, 10, 11, 13 to 17 and 20",
-                ));
-            }
+            Ok(8 | 9 | 12) => return refusal(NO_SEQ_ALIGN),
+            Ok(18) => return refusal(NO_ORGANISMS),
+            _ => return refusal("the formats are 0 to 7, 10, 11, 13 to 17 and 20"),
         })
     }
 }

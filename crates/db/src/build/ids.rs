@@ -140,23 +140,13 @@ impl SharedIds {
     pub fn files(mut self, volumes: &[(String, u32)]) -> Files {
         let mut files = vec![("ot", self.taxids_by_oid.to_bytes())];
         let mut table = LmdbWriter::new();
-        let names: Vec<_> = volumes
-            .iter()
-            .map(|volume| volume.0.clone().into())
-            .collect();
-        let counts: Vec<_> = volumes
-            .iter()
-            .map(|volume| volume.1.to_le_bytes().into())
-            .collect();
-        table.numbered_table(VOLUME_TABLE, &names);
-        table.numbered_table(COUNT_TABLE, &counts);
+        let names = volumes.iter().map(|volume| &volume.0);
+        table.numbered_table(VOLUME_TABLE, names);
+        let counts = volumes.iter().map(|volume| volume.1.to_le_bytes());
+        table.numbered_table(COUNT_TABLE, counts);
         if !self.names_by_oid.ends.is_empty() {
-            table.table(
-                NAME_TABLE,
-                self.names
-                    .sorted()
-                    .map(|(key, oid)| (key, oid.to_le_bytes())),
-            );
+            let rows = self.names.sorted();
+            table.table(NAME_TABLE, rows.map(|(key, oid)| (key, oid.to_le_bytes())));
             files.push(("os", self.names_by_oid.to_bytes()));
         }
         files.push(("db", table.finish()));
@@ -171,10 +161,8 @@ impl SharedIds {
         // The table orders its keys as bytes, not as numbers.
         offsets.sort_unstable();
         let mut table = LmdbWriter::new();
-        table.table(
-            TAXID_TABLE,
-            offsets.iter().map(|(key, offset)| (&key[..], *offset)),
-        );
+        let rows = offsets.iter().map(|(key, offset)| (&key[..], *offset));
+        table.table(TAXID_TABLE, rows);
         files.extend([("tf", table.finish()), ("to", lists)]);
         files
     }

@@ -25,7 +25,7 @@ impl TaxidMap {
         Ok(map)
     }
 
-    fn add(&mut self, line: &str) -> std::result::Result<(), String> {
+    fn add(&mut self, line: &str) -> Result<(), String> {
         let is_separator = |c: char| c.is_whitespace() || matches!(c, ',' | ';');
         let wrong = || format!("expected an id and a taxid, not {line:.60}");
         let cells = line
@@ -40,13 +40,7 @@ impl TaxidMap {
         let is_one_word = !id.is_empty() && !id.contains(char::is_whitespace);
         let taxid = taxid.filter(|_| is_one_word).ok_or_else(wrong)?;
         for id in SeqId::parse(id) {
-            if matches!(
-                id,
-                SeqId::Archived {
-                    version: Some(_),
-                    ..
-                }
-            ) {
+            if id.has_version() {
                 self.unversioned.insert(id.accession(), taxid);
             }
             self.exact.insert(id.bare(), taxid);

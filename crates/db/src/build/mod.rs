@@ -17,14 +17,12 @@ use crate::format::masks::{MaskAlgorithm, SequenceMasks, column_entry, column_in
 use crate::format::seqid::SeqId;
 use crate::format::stem::extension;
 use ids::{SharedIds, VolumeIds};
+use karlin_core::input::LONGEST_SEQUENCE;
 use karlin_core::{Error, Molecule, Result};
 use staging::{StagedFile, Staging};
 use std::collections::HashSet;
 use std::io;
 use std::path::{Path, PathBuf};
-
-/// BLAST+ counts letters in a signed 32-bit number.
-const LONGEST_SEQUENCE: usize = i32::MAX as usize;
 
 pub struct BuildOptions {
     pub molecule: Molecule,
@@ -186,12 +184,10 @@ impl Builder {
             self.describe(deflines, 0);
         }
         let oid = volume.layout.count();
-        let parts = [
-            &self.entry.header,
-            &self.entry.sequence,
-            &mask_entry[0],
-            &mask_entry[1],
-        ];
+        let Entry {
+            header, sequence, ..
+        } = &self.entry;
+        let parts = [header, sequence].into_iter().chain(&mask_entry);
         for (stream, bytes) in volume.streams.iter_mut().zip(parts) {
             stream.write(bytes)?;
         }
@@ -226,19 +222,12 @@ impl Builder {
 
     fn open_volume(&self) -> io::Result<OpenVolume> {
         let number = self.closed.len() as u32;
-        let used = if self.options.mask_algorithms.is_empty() {
-            2
-        } else {
-            4
-        };
-        let create = |kind: &&str| {
-            self.staging
-                .create(&format!("{number}{}", self.extension(kind)))
-        };
-        let mut streams: Vec<_> = STREAMS[..used]
-            .iter()
-            .map(create)
-            .collect::<io::Result<_>>()?;
+        let has_masks = !self.options.mask_algorithms.is_empty();
+        let mut streams = Vec::new();
+        for kind in &STREAMS[..if has_masks { 4 } else { 2 }] {
+            let name = format!("{number}{}", self.extension(kind));
+            streams.push(self.staging.create(&name)?);
+        }
         streams[1].write(&VolumeLayout::BORDER)?;
         Ok(OpenVolume {
             layout: VolumeLayout::new(IndexHead {
@@ -261,10 +250,8 @@ impl Builder {
         }
         let mut whole = vec![("in", volume.layout.finish())];
         if !self.options.mask_algorithms.is_empty() {
-            whole.push((
-                "aa",
-                column_index(&self.options.mask_algorithms, &volume.mask_offsets),
-            ));
+            let index = column_index(&self.options.mask_algorithms, &volume.mask_offsets);
+            whole.push(("aa", index));
         }
         if self.options.index_ids {
             whole.extend(volume.ids.files());
@@ -285,10 +272,9 @@ impl Builder {
         let last = self.open.take().map_or_else(|| self.open_volume(), Ok)?;
         self.close_volume(last)?;
         let mut volumes = std::mem::take(&mut self.closed);
-        let digits = if volumes.len() > 100 {
-            volumes.len().to_string().len()
-        } else {
-            2
+        let digits = match volumes.len() {
+            ..=100 => 2,
+            count => count.to_string().len(),
         };
         let mut named = Vec::new();
         for (number, volume) in volumes.iter().enumerate() {

@@ -122,11 +122,10 @@ impl Staging {
     }
 
     fn staged(&self) -> io::Result<Vec<String>> {
-        let names = self
-            .folder
-            .read_dir()?
-            .map(|entry| Ok(file_name(&entry?.path())));
-        let mut names: Vec<_> = names.collect::<io::Result<_>>()?;
+        let mut names = Vec::new();
+        for entry in self.folder.read_dir()? {
+            names.push(file_name(&entry?.path()));
+        }
         names.retain(|name| name != LOCK);
         Ok(names)
     }
@@ -135,10 +134,7 @@ impl Staging {
     /// numbered volumes belong to it.
     pub fn old_files(&self) -> Vec<PathBuf> {
         let Stem { path, molecule, .. } = &self.target;
-        if !["al", "in"]
-            .iter()
-            .any(|kind| self.target.file(kind).exists())
-        {
+        if !self.target.file("al").exists() && !self.target.file("in").exists() {
             return Vec::new();
         }
         let text = fs::read(self.target.file("al")).unwrap_or_default();
@@ -160,14 +156,10 @@ impl Staging {
     /// Puts the staged files in place of the old database, unless that would harm an input.
     pub fn commit(mut self, inputs: &[PathBuf]) -> Result<()> {
         let staged = self.staged().map_err(|error| self.failure(&error))?;
-        let old = self.old_files();
+        let old = self.old_files().into_iter().map(|file| file_name(&file));
         let marker = Marker {
             folder: file_name(&self.folder),
-            obsolete: old
-                .iter()
-                .map(|file| file_name(file))
-                .filter(|name| !staged.contains(name))
-                .collect(),
+            obsolete: old.filter(|name| !staged.contains(name)).collect(),
             staged,
         };
         let identity = |path: &Path| fs::metadata(path).ok().map(|file| (file.dev(), file.ino()));
@@ -217,12 +209,8 @@ impl Drop for Staging {
     fn drop(&mut self) {
         // The lock goes last: once it is gone, the next build may use the folder.
         if !self.committed {
-            for name in self
-                .staged()
-                .unwrap_or_default()
-                .iter()
-                .chain([&LOCK.into()])
-            {
+            let staged = self.staged().unwrap_or_default();
+            for name in staged.iter().chain([&LOCK.into()]) {
                 let _ = fs::remove_file(self.folder.join(name));
             }
             let _ = fs::remove_dir(&self.folder);

@@ -7,6 +7,7 @@ use crate::ids::tables::table_groups;
 use karlin_core::{Error, Molecule, Result};
 use serde::Serialize;
 use std::collections::BTreeMap;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 /// NCBI's description of a database, as in a `.pjs` or `.njs` file.
@@ -48,11 +49,7 @@ impl Database {
 
     /// The stems of the volumes, and those of the files that they share.
     fn stems(&self) -> Result<Vec<Stem>> {
-        let mut stems: Vec<_> = self
-            .volumes
-            .iter()
-            .map(|volume| volume.stem.clone())
-            .collect();
+        let mut stems = Vec::from_iter(self.volumes.iter().map(|volume| volume.stem.clone()));
         for (path, group) in table_groups(&self.volumes) {
             if path != self.volumes[group[0]].stem.path {
                 stems.push(Stem::new(path, self.molecule())?);
@@ -75,11 +72,9 @@ impl Database {
     fn sizes(&self) -> Result<BTreeMap<PathBuf, u64>> {
         let size = |path: &PathBuf| Some((path.clone(), path.metadata().ok()?.len()));
         let mut sizes: BTreeMap<_, _> = self.sources.iter().filter_map(size).collect();
+        let is_counted = |kind: &&str| !["al", "js", "ck"].contains(kind);
         for stem in self.stems()? {
-            for kind in KINDS
-                .into_iter()
-                .filter(|kind| !["al", "js", "ck"].contains(kind))
-            {
+            for kind in KINDS.into_iter().filter(is_counted) {
                 sizes.extend(stem.size(kind)?.map(|size| (stem.file(kind), size)));
             }
         }
@@ -93,29 +88,21 @@ impl Database {
     /// NCBI's JSON description, with `prefix` as the folder of its files.
     pub fn metadata(&self, prefix: &str) -> Result<String> {
         let (sizes, totals) = (self.sizes()?, self.totals);
-        let is_searched = |path: &Path| {
-            ["pin", "psq", "nin", "nsq"]
-                .iter()
-                .any(|&ending| path.extension() == Some(ending.as_ref()))
-        };
-        let in_prefix = |path: &PathBuf| {
-            Path::new(prefix)
-                .join(file_name(path))
-                .display()
-                .to_string()
-        };
-        let mut files: Vec<_> = sizes.keys().map(in_prefix).collect();
+        let (mut files, mut bytes_to_cache) = (Vec::new(), 0);
+        for (path, size) in &sizes {
+            let file = Path::new(prefix).join(file_name(path));
+            files.push(file.display().to_string());
+            if let Some("pin" | "psq" | "nin" | "nsq") = path.extension().and_then(OsStr::to_str) {
+                bytes_to_cache += size;
+            }
+        }
         files.sort();
-        let taxids = if self.version() == 5 {
-            self.taxid_counts()?
-        } else {
-            BTreeMap::new()
+        let taxids = match self.version() {
+            5 => self.taxid_counts()?,
+            _ => BTreeMap::new(),
         };
-        let names: Vec<_> = self
-            .parts
-            .iter()
-            .map(|part| file_name(part.name.as_ref()))
-            .collect();
+        let has_taxids = taxids.keys().any(|&taxid| taxid != 0);
+        let names = Vec::from_iter(self.parts.iter().map(|part| file_name(part.name.as_ref())));
         let metadata = Metadata {
             version: "1.2",
             dbname: names.join(" "),
@@ -129,16 +116,9 @@ impl Database {
             number_of_sequences: totals.sequences,
             last_updated: crate::date::iso(self.date()),
             number_of_volumes: self.volumes.len(),
-            number_of_taxids: taxids
-                .keys()
-                .any(|&taxid| taxid != 0)
-                .then_some(taxids.len()),
+            number_of_taxids: has_taxids.then_some(taxids.len()),
             bytes_total: sizes.values().sum(),
-            bytes_to_cache: sizes
-                .iter()
-                .filter(|file| is_searched(file.0))
-                .map(|file| file.1)
-                .sum(),
+            bytes_to_cache,
             files,
         };
         let text = serde_json::to_string_pretty(&metadata);

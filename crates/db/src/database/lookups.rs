@@ -78,11 +78,7 @@ impl Database {
 
     /// How a binary list of ids that was checked against this database describes it.
     pub fn as_list_origin(&self) -> Option<ListOrigin> {
-        let names: Vec<_> = self
-            .volumes
-            .iter()
-            .map(|volume| volume.stem.name())
-            .collect();
+        let names = Vec::from_iter(self.volumes.iter().map(|volume| volume.stem.name()));
         let letters = self.volumes.totals().letters;
         (letters > 0).then(|| ListOrigin {
             letters,

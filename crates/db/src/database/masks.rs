@@ -29,34 +29,27 @@ impl Database {
         }
         let algorithms = self.mask_algorithms()?;
         let is_meant = |it: &&MaskAlgorithm| wanted.parse() == Ok(it.id) || it.name == wanted;
-        algorithms
-            .iter()
-            .find(is_meant)
-            .map(|it| it.id)
-            .ok_or_else(|| {
-                let known: Vec<_> = algorithms
-                    .iter()
-                    .map(|it| format!("{} ({})", it.id, it.name))
-                    .collect();
-                let known = match &known[..] {
-                    [] => "it was built without -mask_data".into(),
-                    _ => format!("it has {}", known.join(", ")),
-                };
-                Error::input(format!(
-                    "database {} has no masks {wanted}; {known}",
-                    self.name()
-                ))
-            })
+        if let Some(meant) = algorithms.iter().find(is_meant) {
+            return Ok(meant.id);
+        }
+        let known = Vec::from_iter(
+            algorithms
+                .iter()
+                .map(|it| format!("{} ({})", it.id, it.name)),
+        );
+        let known = match &known[..] {
+            [] => "it was built without -mask_data".into(),
+            _ => format!("it has {}", known.join(", ")),
+        };
+        let message = format!("database {} has no masks {wanted}; {known}", self.name());
+        Err(Error::input(message))
     }
 
     /// The stretches that a masking algorithm marked: in order, apart, and inside the sequence.
     pub fn masks(&self, oid: u32, algorithm: u32) -> Result<Vec<Range<usize>>> {
         if algorithm == LOWER_CASE {
-            return Ok(self
-                .lower_case
-                .get(oid as usize)
-                .cloned()
-                .unwrap_or_default());
+            let ranges = self.lower_case.get(oid as usize);
+            return Ok(ranges.cloned().unwrap_or_default());
         }
         let (volume, local) = self.volumes.locate(oid)?;
         match &self.stored_masks()?.columns[self.volumes.volume_of(oid)] {

@@ -3,8 +3,8 @@
 use crate::database::Database;
 use crate::format::bytes::damaged;
 use crate::format::seqid::SeqId;
-use crate::format::stem::Stem;
-use crate::ids::tables::shared_path;
+
+use crate::ids::tables::shared_stem;
 use karlin_core::{Error, Molecule, Result};
 
 /// What [`Database::verify`] went through.
@@ -22,8 +22,7 @@ impl Database {
         let mut volumes_with_checksums = 0;
         for volume in self.volumes.iter() {
             volumes_with_checksums += usize::from(volume.stem.checksums.kinds().count() > 0);
-            let mut shared = Stem::new(shared_path(volume), self.molecule())?;
-            shared.checksums = volume.stem.checksums.clone();
+            let shared = shared_stem(volume)?;
             for file in volume.files() {
                 file.all()?;
             }

@@ -51,10 +51,8 @@ pub fn map_index(path: &Path) -> io::Result<(Bytes, Stored)> {
         Some(mark @ (IN_OWN_FILE, _)) => (size, Stored::InOwnFile(mark)),
         Some(mark @ (IN_INDEX, length)) => {
             let start = end.saturating_sub(length.into());
-            (
-                start,
-                Stored::InIndex(mark, Bytes::map_part(&file, start..end)?),
-            )
+            let table = Bytes::map_part(&file, start..end)?;
+            (start, Stored::InIndex(mark, table))
         }
         _ => (size, Stored::Nowhere),
     };
@@ -165,11 +163,6 @@ pub fn index_ending(files: &[(String, BlockSums)]) -> Vec<u8> {
     let size = (MARK_SIZE + directory.len() + 4 + sums.len()) as u32;
     let mark = [&MAGIC[..], &[IN_INDEX], &size.to_le_bytes()].concat();
     let head = [&mark[..], &directory].concat();
-    [
-        &head[..],
-        &crc32fast::hash(&head).to_le_bytes(),
-        &sums,
-        &mark,
-    ]
-    .concat()
+    let check = crc32fast::hash(&head).to_le_bytes();
+    [&head[..], &check, &sums, &mark].concat()
 }

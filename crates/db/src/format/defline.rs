@@ -115,19 +115,13 @@ impl Defline {
 
     fn encode(&self, out: &mut Encoder) {
         out.string_field(0, &self.title);
-        out.within(field(1), |out| {
-            out.within(SEQUENCE, |out| {
-                self.ids.iter().for_each(|id| id.encode(out))
-            });
-        });
+        out.sequence_field(1, |out| self.ids.iter().for_each(|id| id.encode(out)));
         out.integer_field(2, self.taxid.into());
         let group = self.protein_group.as_slice();
         for (at, list) in (3..).zip([&self.memberships[..], &self.leaf_taxids, group]) {
             if !list.is_empty() {
-                let write = |out: &mut Encoder| {
-                    list.iter().for_each(|&n| out.integer((n as i32).into()));
-                };
-                out.within(field(at), |out| out.within(SEQUENCE, write));
+                let numbers = list.iter().map(|&number| i64::from(number as i32));
+                out.sequence_field(at, |out| numbers.for_each(|number| out.integer(number)));
             }
         }
     }

@@ -83,12 +83,7 @@ impl<'a> PackedDna<'a> {
         end.is_some_and(|end| end <= self.length)
     }
 
-    /// The runs of ambiguity codes, in order. A long run may come in several pieces.
-    pub fn ambiguities(&self) -> impl Iterator<Item = (Range<usize>, u8)> + use<'a> {
-        self.ambiguities_in(0..self.length)
-    }
-
-    /// The parts of those runs that lie in `range`, found by bisection.
+    /// The runs of ambiguity codes in `range`, in order. A long run may come in several pieces.
     pub fn ambiguities_in(
         &self,
         range: Range<usize>,
@@ -112,25 +107,18 @@ impl<'a> PackedDna<'a> {
 
     /// The codes in `range`, clipped to the sequence, with the ambiguity codes restored.
     pub fn unpack(&self, range: Range<usize>) -> Vec<u8> {
-        let mut codes = Vec::new();
-        self.unpack_into(range, &mut codes);
-        codes
-    }
-
-    /// Appends what [`unpack`](Self::unpack) returns.
-    pub fn unpack_into(&self, range: Range<usize>, codes: &mut Vec<u8>) {
         let end = range.end.min(self.length);
         let start = range.start.min(end);
         let spread = |byte: u8| UNPACKED[usize::from(byte)];
-        let origin = codes.len();
-        codes.reserve(end - start + 8);
+        let mut codes = Vec::with_capacity(end - start + 8);
         codes.extend(&spread(self.bases[start / 4])[start % 4..]);
         let whole = &self.bases[start / 4 + 1..=end / 4];
         codes.extend(whole.iter().flat_map(|&byte| spread(byte)));
-        codes.truncate(origin + end - start);
+        codes.truncate(end - start);
         for (run, code) in self.ambiguities_in(start..end) {
-            codes[origin + run.start - start..origin + run.end - start].fill(code);
+            codes[run.start - start..run.end - start].fill(code);
         }
+        codes
     }
 }
 
@@ -182,11 +170,8 @@ fn put_runs(runs: &[(Range<usize>, u8)], length: usize, out: &mut Vec<u8>) {
     let mut put = |word: u32| out.extend(word.to_be_bytes());
     put(if wide { WIDE_RUNS | (2 * count) } else { count });
     for (run, set) in runs {
-        let (set, extra, start) = (
-            u32::from(*set) << 28,
-            run.len() as u32 - 1,
-            run.start as u32,
-        );
+        let set = u32::from(*set) << 28;
+        let (extra, start) = (run.len() as u32 - 1, run.start as u32);
         if wide {
             put(set | extra << 16);
             put(start);

@@ -122,6 +122,12 @@ impl DataFile {
         Ok(array)
     }
 
+    /// The big-endian word at `at`.
+    #[inline]
+    pub fn word(&self, at: usize) -> Result<usize> {
+        Ok(u32::from_be_bytes(self.array(at)?) as usize)
+    }
+
     /// The stretch between the big-endian word at `at` and the next.
     #[inline]
     pub fn span(&self, at: usize) -> Result<Range<usize>> {
@@ -136,18 +142,14 @@ impl DataFile {
             let end = self.size().min(start + BLOCK);
             let bytes = &self.bytes[start..end];
             let fault = match &self.check {
-                BlockCheck::Checksums(sums) if !sums.agrees(block, bytes) => {
-                    Some("fail their checksum")
+                BlockCheck::Checksums(sums) if !sums.agrees(block, bytes) => "fail their checksum",
+                BlockCheck::AminoAcids if !are_amino_acids(bytes) => "are not all amino acids",
+                _ => {
+                    self.passed[block].store(true, Relaxed);
+                    continue;
                 }
-                BlockCheck::AminoAcids if !are_amino_acids(bytes) => {
-                    Some("are not all amino acids")
-                }
-                _ => None,
             };
-            if let Some(fault) = fault {
-                return Err(self.damaged(format_args!("bytes {start} to {end} {fault}")));
-            }
-            self.passed[block].store(true, Relaxed);
+            return Err(self.damaged(format_args!("bytes {start} to {end} {fault}")));
         }
         Ok(())
     }

@@ -95,11 +95,11 @@ impl MaskInfo {
             info.integer_field(0, if self.program == Self::DUST { 2 } else { 1 });
             info.integer_field(1, self.program.into());
             info.string_field(2, &self.options);
-            field_sequence(info, 3, |list| {
-                field_sequence(list, 0, |out| {
-                    self.masks
-                        .iter()
-                        .for_each(|masked| encode_location(masked, out));
+            info.sequence_field(3, |list| {
+                list.sequence_field(0, |out| {
+                    for masked in &self.masks {
+                        encode_location(masked, out);
+                    }
                 });
                 list.within(field(1), |more| more.0.extend([BOOLEAN, 1, 0]));
             });
@@ -115,10 +115,6 @@ impl MaskInfo {
     }
 }
 
-fn field_sequence(out: &mut Encoder, number: u8, write: impl FnOnce(&mut Encoder)) {
-    out.within(field(number), |out| out.within(SEQUENCE, write));
-}
-
 fn encode_location((id, ranges): &MaskedSequence, out: &mut Encoder) {
     let interval = |range: &Range<usize>, out: &mut Encoder| {
         out.integer_field(0, range.start as i64);
@@ -126,8 +122,8 @@ fn encode_location((id, ranges): &MaskedSequence, out: &mut Encoder) {
         out.within(field(3), |out| id.encode(out));
     };
     match &ranges[..] {
-        [only] => field_sequence(out, INTERVAL, |out| interval(only, out)),
-        _ => field_sequence(out, INTERVALS, |out| {
+        [only] => out.sequence_field(INTERVAL, |out| interval(only, out)),
+        _ => out.sequence_field(INTERVALS, |out| {
             for range in ranges {
                 out.within(SEQUENCE, |out| interval(range, out));
             }

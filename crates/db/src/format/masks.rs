@@ -4,6 +4,7 @@ use crate::format::cursor::Cursor;
 use crate::format::file::DataFile;
 use crate::format::volume::Volume;
 use karlin_core::Result;
+use std::collections::HashMap;
 use std::ops::Range;
 
 const COLUMN_TITLE: &str = "BlastDb/MaskData";
@@ -102,8 +103,8 @@ pub struct Column {
     index: DataFile,
     data: DataFile,
     offsets: usize,
-    /// Each algorithm's id in the whole database, and in this volume.
-    ids: Vec<(u32, u32)>,
+    /// Each algorithm's id in this volume, by its id in the whole database.
+    ids: HashMap<u32, u32>,
 }
 
 impl Column {
@@ -114,27 +115,27 @@ impl Column {
             let Some(index) = volume.stem.open_optional(&format!("{letter}a"))? else {
                 break;
             };
-            let offsets = u32::from_be_bytes(index.array(28)?) as usize;
+            let offsets = index.word(28)?;
             let mut head = Cursor(index.get(32..offsets)?);
             if take_text(&mut head).as_deref() != Some(COLUMN_TITLE) {
                 continue;
             }
             let algorithms =
                 Self::algorithms(head).ok_or_else(|| index.damaged("a malformed head"))?;
-            if u32::from_be_bytes(index.array(12)?) != volume.head.count {
+            if index.word(12)? != volume.head.count as usize {
                 return Err(index.damaged("it was built for other sequences"));
             }
-            let mut ids = Vec::new();
+            let mut ids = HashMap::new();
             for mut algorithm in algorithms {
                 let own = algorithm.id;
                 if let Some(same) = known.iter().find(|it| it.to_text() == algorithm.to_text()) {
-                    ids.push((same.id, own));
+                    ids.entry(same.id).or_insert(own);
                     continue;
                 }
                 while known.iter().any(|other| other.id == algorithm.id) {
                     algorithm.id = algorithm.id.wrapping_add(1);
                 }
-                ids.push((algorithm.id, own));
+                ids.insert(algorithm.id, own);
                 known.push(algorithm);
             }
             let data = volume.stem.open(&format!("{letter}b"))?;
@@ -157,11 +158,7 @@ impl Column {
 
     pub fn ranges(&self, oid: usize, algorithm: u32, length: usize) -> Result<Vec<Range<usize>>> {
         let mut input = Cursor(self.data.get(self.index.span(self.offsets + 4 * oid)?)?);
-        let own = self
-            .ids
-            .iter()
-            .find(|ids| ids.0 == algorithm)
-            .map(|ids| ids.1);
+        let own = self.ids.get(&algorithm).copied();
         let mut read = || {
             let mut ranges = Vec::new();
             for _ in 0..input.big_u32().unwrap_or(0) {
@@ -248,17 +245,9 @@ pub fn column_index(algorithms: &[MaskAlgorithm], offsets: &[u32]) -> Vec<u8> {
     }
     index.resize((index.len() + 1).next_multiple_of(8) - 1, b'#');
     index.push(0);
-    let count = offsets.len() - 1;
-    let head = [
-        1,
-        1,
-        4,
-        count as u32,
-        0,
-        offsets[count],
-        algorithms_start,
-        index.len() as u32,
-    ];
+    let (count, size) = (offsets.len() as u32 - 1, offsets[offsets.len() - 1]);
+    let offsets_start = index.len() as u32;
+    let head = [1, 1, 4, count, 0, size, algorithms_start, offsets_start];
     index[..32].copy_from_slice(head.map(u32::to_be_bytes).as_flattened());
     index.extend(offsets.iter().flat_map(|offset| offset.to_be_bytes()));
     index

@@ -1,6 +1,6 @@
 //! One volume: an index of offsets into a file of sequences and a file of deflines.
 
-use crate::format::bytes::{Bytes, damaged};
+use crate::format::bytes::Bytes;
 use crate::format::checksums::{Checksums, Stored, map_index};
 use crate::format::defline::Defline;
 use crate::format::dna::PackedDna;
@@ -73,11 +73,10 @@ impl Volume {
             return Err(index.damaged("it is cut short"));
         }
         for (file, end) in [(&headers, size + array), (&sequences, size + 2 * array)] {
-            let expected = u32::from_be_bytes(index.array(end - 4)?) as usize;
+            let expected = index.word(end - 4)?;
             if file.size() != expected && head.count > 0 {
                 let (size, index) = (file.size(), index.path().display());
-                let cause = format!("{size} bytes, where {index} expects {expected}");
-                return Err(damaged(file.path(), cause));
+                return Err(file.damaged(format!("{size} bytes, where {index} expects {expected}")));
             }
         }
         if head.letters > 4 * sequences.size() as u64 {
@@ -118,7 +117,7 @@ impl Volume {
     }
 
     fn bases_end(&self, oid: usize, extent: &Range<usize>) -> Result<usize> {
-        let end = u32::from_be_bytes(self.index.array(self.ambiguity_offsets + 4 * oid)?) as usize;
+        let end = self.index.word(self.ambiguity_offsets + 4 * oid)?;
         if end <= extent.start || end > extent.end {
             return Err(self.index.damaged("its offsets are out of order"));
         }
@@ -183,12 +182,8 @@ impl Volume {
     pub fn parts(&self, oids: Range<usize>) -> Result<StoredRanges<'_>> {
         let offsets = |array: usize| array + 4 * oids.start..array + 4 * oids.end;
         let stored = |array: usize| {
-            let word = |at| {
-                self.index
-                    .array(at)
-                    .map(|bytes| u32::from_be_bytes(bytes) as usize)
-            };
-            Ok(word(offsets(array).start)?..word(offsets(array).end)?)
+            let Range { start, end } = offsets(array);
+            Ok(self.index.word(start)?..self.index.word(end)?)
         };
         Ok([
             (&self.sequences, stored(self.sequence_offsets)?),
@@ -201,9 +196,7 @@ impl Volume {
 
     pub fn deflines(&self, oid: usize) -> Result<Vec<Defline>> {
         let span = self.index.span(self.header_offsets + 4 * oid)?;
-        Defline::decode_set(self.headers.get(span)?).ok_or_else(|| {
-            self.headers
-                .damaged(format_args!("title {oid} is malformed"))
-        })
+        let malformed = || self.headers.damaged(format!("title {oid} is malformed"));
+        Defline::decode_set(self.headers.get(span)?).ok_or_else(malformed)
     }
 }

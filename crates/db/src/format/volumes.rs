@@ -39,11 +39,8 @@ impl Volumes {
         let mut starts = vec![0u32];
         for (at, volume) in list.iter().enumerate() {
             let too_many = || Error::database(format!("{title} has over {} sequences", u32::MAX));
-            starts.push(
-                starts[at]
-                    .checked_add(volume.head.count)
-                    .ok_or_else(too_many)?,
-            );
+            let end = starts[at].checked_add(volume.head.count);
+            starts.push(end.ok_or_else(too_many)?);
         }
         Ok(Self {
             molecule,

@@ -6,12 +6,12 @@ use crate::format::file::{DataFile, bisect};
 use crate::format::stem::Stem;
 use karlin_core::Result;
 
-const NUMBERS: u32 = 0;
-const NAMES: u32 = 2;
-const LONG_NUMBERS: u32 = 5;
+const NUMBERS: usize = 0;
+const NAMES: usize = 2;
+const LONG_NUMBERS: usize = 5;
 const NUMBERS_PER_PAGE: usize = 256;
 const NAMES_PER_PAGE: usize = 64;
-const LONGEST_LINE: u32 = 4096;
+const LONGEST_LINE: usize = 4096;
 const END_OF_NAME: u8 = 2;
 
 /// Rows of a big-endian id and OID.
@@ -26,8 +26,8 @@ impl NumberIndex {
         let Some(index) = stem.open_optional(&format!("{letter}i"))? else {
             return Ok(None);
         };
-        let word = |at: usize| index.array(4 * at).map(u32::from_be_bytes);
-        let id_width = if word(1)? == LONG_NUMBERS { 8 } else { 4 };
+        let is_long = index.word(4)? == LONG_NUMBERS;
+        let id_width = if is_long { 8 } else { 4 };
         let rows = stem.open(&format!("{letter}d"))?;
         if !rows.size().is_multiple_of(id_width + 4) {
             return Err(rows.damaged("it is cut short"));
@@ -111,8 +111,8 @@ fn words(words: impl IntoIterator<Item = usize>) -> impl Iterator<Item = u8> {
         .flat_map(|word| (word as u32).to_be_bytes())
 }
 
-fn index_head(kind: u32, data: &[u8], rows: usize, per_page: usize, longest: u32) -> Vec<u8> {
-    let (kind, pages, longest) = (kind as usize, rows.div_ceil(per_page), longest as usize);
+fn index_head(kind: usize, data: &[u8], rows: usize, per_page: usize, longest: usize) -> Vec<u8> {
+    let pages = rows.div_ceil(per_page);
     words([1, kind, data.len(), rows, pages, per_page, longest, 0, 0]).collect()
 }
 
@@ -121,16 +121,11 @@ pub fn number_files(mut rows: Vec<(u64, u32)>) -> [Vec<u8>; 2] {
     rows.sort_unstable();
     rows.dedup();
     let is_long = rows.last().is_some_and(|row| row.0 > u32::MAX.into());
-    let (kind, skipped) = if is_long {
-        (LONG_NUMBERS, 0)
-    } else {
-        (NUMBERS, 4)
-    };
+    let kind = if is_long { LONG_NUMBERS } else { NUMBERS };
+    let skipped = if is_long { 0 } else { 4 };
     let bytes = |&(id, oid): &(u64, u32)| {
-        id.to_be_bytes()
-            .into_iter()
-            .skip(skipped)
-            .chain(oid.to_be_bytes())
+        let id = id.to_be_bytes().into_iter().skip(skipped);
+        id.chain(oid.to_be_bytes())
     };
     let data: Vec<u8> = rows.iter().flat_map(bytes).collect();
     let mut index = index_head(kind, &data, rows.len(), NUMBERS_PER_PAGE, 0);
@@ -141,11 +136,8 @@ pub fn number_files(mut rows: Vec<(u64, u32)>) -> [Vec<u8>; 2] {
 
 /// A line of the data file of names, without its line feed.
 pub fn name_line(name: &str, oid: u32) -> String {
-    format!(
-        "{}{}{oid}",
-        name.to_ascii_lowercase(),
-        char::from(END_OF_NAME)
-    )
+    let (name, separator) = (name.to_ascii_lowercase(), char::from(END_OF_NAME));
+    format!("{name}{separator}{oid}")
 }
 
 /// The index and the data file for such lines, sorted and distinct.

@@ -18,9 +18,7 @@ pub fn filed_in_table(id: &SeqId) -> Vec<String> {
     let own = id.bare();
     match id {
         SeqId::Gi(_) => Vec::new(),
-        SeqId::Archived {
-            version: Some(_), ..
-        } => vec![own, id.accession()],
+        _ if id.has_version() => vec![own, id.accession()],
         SeqId::Archived { .. } => vec![own],
         SeqId::Pdb { entry, .. } => [vec![own], upper_case_too([entry.clone()])].concat(),
         _ => upper_case_too([own]),

@@ -32,10 +32,7 @@ pub enum Sense {
 
 /// Calls `visit` with each line of a text file that is neither blank nor a comment. What `visit`
 /// finds wrong is reported with the file and the line.
-pub fn each_line(
-    path: &Path,
-    mut visit: impl FnMut(&str) -> std::result::Result<(), String>,
-) -> Result<()> {
+pub fn each_line(path: &Path, mut visit: impl FnMut(&str) -> Result<(), String>) -> Result<()> {
     for line in Lines::open(path)? {
         let Line { number, text } = line?;
         let fail = |cause| Error::at_line(&path.display().to_string(), number, cause);
@@ -62,12 +59,8 @@ pub fn unquoted(cell: &str) -> &str {
 fn binary_content(path: &Path, is_binary: fn(&[u8]) -> bool) -> Option<Vec<u8>> {
     // A pipe can be read only once, and is read as text.
     fs::metadata(path).ok().filter(fs::Metadata::is_file)?;
-    let mut start = Vec::new();
-    fs::File::open(path)
-        .ok()?
-        .take(9)
-        .read_to_end(&mut start)
-        .ok()?;
+    let (file, mut start) = (fs::File::open(path).ok()?, Vec::new());
+    file.take(9).read_to_end(&mut start).ok()?;
     is_binary(&start).then(|| fs::read(path).ok())?
 }
 
@@ -91,7 +84,7 @@ pub fn read_numbers<T: FromStr + TryFrom<u64>>(path: &Path, what: &str) -> Resul
 }
 
 /// Numbers separated by commas, semicolons or white space, up to a comment.
-pub fn parse_numbers<T: FromStr>(text: &str, what: &str) -> std::result::Result<Vec<T>, String> {
+pub fn parse_numbers<T: FromStr>(text: &str, what: &str) -> Result<Vec<T>, String> {
     let text = text.split('#').next().unwrap_or(text);
     let cells = text.split(|c: char| c.is_whitespace() || matches!(c, ',' | ';'));
     let parse = |cell: &str| {
@@ -123,10 +116,9 @@ fn parse_binary_numbers<T: TryFrom<u64>>(bytes: &[u8]) -> Option<Vec<T>> {
 pub fn binary_gi_list(mut gis: Vec<u64>) -> Vec<u8> {
     gis.sort_unstable();
     let is_long = gis.last().is_some_and(|&gi| gi > u32::MAX.into());
-    let (marker, skipped) = if is_long {
-        (NUMBER_LIST ^ EIGHT_BYTES, 0)
-    } else {
-        (NUMBER_LIST, 4)
+    let (marker, skipped) = match is_long {
+        true => (NUMBER_LIST ^ EIGHT_BYTES, 0),
+        false => (NUMBER_LIST, 4),
     };
     let mut bytes = [marker, gis.len() as u32].map(u32::to_be_bytes).concat();
     gis.iter()
@@ -182,11 +174,8 @@ impl BinaryIdList {
     pub fn new(title: String, ids: &[String], origin: Option<ListOrigin>) -> Self {
         let short = |id: &String| {
             let parsed = SeqId::parse(id);
-            parsed
-                .iter()
-                .find(|id| id.gi().is_none())
-                .unwrap_or(&parsed[0])
-                .bare()
+            let named = parsed.iter().find(|id| id.gi().is_none());
+            named.unwrap_or(&parsed[0]).bare()
         };
         let mut ids: Vec<_> = ids.iter().map(short).collect();
         ids.sort_unstable();
@@ -248,12 +237,8 @@ impl BinaryIdList {
         out.extend((self.ids.len() as u64).to_le_bytes());
         put_long_text(&mut out, &self.title);
         put_short_text(&mut out, &self.date);
-        out.extend(
-            self.origin
-                .as_ref()
-                .map_or(0, |origin| origin.letters)
-                .to_le_bytes(),
-        );
+        let letters = self.origin.as_ref().map_or(0, |origin| origin.letters);
+        out.extend(letters.to_le_bytes());
         if let Some(origin) = &self.origin {
             put_short_text(&mut out, &origin.date);
             put_long_text(&mut out, &origin.volumes);

@@ -153,8 +153,7 @@ impl<'a> Lookup<'a> {
             let find = |names: &NameIndex| first_found(&keys, |key| names.find(key));
             let found = self.in_volumes(|own| own.names.as_ref().map(find))?;
             // The shorter keys also find other versions of the accession.
-            let has_version = |id: &SeqId| id.accession_version() != id.accession();
-            oids.extend(match wanted.ids.iter().any(has_version) {
+            oids.extend(match wanted.ids.iter().any(SeqId::has_version) {
                 true => self.confirmed(&found, &wanted, str::eq_ignore_ascii_case)?,
                 false => found,
             });
@@ -208,12 +207,8 @@ impl<'a> Lookup<'a> {
     }
 
     fn taxids_in_deflines(&self, oid: u32) -> Result<BTreeSet<u32>> {
-        Ok(self
-            .volumes
-            .deflines(oid)?
-            .iter()
-            .flat_map(Defline::taxids)
-            .collect())
+        let deflines = self.volumes.deflines(oid)?;
+        Ok(deflines.iter().flat_map(Defline::taxids).collect())
     }
 
     /// The sequences of `among` that have one of these taxids, or one of the others.

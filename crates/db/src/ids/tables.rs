@@ -38,7 +38,7 @@ fn path_by_present_name(stem: &Stem) -> PathBuf {
 
 /// Where the shared files of a volume are. Its index names them, but a database that was renamed
 /// or copied must find its own, so they are first looked for under the volume's present name.
-pub fn shared_path(Volume { stem, head, .. }: &Volume) -> PathBuf {
+fn shared_path(Volume { stem, head, .. }: &Volume) -> PathBuf {
     let exists = |path: &PathBuf| {
         Stem::new(path.clone(), stem.molecule).is_ok_and(|it| it.size("db") != Ok(None))
     };
@@ -48,6 +48,13 @@ pub fn shared_path(Volume { stem, head, .. }: &Volume) -> PathBuf {
     stated
         .filter(|stated| *stated != present && !exists(&present) && exists(stated))
         .unwrap_or(present)
+}
+
+/// The shared files of a volume, under the checksums that the first volume keeps for them.
+pub fn shared_stem(volume: &Volume) -> Result<Stem> {
+    let mut stem = Stem::new(shared_path(volume), volume.stem.molecule)?;
+    stem.checksums = volume.stem.checksums.clone();
+    Ok(stem)
 }
 
 /// The place of a volume among the `names` in the tables at `shared`. As in NCBI's reader the name
@@ -90,18 +97,14 @@ pub struct SharedTables {
 impl SharedTables {
     /// `None` if the tables are missing, which matters only to a look-up.
     pub fn open(volumes: &Volumes, group: &[usize]) -> Result<Option<Self>> {
-        let first = &volumes[group[0]];
-        let mut stem = Stem::new(shared_path(first), volumes.molecule)?;
-        stem.checksums = first.stem.checksums.clone();
+        let stem = shared_stem(&volumes[group[0]])?;
         if stem.size("db")?.is_none() {
             return Ok(None);
         }
         let names = Lmdb::new(stem.open("db")?)?;
         let rows = |table| names.entries(names.table(table)?.ok_or_else(|| names.malformed())?);
-        let volume_names = rows(VOLUME_TABLE)?
-            .into_iter()
-            .map(|row| OsStr::from_bytes(row.1).into());
-        let volume_names: Vec<_> = volume_names.collect();
+        let path = |(_, name)| OsStr::from_bytes(name).into();
+        let volume_names: Vec<_> = rows(VOLUME_TABLE)?.into_iter().map(path).collect();
         let mut ends = vec![0u32];
         for (_, count) in rows(COUNT_TABLE)? {
             let end = Cursor(count)

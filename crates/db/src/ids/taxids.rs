@@ -108,14 +108,14 @@ impl<'a> TaxidIndex<'a> {
             .filter_map(|&taxid| self.find(taxid).transpose());
         let found: Vec<_> = found.collect::<Result<_>>()?;
         let oids_of_side = |of_listed: bool| {
-            let mut others = if of_listed {
-                Vec::new()
+            let mut taxa = if of_listed {
+                found.clone()
             } else {
                 self.all_taxa()?
             };
-            others.retain(|taxon| !taxids.contains(&taxon.0));
+            taxa.retain(|taxon| taxids.contains(&taxon.0) == of_listed);
             let mut oids = OidSet::new();
-            for &taxon in if of_listed { &found } else { &others } {
+            for taxon in taxa {
                 oids.extend(self.oids(taxon)?);
             }
             Ok(oids & &among)

@@ -67,17 +67,17 @@ impl Taxonomy {
             return Ok(None);
         };
         let count = (index.size() - INDEX_HEAD) / 8;
-        let word = |at: usize| Ok(u32::from_be_bytes(index.array(INDEX_HEAD + 4 * at)?));
+        let (word, taxid) = (|at: usize| index.word(INDEX_HEAD + 4 * at), taxid as usize);
         let row = bisect(count, |row| Ok(word(2 * row)? < taxid))?;
         if row == count || word(2 * row)? != taxid {
             return Ok(None);
         }
         let end = if row + 1 < count {
-            word(2 * row + 3)? as usize
+            word(2 * row + 3)?
         } else {
             data.size()
         };
-        let text = String::from_utf8_lossy(data.get(word(2 * row + 1)? as usize..end)?);
+        let text = String::from_utf8_lossy(data.get(word(2 * row + 1)?..end)?);
         match text.split('\t').collect::<Vec<_>>()[..] {
             [scientific, common, blast, kingdom] => Ok(Some(TaxonNames {
                 scientific: scientific.into(),

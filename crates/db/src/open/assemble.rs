@@ -22,30 +22,21 @@ pub fn assemble(molecule: Molecule, roots: &[(String, Node)]) -> Result<Database
     let tops: Vec<_> = roots.iter().map(|root| &root.1).collect();
     let nodes: Vec<_> = tops.iter().flat_map(|top| top.all()).collect();
     // BLAST+ orders volumes by name, then by folder.
-    let stems = nodes
-        .iter()
-        .filter(|node| node.alias.is_none())
-        .map(|node| &node.stem);
-    let stems: BTreeMap<_, _> = stems
-        .map(|stem| ((stem.name(), stem.path.as_os_str()), stem))
-        .collect();
-    let volumes = stems.values().map(|&stem| Volume::open(stem.clone()));
-    let volumes: Vec<_> = volumes.collect::<Result<_>>()?;
-    let numbers = VolumeNumbers(
-        stems
-            .values()
-            .zip(0..)
-            .map(|(stem, at)| (&*stem.path, at))
-            .collect(),
-    );
+    let mut stems = BTreeMap::new();
+    for Node { stem, .. } in nodes.iter().filter(|node| node.alias.is_none()) {
+        stems.insert((stem.name(), stem.path.as_os_str()), stem);
+    }
+    let (mut volumes, mut numbers) = (Vec::new(), VolumeNumbers(HashMap::new()));
+    for stem in stems.into_values() {
+        numbers.0.insert(&stem.path, volumes.len());
+        volumes.push(Volume::open(stem.clone())?);
+    }
 
     let title = numbers.title(&tops, &volumes);
     let mut database = Database::new(Volumes::new(molecule, title, volumes)?);
     // Volumes of different builds are refused now, not at the first look-up.
-    for group in table_groups(&database.volumes)
-        .values()
-        .filter(|group| group.len() > 1)
-    {
+    let groups = table_groups(&database.volumes);
+    for group in groups.values().filter(|group| group.len() > 1) {
         SharedTables::open(&database.volumes, group)?;
     }
     let (mut routes, mut lists, mut included) = (Vec::new(), HashMap::new(), OidSet::new());
@@ -94,25 +85,15 @@ pub fn assemble(molecule: Molecule, roots: &[(String, Node)]) -> Result<Database
             database.selection.routes[volume].push(route);
         }
     }
-    let aliases = nodes.iter().filter(|node| node.alias.is_some());
-    database.sources = aliases.map(|node| node.stem.file("al")).collect();
-    for node in &nodes {
-        let files = node.alias.iter().flat_map(Alias::list_files);
-        database
-            .lists
-            .extend(files.map(|(_, file)| node.stem.path.with_file_name(file)));
+    for Node { stem, alias, .. } in nodes.iter().filter(|node| node.alias.is_some()) {
+        database.sources.push(stem.file("al"));
+        for (_, file) in alias.iter().flat_map(Alias::list_files) {
+            database.lists.push(stem.path.with_file_name(file));
+        }
     }
     // As in BLAST+, such masks count only for a database that is named alone.
-    database.has_gi_masks = matches!(
-        tops[..],
-        [Node {
-            alias: Some(Alias {
-                gi_masks: Some(_),
-                ..
-            }),
-            ..
-        }]
-    );
+    let names_gi_masks = |top: &Node| top.alias.iter().any(|alias| alias.gi_masks.is_some());
+    database.has_gi_masks = matches!(tops[..], [top] if names_gi_masks(top));
     database.members = tops.iter().flat_map(|top| members(top)).collect();
     Ok(database)
 }
@@ -265,10 +246,8 @@ impl Walk<'_> {
                 "TAXIDLIST" => IdList::Taxids(read_numbers(&place.1, "taxid")?),
                 _ => IdList::Ids(read_ids(&place.1)?),
             };
-            self.lists.insert(
-                place.clone(),
-                Arc::new(AliasList::new(&list, self.database.lookup()?)?),
-            );
+            let list = AliasList::new(&list, self.database.lookup()?)?;
+            self.lists.insert(place.clone(), Arc::new(list));
         }
         Ok(Filter::List(Arc::clone(&self.lists[&place])))
     }

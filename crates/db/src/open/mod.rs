@@ -14,11 +14,12 @@ use crate::search_path::SearchPath;
 use assemble::assemble;
 use karlin_core::input::Reader;
 use karlin_core::{Error, Molecule, Result};
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use tree::{Node, Resolver, in_real_folder};
 
 /// The trees of some names, or the first name that is no database.
-type Found = std::result::Result<Vec<(String, Node)>, String>;
+type Found = Result<Vec<(String, Node)>, String>;
 
 fn resolve(resolver: &mut Resolver, names: &str) -> Result<Found> {
     // Spaces separate names, unless they are part of a path that exists.
@@ -47,6 +48,12 @@ pub fn molecule_name(molecule: Molecule) -> &'static str {
     }
 }
 
+fn is_extension(ending: &OsStr, molecule: Molecule) -> bool {
+    KINDS
+        .iter()
+        .any(|kind| ending == &*extension(molecule, kind))
+}
+
 fn not_found(name: &str, molecule: Option<Molecule>, search_path: &SearchPath) -> Error {
     let has = |name: &str, molecule| {
         let found =
@@ -58,7 +65,7 @@ fn not_found(name: &str, molecule: Option<Molecule>, search_path: &SearchPath) -
     let advice = if let Some(other) = molecules.clone().find(|&other| has(name, other)) {
         format!("it is a {} database", molecule_name(other))
     } else if let Some((stem, ending)) = name.rsplit_once('.')
-        && molecules.any(|m| KINDS.iter().any(|kind| extension(m, kind) == ending) && has(stem, m))
+        && molecules.any(|m| is_extension(ending.as_ref(), m) && has(stem, m))
     {
         format!("leave out .{ending}")
     } else {
@@ -89,12 +96,8 @@ impl Database {
             Err(name) => name,
         };
         let file = search_path.find_file(names.trim_matches('"'));
-        let is_database_file = |path: &Path| {
-            let ending = path.extension().unwrap_or_default();
-            KINDS
-                .iter()
-                .any(|kind| ending == &*extension(molecule, kind))
-        };
+        let is_database_file =
+            |path: &Path| is_extension(path.extension().unwrap_or_default(), molecule);
         let Some(path) = file.filter(|path| !path.is_dir() && !is_database_file(path)) else {
             return Err(not_found(&name, Some(molecule), &search_path));
         };
@@ -119,21 +122,17 @@ impl Database {
             }
         }
         // With the wrong molecule the first name fails, so the later failure is the real one.
-        let name = split_names(names)
-            .into_iter()
-            .rfind(|name| missing.contains(name));
-        Err(not_found(
-            &name.unwrap_or(names.into()),
-            wanted,
-            &search_path,
-        ))
+        let mut listed = split_names(names).into_iter();
+        let name = listed.rfind(|name| missing.contains(name));
+        let name = name.as_deref().unwrap_or(names);
+        Err(not_found(name, wanted, &search_path))
     }
 
     fn try_open(
         names: &str,
         molecule: Molecule,
         search_path: &SearchPath,
-    ) -> Result<std::result::Result<Self, String>> {
+    ) -> Result<Result<Self, String>> {
         Resolver::undisturbed(molecule, search_path, |resolver| {
             match resolve(resolver, names)? {
                 Ok(roots) => assemble(molecule, &roots).map(Ok),

@@ -92,7 +92,7 @@ fn a_run_of_unknown_bases_may_be_longer_than_one_entry_holds() {
     let database = Database::from_records(Dna, "", [record].into_iter(), false).unwrap();
     let dna = database.packed(0).unwrap();
     assert_eq!(dna.unpack(0..dna.length), residues);
-    let runs: Vec<_> = dna.ambiguities().map(|run| run.0).collect();
+    let runs = Vec::from_iter(dna.ambiguities_in(0..dna.length).map(|run| run.0));
     assert_eq!(runs, [2..4097, 4097..8192, 8192..10_002]);
     assert_eq!(
         dna.ambiguities_in(5000..5010).collect::<Vec<_>>(),

@@ -96,7 +96,7 @@ impl Archive {
         Ok((origin, archive))
     }
 
-    fn fault(&self, what: &str) -> Error {
+    pub(super) fn fault(&self, what: &str) -> Error {
         Error::input(format!("{} {what}", self.name))
     }
 

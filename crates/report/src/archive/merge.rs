@@ -19,18 +19,10 @@ pub struct Shards<'a> {
 
 fn open(path: &Path) -> Result<(Shard, Origin, Archive)> {
     let (mut origin, archive) = Archive::open_part(path)?;
-    let shard = origin.shard.take().filter(|shard| shard.count > 0);
-    let message = || {
-        format!(
-            "{} is a whole search, not the result of -shard",
-            path.display()
-        )
+    let Some(shard) = origin.shard.take().filter(|shard| shard.count > 0) else {
+        return Err(archive.fault("is a whole search, not the result of -shard"));
     };
-    Ok((
-        shard.ok_or_else(|| Error::input(message()))?,
-        origin,
-        archive,
-    ))
+    Ok((shard, origin, archive))
 }
 
 impl<'a> Shards<'a> {
@@ -56,7 +48,7 @@ impl<'a> Shards<'a> {
         let mut seen = HashMap::new();
         for set in self.sets() {
             let (mut archives, mut queries) = (self.open_set(set)?, DefaultHasher::new());
-            while let Some(mut findings) = next_query(set, &mut archives)? {
+            while let Some(mut findings) = next_query(&set[0], &mut archives)? {
                 (&findings.title, &findings.residues).hash(&mut queries);
                 rank(&self.origin.options, &mut findings);
                 sink(findings)?;
@@ -78,21 +70,19 @@ impl<'a> Shards<'a> {
 
     fn open_set(&self, set: &[PathBuf]) -> Result<Vec<Archive>> {
         let (mut archives, mut seen) = (Vec::new(), HashMap::new());
+        let options = &self.origin.options;
         for path in set {
             let (shard, mut origin, archive) = open(path)?;
             origin.command_line.clone_from(&self.origin.command_line);
             let name = path.display();
             let differences = [
                 (shard.count != self.count, "has another number of shards"),
-                (
-                    origin.options != self.origin.options,
-                    "was searched with other flags",
-                ),
+                (origin.options != *options, "was searched with other flags"),
                 (origin != self.origin, "is from another database"),
             ];
             if let Some((_, difference)) = differences.iter().find(|(differs, _)| *differs) {
                 let first = self.paths[0].display();
-                return Err(Error::input(format!("{name} {difference} than {first}")));
+                return Err(archive.fault(&format!("{difference} than {first}")));
             }
             if let Some(earlier) = seen.insert(shard.number, path.display()) {
                 return Err(Error::input(format!(
@@ -114,9 +104,9 @@ impl<'a> Shards<'a> {
 }
 
 /// The next query, with the subjects of every shard.
-fn next_query(paths: &[PathBuf], archives: &mut [Archive]) -> Result<Option<Findings>> {
+fn next_query(first: &Path, archives: &mut [Archive]) -> Result<Option<Findings>> {
     let mut whole = archives[0].next_findings()?;
-    for (path, archive) in paths.iter().zip(archives).skip(1) {
+    for archive in &mut archives[1..] {
         match (&mut whole, archive.next_findings()?) {
             (None, None) => {}
             (Some(whole), Some(part))
@@ -126,10 +116,7 @@ fn next_query(paths: &[PathBuf], archives: &mut [Archive]) -> Result<Option<Find
                 whole.candidates.extend(part.candidates);
             }
             _ => {
-                let (path, first) = (path.display(), paths[0].display());
-                return Err(Error::input(format!(
-                    "{path} has other queries than {first}"
-                )));
+                return Err(archive.fault(&format!("has other queries than {}", first.display())));
             }
         }
     }
@@ -143,17 +130,12 @@ fn rank(options: &Options, findings: &mut Findings) {
         hsps: subject.hsps.iter().map(|one| one.hsp.clone()).collect(),
     };
     let mut hits = findings.subjects.iter().map(hit).collect();
-    let (length, mut candidates) = (
-        findings.residues.len(),
-        std::mem::take(&mut findings.candidates),
-    );
+    let length = findings.residues.len();
+    let mut candidates = std::mem::take(&mut findings.candidates);
     karlin_search::keep_candidates(options, length, &mut candidates, &mut hits);
     filter::across_subjects(options, length, &mut hits);
-    let mut subjects: HashMap<_, _> = findings
-        .subjects
-        .drain(..)
-        .map(|one| (one.oid, one))
-        .collect();
+    let mut subjects = HashMap::new();
+    subjects.extend(findings.subjects.drain(..).map(|one| (one.oid, one)));
     findings.subjects.extend(hits.into_iter().filter_map(|hit| {
         // The filters keep the order of a subject's alignments.
         let (mut subject, mut kept) = (subjects.remove(&hit.oid)?, hit.hsps.iter().peekable());

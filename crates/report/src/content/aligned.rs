@@ -129,26 +129,17 @@ impl AlignedHsp<'_> {
     /// The query's row and the subject's.
     pub fn rows(&self) -> (Row, Row) {
         let (query, subject) = self.spans();
-        let row = |codes, absent, span, sequence_length| Row {
-            letters: self.letters(codes, absent),
-            span,
-            sequence_length,
+        let query = Row {
+            letters: self.letters(&self.query_codes, Column::SubjectOnly),
+            span: query,
+            sequence_length: self.query_length,
         };
-        let subject_codes = &self.alignment.subject_codes;
-        (
-            row(
-                &self.query_codes,
-                Column::SubjectOnly,
-                query,
-                self.query_length,
-            ),
-            row(
-                subject_codes,
-                Column::QueryOnly,
-                subject,
-                self.subject_length,
-            ),
-        )
+        let subject = Row {
+            letters: self.letters(&self.alignment.subject_codes, Column::QueryOnly),
+            span: subject,
+            sequence_length: self.subject_length,
+        };
+        (query, subject)
     }
 
     fn letters(&self, mut codes: &[u8], absent: Column) -> Vec<u8> {
@@ -188,11 +179,8 @@ impl Row {
             false if a != GAP && b != GAP && positives.of_letters(a, b) => b'+',
             false => b' ',
         };
-        self.letters
-            .iter()
-            .zip(&subject.letters)
-            .map(mark)
-            .collect()
+        let columns = self.letters.iter().zip(&subject.letters);
+        columns.map(mark).collect()
     }
 
     /// Changes the letters in `masks`, which are in the row's frame and sorted by their starts.

@@ -49,12 +49,15 @@ pub struct ReportedHsp {
 impl Subject {
     /// The first of the HSPs with the highest bit score.
     pub fn highest_scoring(&self) -> &ReportedHsp {
-        let higher = |best: &'_ ReportedHsp, next: &'_ ReportedHsp| next.hsp.bits > best.hsp.bits;
-        let (first, rest) = (&self.hsps[0], self.hsps[1..].iter());
-        rest.fold(
-            first,
-            |best, next| if higher(best, next) { next } else { best },
-        )
+        let higher = |a: &&ReportedHsp, b: &&ReportedHsp| b.hsp.bits.total_cmp(&a.hsp.bits);
+        let best = self.hsps.iter().min_by(higher);
+        best.expect("a subject has an HSP")
+    }
+
+    /// The first taxid that any of its deflines has.
+    pub(crate) fn taxid(&self) -> Option<u32> {
+        let mut taxids = self.deflines.iter().map(|defline| defline.taxid);
+        taxids.find(|&taxid| taxid != 0)
     }
 
     pub fn total_bits(&self) -> f64 {

@@ -53,13 +53,9 @@ pub struct Slopes {
 
 impl From<&karlin_db::Part> for Part {
     fn from(part: &karlin_db::Part) -> Self {
-        let title = if part.title.is_empty() {
-            &part.name
-        } else {
-            &part.title
-        };
+        let title = Some(&part.title).filter(|title| !title.is_empty());
         Self {
-            title: title.clone(),
+            title: title.unwrap_or(&part.name).clone(),
             date: part.date.clone(),
             sequences: part.sequences,
             letters: part.letters,
@@ -82,10 +78,8 @@ fn mask_in_use(options: &Options, database: &Database) -> Result<Option<(String,
     let Some(id) = options.subject_soft_mask.or(options.subject_hard_mask) else {
         return Ok(None);
     };
-    let mask = database
-        .mask_algorithms()?
-        .iter()
-        .find(|mask| mask.id == id);
+    let masks = database.mask_algorithms()?;
+    let mask = masks.iter().find(|mask| mask.id == id);
     Ok(mask.map(|mask| (mask.name.clone(), mask.options.clone())))
 }
 

@@ -4,7 +4,7 @@
 //! that query is chosen. It therefore opens as quickly with many queries as with one.
 
 use crate::content::{Context, Query, QueryView, ReportedHsp, Subject, Target, lower_case};
-use crate::print::{number, put};
+use crate::print::{number, put, unit};
 use crate::writer::Writer;
 use karlin_core::{Molecule, Result};
 use karlin_db::SeqId;
@@ -75,13 +75,6 @@ impl Writer for HtmlPage {
     }
 }
 
-fn unit(molecule: Molecule) -> &'static str {
-    match molecule {
-        Molecule::Protein => "aa",
-        Molecule::Dna => "nt",
-    }
-}
-
 fn write_data(class: &str, data: &Value, out: &mut String) {
     // With every `<` escaped, no title can end the element.
     let json = data.to_string().replace('<', "\\u003c");
@@ -106,7 +99,7 @@ fn describe(view: &QueryView, subject: &Subject, with_letters: bool) -> Value {
         "bits": tenths(best.hsp.bits),
         "totalBits": tenths(subject.total_bits()),
         "evalue": subject.hsps[0].evalue(),
-        "shownEvalue": shown_evalue(&subject.hsps[0]),
+        "shownEvalue": number::short_evalue(subject.hsps[0].evalue()),
         "identity": percent(aligned.identities(), aligned.length()),
         "queryCover": percent(subject.query_covered(view.length()), view.searched_length()),
         "subjectCover": percent(subject.covered(), subject.length),
@@ -131,7 +124,7 @@ fn describe_alignment(
         "bits": tenths(alignment.hsp.bits),
         "score": alignment.hsp.score,
         "evalue": alignment.evalue(),
-        "shownEvalue": shown_evalue(alignment),
+        "shownEvalue": number::short_evalue(alignment.evalue()),
         "columns": aligned.length(),
         "identities": aligned.identities(),
         "positives": aligned.positives(&view.context.positives),
@@ -145,10 +138,6 @@ fn describe_alignment(
 /// The page needs stored hyphens apart from gaps, to count positions.
 fn text(letters: &[u8]) -> String {
     String::from_utf8_lossy(letters).into()
-}
-
-fn shown_evalue(alignment: &ReportedHsp) -> String {
-    number::text(|out| number::evalue(out, alignment.evalue(), 0))
 }
 
 fn tenths(value: f64) -> f64 {

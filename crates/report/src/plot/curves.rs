@@ -36,11 +36,8 @@ pub fn score_histogram(fit: &Shuffled, own: Option<f64>, scheme: &str) -> String
         let middle = start + (width - step) / 2.0;
         let corners = [[middle - 0.45 * width, 0.0], [middle + 0.45 * width, seen]];
         bars.push(Mark::Bar(corners, PALE_BLUE));
-        tail.push(Mark::line(
-            vec![[start, seen_from(start) / count]],
-            BLUE,
-            5.0,
-        ));
+        let dot = vec![[start, seen_from(start) / count]];
+        tail.push(Mark::line(dot, BLUE, 5.0));
         tallest = tallest.max(seen);
     }
     let in_bar = |middle: f64| {
@@ -92,11 +89,7 @@ pub fn score_histogram(fit: &Shuffled, own: Option<f64>, scheme: &str) -> String
 /// The share of alignments that seeds miss, from points of a score and that share, in order.
 pub fn miss_curve(points: &[Point], asked: Option<Point>, subtitle: String) -> String {
     let highest = points.last().map_or(1.0, |point| point[0]);
-    let seen: Vec<_> = points
-        .iter()
-        .copied()
-        .filter(|point| point[1] > 0.0)
-        .collect();
+    let seen = Vec::from_iter(points.iter().copied().filter(|point| point[1] > 0.0));
     let shares = seen.iter().chain(&asked).map(|point| point[1]);
     let least = shares.filter(|&share| share > 0.0).fold(1.0, f64::min);
     let dots = seen.iter().map(|&point| Mark::line(vec![point], BLUE, 6.0));

@@ -139,13 +139,9 @@ impl<'a> DotPlot<'a> {
         };
         let (Target::Database(target) | Target::File(target)) = &self.origin.target;
         let target = target.rsplit('/').next().unwrap_or(target);
-        let [shown, found, placed, asked] = [
-            self.drawn.len(),
-            self.alignments,
-            queries.len(),
-            self.queries,
-        ]
-        .map(|count| number::with_commas(count as u64));
+        let alignments = [self.drawn.len(), self.alignments];
+        let [[shown, found], [placed, asked]] = [alignments, [queries.len(), self.queries]]
+            .map(|counts| counts.map(|count| number::with_commas(count as u64)));
         let chart = Chart {
             title: format!("{} against {target}", self.origin.program_name()),
             subtitle: format!(
@@ -203,7 +199,7 @@ fn mark(drawn: &Drawn, query: Placed, subject: Placed) -> Mark {
         [0, length].map(|on| [query.at(hsp.query, x + on), subject.at(hsp.subject, y + on)])
     };
     let is_reverse = hsp.query.frame.is_reverse() != hsp.subject.frame.is_reverse();
-    let evalue = number::text(|out| number::evalue(out, hsp.evalue, 0));
+    let evalue = number::short_evalue(hsp.evalue);
     Mark::Line {
         points: hsp.path.pieces().flat_map(corners).collect(),
         colour: match is_reverse {

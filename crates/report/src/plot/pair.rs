@@ -92,11 +92,10 @@ impl AlignedPair<'_> {
                     scores.push([x as f64, score as f64]);
                 }
             } else {
-                *if run.column == Column::QueryOnly {
-                    &mut x
-                } else {
-                    &mut y
-                } += length;
+                match run.column {
+                    Column::QueryOnly => x += length,
+                    _ => y += length,
+                }
                 score -= i64::from(self.gaps.open) + i64::from(self.gaps.extend) * length as i64;
                 scores.push([x as f64, score as f64]);
             }

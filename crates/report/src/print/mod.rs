@@ -4,4 +4,4 @@ pub mod number;
 pub mod reference;
 mod string;
 
-pub(crate) use string::{printable, put, shortened, width};
+pub(crate) use string::{printable, put, shortened, unit, width};

@@ -2,18 +2,8 @@
 
 use super::string::put;
 
-pub fn integer(out: &mut String, mut value: u64) {
-    let mut digits = [0; 20];
-    let mut first = digits.len();
-    loop {
-        first -= 1;
-        digits[first] = b'0' + (value % 10) as u8;
-        value /= 10;
-        if value == 0 {
-            break;
-        }
-    }
-    out.extend(digits[first..].iter().map(|&digit| char::from(digit & 127)));
+pub fn integer(out: &mut String, value: u64) {
+    out.push_str(itoa::Buffer::new().format(value));
 }
 
 /// C's `%.Nf`.
@@ -82,6 +72,11 @@ pub fn evalue(out: &mut String, value: f64, decimals_when_small: usize) {
         ..10.0 => fixed(out, value, 1),
         _ => fixed(out, value, 0),
     }
+}
+
+/// An E-value in the form for reading.
+pub fn short_evalue(value: f64) -> String {
+    text(|out| evalue(out, value, 0))
 }
 
 /// A score below 10 is led by a space.

@@ -1,5 +1,6 @@
 //! Appends to strings, and fits users' text to a terminal or a picture.
 
+use karlin_core::Molecule;
 use unicode_width::UnicodeWidthChar;
 
 /// `write!` into a `String`, which cannot fail.
@@ -17,6 +18,14 @@ pub fn printable(text: &str) -> String {
         letter.is_control() || is_format || matches!(letter, '\u{fffe}' | '\u{ffff}')
     };
     text.replace(is_unsafe, " ")
+}
+
+/// What the length of a sequence is counted in.
+pub fn unit(molecule: Molecule) -> &'static str {
+    match molecule {
+        Molecule::Protein => "aa",
+        Molecule::Dna => "nt",
+    }
 }
 
 pub fn width(text: &str) -> usize {

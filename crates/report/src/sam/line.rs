@@ -50,11 +50,10 @@ impl Sam {
         for subject in subjects {
             let name = view.first_name(subject);
             let target = Sequence::new(subject.oid as usize, &name, subject.length);
-            let hsps = subject
-                .hsps
-                .iter()
-                .map(|one| view.aligned(subject.length, one));
-            lines.extend(hsps.map(|aligned| self.line(&aligned, query.clone(), target.clone())));
+            for alignment in &subject.hsps {
+                let aligned = view.aligned(subject.length, alignment);
+                lines.push(self.line(&aligned, query.clone(), target.clone()));
+            }
         }
         lines
     }

@@ -1,7 +1,7 @@
 //! A ranked table for a person at a terminal.
 
 use crate::content::{DOUBTFUL_EVALUE, Query, QueryView, ReportedHsp, Subject};
-use crate::print::{number, put, shortened, width};
+use crate::print::{number, put, shortened, unit, width};
 use crate::writer::Writer;
 use karlin_core::{Molecule, Result};
 use karlin_search::filter;
@@ -76,11 +76,8 @@ impl Writer for Screen {
         }
         let rows = self.rows(view, subjects);
         let headings: Row = COLUMNS.map(|(_, heading)| (heading.into(), FAINT));
-        let widths = self.fit(
-            &headings,
-            &rows,
-            view.options().program().subject_molecule(),
-        );
+        let molecule = view.options().program().subject_molecule();
+        let widths = self.fit(&headings, &rows, molecule);
         for row in [&headings].into_iter().chain(&rows) {
             self.write_row(row, &widths, out);
         }
@@ -99,10 +96,7 @@ impl Screen {
         if view.number > 1 {
             out.push('\n');
         }
-        let unit = match view.options().program().query_molecule() {
-            Molecule::Protein => "aa",
-            Molecule::Dna => "nt",
-        };
+        let unit = unit(view.options().program().query_molecule());
         let mut facts = format!("  {} {unit}", number::with_commas(view.length() as u64));
         if let Some(round) = view.round {
             put!(&mut facts, ", round {}", round.number);
@@ -190,7 +184,7 @@ impl Screen {
     }
 
     fn write_row(&self, row: &Row, widths: &[usize], out: &mut String) {
-        // Spaces are written only once text follows them, so that no line in any.
+        // Spaces are written only once text follows them, so that no line ends in one.
         let mut owed = 0;
         for (((text, style), &room), (column, _)) in row.iter().zip(widths).zip(COLUMNS) {
             if room == 0 {
@@ -243,7 +237,7 @@ fn alignment_row(view: &QueryView, subject: &Subject, alignment: &ReportedHsp) -
     COLUMNS.map(|(column, _)| {
         let text = match column {
             Identity => identity.clone(),
-            Evalue => number::text(|out| number::evalue(out, alignment.evalue(), 0)),
+            Evalue => number::short_evalue(alignment.evalue()),
             Bits => number::text(|out| number::bits(out, alignment.hsp.bits)),
             Map => map(view.length(), std::slice::from_ref(alignment)),
             QueryRange => range(on_query),

@@ -1,9 +1,10 @@
 //! The cells that describe a subject.
 
-use super::field::{Id, SubjectField, Taxon};
+use super::field::{Field, Id, SubjectField, Taxon};
 use crate::content::{Name, QueryView, ReportedHsp, Subject, union_length};
 use crate::print::number;
 use karlin_core::Result;
+use karlin_db::Defline;
 use karlin_search::{Program, filter};
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
@@ -36,28 +37,17 @@ pub fn write(
         title if title.is_empty() || view.context.origin.is_file() => ABSENT.into(),
         title => title.to_owned(),
     };
+    let joined = |entry: &dyn Fn(Name) -> String| {
+        let separator = Field::Subject(field).separator().unwrap_or_default();
+        Vec::from_iter(view.names(subject).map(entry)).join(separator)
+    };
     let percent = |covered, length| filter::coverage(covered, length) as u64;
     match field {
         SubjectField::Id(kind) => *out += &subject_id(view, &view.first_name(subject), kind),
-        SubjectField::AllIds(kind) => {
-            let ids: Vec<_> = view
-                .names(subject)
-                .map(|name| subject_id(view, &name, kind))
-                .collect();
-            *out += &ids.join(";");
-        }
+        SubjectField::AllIds(kind) => *out += &joined(&|name| subject_id(view, &name, kind)),
         SubjectField::Title => *out += &title(view.first_name(subject)),
-        SubjectField::AllTitles => {
-            *out += &view
-                .names(subject)
-                .map(title)
-                .collect::<Vec<_>>()
-                .join("<>");
-        }
-        SubjectField::Taxon(kind) => {
-            let mut taxids = subject.deflines.iter().map(|defline| defline.taxid);
-            *out += &taxa(view, taxids.find(|&taxid| taxid != 0), kind)?;
-        }
+        SubjectField::AllTitles => *out += &joined(&title),
+        SubjectField::Taxon(kind) => *out += &taxa(view, subject.taxid(), kind)?,
         SubjectField::AllTaxa(kind) => *out += &taxa(view, all_taxids(view, subject), kind)?,
         SubjectField::Length => number::integer(out, subject.length as u64),
         SubjectField::QueryCoverage => {
@@ -75,18 +65,10 @@ pub fn write(
 }
 
 fn all_taxids(view: &QueryView, subject: &Subject) -> BTreeSet<u32> {
-    let mut taxids = BTreeSet::new();
-    for defline in subject
-        .deflines
-        .iter()
-        .filter(|_| !view.context.origin.is_file())
-    {
-        taxids.extend(&defline.leaf_taxids);
-        taxids.extend(
-            (defline.taxid != 0 || defline.leaf_taxids.is_empty()).then_some(defline.taxid),
-        );
+    match view.context.origin.is_file() {
+        true => BTreeSet::new(),
+        false => subject.deflines.iter().flat_map(Defline::taxids).collect(),
     }
-    taxids
 }
 
 /// Names of species follow the taxids one for one; those of broad groups are sorted and unique.
@@ -129,13 +111,8 @@ fn covered_by_new_letters(subject: &Subject, query_length: usize) -> usize {
             used.insert(stretch.start, stretch.end);
             let first = query_position(alignment, stretch.start);
             let last = query_position(alignment, stretch.end - 1);
-            covered.push(
-                alignment
-                    .hsp
-                    .query
-                    .frame
-                    .on_sequence(first..last + 1, query_length),
-            );
+            let frame = alignment.hsp.query.frame;
+            covered.push(frame.on_sequence(first..last + 1, query_length));
         }
     }
     union_length(covered)

@@ -2,8 +2,7 @@
 
 use super::field::Id;
 use super::hsp_cells::frame_number;
-use super::subject_cells::id;
-use super::subject_cells::subject_id;
+use super::subject_cells::{id, subject_id};
 use crate::content::{
     Context, Gatherer, Layout, Needs, Origin, Query, QueryView, ReportedHsp, Subject, printed,
 };
@@ -92,8 +91,7 @@ fn of_subject(view: &QueryView, query: &str, subject: &Subject) -> Vec<Hit> {
     let (qlen, slen) = (view.searched_length(), subject.length);
     let qcovs = filter::coverage(subject.query_covered(view.length()), qlen) as usize;
     let scovs = filter::coverage(subject.covered(), slen) as usize;
-    let mut taxids = subject.deflines.iter().map(|defline| defline.taxid);
-    let staxid = taxids.find(|&taxid| taxid != 0);
+
     let hit = |alignment: &ReportedHsp| {
         let aligned = view.aligned(subject.length, alignment);
         let (query_row, subject_row) = aligned.rows();
@@ -123,7 +121,7 @@ fn of_subject(view: &QueryView, query: &str, subject: &Subject) -> Vec<Hit> {
             scovs,
             qframe: frame_number(view, query_row.span.frame),
             sframe: frame_number(view, subject_row.span.frame),
-            staxid,
+            staxid: subject.taxid(),
             stitle: subject.deflines[0].title.clone(),
             qseq: printed(&query_row.letters).into(),
             sseq: printed(&subject_row.letters).into(),

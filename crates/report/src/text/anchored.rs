@@ -42,19 +42,14 @@ pub fn write(view: &QueryView, subjects: &[Subject], flat: bool, dots: bool, out
                 frame.number()
             );
         }
-        let start = tracks
-            .iter()
-            .map(|track| track.start)
-            .fold(usize::MAX, usize::min);
+        let starts = tracks.iter().map(|track| track.start);
+        let start = starts.fold(usize::MAX, usize::min);
         let end = tracks.iter().map(Track::end).fold(0, usize::max);
         let span = Span { frame, start, end };
         let molecule = view.options().program().aligned_molecule();
+        let codes = view.codes(span);
         let mut query = Row {
-            letters: view
-                .codes(span)
-                .iter()
-                .map(|&code| letter(molecule, code))
-                .collect(),
+            letters: codes.iter().map(|&code| letter(molecule, code)).collect(),
             span,
             sequence_length: view.length(),
         };

@@ -24,10 +24,8 @@ pub fn write(view: &QueryView, subjects: &[Subject], markup: Markup, out: &mut S
     }
     let figures: Vec<_> = subjects.iter().map(figures).collect();
     let width = |least: usize, of: fn(&Figures) -> &String| {
-        figures
-            .iter()
-            .map(|line| of(line).len())
-            .fold(least, usize::max)
+        let lengths = figures.iter().map(|line| of(line).len());
+        lengths.fold(least, usize::max)
     };
     let bits = width("(Bits)".len(), |line| &line.bits);
     let total = width("Total".len(), |line| &line.total_bits);
@@ -80,10 +78,8 @@ pub fn write(view: &QueryView, subjects: &[Subject], markup: Markup, out: &mut S
                 put!(out, "  {:linked$}", line.linked);
             }
             if is_wide {
-                let identity = 100.0
-                    * view
-                        .aligned(subject.length, subject.highest_scoring())
-                        .identity();
+                let best = view.aligned(subject.length, subject.highest_scoring());
+                let identity = 100.0 * best.identity();
                 put!(out, "  {:10}", format!("{}%", (identity + 0.5) as u32));
             }
             out.push('\n');
@@ -97,7 +93,7 @@ fn figures(subject: &Subject) -> Figures {
     Figures {
         bits: number::text(|out| number::bits(out, best.hsp.bits)),
         total_bits: total_bits.trim().into(),
-        evalue: number::text(|out| number::evalue(out, best.evalue(), 0)),
+        evalue: number::short_evalue(best.evalue()),
         linked: subject.hsps[0].hsp.linked.to_string(),
     }
 }

@@ -53,11 +53,8 @@ impl<'a> Serializer<'a> {
     pub fn resumer(&self) -> impl for<'b> Fn(usize, &'b mut String) -> Serializer<'b> + use<> {
         let (dialect, depth, owner) = (self.dialect, self.depth, self.owner);
         move |index, out| Serializer {
-            dialect,
-            out,
-            depth,
-            owner,
             is_first: index == 0,
+            ..Serializer::new(dialect, depth, owner, out)
         }
     }
 

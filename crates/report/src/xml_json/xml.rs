@@ -64,10 +64,9 @@ impl Writer for Xml {
             })?;
             *doc.out() += "\n</Iteration_hits>";
             doc.object("stat", "Statistics", |doc| {
-                let (sequences, letters) = if origin.is_file() {
-                    (0, 0)
-                } else {
-                    origin.size()
+                let (sequences, letters) = match origin.target {
+                    Target::Database(_) => origin.size(),
+                    Target::File(_) => (0, 0),
                 };
                 doc.plain("db-num", sequences);
                 doc.plain("db-len", letters);

@@ -216,15 +216,12 @@ fn write_figures(view: &QueryView, aligned: &AlignedHsp, doc: &mut Serializer) {
         doc.plain("positive", aligned.positives(&view.context.positives));
     }
     let (query, subject) = aligned.spans();
-    let sides = [
-        (
-            ["query-from", "query-to", "query-strand", "query-frame"],
-            query,
-        ),
-        (["hit-from", "hit-to", "hit-strand", "hit-frame"], subject),
+    let names = [
+        ["query-from", "query-to", "query-strand", "query-frame"],
+        ["hit-from", "hit-to", "hit-strand", "hit-frame"],
     ];
-    let places = common::places(aligned);
-    for (([from, to, strand, frame], span), place) in sides.into_iter().zip(places) {
+    let sides = [query, subject].into_iter().zip(common::places(aligned));
+    for ([from, to, strand, frame], (span, place)) in names.into_iter().zip(sides) {
         doc.plain(from, place.0);
         doc.plain(to, place.1);
         match span.frame {

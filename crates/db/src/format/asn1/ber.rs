@@ -149,6 +149,10 @@ impl Encoder<'_> {
         self.0.extend(text.as_bytes());
     }
 
+    pub fn sequence_field(&mut self, number: u8, write: impl FnOnce(&mut Self)) {
+        self.within(field(number), |out| out.within(SEQUENCE, write));
+    }
+
     pub fn integer_field(&mut self, number: u8, value: i64) {
         self.within(field(number), |out| out.integer(value));
     }

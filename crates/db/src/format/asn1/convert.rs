@@ -7,10 +7,9 @@ use super::text::{Token, Tokens};
 
 /// The text of a mask file or `Seq-loc` that this crate encoded.
 pub fn to_text(bytes: &[u8]) -> String {
-    let (name, kind) = if bytes[0] == SEQUENCE {
-        MASK_INFO
-    } else {
-        SEQ_LOC
+    let (name, kind) = match bytes[0] {
+        SEQUENCE => MASK_INFO,
+        _ => SEQ_LOC,
     };
     let mut text = format!("{name} ::= ");
     print(kind, &mut Decoder::new(bytes), 0, &mut text).expect("the schema covers what we encode");
@@ -24,13 +23,10 @@ fn print(kind: &Type, input: &mut Decoder, depth: usize, text: &mut String) -> O
             let name = names.iter().find(|named| named.1 == value);
             *text += &name.map_or_else(|| value.to_string(), |named| named.0.into());
         }
-        Type::Boolean => {
-            *text += if input.primitive(BOOLEAN)? == [0] {
-                "FALSE"
-            } else {
-                "TRUE"
-            }
-        }
+        Type::Boolean => match input.primitive(BOOLEAN)? {
+            [0] => *text += "FALSE",
+            _ => *text += "TRUE",
+        },
         Type::String => *text += &format!("\"{}\"", input.string()?.replace('"', "\"\"")),
         Type::Choice(fields) => {
             let tag = input.peek()?;

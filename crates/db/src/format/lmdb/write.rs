@@ -87,13 +87,8 @@ fn packed_page<const N: usize>(
 ) -> Vec<u8> {
     let size = size.max(PAGE_HEAD + N * values.len());
     let flags = flags | page_flag::LEAF | page_flag::PACKED;
-    let mut page = page_head(
-        number,
-        N,
-        flags,
-        values.len(),
-        size - (N - 2) * values.len(),
-    );
+    let free_end = size - (N - 2) * values.len();
+    let mut page = page_head(number, N, flags, values.len(), free_end);
     page.extend(values.as_flattened());
     page.resize(size, 0);
     page
@@ -102,11 +97,20 @@ fn packed_page<const N: usize>(
 /// The pages of one level of a tree, each with its lowest key.
 type Level = Vec<(Vec<u8>, u64)>;
 
-/// The leaves of a tree that is being written.
+/// A tree whose leaves are being written.
 #[derive(Default)]
-struct Leaves {
+struct OpenTree {
+    record: TreeRecord,
     open: Option<OpenPage>,
     closed: Level,
+}
+
+impl OpenTree {
+    fn new(flags: u16) -> Self {
+        let mut tree = Self::default();
+        tree.record.flags = flags;
+        tree
+    }
 }
 
 pub struct LmdbWriter {
@@ -134,19 +138,19 @@ impl LmdbWriter {
         (page.first_key, number)
     }
 
-    fn add(&mut self, leaves: &mut Leaves, flags: u16, key: &[u8], value: &[u8]) {
+    fn add(&mut self, tree: &mut OpenTree, flags: u16, key: &[u8], value: &[u8]) {
         let room = OpenPage::room_for(key, value);
-        if let Some(full) = leaves.open.take_if(|page| page.free() < room) {
-            leaves.closed.push(self.close(full, page_flag::LEAF));
+        if let Some(full) = tree.open.take_if(|page| page.free() < room) {
+            tree.closed.push(self.close(full, page_flag::LEAF));
         }
-        let page = leaves.open.get_or_insert_with(|| OpenPage::new(key));
+        let page = tree.open.get_or_insert_with(|| OpenPage::new(key));
         page.push(value.len() as u32, flags, key, value);
     }
 
     /// Builds the branches above the leaves.
-    fn finish_tree(&mut self, leaves: Leaves, mut record: TreeRecord) -> TreeRecord {
-        let mut level = leaves.closed;
-        level.extend(leaves.open.map(|page| self.close(page, page_flag::LEAF)));
+    fn finish_tree(&mut self, tree: OpenTree) -> TreeRecord {
+        let (mut record, mut level) = (tree.record, tree.closed);
+        level.extend(tree.open.map(|page| self.close(page, page_flag::LEAF)));
         record.leaves = level.len() as u64;
         record.depth = u16::from(!level.is_empty());
         while level.len() > 1 {
@@ -176,17 +180,13 @@ impl LmdbWriter {
     }
 
     /// Adds a table whose keys are the numbers from 0.
-    pub fn numbered_table(&mut self, name: &'static str, values: &[Vec<u8>]) {
-        let mut leaves = Leaves::default();
+    pub fn numbered_table(&mut self, name: &'static str, values: impl Iterator<Item: AsRef<[u8]>>) {
+        let mut tree = OpenTree::new(NUMBER_KEYS);
         for (number, value) in (0u32..).zip(values) {
-            self.add(&mut leaves, 0, &number.to_le_bytes(), value);
+            self.add(&mut tree, 0, &number.to_le_bytes(), value.as_ref());
+            tree.record.entries += 1;
         }
-        let record = TreeRecord {
-            flags: NUMBER_KEYS,
-            entries: values.len() as u64,
-            ..TreeRecord::default()
-        };
-        let record = self.finish_tree(leaves, record);
+        let record = self.finish_tree(tree);
         self.tables.push((name, record));
     }
 
@@ -196,11 +196,8 @@ impl LmdbWriter {
         name: &'static str,
         rows: impl Iterator<Item = (&'a [u8], [u8; N])>,
     ) {
-        let (mut rows, mut leaves) = (rows.peekable(), Leaves::default());
-        let mut record = TreeRecord {
-            flags: SORTED_VALUES | FIXED_VALUES,
-            ..TreeRecord::default()
-        };
+        let mut rows = rows.peekable();
+        let mut tree = OpenTree::new(SORTED_VALUES | FIXED_VALUES);
         let mut values = Vec::new();
         while let Some((key, value)) = rows.next() {
             values.push(value);
@@ -209,59 +206,42 @@ impl LmdbWriter {
             }
             values.sort_unstable();
             values.dedup();
-            record.entries += values.len() as u64;
+            tree.record.entries += values.len() as u64;
             if let [value] = &values[..] {
-                self.add(&mut leaves, 0, key, value);
+                self.add(&mut tree, 0, key, value);
             } else if N * values.len() <= MOST_EMBEDDED {
                 let page = packed_page(0, page_flag::EMBEDDED, &values, 0);
-                self.add(&mut leaves, node_flag::SEVERAL, key, &page);
+                self.add(&mut tree, node_flag::SEVERAL, key, &page);
             } else {
-                let tree = self.tree_of_values(&values).to_bytes();
-                self.add(
-                    &mut leaves,
-                    node_flag::SEVERAL | node_flag::TREE,
-                    key,
-                    &tree,
-                );
+                let own = self.tree_of_values(&values).to_bytes();
+                self.add(&mut tree, node_flag::SEVERAL | node_flag::TREE, key, &own);
             }
             values.clear();
         }
-        let record = self.finish_tree(leaves, record);
+        let record = self.finish_tree(tree);
         self.tables.push((name, record));
     }
 
     fn tree_of_values<const N: usize>(&mut self, values: &[[u8; N]]) -> TreeRecord {
-        let mut leaves = Leaves::default();
+        let mut tree = OpenTree::new(FIXED_VALUES);
         for chunk in values.chunks((PAGE - PAGE_HEAD) / N) {
             let number = self.next_page();
             self.file.extend(packed_page(number, 0, chunk, PAGE));
-            leaves.closed.push((chunk[0].into(), number));
+            tree.closed.push((chunk[0].into(), number));
         }
-        let record = TreeRecord {
-            width: N as u32,
-            flags: FIXED_VALUES,
-            entries: values.len() as u64,
-            ..TreeRecord::default()
-        };
-        self.finish_tree(leaves, record)
+        (tree.record.width, tree.record.entries) = (N as u32, values.len() as u64);
+        self.finish_tree(tree)
     }
 
     pub fn finish(mut self) -> Vec<u8> {
-        let (mut tables, mut leaves) = (std::mem::take(&mut self.tables), Leaves::default());
+        let (mut tables, mut tree) = (std::mem::take(&mut self.tables), OpenTree::new(0));
         tables.sort_by_key(|table| table.0);
-        for (name, record) in &tables {
-            self.add(
-                &mut leaves,
-                node_flag::TREE,
-                name.as_bytes(),
-                &record.to_bytes(),
-            );
+        tree.record.entries = tables.len() as u64;
+        for (name, record) in tables {
+            let record = record.to_bytes();
+            self.add(&mut tree, node_flag::TREE, name.as_bytes(), &record);
         }
-        let directory = TreeRecord {
-            entries: tables.len() as u64,
-            ..TreeRecord::default()
-        };
-        let directory = self.finish_tree(leaves, directory);
+        let directory = self.finish_tree(tree);
         // The record of the empty tree of free pages also holds the page size.
         let free_pages = TreeRecord {
             width: PAGE as u32,
@@ -273,11 +253,8 @@ impl LmdbWriter {
             meta.extend([MAGIC, 1].map(u32::to_le_bytes).concat());
             meta.extend([0, self.file.len() as u64].map(u64::to_le_bytes).concat());
             meta.extend([free_pages.to_bytes(), directory.to_bytes()].concat());
-            meta.extend(
-                [self.next_page() - 1, number]
-                    .map(u64::to_le_bytes)
-                    .concat(),
-            );
+            let last_page = self.next_page() - 1;
+            meta.extend([last_page, number].map(u64::to_le_bytes).concat());
             self.file[number as usize * PAGE..][..meta.len()].copy_from_slice(&meta);
         }
         self.file

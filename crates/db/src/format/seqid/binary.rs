@@ -44,13 +44,15 @@ impl SeqId {
             Self::Gi(number) => out.integer_field(GI, *number as i64),
             Self::BackboneSequence(number) => out.integer_field(BACKBONE_SEQUENCE, *number as i64),
             Self::BackboneMolecule(number) => out.integer_field(BACKBONE_MOLECULE, *number as i64),
-            Self::Import(number) => fields(out, IMPORT, |out| out.integer_field(0, *number as i64)),
+            Self::Import(number) => {
+                out.sequence_field(IMPORT, |out| out.integer_field(0, *number as i64))
+            }
             Self::Archived {
                 archive,
                 accession,
                 version,
                 name,
-            } => fields(out, ARCHIVES[*archive as usize].2, |out| {
+            } => out.sequence_field(ARCHIVES[*archive as usize].2, |out| {
                 let release = match archive {
                     Archive::SwissProt if !name.is_empty() => "reviewed",
                     Archive::Trembl => "unreviewed",
@@ -65,7 +67,7 @@ impl SeqId {
                     out.integer_field(3, version.into());
                 }
             }),
-            Self::General { database, tag } => fields(out, GENERAL, |out| {
+            Self::General { database, tag } => out.sequence_field(GENERAL, |out| {
                 out.string_field(0, database);
                 out.within(field(1), |out| encode_name(tag, out));
             }),
@@ -74,9 +76,9 @@ impl SeqId {
                 number,
                 sequence,
                 application,
-            } => fields(out, PATENT, |out| {
+            } => out.sequence_field(PATENT, |out| {
                 out.integer_field(0, *sequence as i64);
-                fields(out, 1, |out| {
+                out.sequence_field(1, |out| {
                     out.string_field(0, country);
                     out.within(field(1), |out| {
                         out.string_field(application.is_some().into(), number)
@@ -86,7 +88,7 @@ impl SeqId {
                     }
                 });
             }),
-            Self::Pdb { entry, chain } => fields(out, PDB, |out| {
+            Self::Pdb { entry, chain } => out.sequence_field(PDB, |out| {
                 out.string_field(0, entry);
                 if chain != " " {
                     if let &[letter] = chain.as_bytes() {
@@ -97,10 +99,6 @@ impl SeqId {
             }),
         }
     }
-}
-
-fn fields(out: &mut Encoder, number: u8, write: impl FnOnce(&mut Encoder)) {
-    out.within(field(number), |out| out.within(SEQUENCE, write));
 }
 
 /// GIs from 2^31 up were once stored as negative 32-bit numbers.

@@ -123,6 +123,10 @@ impl SeqId {
         }
     }
 
+    pub(crate) fn has_version(&self) -> bool {
+        matches!(self, Self::Archived { version, .. } if version.is_some())
+    }
+
     /// The id without its type or version: `NP_000509`, `1ABC_A`, `LabDB:gene7`.
     pub fn accession(&self) -> String {
         match self {

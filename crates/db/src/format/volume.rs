@@ -41,12 +41,9 @@ impl Volume {
         let index = stem.checked("in", index, BlockCheck::None)?;
         // BLAST+ writes only the index of a volume without sequences.
         let is_empty = Self::read_head(&index)?.0.count == 0;
-        let bytes = |kind| {
-            if is_empty {
-                Ok(Bytes::Owned(Vec::new()))
-            } else {
-                stem.bytes(kind)
-            }
+        let bytes = |kind| match stem.find(kind, Bytes::map)? {
+            None if is_empty => Ok(Bytes::Owned(Vec::new())),
+            found => found.ok_or_else(|| stem.missing(kind)),
         };
         let check = match stem.molecule {
             Molecule::Protein => BlockCheck::AminoAcids,

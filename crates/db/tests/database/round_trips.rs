@@ -49,6 +49,14 @@ fn sequences_and_titles_survive_in_every_layout() {
     }
 }
 
+#[test]
+fn a_database_without_sequences_is_not_damaged() {
+    for molecule in [Protein, Dna] {
+        let database = Folder::new().build("db", parsed(molecule), &[]);
+        assert_eq!(database.oid_count(), 0);
+    }
+}
+
 /// The bytes that makeblastdb 2.16 writes for this record.
 #[test]
 fn files_are_those_of_blast() {

@@ -69,7 +69,7 @@ pub fn write(view: &QueryView, subjects: &[Subject], markup: Markup, out: &mut S
             markup.score(&name, &line.bits, out);
             pad(out, bits - line.bits.len());
             if is_wide {
-                let coverage = 100 * subject.query_covered(view.length()) / view.length();
+                let coverage = 100 * subject.query_covered(view.length()) / view.length().max(1);
                 let coverage = format!("{coverage}%");
                 put!(out, "   {:total$}  {coverage:5}", line.total_bits);
             }

@@ -168,7 +168,7 @@ fn write_masks(view: &QueryView, doc: &mut Serializer) {
         for mask in view.masks.iter().filter(|mask| !mask.frame.is_reverse()) {
             doc.item("Range", |doc| {
                 doc.plain("from", position(mask, mask.start));
-                doc.plain("to", position(mask, mask.end - 1));
+                doc.plain("to", position(mask, mask.end.saturating_sub(1)));
             });
         }
     });

@@ -78,3 +78,21 @@ fn no_parser_crashes() {
         }
     });
 }
+
+#[test]
+fn an_archive_whose_spans_are_empty_is_formatted() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a", ">a\nHEAGAWGHEEMKLVWWCHY\n");
+    let empty_mask = r#""masks":[{"frame":"Protein","start":0,"end":0}]"#;
+    let archive = sandbox
+        .output("blastp -query a -subject a -outfmt 11")
+        .replace("85171D7855<:;CDD38F", "")
+        .replace(r#""end":19"#, r#""end":0"#)
+        .replace(r#"{"column":"Pair","length":19}"#, "")
+        .replace(r#""masks":[]"#, empty_mask);
+    samples::save(&sandbox.path(""), "archive", archive.as_bytes());
+    for (flags, words) in [("-sorthits 1", "Length=0"), ("-outfmt 15", "query_masking")] {
+        let report = sandbox.output(&format!("blast_formatter -archive archive {flags}"));
+        assert!(report.contains(words), "{report}");
+    }
+}

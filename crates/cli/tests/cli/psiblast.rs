@@ -155,16 +155,17 @@ fn bad_files_are_refused_with_their_line() {
             .output(&format!("psiblast {SUBJECTS} -in_pssm good -outfmt 7"))
             .contains("q a \"small\" one")
     );
-    for (id, name) in [
-        (r#"general { db "CDD", tag id 238226 }"#, "CDD:238226"),
-        (
-            r#"gi 5, other { accession "NP_000509", version 1 }"#,
-            "NP_000509.1",
-        ),
+    let cdd = r#"general { db "CDD", tag id 238226 }"#;
+    let refseq = r#"gi 5, other { accession "NP_000509", version 1 }"#;
+    for (id, names) in [
+        (cdd, "gnl|CDD|238226\tCDD:238226\n"),
+        (refseq, "gi|5|ref|NP_000509.1|\tNP_000509\n"),
+        (r#"local str "x""#, "q\tq\n"),
     ] {
         sandbox.write("named", good.replace(r#"local str "Query_1""#, id));
-        let report = sandbox.output(&format!("psiblast {SUBJECTS} -in_pssm named -outfmt 7"));
-        assert!(report.contains(&format!("# Query: {name} q a")), "{report}");
+        let search = "psiblast -subject family.afa -in_pssm named -outfmt '6 qseqid qacc'";
+        let report = sandbox.output(search);
+        assert!(report.starts_with(names), "{report}");
     }
 }
 

@@ -153,16 +153,21 @@ impl Request {
             .options
             .unwrap_or_else(|| choice.options())
             .max_subjects;
+        let layout = settings.layout(usual_subjects);
+        let queries = queries.map_or_else(profile, Ok)?;
+        // The subjects are read by now, so this concerns only the query.
+        let mut settings = self.settings;
+        settings.parse_deflines |= matches!(&queries, Queries::Profile(one) if !one.ids.is_empty());
         Ok(Search {
-            layout: settings.layout(usual_subjects),
-            queries: Some(queries.map_or_else(profile, Ok)?),
+            layout,
+            queries: Some(queries),
             query_files,
             database,
             plan,
             choice,
             seeds,
             in_rounds,
-            settings: self.settings,
+            settings,
             pool,
             watch: watch.clone(),
         })

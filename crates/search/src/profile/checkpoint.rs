@@ -64,14 +64,12 @@ fn query_letters(query: Value) -> Result<Vec<u8>> {
         .ok_or_else(|| query.fault("the query is not a protein sequence"))
 }
 
-/// The id that psiblast made up for a query says nothing that the title does not.
-fn query_title(query: Value) -> String {
-    let ids = query.get("id").map(SeqId::list_in).unwrap_or_default();
-    let id = SeqId::best(&ids, Ranking::Text).map(SeqId::bare);
-    let id = id.filter(|id| !id.starts_with("Query_"));
-    let title = query.get("title").map(|title| title.text().into());
-    let words: Vec<_> = id.into_iter().chain(title).collect();
-    words.join(" ")
+/// As in BLAST+, a local id gives way to the first word of the title.
+fn query_ids(query: Value) -> Vec<SeqId> {
+    let mut ids = query.get("id").map(SeqId::list_in).unwrap_or_default();
+    let has_title = query.get("title").is_some();
+    ids.retain(|id| !matches!(id, SeqId::Local(name) if has_title || name.starts_with("Query_")));
+    ids
 }
 
 impl ProfileQuery {
@@ -139,8 +137,12 @@ impl ProfileQuery {
             None => return Err(pssm.fault("there are neither frequencies nor unscaled scores")),
         };
         let pssm = made.map_err(|cause| Error::input(format!("{}: {cause}", file.name)))?;
+        let ids = query_ids(query);
+        let id = SeqId::best(&ids, Ranking::Text).map(SeqId::bare);
+        let title = query.get("title").map(|title| title.text().into());
         Ok(Self {
-            title: query_title(query),
+            title: Vec::from_iter(id.into_iter().chain(title)).join(" "),
+            ids,
             pssm,
             bases: Vec::new(),
         })

@@ -3,6 +3,7 @@
 use crate::plan::Plan;
 use karlin_core::input::AlignedRow;
 use karlin_core::{Error, Molecule, Record, Result};
+use karlin_db::SeqId;
 use karlin_stats::pssm::{ABSENT, Basis, Pssm, Recipe, StackedAlignment};
 
 /// Purging compares every row of an alignment with every other.
@@ -12,6 +13,8 @@ const MOST_ROWS: usize = 50_000;
 #[derive(Clone, Debug)]
 pub struct ProfileQuery {
     pub title: String,
+    /// The ids that a checkpoint states. The best of them leads the title.
+    pub ids: Vec<SeqId>,
     pub pssm: Pssm,
     /// What each position's scores rest on. It is empty if they were read from a file.
     pub bases: Vec<Basis>,
@@ -66,12 +69,17 @@ impl ProfileQuery {
         let (pssm, bases) = plan.pssm_maker().from_stack(stack, recipe)?;
         Ok(Self {
             title: own.name.clone(),
+            ids: Vec::new(),
             pssm,
             bases,
         })
     }
 
     pub(super) fn record(&self) -> Record {
-        Record::new(&self.title, self.pssm.query.clone())
+        let title = match self.title.split_once(' ').unwrap_or_default() {
+            _ if self.ids.is_empty() => self.title.clone(),
+            (_, rest) => format!("{} {rest}", SeqId::join(&self.ids)),
+        };
+        Record::new(title, self.pssm.query.clone())
     }
 }

@@ -200,6 +200,7 @@ impl Search<'_> {
                 };
                 ProfileQuery {
                     title: query.record.title.clone(),
+                    ids: Vec::new(),
                     pssm,
                     bases,
                 }

@@ -64,7 +64,7 @@ struct Flags {
     /// The seed of the random numbers
     #[arg(long, value_name = "N", default_value = "1", help_heading = "Method")]
     seed: Option<u64>,
-    #[command(flatten)]
+    #[command(flatten, next_help_heading = "Method")]
     threads: Threads,
 
     /// The length of the query; shuffle draws 400 letters if there is none

@@ -68,13 +68,7 @@ impl ScoringScheme {
         forced: bool,
         watch: &Watch,
     ) -> Result<(Self, [Peekable<Records>; 2], Gauge)> {
-        if (inputs.iter()).all(|input| input.path() == Some(Path::new("-"))) {
-            let message = "only one of the two files can be standard input";
-            return Err(Error::input(message));
-        }
-        let [first, second] = inputs;
-        let (first, second) = (first.open("argument 1")?, second.open("argument 2")?);
-        let evident = first.evident_molecule().or(second.evident_molecule());
+        let ([first, second], evident) = open_both(inputs)?;
         // Short sequences leave doubt, and pass for DNA only if both look like it.
         let agreed = Some(first.molecule()).filter(|&molecule| molecule == second.molecule());
         let scheme = Self::new(scoring, named, evident.or(agreed))?;
@@ -123,6 +117,17 @@ impl ScoringScheme {
             _ => self.matrix.name.clone(),
         }
     }
+}
+
+/// Opens two inputs, and gives their molecule if the letters of either leave no doubt.
+pub fn open_both([first, second]: [Input; 2]) -> Result<([Unread; 2], Option<Molecule>)> {
+    if [first.path(), second.path()] == [Some(Path::new("-")); 2] {
+        let message = "only one of the two files can be standard input";
+        return Err(Error::input(message));
+    }
+    let both = [first.open("argument 1")?, second.open("argument 2")?];
+    let evident = both.iter().find_map(Unread::evident_molecule);
+    Ok((both, evident))
 }
 
 /// The files among `inputs` and `others`, and the matrix if that is a file.

@@ -42,6 +42,7 @@ pub struct Aligner {
     /// The pairs of letters in all the problems that are solved.
     cells: AtomicU64,
     intake: Arc<Intake>,
+    watch: Watch,
 }
 
 fn letters(records: &[Record]) -> u64 {
@@ -81,6 +82,7 @@ impl Request {
             scratch: Mutex::default(),
             cells: AtomicU64::new(0),
             intake: Intake::new(gauge),
+            watch: watch.clone(),
         };
         let intake = aligner.intake.clone();
         let mut counted = std::iter::from_fn(move || intake.count(queries.next()));
@@ -181,6 +183,7 @@ impl Aligner {
     }
 
     fn outcomes(&self, query: &Record, groups: Option<&[Subjects]>) -> Result<Vec<Outcome>> {
+        self.watch.progress().check()?;
         let length = query.residues.len();
         let count = |subjects| (self.cells).fetch_add(length as u64 * letters(subjects), Relaxed);
         let mut outcomes = Vec::with_capacity(self.subjects.len());

@@ -14,7 +14,7 @@ pub use request::{Method, Request};
 pub use statistics::Statistics;
 
 use super::answer::Answer;
-use super::scheme::ScoringScheme;
+use super::scheme::{ScoringScheme, open_both};
 use crate::{Input, Unread, Watch};
 use karlin_core::{Error, Molecule, Result};
 use karlin_report::plot::score_histogram;
@@ -84,9 +84,7 @@ impl Request {
         inputs: [Input; 2],
         watch: &Watch,
     ) -> Result<(ScoringScheme, [Vec<u8>; 2])> {
-        let [first, second] = inputs;
-        let (first, second) = (first.open("argument 1")?, second.open("argument 2")?);
-        let evident = first.evident_molecule().or(second.evident_molecule());
+        let ([first, second], evident) = open_both(inputs)?;
         let scheme = ScoringScheme::new(&self.scoring, self.molecule, evident)?;
         let read = |unread| only_sequence(unread, scheme.molecule, self.molecule.is_some(), watch);
         let pair = [read(first)?, read(second)?];

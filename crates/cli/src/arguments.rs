@@ -24,8 +24,8 @@ pub struct Standard {
 pub enum Request {
     Run(ArgMatches, Standard),
     Version,
-    Usage(clap::Command),
-    Help(clap::Command),
+    Usage,
+    Help,
 }
 
 /// The flags of the retired `blastall` and `formatdb`, and today's.
@@ -49,7 +49,6 @@ const RETIRED: &[(&str, &str)] = &[
 
 pub fn parse(command: &Command, arguments: &[OsString]) -> Result<Request> {
     let flags = command.flags();
-    let mut scope = &flags;
     let (mut rewritten, mut given) = (Vec::new(), Vec::new());
     let mut standard = Standard::default();
     let mut words = arguments.iter().peekable();
@@ -61,7 +60,6 @@ pub fn parse(command: &Command, arguments: &[OsString]) -> Result<Request> {
         }
         let text = word.to_string_lossy();
         let Some(name) = flag_name(&text) else {
-            scope = scope.find_subcommand(word).unwrap_or(scope);
             standard.values.push(word.into());
             rewritten.push(word.clone());
             continue;
@@ -69,21 +67,21 @@ pub fn parse(command: &Command, arguments: &[OsString]) -> Result<Request> {
         let joined = joined_value(word);
         // A value may start with a dash, unless it is itself a flag.
         let is_value = |next: &&OsString| {
-            flag_name(&next.to_string_lossy()).is_none_or(|name| find(scope, name).is_none())
+            flag_name(&next.to_string_lossy()).is_none_or(|name| find(&flags, name).is_none())
         };
         let mut value = || {
             let value = joined.or_else(|| words.next_if(is_value).map(OsString::as_os_str));
             value.ok_or_else(|| Error::input(format!("-{name} needs a value")))
         };
-        let Some(flag) = find(scope, name) else {
+        let Some(flag) = find(&flags, name) else {
             match name {
-                "h" => return Ok(Request::Usage(scope.clone())),
-                "help" | "help-full" => return Ok(Request::Help(scope.clone())),
+                "h" => return Ok(Request::Usage),
+                "help" | "help-full" => return Ok(Request::Help),
                 "version" | "version-full" => return Ok(Request::Version),
                 "logfile" => standard.logfile = Some(value()?.into()),
                 "conffile" => standard.conffile = Some(value()?.into()),
                 "dryrun" => standard.dryrun = true,
-                _ => return Err(unknown_flag(command, scope, name)),
+                _ => return Err(unknown_flag(command, &flags, name)),
             }
             continue;
         };
@@ -110,9 +108,7 @@ pub fn visible(flags: &clap::Command) -> impl Iterator<Item = &Arg> {
 }
 
 fn find<'a>(flags: &'a clap::Command, name: &str) -> Option<&'a Arg> {
-    visible(flags).find(|flag| {
-        flag.get_long() == Some(name) || flag.get_all_aliases().is_some_and(|a| a.contains(&name))
-    })
+    visible(flags).find(|flag| flag.get_long() == Some(name))
 }
 
 fn unknown_flag(command: &Command, flags: &clap::Command, name: &str) -> Error {
@@ -122,10 +118,8 @@ fn unknown_flag(command: &Command, flags: &clap::Command, name: &str) -> Error {
     if name == "xmlhelp" || name.starts_with("version-full-") {
         return Error::input(format!("-{name} is not supported: use -help or -version"));
     }
-    if flags
-        .get_arguments()
-        .any(|flag| flag.get_long() == Some(name))
-    {
+    let is_named = |flag: &Arg| flag.get_long() == Some(name);
+    if flags.get_arguments().any(is_named) {
         return Error::input(format!("-{name} does not apply to {}", command.name));
     }
     let has_successor = |(old, new): &&(&str, &str)| *old == name && find(flags, new).is_some();

@@ -134,7 +134,6 @@ impl Command {
         let bare = clap::Command::new(self.name)
             .no_binary_name(true)
             .disable_help_flag(true)
-            .disable_help_subcommand(true)
             .allow_negative_numbers(true);
         let mut flags = (self.define)(bare);
         flags.build();

@@ -8,12 +8,13 @@ use karlin::{Error, Listener, Result};
 use karlin_core::output::is_same_file;
 use std::fmt::Display;
 use std::fs::File;
-use std::io::{Write, stderr, stdout};
+use std::io::{IsTerminal, Write, stderr, stdout};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 pub struct Console {
     name: &'static str,
+    prints_to_screen: bool,
     log: OnceLock<File>,
     bar: Mutex<Option<Bar>>,
 }
@@ -22,6 +23,7 @@ impl Console {
     pub fn new(name: &'static str) -> Self {
         Self {
             name,
+            prints_to_screen: stdout().is_terminal(),
             log: OnceLock::new(),
             bar: Mutex::default(),
         }
@@ -84,7 +86,10 @@ impl Listener for Console {
     }
 
     fn printing(&self, print: &mut dyn FnMut()) {
-        progress::aside(Path::new("-"), print);
+        match self.prints_to_screen {
+            true => progress::hidden(print),
+            false => print(),
+        }
     }
 }
 

@@ -37,26 +37,13 @@ pub fn overview(commands: &[Command]) -> String {
     text + "\n`karlin COMMAND -help` describes a command and its flags.\n"
 }
 
-pub fn usage(command: &Command, flags: &clap::Command, call: &Call) -> String {
-    introduction(command, flags, call) + "\n-help describes each flag.\n"
+pub fn usage(command: &Command, call: &Call) -> String {
+    introduction(command, call) + "\n-help describes each flag.\n"
 }
 
-pub fn manual(command: &Command, flags: &clap::Command, call: &Call) -> String {
-    let mut text = introduction(command, flags, call);
-    if let Some(about) = flags.get_long_about() {
-        for paragraph in about.to_string().split("\n\n") {
-            text += "\n";
-            text += &wrap(paragraph.split_whitespace(), "   ", "   ");
-        }
-    }
-    if flags.has_subcommands() {
-        text += "\nCOMMANDS\n";
-    }
-    for inner in flags.get_subcommands() {
-        let about = inner.get_about().cloned().unwrap_or_default();
-        text += &format!("  {:<19}{about}\n", inner.get_name());
-    }
-    for (heading, flags) in sections(flags) {
+pub fn manual(command: &Command, call: &Call) -> String {
+    let mut text = introduction(command, call);
+    for (heading, flags) in sections(&command.flags()) {
         text += &format!("\n{}\n", heading.to_uppercase());
         for flag in flags {
             text += &format!(" {}\n", synopsis(flag));
@@ -66,11 +53,13 @@ pub fn manual(command: &Command, flags: &clap::Command, call: &Call) -> String {
     text
 }
 
-/// The flags under their headings, in the order in which they are defined.
+/// The flags under their headings, in the order in which they are defined. A heading holds until a
+/// flag names another.
 pub fn sections(flags: &clap::Command) -> Vec<(&str, Vec<&Arg>)> {
     let mut sections: Vec<(&str, Vec<&Arg>)> = Vec::new();
+    let mut heading = "Flags";
     for flag in visible(flags) {
-        let heading = flag.get_help_heading().unwrap_or("Flags");
+        heading = flag.get_help_heading().unwrap_or(heading);
         match sections.iter_mut().find(|section| section.0 == heading) {
             Some(section) => section.1.push(flag),
             None => sections.push((heading, vec![flag])),
@@ -79,8 +68,8 @@ pub fn sections(flags: &clap::Command) -> Vec<(&str, Vec<&Arg>)> {
     sections
 }
 
-fn introduction(command: &Command, flags: &clap::Command, call: &Call) -> String {
-    let mut program = call.program();
+fn introduction(command: &Command, call: &Call) -> String {
+    let program = call.program();
     let mut text = String::new();
     if !command.examples.is_empty() {
         text += "EXAMPLES\n";
@@ -89,12 +78,8 @@ fn introduction(command: &Command, flags: &clap::Command, call: &Call) -> String
         }
         text += "\n";
     }
-    if flags.get_name() != command.name {
-        program += &format!(" {}", flags.get_name());
-    }
     let mut items = vec![program];
-    items.extend(flags.has_subcommands().then(|| "COMMAND".into()));
-    items.extend(visible(flags).map(usage_item));
+    items.extend(visible(&command.flags()).map(usage_item));
     items.extend(["[-h]", "[-help]", "[-version]"].map(String::from));
     text += "USAGE\n";
     text += &wrap(items.iter().map(String::as_str), "  ", "    ");
@@ -113,11 +98,7 @@ pub fn usage_item(flag: &Arg) -> String {
 }
 
 pub fn synopsis(flag: &Arg) -> String {
-    let mut words: Vec<String> = flag
-        .get_long()
-        .map(|n| format!("-{n}"))
-        .into_iter()
-        .collect();
+    let mut words = Vec::from_iter(flag.get_long().map(|name| format!("-{name}")));
     if flag.get_action().takes_values() {
         match flag.get_value_names() {
             Some(names) => words.extend(names.iter().map(ToString::to_string)),
@@ -135,14 +116,11 @@ pub fn description(flag: &Arg) -> String {
     }
     if flag.get_action().takes_values() {
         let values = flag.get_possible_values();
-        let shown = values.iter().filter(|value| !value.is_hide_set());
-        let choices: Vec<_> = shown.map(|value| value.get_name()).collect();
-        if !choices.is_empty() && !flag.is_hide_possible_values_set() {
+        let choices: Vec<_> = values.iter().map(|value| value.get_name()).collect();
+        if !choices.is_empty() {
             text += &format!(" One of: {}.", choices.join(", "));
         }
-        if let [default] = flag.get_default_values()
-            && !flag.is_hide_default_value_set()
-        {
+        if let [default] = flag.get_default_values() {
             text += &format!(" Default: {}", default.to_string_lossy());
         }
     }

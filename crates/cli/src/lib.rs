@@ -12,7 +12,6 @@ mod help;
 mod progress;
 mod stopwatch;
 mod terminal;
-mod threads;
 
 use arguments::Request;
 use command::{Call, Command};
@@ -87,8 +86,8 @@ fn execute(command: &Command, call: &Call) -> Result<()> {
             (command.run)(&matches, call)
         }
         Request::Version => print(&help::version(command)),
-        Request::Usage(flags) => print(&help::usage(command, &flags, call)),
-        Request::Help(flags) => print(&help::manual(command, &flags, call)),
+        Request::Usage => print(&help::usage(command, call)),
+        Request::Help => print(&help::manual(command, call)),
     }
 }
 

@@ -4,8 +4,7 @@
 
 use crate::terminal;
 use indicatif::{MultiProgress, ProgressBar, ProgressDrawTarget, ProgressStyle};
-use std::io::{IsTerminal, stderr, stdout};
-use std::path::Path;
+use std::io::{IsTerminal, stderr};
 use std::sync::LazyLock;
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::thread::{self, JoinHandle};
@@ -68,13 +67,4 @@ impl Drop for Bar {
 /// Keeps any bar off the screen while `write` runs.
 pub fn hidden<T>(write: impl FnOnce() -> T) -> T {
     SCREEN.suspend(write)
-}
-
-/// As [`hidden`], if what `write` writes to `path` ends up on the screen.
-pub fn aside<T>(path: &Path, write: impl FnOnce() -> T) -> T {
-    static IS_SCREEN: LazyLock<bool> = LazyLock::new(|| stdout().is_terminal());
-    match path == "-" && *IS_SCREEN {
-        true => hidden(write),
-        false => write(),
-    }
 }

@@ -185,17 +185,6 @@ impl Records {
         }
     }
 
-    /// Warns of what has been read of this file, for a caller that stops before its end.
-    pub fn warn(&mut self) {
-        if let (Part::File(reader), false) = (&self.part, self.has_warned) {
-            reader
-                .warning()
-                .into_iter()
-                .for_each(|text| self.watch.warn(text));
-        }
-        self.has_warned = true;
-    }
-
     fn read(&mut self) -> Result<Option<Record>> {
         self.watch.progress().check()?;
         loop {
@@ -206,7 +195,11 @@ impl Records {
             if next.is_some() {
                 return next.transpose();
             }
-            self.warn();
+            if let Part::File(reader) = &self.part
+                && !std::mem::replace(&mut self.has_warned, true)
+            {
+                self.watch.relay(reader.warning());
+            }
             let Some(input) = self.rest.next() else {
                 return Ok(None);
             };

@@ -2,11 +2,11 @@
 //!
 //! Sequences are read in batches and masked side by side on the current rayon pool.
 
-use crate::output::{Output, create};
+use crate::input::Input;
+use crate::output::{Output, create, write_error};
 use crate::watch::Watch;
-use karlin_core::input::Source;
 pub use karlin_core::mask::{Dust, Seg};
-use karlin_core::{Error, Molecule, Record, Result};
+use karlin_core::{Molecule, Record, Result};
 use karlin_db::{Asn1, Database, Defline, MaskInfo, Ranking, SeqId};
 use rayon::prelude::*;
 use std::io::{self, Write};
@@ -78,22 +78,20 @@ impl Masker {
     /// How a database names this algorithm and its parameters.
     fn info(self) -> MaskInfo {
         let (program, options) = match self {
-            Self::Dust(Dust {
-                level,
-                window,
-                linker,
-            }) => (
-                MaskInfo::DUST,
-                format!("window={window}; level={level}; linker={linker}"),
-            ),
-            Self::Seg(Seg {
-                window,
-                trigger,
-                extension,
-            }) => (
-                MaskInfo::SEG,
-                format!("window={window}; locut={trigger}; hicut={extension}"),
-            ),
+            Self::Dust(dust) => {
+                let (window, level, linker) = (dust.window, dust.level, dust.linker);
+                (
+                    MaskInfo::DUST,
+                    format!("window={window}; level={level}; linker={linker}"),
+                )
+            }
+            Self::Seg(seg) => {
+                let (window, locut, hicut) = (seg.window, seg.trigger, seg.extension);
+                (
+                    MaskInfo::SEG,
+                    format!("window={window}; locut={locut}; hicut={hicut}"),
+                )
+            }
         };
         let masks = Vec::new();
         MaskInfo {
@@ -117,13 +115,14 @@ impl Request {
             .as_ref()
             .map_or(vec![self.input.clone()], Database::files);
         let (mut output, mut info) = (create(out, &inputs)?, self.masker.info());
-        let failed = |cause: io::Error| Error::output(cause.to_string());
         self.run_on(database, watch, &mut |one| {
             self.write_one(one, format, &mut output, &mut info)
-                .map_err(failed)
+                .map_err(write_error)
         })?;
         if let Format::MaskInfo(encoding) = format {
-            output.write_all(&info.encode(encoding)).map_err(failed)?;
+            output
+                .write_all(&info.encode(encoding))
+                .map_err(write_error)?;
         }
         output.finish()
     }
@@ -147,41 +146,33 @@ impl Request {
             };
             return self.mask_all(database.oids().map(stored), watch, sink);
         }
-        let source = Source::open(&self.input)?;
-        let mut reader =
-            (source.read(self.masker.molecule(), self.force_molecule)?).keeping_hyphens();
+        let unread = Input::from(&self.input).open("the input")?;
+        let records = unread.read(self.masker.molecule(), self.force_molecule, watch)?;
+        let mut records = records.keeping_hyphens();
         let mut count = 0_u64;
         let read = |record: Result<Record>| {
-            let Record {
-                title, residues, ..
-            } = record?;
+            let record = record?;
             let defline = match self.parse_seqids {
-                true => Defline::parse(&title),
+                true => Defline::parse(&record.title),
                 false => Defline {
-                    title,
+                    title: record.title,
                     ..Defline::default()
                 },
             };
             count += 1;
-            Ok(self.named(defline, SeqId::Local(count.to_string()), residues))
+            Ok(self.named(defline, SeqId::Local(count.to_string()), record.residues))
         };
-        self.mask_all(reader.by_ref().map(read), watch, sink)?;
-        reader
-            .warning()
-            .into_iter()
-            .for_each(|text| watch.warn(text));
+        self.mask_all(records.by_ref().map(read), watch, sink)?;
         if count == 0 {
-            watch.warn(format_args!("{} holds no sequences", reader.name()));
+            watch.warn(format_args!("{} holds no sequences", records.name()));
         }
         Ok(())
     }
 
     fn named(&self, defline: Defline, fallback: SeqId, residues: Vec<u8>) -> Masked {
+        let best = defline.best_id(Ranking::Stable);
         Masked {
-            id: defline
-                .best_id(Ranking::Stable)
-                .cloned()
-                .unwrap_or(fallback),
+            id: best.cloned().unwrap_or(fallback),
             header: match self.parse_seqids {
                 true => format!("{} {}", SeqId::join(&defline.ids), defline.title),
                 false => defline.title,
@@ -227,12 +218,7 @@ impl Request {
         out: &mut Output,
         info: &mut MaskInfo,
     ) -> io::Result<()> {
-        let Masked {
-            id,
-            header,
-            residues,
-            masks,
-        } = one;
+        let (header, masks) = (one.header, one.masks);
         let mut ends = masks.iter().map(|mask| (mask.start, mask.end - 1));
         match format {
             Format::Interval => {
@@ -241,7 +227,7 @@ impl Request {
             }
             Format::Fasta { hard } => {
                 writeln!(out, ">{header}")?;
-                let letters = masked_letters(self.masker.molecule(), residues, &masks, hard);
+                let letters = masked_letters(self.masker.molecule(), one.residues, &masks, hard);
                 let mut lines = letters.chunks(LINE_WIDTH);
                 lines.try_for_each(|line| out.write_all(line).and_then(|()| out.write_all(b"\n")))
             }
@@ -251,10 +237,10 @@ impl Request {
             }
             _ if masks.is_empty() => Ok(()),
             Format::SeqLoc(encoding) => {
-                out.write_all(&MaskInfo::encode_location(&(id, masks), encoding))
+                out.write_all(&MaskInfo::encode_location(&(one.id, masks), encoding))
             }
             Format::MaskInfo(_) => {
-                info.masks.push((id, masks));
+                info.masks.push((one.id, masks));
                 Ok(())
             }
         }

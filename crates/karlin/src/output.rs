@@ -36,10 +36,14 @@ pub fn create(path: &Path, inputs: &[impl AsRef<Path>]) -> Result<Output> {
     Output::create(path, &Vec::from_iter(inputs.iter().map(AsRef::as_ref)))
 }
 
+/// An [`Output`] names its file in each error already.
+pub fn write_error(cause: std::io::Error) -> Error {
+    Error::output(cause.to_string())
+}
+
 /// Writes the last of the text, and puts the file in place.
 pub fn write_all(mut output: Output, text: &(impl AsRef<[u8]> + ?Sized)) -> Result<()> {
-    let written = output.write_all(text.as_ref());
-    written.map_err(|cause| Error::output(cause.to_string()))?;
+    output.write_all(text.as_ref()).map_err(write_error)?;
     output.finish()
 }
 

@@ -82,11 +82,7 @@ impl Intake {
     /// Counts what a reader gave.
     pub fn count(&self, next: Option<Result<Record>>) -> Option<Result<Record>> {
         match &next {
-            Some(Ok(record)) => {
-                _ = self
-                    .letters
-                    .fetch_add(record.residues.len() as u64, Relaxed)
-            }
+            Some(Ok(one)) => _ = self.letters.fetch_add(one.residues.len() as u64, Relaxed),
             _ => self.has_ended.store(true, Relaxed),
         }
         next

@@ -13,7 +13,7 @@ pub struct Watch(Arc<Shared>);
 pub trait Listener: Send + Sync {
     fn warn(&self, message: &str);
 
-    /// A part of a search begins, such as "reading". The function tells what share of that part is
+    /// A part of the work begins, such as "reading". The function tells what share of that part is
     /// done, where this can be known.
     fn begin(&self, _activity: &'static str, _share: Box<dyn Fn() -> Option<f64> + Send>) {}
 
@@ -62,18 +62,20 @@ impl Watch {
         }
     }
 
-    pub(crate) fn begin(
-        &self,
-        activity: &'static str,
-        share: impl Fn() -> Option<f64> + Send + 'static,
-    ) {
+    /// Passes on the warning of a reader, a database or a plan, if it has one.
+    pub(crate) fn relay(&self, warning: Option<impl ToString>) {
+        warning.into_iter().for_each(|text| self.warn(text));
+    }
+
+    /// Tells the listener of an activity, and of how to learn what share of it is done.
+    pub fn begin(&self, activity: &'static str, share: impl Fn() -> Option<f64> + Send + 'static) {
         if let Some(listener) = &self.0.listener {
             listener.begin(activity, Box::new(share));
         }
     }
 
     /// Runs `write`, and lets the listener clear the screen first if `path` is standard output.
-    pub(crate) fn writing<T>(&self, path: &Path, write: impl FnOnce() -> T) -> T {
+    pub fn writing<T>(&self, path: &Path, write: impl FnOnce() -> T) -> T {
         let Some(listener) = self.0.listener.as_ref().filter(|_| path == "-") else {
             return write();
         };

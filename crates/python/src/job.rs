@@ -1,9 +1,9 @@
 //! Work on a thread of its own, so that the caller's thread is free to notice Ctrl-C.
 
-use karlin::{Error, ErrorKind, Hit, Result, Task, Watch};
+use karlin::{Error, ErrorKind, Result, Watch};
 use pyo3::exceptions::{PyMemoryError, PyRuntimeError};
+use pyo3::import_exception;
 use pyo3::prelude::*;
-use pyo3::{IntoPyObjectExt, import_exception};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
@@ -18,14 +18,8 @@ const PATIENCE: Duration = Duration::from_millis(50);
 const BACKLOG: usize = 256;
 
 /// Makes a Python object of a result, once the interpreter's lock is held.
-type MakeObject = Box<dyn FnOnce(Python) -> PyResult<Py<PyAny>> + Send>;
-
-pub enum Item {
-    Hits(Vec<Hit>),
-    Task(Task),
-    Database(karlin::Database),
-    Object(MakeObject),
-}
+pub type Item = Box<dyn FnOnce(Python) -> PyResult<Py<PyAny>> + Send>;
+pub type Sender<'a> = &'a (dyn Fn(Item) -> Result<()> + Sync);
 
 /// An iterator over what the work sends. Dropping it stops the work.
 #[pyclass(frozen, module = "karlin._native")]
@@ -37,7 +31,7 @@ pub struct Job {
 
 impl Job {
     pub fn start(
-        work: impl FnOnce(&Watch, &(dyn Fn(Item) -> Result<()> + Sync)) -> Result<()> + Send + 'static,
+        work: impl FnOnce(&Watch, Sender) -> Result<()> + Send + 'static,
     ) -> PyResult<Self> {
         let (sender, items) = sync_channel(BACKLOG);
         let job = Self {
@@ -79,17 +73,8 @@ impl Job {
         this
     }
 
-    fn __next__<'py>(&self, py: Python<'py>) -> PyResult<Option<Bound<'py, PyAny>>> {
-        let convert = |item| match item {
-            Item::Hits(hits) => {
-                let rows = hits.into_iter().map(|hit| crate::fields(py, hit));
-                rows.collect::<PyResult<Vec<_>>>()?.into_bound_py_any(py)
-            }
-            Item::Task(task) => (task.program().name(), task.name()).into_bound_py_any(py),
-            Item::Database(database) => crate::Database(database).into_bound_py_any(py),
-            Item::Object(make) => Ok(make(py)?.into_bound(py)),
-        };
-        self.wait(py)?.map(convert).transpose()
+    fn __next__(&self, py: Python<'_>) -> PyResult<Option<Py<PyAny>>> {
+        self.wait(py)?.map(|make| make(py)).transpose()
     }
 
     fn cancel(&self) {

@@ -2,35 +2,18 @@
 //!
 //! The Python files beside this crate give them their arguments and types.
 
+mod given;
 mod job;
 mod tools;
 
-use job::{Item, Job, exception};
+use given::Given;
+use job::{Job, exception};
 use karlin::settings::{Scope, TABLE};
 use karlin::{Hit, Input, Settings};
+use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
-use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::PyTuple;
 use std::ffi::OsString;
-use std::path::PathBuf;
-
-/// Bytes are the text of a file; a string is a path.
-#[derive(FromPyObject)]
-pub enum Given {
-    Text(PyBackedBytes),
-    Path(PathBuf),
-    Several(Vec<Given>),
-}
-
-impl From<Given> for Input {
-    fn from(given: Given) -> Self {
-        match given {
-            Given::Text(text) => Self::Text(text.to_vec()),
-            Given::Path(path) => Self::Path(path),
-            Given::Several(all) => Self::Several(all.into_iter().map(Self::from).collect()),
-        }
-    }
-}
 
 /// The names of settings, each with its value as text.
 type Keywords = Vec<(String, OsString)>;
@@ -72,9 +55,10 @@ impl Database {
         let settings = settings(keywords)?;
         let (database, queries) = (self.0.clone(), Input::from(queries));
         Job::start(move |watch, send| {
-            let sink = |hits| send(Item::Hits(hits));
+            let sink = |hits| send(Box::new(|py| rows(py, hits)));
             let task = database.stream(queries, settings, watch, sink)?;
-            send(Item::Task(task))
+            let names = (task.program().name(), task.name());
+            send(Box::new(move |py| names.into_py_any(py)))
         })
     }
 }
@@ -84,7 +68,7 @@ fn open(target: Given, keywords: Keywords) -> PyResult<Job> {
     let (target, settings) = (Input::from(target), settings(keywords)?);
     Job::start(move |watch, send| {
         let database = karlin::Database::open_with(target, settings, watch)?;
-        send(Item::Database(database))
+        send(Box::new(|py| Database(database).into_py_any(py)))
     })
 }
 
@@ -102,12 +86,17 @@ fn main(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
     py.detach(|| karlin_cli::run_as_script(arguments))
 }
 
+fn rows(py: Python<'_>, hits: Vec<Hit>) -> PyResult<Py<PyAny>> {
+    let rows = hits.into_iter().map(|hit| fields(py, hit));
+    rows.collect::<PyResult<Vec<_>>>()?.into_py_any(py)
+}
+
 /// In the order of the fields of the Python class `Hit`.
 fn fields(py: Python<'_>, hit: Hit) -> PyResult<Bound<'_, PyTuple>> {
     macro_rules! tuple {
         ($($field:ident)*) => {{
             let Hit { $($field),* } = hit;
-            PyTuple::new(py, [$(pyo3::IntoPyObjectExt::into_bound_py_any($field, py)?),*])
+            PyTuple::new(py, [$($field.into_bound_py_any(py)?),*])
         }};
     }
     tuple!(
@@ -117,16 +106,11 @@ fn fields(py: Python<'_>, hit: Hit) -> PyResult<Bound<'_, PyTuple>> {
 }
 
 #[pymodule]
-fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
-    module.add_class::<Database>()?;
-    module.add_class::<Job>()?;
-    module.add_function(wrap_pyfunction!(open, module)?)?;
-    module.add_function(wrap_pyfunction!(opening_keywords, module)?)?;
-    module.add_function(wrap_pyfunction!(tools::align, module)?)?;
-    module.add_function(wrap_pyfunction!(tools::stats, module)?)?;
-    module.add_function(wrap_pyfunction!(tools::seeds, module)?)?;
-    module.add_function(wrap_pyfunction!(tools::matrix, module)?)?;
-    module.add_function(wrap_pyfunction!(tools::train, module)?)?;
-    module.add_function(wrap_pyfunction!(main, module)?)
+mod _native {
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+    #[pymodule_export]
+    use super::tools::{align, matrix, seeds, stats, train};
+    #[pymodule_export]
+    use super::{Database, Job, main, open, opening_keywords};
 }

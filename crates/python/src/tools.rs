@@ -1,9 +1,9 @@
 //! The tools: Python's keywords fill a typed request, and its result becomes dicts and lists.
 
-use crate::Given;
-use crate::job::{Item, Job, exception};
+use crate::given::Given;
+use crate::job::{Item, Job, Sender, exception};
 use karlin::align::Mode;
-use karlin::output::{self, Output, PlotFile, write_all};
+use karlin::output::{self, PlotFile, write_all};
 use karlin::stats::Method;
 use karlin::{Error, Input, MOLECULES, Result, Scoring, Watch};
 use pyo3::prelude::*;
@@ -71,14 +71,16 @@ impl Keywords<'_> {
     /// which is opened first so that a bad path costs no time.
     fn start(
         self,
-        file: impl FnOnce() -> Result<Option<Output>>,
+        file: Option<PathBuf>,
+        inputs: &[PathBuf],
         work: impl FnOnce(&Watch, Sender) -> Result<Option<String>> + Send + 'static,
     ) -> PyResult<Job> {
         let threads = self.take("num_threads")?;
         if let Some((name, _)) = self.0.iter().next() {
             return Err(refusal(format!("unknown keyword {name}")));
         }
-        let file = file().map_err(exception)?;
+        let file = file.map(|path| output::create(&path, inputs));
+        let file = file.transpose().map_err(exception)?;
         Job::start(move |watch, send| {
             let text = karlin::threads::with_threads(threads, || work(watch, send))?;
             (file.zip(text)).map_or(Ok(()), |(file, text)| write_all(file, &text))
@@ -86,14 +88,12 @@ impl Keywords<'_> {
     }
 }
 
-type Sender<'a> = &'a (dyn Fn(Item) -> Result<()> + Sync);
-
 fn refusal(message: String) -> PyErr {
     exception(Error::input(message))
 }
 
 fn object(fields: impl serde::Serialize + Send + 'static) -> Item {
-    Item::Object(Box::new(move |py| Ok(pythonize(py, &fields)?.unbind())))
+    Box::new(move |py| Ok(pythonize(py, &fields)?.unbind()))
 }
 
 /// Yields a list of pairs for each query.
@@ -104,16 +104,15 @@ pub fn align(inputs: [Given; 2], keywords: Keywords) -> PyResult<Job> {
     request.mode = keywords.choice("mode", &Mode::ALL)?.unwrap_or_default();
     let (plot, files) = (keywords.take::<PlotFile>("plot")?, request.files(&inputs));
     request.plot = plot.is_some();
-    let file = || plot.map(|plot| plot.create(&files)).transpose();
-    keywords.start(file, |watch, send| {
+    keywords.start(plot.map(|plot| plot.path()), &files, |watch, send| {
         let (aligner, queries) = request.open(inputs, watch)?;
         let aligner = Arc::new(aligner);
         aligner.run(queries, |query, outcomes| {
             let aligner = aligner.clone();
-            send(Item::Object(Box::new(move |py| {
+            send(Box::new(move |py| {
                 let pairs: Vec<_> = aligner.pairs(&query, &outcomes).collect();
                 Ok(pythonize(py, &pairs)?.unbind())
-            })))
+            }))
         })
     })
 }
@@ -127,8 +126,7 @@ pub fn stats(pair: Option<[Given; 2]>, keywords: Keywords) -> PyResult<Job> {
     request.method = keywords.choice("method", &Method::ALL)?;
     let (plot, files) = (keywords.take::<PlotFile>("plot")?, request.files());
     request.plot = plot.is_some();
-    let file = || plot.map(|plot| plot.create(&files)).transpose();
-    keywords.start(file, move |watch, send| {
+    keywords.start(plot.map(|plot| plot.path()), &files, move |watch, send| {
         let (answer, plot) = request.run(watch)?.render();
         send(object(answer.fields())).map(|()| plot)
     })
@@ -141,8 +139,7 @@ pub fn seeds(keywords: Keywords) -> PyResult<Job> {
         query_length dbsize length identity; threshold_only);
     let (plot, files) = (keywords.take::<PlotFile>("plot")?, request.files());
     request.plot = plot.is_some();
-    let file = || plot.map(|plot| plot.create(&files)).transpose();
-    keywords.start(file, move |watch, send| {
+    keywords.start(plot.map(|plot| plot.path()), &files, move |watch, send| {
         let found = request.run(watch)?;
         send(object(found.answer().fields())).map(|()| found.plot)
     })
@@ -159,8 +156,7 @@ pub fn matrix(alignments: Vec<PathBuf>, out: Option<PathBuf>, keywords: Keywords
             "-implied chooses what is written, so it needs -out".into(),
         ));
     }
-    let file = || out.map(|out| output::create(&out, &files)).transpose();
-    keywords.start(file, move |watch, send| {
+    keywords.start(out, &files, move |watch, send| {
         let found = request.run(watch)?;
         send(object(found.answer().fields())).map(|()| Some(found.text(implied)))
     })
@@ -171,8 +167,7 @@ pub fn train(inputs: [Given; 2], out: Option<PathBuf>, keywords: Keywords) -> Py
     let (inputs, mut request) = (inputs.map(Input::from), karlin::train::Request::default());
     fill!(request from keywords: sample evalue scale; force_molecule symmetric);
     let files = request.files(&inputs);
-    let file = || out.map(|out| output::create(&out, &files)).transpose();
-    keywords.start(file, move |watch, send| {
+    keywords.start(out, &files, move |watch, send| {
         let trained = request.run(inputs, watch)?;
         send(object(trained.fields())).map(|()| Some(trained.text()))
     })

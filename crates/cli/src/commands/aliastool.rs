@@ -1,9 +1,8 @@
 //! `blastdb_aliastool`: alias files, and the binary forms of lists.
 
-use super::makeblastdb::DbType;
 use crate::command::{Call, Command, Refusal, Run};
+use crate::flags::{DB_TYPES, choice};
 use karlin::databases::{AliasList, Database, NewAlias, convert_gi_list, convert_id_list};
-use karlin::output::save;
 use karlin::{Error, Molecule, Result};
 use karlin_db::lists::{BinaryIdList, each_line};
 use karlin_db::{SearchPath, molecule_name, split_names};
@@ -56,8 +55,8 @@ struct Flags {
     #[arg(long, value_name = "FILE", group = "list", requires = "out")]
     taxidlist: Option<PathBuf>,
     /// What the databases hold
-    #[arg(long, value_name = "TYPE", default_value = "prot")]
-    dbtype: DbType,
+    #[arg(long, value_name = "TYPE", default_value = "prot", value_parser = choice(DB_TYPES))]
+    dbtype: Molecule,
     /// The title that reports show
     #[arg(long, value_name = "TEXT", requires = "out")]
     title: Option<String>,
@@ -71,33 +70,28 @@ struct Flags {
     gi_file_in: Option<PathBuf>,
     /// Where that list goes. By default, the input's name with .bgl
     #[arg(long, value_name = "FILE", requires = "gi_file_in")]
-    #[arg(help_heading = "Lists")]
     gi_file_out: Option<PathBuf>,
     /// A text file of ids to turn into a binary list
-    #[arg(long, value_name = "FILE", group = "job", help_heading = "Lists")]
+    #[arg(long, value_name = "FILE", group = "job")]
     seqid_file_in: Option<PathBuf>,
     /// Where that list goes. By default, the input's name with .bsl added
     #[arg(long, value_name = "FILE", requires = "seqid_file_in")]
-    #[arg(help_heading = "Lists")]
     seqid_file_out: Option<PathBuf>,
     /// That list's title. By default, the input's name
     #[arg(long, value_name = "TEXT", requires = "seqid_file_in")]
-    #[arg(help_heading = "Lists")]
     seqid_title: Option<String>,
     /// Keep in that list only the ids that this database has
     #[arg(long, value_name = "NAME", requires = "seqid_file_in")]
-    #[arg(help_heading = "Lists")]
     seqid_db: Option<String>,
     /// What that database holds
-    #[arg(long, value_name = "TYPE", requires = "seqid_db")]
-    #[arg(help_heading = "Lists")]
-    seqid_dbtype: Option<DbType>,
+    #[arg(long, value_name = "TYPE", requires = "seqid_db", value_parser = choice(DB_TYPES))]
+    seqid_dbtype: Option<Molecule>,
     /// Describe a binary list of ids
-    #[arg(long, value_name = "FILE", group = "job", help_heading = "Lists")]
+    #[arg(long, value_name = "FILE", group = "job")]
     seqid_file_info: Option<PathBuf>,
 
     /// Add the log to this file, in place of standard output
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", help_heading = "Flags")]
     logfile: Option<PathBuf>,
 }
 
@@ -107,7 +101,7 @@ impl Run for Flags {
             return self.convert_ids(input);
         }
         if let Some(path) = &self.seqid_file_info {
-            return save("-".as_ref(), &[], describe(path)?.as_bytes());
+            return crate::console::print(&describe(path)?);
         }
         let inputs = [
             &self.gi_file_in,
@@ -130,18 +124,15 @@ impl Flags {
     fn convert_gis(&self, input: &Path) -> Result<String> {
         let output = self.gi_file_out.clone();
         let output = output.unwrap_or_else(|| input.with_extension("bgl"));
-        let (count, from, to) = (
-            convert_gi_list(input, &output)?,
-            input.display(),
-            output.display(),
-        );
+        let count = convert_gi_list(input, &output)?;
+        let (from, to) = (input.display(), output.display());
         Ok(format!(
             "Converted {count} GIs from {from} to binary format in {to}"
         ))
     }
 
     fn convert_ids(&self, input: &Path) -> Result<()> {
-        let open = |name| Database::open_built(name, self.seqid_dbtype.map(Molecule::from));
+        let open = |name| Database::open_built(name, self.seqid_dbtype);
         let database = self.seqid_db.as_deref().map(open).transpose()?;
         let name = input.file_name().unwrap_or_default().to_string_lossy();
         let title = self.seqid_title.clone().unwrap_or_else(|| name.into());
@@ -153,11 +144,10 @@ impl Flags {
     fn members(&self, out: &Path) -> Result<Vec<String>> {
         let mut members = Vec::new();
         if let Some(names) = self.db.as_ref().or(self.dblist.as_ref()) {
-            let is_one = SearchPath::from_environment().has_database(names, self.dbtype.into());
-            members = if is_one {
-                vec![names.clone()]
-            } else {
-                split_names(names)
+            let is_one = SearchPath::from_environment().has_database(names, self.dbtype);
+            members = match is_one {
+                true => vec![names.clone()],
+                false => split_names(names),
             };
         } else if let Some(path) = &self.dblist_file {
             each_line(path, |line| {
@@ -190,7 +180,7 @@ impl Flags {
         });
         let alias = NewAlias {
             out: out.into(),
-            molecule: self.dbtype.into(),
+            molecule: self.dbtype,
             title: self.title.clone().or(limited),
             members: self.members(out)?,
             list,

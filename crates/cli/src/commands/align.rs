@@ -1,12 +1,10 @@
 //! `karlin align`: the exact alignment of every pair of records from two files.
 
 use crate::command::{Call, Command, Run};
-use crate::flags::{PlotFile, SchemeFlags, choice, request};
-use crate::progress::{self, Bar};
-use crate::threads::Threads;
+use crate::flags::{SchemeFlags, Threads, choice, request};
 use karlin::align::{Aligner, LINE_LENGTH, Mode, Outcome};
-use karlin::output::{self, write_all};
-use karlin::{Error, Input, Result};
+use karlin::output::{self, PlotFile, write_all, write_error};
+use karlin::{Input, Result};
 use karlin_core::Record;
 use karlin_report::{Format, Layout, LiveReport};
 use serde_json::json;
@@ -56,32 +54,32 @@ struct Flags {
     #[arg(help_heading = "Output")]
     out: PathBuf,
     /// Write one of the formats of a search; see karlin blastp -help
-    #[arg(long, value_name = "FORMAT", help_heading = "Output")]
+    #[arg(long, value_name = "FORMAT")]
     #[arg(conflicts_with_all = ["json", "score_only", "posterior", "show_matrix", "ties"])]
     outfmt: Option<Format>,
     /// Write JSON
-    #[arg(long, help_heading = "Output")]
+    #[arg(long)]
     json: bool,
     /// Leave out the alignments, which is several times faster
-    #[arg(long, help_heading = "Output")]
+    #[arg(long)]
     score_only: bool,
     /// Add the chance that each column is right, and the likelihood ratio of all alignments
-    #[arg(long, help_heading = "Output")]
+    #[arg(long)]
     posterior: bool,
     /// Add the filled matrix and the path through it, for up to 200 letters a side
-    #[arg(long, help_heading = "Output")]
+    #[arg(long)]
     show_matrix: bool,
     /// List up to 100 alignments that tie for best, for up to 2,000 letters a side
-    #[arg(long, help_heading = "Output")]
+    #[arg(long)]
     ties: bool,
     /// Draw the highest-scoring pair: a dot plot, with the running score under it
-    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    #[arg(long, value_name = "FILE")]
     plot: Option<PlotFile>,
 
     /// The seed of the simulation behind hybrid E-values
     #[arg(long, value_name = "N", help_heading = "Running")]
     seed: Option<u64>,
-    #[command(flatten, next_help_heading = "Running")]
+    #[command(flatten)]
     threads: Threads,
 }
 
@@ -109,9 +107,11 @@ impl Flags {
         let aligner = Arc::new(aligner);
         let (watched, mut svg) = (aligner.clone(), None);
         let run = |sink: Sink| {
-            let _bar = Bar::start("aligning", move || watched.share());
-            let aside = |query, outcomes| progress::aside(&self.out, || sink(query, outcomes));
-            aligner.run(queries, aside).map(|drawn| svg = drawn)
+            call.watch.begin("aligning", move || watched.share());
+            let aside = |query, outcomes| call.watch.writing(&self.out, || sink(query, outcomes));
+            svg = aligner.run(queries, aside)?;
+            call.console.end_bar();
+            Ok(())
         };
         match &self.outfmt {
             Some(format) => self.report(format, &aligner, files, run, call)?,
@@ -138,8 +138,7 @@ impl Flags {
                 "{{\"version\":{JSON_VERSION},\"mode\":\"{mode}\",\"scheme\":{scheme},\"alignments\":[\n"
             );
         }
-        let failed = |cause: std::io::Error| Error::output(cause.to_string());
-        output.write_all(opening.as_bytes()).map_err(failed)?;
+        output.write_all(opening.as_bytes()).map_err(write_error)?;
         let mut separator = "";
         run(&mut |query, outcomes| {
             let written = aligner.pairs(&query, &outcomes).try_for_each(|pair| {
@@ -149,7 +148,7 @@ impl Flags {
                 output.write_all(std::mem::replace(&mut separator, ",\n").as_bytes())?;
                 Ok(serde_json::to_writer(&mut output, &pair)?)
             });
-            written.map_err(failed)
+            written.map_err(write_error)
         })?;
         write_all(output, if self.json { "\n]}\n" } else { "" })
     }

@@ -1,9 +1,8 @@
 //! `karlin check`: reads a whole database and reports the first damage.
 
-use super::makeblastdb::DbType;
 use crate::command::{Call, Command, Run};
-use karlin::databases::{Verified, check};
-use karlin::output::save;
+use crate::flags::{DB_TYPES, choice};
+use karlin::databases::check;
 use karlin::{Molecule, Result};
 use karlin_db::molecule_name;
 
@@ -16,19 +15,16 @@ struct Flags {
     #[arg(value_name = "DB")]
     name: String,
     /// Which to check, if the name has both a protein and a nucleotide database. By default, both
-    #[arg(long, value_name = "TYPE")]
-    dbtype: Option<DbType>,
+    #[arg(long, value_name = "TYPE", value_parser = choice(DB_TYPES))]
+    dbtype: Option<Molecule>,
 }
 
 impl Run for Flags {
     fn run(self, _: &Call) -> Result<()> {
         let mut report = String::new();
-        for (molecule, verified) in check(&self.name, self.dbtype.map(Molecule::from))? {
-            let Verified {
-                volumes,
-                volumes_with_checksums,
-                sequences,
-            } = verified;
+        for (molecule, verified) in check(&self.name, self.dbtype)? {
+            let (volumes, sequences) = (verified.volumes, verified.sequences);
+            let volumes_with_checksums = verified.volumes_with_checksums;
             report += &format!(
                 "{}: no damage found ({} sequences: {sequences}; volumes: {volumes}, of which \
                  with checksums: {volumes_with_checksums})\n",
@@ -40,6 +36,6 @@ impl Run for Flags {
                            karlin makeblastdb writes them.\n";
             }
         }
-        save("-".as_ref(), &[], report.as_bytes())
+        crate::console::print(&report)
     }
 }

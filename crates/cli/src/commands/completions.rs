@@ -2,6 +2,7 @@
 
 use crate::arguments::visible;
 use crate::command::{Call, Command, Run};
+use crate::flags::choice;
 use clap::Arg;
 use karlin_core::Result;
 use karlin_core::scoring::Matrix;
@@ -16,28 +17,22 @@ pub const COMMAND: Command = Command::new::<Flags>(
     "fish > ~/.config/fish/completions/karlin.fish",
 ]);
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Shell {
-    Bash,
-    Zsh,
-    Fish,
-}
+/// Writes the script of one shell.
+type Script = fn(&[Entry]) -> String;
+
+const SHELLS: &[(&str, Script)] = &[("bash", bash), ("zsh", zsh), ("fish", fish)];
 
 #[derive(clap::Args)]
 struct Flags {
     /// The shell
-    #[arg(value_name = "SHELL")]
-    shell: Shell,
+    #[arg(value_name = "SHELL", value_parser = choice(SHELLS))]
+    shell: Script,
 }
 
 impl Run for Flags {
     fn run(self, call: &Call) -> Result<()> {
         let entries: Vec<_> = call.commands.iter().map(Entry::new).collect();
-        crate::console::print(&match self.shell {
-            Shell::Bash => bash(&entries),
-            Shell::Zsh => zsh(&entries),
-            Shell::Fish => fish(&entries),
-        })
+        crate::console::print(&(self.shell)(&entries))
     }
 }
 
@@ -225,30 +220,21 @@ fi
 fn fish(entries: &[Entry]) -> String {
     let quoted = |text: &str| format!("'{}'", text.replace('\\', r"\\").replace('\'', r"\'"));
     let mut script = String::from("complete -c karlin -f\n");
-    for Entry {
-        name,
-        summary,
-        flags,
-        operands,
-    } in entries
-    {
-        let summary = quoted(summary);
+    for entry in entries {
+        let (name, summary) = (entry.name, quoted(entry.summary));
         script += &format!("complete -c karlin -n __fish_use_subcommand -a {name} -d {summary}\n");
         let start = format!("complete -c karlin -n '__fish_seen_subcommand_from {name}'");
-        for flag in flags {
+        for flag in &entry.flags {
             let value = match &flag.value {
                 Some(Value::Words(words)) => format!(" -x -a {}", quoted(words)),
                 Some(Value::File) => " -r -F".into(),
                 Some(Value::Free) => " -x".into(),
                 None => String::new(),
             };
-            script += &format!(
-                "{start} -o {}{value} -d {}\n",
-                flag.name,
-                quoted(&flag.summary)
-            );
+            let (name, summary) = (&flag.name, quoted(&flag.summary));
+            script += &format!("{start} -o {name}{value} -d {summary}\n");
         }
-        match operands {
+        match &entry.operands {
             Some(Value::Words(words)) => script += &format!("{start} -a {}\n", quoted(words)),
             Some(Value::File) => script += &format!("{start} -F\n"),
             Some(Value::Free) | None => {}

@@ -1,9 +1,9 @@
 //! `makeblastdb`: builds a database from FASTA files or from other databases.
 
 use crate::command::{Call, Command, Refusal, Run};
-use crate::flags::values;
-use crate::progress::Bar;
-use karlin::databases::{Build, BuildInput, BuildStep, MaskFile, Taxids};
+use crate::flags::{DB_TYPES, choice};
+use karlin::databases::{Build, BuildInput, MaskFile, Taxids};
+use karlin::settings::values;
 use karlin::{Error, Input, Molecule, Result};
 use karlin_db::split_names;
 use std::path::{Path, PathBuf};
@@ -27,22 +27,6 @@ pub const COMMAND: Command =
             },
         ]);
 
-/// The value of `-dbtype`.
-#[derive(Clone, Copy, clap::ValueEnum)]
-pub enum DbType {
-    Nucl,
-    Prot,
-}
-
-impl From<DbType> for Molecule {
-    fn from(dbtype: DbType) -> Self {
-        match dbtype {
-            DbType::Nucl => Self::Dna,
-            DbType::Prot => Self::Protein,
-        }
-    }
-}
-
 /// As BLAST+ names a molecule in logs and lists.
 pub fn capitalised(molecule: Molecule) -> &'static str {
     match molecule {
@@ -57,7 +41,7 @@ enum InputType {
     Database,
 }
 
-fn input_type(text: &str) -> std::result::Result<InputType, String> {
+fn input_type(text: &str) -> Result<InputType, String> {
     match text {
         "fasta" => Ok(InputType::Fasta),
         "blastdb" => Ok(InputType::Database),
@@ -69,7 +53,7 @@ fn input_type(text: &str) -> std::result::Result<InputType, String> {
 }
 
 /// Bytes, with a unit of powers of 1000 (`KB`) or 1024 (`KiB`).
-fn file_size(text: &str) -> std::result::Result<u32, String> {
+fn file_size(text: &str) -> Result<u32, String> {
     let bytes = values::bytes(text).and_then(|bytes| bytes.try_into().ok());
     bytes.ok_or_else(|| "give a size below 4GiB, such as 500MB".into())
 }
@@ -81,8 +65,8 @@ struct Flags {
     #[arg(long = "in", value_name = "FILES", default_value = "-")]
     input: String,
     /// What the sequences are
-    #[arg(long, value_name = "TYPE")]
-    dbtype: DbType,
+    #[arg(long, value_name = "TYPE", value_parser = choice(DB_TYPES))]
+    dbtype: Molecule,
     /// The database's name, with its folder. By default, the input's
     #[arg(long, value_name = "NAME")]
     out: Option<PathBuf>,
@@ -104,8 +88,7 @@ struct Flags {
     #[arg(value_parser = clap::value_parser!(u32).range(..=i64::from(i32::MAX)))]
     taxid: Option<u32>,
     /// A file with an id and its taxid on each line
-    #[arg(long, value_name = "FILE", help_heading = "Taxonomy")]
-    #[arg(conflicts_with = "taxid")]
+    #[arg(long, value_name = "FILE", conflicts_with = "taxid")]
     taxid_map: Option<PathBuf>,
 
     /// Files that a masker wrote as maskinfo_asn1_bin or maskinfo_asn1_text, separated by commas
@@ -114,12 +97,10 @@ struct Flags {
     mask_data: Vec<PathBuf>,
     /// A name for each of those files, for -db_soft_mask and -db_hard_mask
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
-    #[arg(help_heading = "Masks")]
     #[arg(requires = "mask_data")]
     mask_id: Vec<String>,
     /// A description for each of those names
     #[arg(long, value_name = "TEXTS", value_delimiter = ',')]
-    #[arg(help_heading = "Masks")]
     #[arg(requires = "mask_id")]
     mask_desc: Vec<String>,
 
@@ -129,17 +110,16 @@ struct Flags {
     blastdb_version: u32,
     /// Start a new volume before a file grows past this size
     #[arg(long, value_name = "SIZE", default_value = "3GB")]
-    #[arg(help_heading = "Files")]
     #[arg(value_parser = file_size)]
     max_file_sz: u32,
     /// The folder that the metadata file gives for the database's files
-    #[arg(long, value_name = "PATH", help_heading = "Files")]
+    #[arg(long, value_name = "PATH")]
     metadata_output_prefix: Option<String>,
     /// Add the log to this file, in place of standard output
-    #[arg(long, value_name = "FILE", help_heading = "Files")]
+    #[arg(long, value_name = "FILE")]
     logfile: Option<PathBuf>,
     /// Accepted for BLAST+'s sake; no search uses such an index
-    #[arg(long, help_heading = "Files")]
+    #[arg(long)]
     hash_index: bool,
 }
 
@@ -150,18 +130,11 @@ impl Run for Flags {
         let path = std::path::absolute(&build.out).unwrap_or_else(|_| build.out.clone());
         call.console
             .log_to(self.logfile.as_deref(), &build.files()?)?;
-        let mut bar = None;
-        let built = build.run_in_steps(&call.watch, |step| {
-            drop(bar.take());
-            bar = Some(match step {
-                BuildStep::Reading(gauge) => Bar::start("reading", move || gauge.share()),
-                BuildStep::Indexing => Bar::start("indexing", || None),
-            });
-        })?;
-        drop(bar);
+        let built = build.run(&call.watch)?;
+        call.console.end_bar();
 
         // Wrappers count the lines of this log, and read some of them.
-        let (path, molecule) = (path.display(), capitalised(self.dbtype.into()));
+        let (path, molecule) = (path.display(), capitalised(self.dbtype));
         let mut text = format!(
             "\n\nBuilding a new DB, current time: {now}\nNew DB name:   {path}\n\
              New DB title:  {}\nSequence type: {molecule}\n",
@@ -209,34 +182,26 @@ impl Flags {
                 )));
             }
         }
-        let masks = self
-            .mask_data
-            .iter()
-            .enumerate()
-            .map(|(at, path)| MaskFile {
-                path: path.clone(),
-                name: self.mask_id.get(at).cloned(),
-                description: self.mask_desc.get(at).cloned().unwrap_or_default(),
-            });
+        let mask = |(at, path): (usize, &PathBuf)| MaskFile {
+            path: path.clone(),
+            name: self.mask_id.get(at).cloned(),
+            description: self.mask_desc.get(at).cloned().unwrap_or_default(),
+        };
+        let usual_title = has_file_name.then(|| self.input.clone());
+        let map = self.taxid_map.clone();
         let files = Input::Several(names.iter().map(Input::from).collect());
         Ok(Build {
             input: match self.input_type {
                 InputType::Fasta => BuildInput::Sequences(files),
                 InputType::Database => BuildInput::Databases(self.input.clone()),
             },
-            molecule: self.dbtype.into(),
+            molecule: self.dbtype,
             out,
-            title: self
-                .title
-                .clone()
-                .or(has_file_name.then(|| self.input.clone())),
+            title: self.title.clone().or(usual_title),
             parse_seqids: self.parse_seqids,
             force_molecule: self.force_molecule,
-            taxids: self
-                .taxid
-                .map(Taxids::All)
-                .or(self.taxid_map.clone().map(Taxids::Map)),
-            masks: masks.collect(),
+            taxids: self.taxid.map(Taxids::All).or(map.map(Taxids::Map)),
+            masks: self.mask_data.iter().enumerate().map(mask).collect(),
             version: self.blastdb_version,
             max_file_size: self.max_file_sz,
             metadata_prefix: self.metadata_output_prefix.clone().unwrap_or_default(),

@@ -1,8 +1,7 @@
 //! `karlin dustmasker` and `karlin segmasker`.
 
 use crate::command::{Call, Command, Run};
-use crate::flags::choice;
-use crate::threads::Threads;
+use crate::flags::{Threads, choice};
 use karlin::mask::{Dust, Format, Masker, Request, Seg};
 use karlin::{Error, Result};
 use std::path::PathBuf;
@@ -92,29 +91,23 @@ impl Run for DustFlags {
             }
             _ => {}
         }
-        let (level, window, linker) = (self.level, self.window, self.linker);
-        self.common.mask(
-            Masker::Dust(Dust {
-                level,
-                window,
-                linker,
-            }),
-            call,
-        )
+        let dust = Dust {
+            level: self.level,
+            window: self.window,
+            linker: self.linker,
+        };
+        self.common.mask(Masker::Dust(dust), call)
     }
 }
 
 impl Run for SegFlags {
     fn run(self, call: &Call) -> Result<()> {
-        let (window, trigger, extension) = (self.window, self.locut, self.hicut);
-        self.common.mask(
-            Masker::Seg(Seg {
-                window,
-                trigger,
-                extension,
-            }),
-            call,
-        )
+        let seg = Seg {
+            window: self.window,
+            trigger: self.locut,
+            extension: self.hicut,
+        };
+        self.common.mask(Masker::Seg(seg), call)
     }
 }
 

@@ -1,8 +1,9 @@
 //! `karlin matrix`: builds a log-odds matrix, or tells what one implies.
 
 use crate::command::{Call, Command, Run};
-use crate::flags::{SchemeFlags, request, values};
+use crate::flags::{SchemeFlags, request};
 use karlin::output::{self, write_all};
+use karlin::settings::values;
 use karlin::{Result, Share};
 use std::path::PathBuf;
 
@@ -35,28 +36,24 @@ struct Flags {
 
     /// Build Dayhoff's matrix for this many mutations in 100 amino acids
     #[arg(long, value_name = "N", help_heading = "Building")]
-    #[arg(value_parser = clap::value_parser!(u32).range(1..=2000))]
     pam: Option<u32>,
     /// Count pairs in the gap-free columns of the alignments; rows this identical weigh as one
     #[arg(long, value_name = "PERCENT")]
-    #[arg(help_heading = "Building")]
     blosum: Option<Share>,
     /// Build a DNA matrix for alignments of this identity
-    #[arg(long, value_name = "PERCENT", help_heading = "Building")]
+    #[arg(long, value_name = "PERCENT")]
     identity: Option<Share>,
     /// Build from a table of pair counts or frequencies, whole or its lower triangle
-    #[arg(long, value_name = "FILE", help_heading = "Building")]
+    #[arg(long, value_name = "FILE")]
     frequencies: Option<PathBuf>,
     /// The units of score to a bit. Default: 2, or 3 for distant relatives
-    #[arg(long, value_name = "X", value_parser = values::above_zero, help_heading = "Building")]
+    #[arg(long, value_name = "X", value_parser = values::above_zero)]
     units: Option<f64>,
     /// Add this to the count of every pair
     #[arg(long, value_name = "X", value_parser = values::above_zero)]
-    #[arg(help_heading = "Building")]
     pseudocount: Option<f64>,
     /// The lowest score, which pairs that never occur get too
-    #[arg(long, value_name = "N", help_heading = "Building")]
-    #[arg(value_parser = clap::value_parser!(i32).range(-1000..0))]
+    #[arg(long, value_name = "N")]
     floor: Option<i32>,
 
     #[command(flatten)]

@@ -215,13 +215,16 @@ pub fn read(matches: &ArgMatches, call: &Call) -> Result<Settings> {
     Ok(settings)
 }
 
+pub fn tell_notes(settings: &Settings, call: &Call) {
+    for note in settings.report_notes() {
+        call.note(note);
+    }
+}
+
 fn execute(request: Request, call: &Call) -> Result<()> {
+    tell_notes(&request.settings, call);
     let (settings, automatic, stopwatch) =
         (&request.settings, request.automatic, Stopwatch::start());
-    settings
-        .report_notes()
-        .iter()
-        .for_each(|note| call.note(note));
     let has_target =
         request.target.is_some() || settings.db.is_some() || settings.subject.is_some();
     if has_target && settings.query_file().is_none_or(|path| path == "-") && stdin().is_terminal() {

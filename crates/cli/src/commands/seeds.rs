@@ -1,8 +1,9 @@
 //! `karlin seeds`: what a seed rule misses, and what it costs.
 
 use crate::command::{Call, Command, Run};
-use crate::flags::{PlotFile, SchemeFlags, request, simulate, values};
-use crate::threads::Threads;
+use crate::flags::{SchemeFlags, Threads, request, simulate};
+use karlin::output::PlotFile;
+use karlin::settings::values;
 use karlin::{Result, Share};
 
 pub const COMMAND: Command = Command::new::<Flags>(
@@ -35,40 +36,38 @@ struct Flags {
     #[arg(long, value_name = "N", value_parser = values::positive, help_heading = "Seeds")]
     word_size: Option<usize>,
     /// The least score of two protein words that hit. Default: as in blastp
-    #[arg(long, value_name = "X", value_parser = values::above_zero, help_heading = "Seeds")]
+    #[arg(long, value_name = "X", value_parser = values::above_zero)]
     threshold: Option<f64>,
     /// Ask for a second hit within this distance on the diagonal. Default: one hit is enough
-    #[arg(long, value_name = "N", value_parser = values::count, help_heading = "Seeds")]
+    #[arg(long, value_name = "N", value_parser = values::count)]
     window_size: Option<usize>,
     /// Let equal protein words hit only if they reach the threshold, as in the papers
-    #[arg(long, help_heading = "Seeds")]
+    #[arg(long)]
     threshold_only: bool,
     /// Choose the cheapest word size and threshold that miss no more than this share
-    #[arg(long, value_name = "P", value_parser = values::chance, help_heading = "Seeds")]
+    #[arg(long, value_name = "P", value_parser = values::chance)]
     miss_rate: Option<f64>,
     /// List the words that this one hits
-    #[arg(long, value_name = "LETTERS", help_heading = "Seeds")]
+    #[arg(long, value_name = "LETTERS")]
     word: Option<String>,
 
     /// Its raw score
     #[arg(long, value_name = "N", help_heading = "The alignment")]
-    #[arg(value_parser = clap::value_parser!(i32).range(1..=1_000_000_000))]
     score: Option<i32>,
     /// Its E-value, which the gap costs and the next two flags turn into a score
     #[arg(long, value_name = "X", value_parser = values::above_zero)]
-    #[arg(help_heading = "The alignment")]
     evalue: Option<f64>,
     /// The length of the query
-    #[arg(long, value_name = "N", value_parser = values::positive, help_heading = "The alignment")]
+    #[arg(long, value_name = "N", value_parser = values::positive)]
     query_length: Option<usize>,
     /// The letters in the database
-    #[arg(long, value_name = "N", value_parser = values::positive, help_heading = "The alignment")]
+    #[arg(long, value_name = "N", value_parser = values::positive)]
     dbsize: Option<usize>,
     /// Its length in pairs. Default: 30, 50 and 100, if there is no score
-    #[arg(long, value_name = "N", value_parser = values::positive, help_heading = "The alignment")]
+    #[arg(long, value_name = "N", value_parser = values::positive)]
     length: Option<usize>,
     /// Its percent identity. Default: the one that the scores imply
-    #[arg(long, value_name = "PERCENT", help_heading = "The alignment")]
+    #[arg(long, value_name = "PERCENT")]
     identity: Option<Share>,
 
     #[command(flatten)]

@@ -1,8 +1,9 @@
 //! `karlin stats`: the constants of a scoring scheme, and what they make of a score.
 
 use crate::command::{Call, Command, Run};
-use crate::flags::{PlotFile, SchemeFlags, choice, request, simulate, values};
-use crate::threads::Threads;
+use crate::flags::{SchemeFlags, Threads, choice, request, simulate};
+use karlin::output::PlotFile;
+use karlin::settings::values;
 use karlin::stats::Method;
 use karlin::{Input, Result};
 use std::path::PathBuf;
@@ -50,21 +51,18 @@ struct Flags {
     #[arg(long, value_name = "NAME", value_parser = choice(&Method::ALL), help_heading = "Method")]
     method: Option<Method>,
     /// The pairs that shuffle aligns. Default: 10000
-    #[arg(long, value_name = "N", help_heading = "Method")]
-    #[arg(value_parser = clap::value_parser!(u32).range(20..=100_000_000))]
+    #[arg(long, value_name = "N")]
     pairs: Option<u32>,
     /// The millions of cells in which island counts. Default: 2000
-    #[arg(long, value_name = "N", help_heading = "Method")]
-    #[arg(value_parser = clap::value_parser!(u32).range(1..=100_000))]
+    #[arg(long, value_name = "N")]
     area: Option<u32>,
     /// The repeats of importance, each of 3000 pairs. Default: until lambda is good to 0.2%
-    #[arg(long, value_name = "N", help_heading = "Method")]
-    #[arg(value_parser = clap::value_parser!(u32).range(2..=10_000))]
+    #[arg(long, value_name = "N")]
     repeats: Option<u32>,
     /// The seed of the random numbers
-    #[arg(long, value_name = "N", default_value = "1", help_heading = "Method")]
+    #[arg(long, value_name = "N", default_value = "1")]
     seed: Option<u64>,
-    #[command(flatten, next_help_heading = "Method")]
+    #[command(flatten)]
     threads: Threads,
 
     /// The length of the query; shuffle draws 400 letters if there is none
@@ -73,31 +71,24 @@ struct Flags {
     query_length: Option<usize>,
     /// The length of the subject
     #[arg(long, value_name = "N", value_parser = values::positive)]
-    #[arg(help_heading = "A score")]
     subject_length: Option<usize>,
     /// A raw score, to turn into bits, E and P
     #[arg(long, value_name = "X", value_parser = values::above_zero)]
-    #[arg(help_heading = "A score")]
     score: Option<f64>,
     /// The same for a bit score
     #[arg(long, value_name = "X", value_parser = values::above_zero)]
-    #[arg(help_heading = "A score")]
     bits: Option<f64>,
     /// An E-value, to turn into P, or with the lengths into the least score that reaches it
     #[arg(long, value_name = "X", value_parser = values::above_zero)]
-    #[arg(help_heading = "A score")]
     evalue: Option<f64>,
     /// The same for a P-value
     #[arg(long, value_name = "P", value_parser = values::chance)]
-    #[arg(help_heading = "A score")]
     pvalue: Option<f64>,
     /// The letters in the whole database. Default: those of the subject
     #[arg(long, value_name = "N", value_parser = values::positive)]
-    #[arg(help_heading = "A score")]
     dbsize: Option<usize>,
     /// Also give the chance of this many such hits
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(0..=1_000_000))]
-    #[arg(help_heading = "A score")]
+    #[arg(long, value_name = "N")]
     hits: Option<u32>,
 }
 

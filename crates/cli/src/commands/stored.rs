@@ -1,6 +1,6 @@
 //! `blast_formatter` and `karlin merge`, which write reports of stored results.
 
-use super::search::read;
+use super::search::{read, tell_notes};
 use crate::command::{Call, Command, Refusal};
 use crate::flags::table;
 use clap::{Arg, ArgMatches};
@@ -55,10 +55,7 @@ fn files(value_name: &'static str, help: &'static str) -> Arg {
 
 fn inputs(matches: &ArgMatches, call: &Call) -> Result<(Vec<PathBuf>, Settings)> {
     let settings = read(matches, call)?;
-    settings
-        .report_notes()
-        .iter()
-        .for_each(|note| call.note(note));
+    tell_notes(&settings, call);
     let files = matches.get_many("files").unwrap_or_default();
     Ok((files.cloned().collect(), settings))
 }

@@ -1,9 +1,9 @@
 //! `karlin train`: scores that suit two sets of sequences, fitted to what a search finds.
 
 use crate::command::{Call, Command, Run};
-use crate::flags::{SchemeFlags, request, values};
-use crate::threads::Threads;
+use crate::flags::{SchemeFlags, Threads, request};
 use karlin::output::{self, write_all};
+use karlin::settings::values;
 use karlin::{Input, Result};
 use std::path::PathBuf;
 
@@ -38,7 +38,7 @@ struct Flags {
     #[arg(long)]
     symmetric: bool,
     /// Score units per bit, from 1 to 50. Default: 2 for proteins and 3 for DNA
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=50))]
+    #[arg(long, value_name = "N")]
     scale: Option<u8>,
     #[command(flatten)]
     scheme: SchemeFlags,
@@ -47,7 +47,7 @@ struct Flags {
     #[arg(help_heading = "Output")]
     out: PathBuf,
     /// Write JSON instead
-    #[arg(long, help_heading = "Output")]
+    #[arg(long)]
     json: bool,
     #[command(flatten, next_help_heading = "Running")]
     threads: Threads,

@@ -55,21 +55,15 @@ pub fn read(matches: &ArgMatches, wanted: impl Fn(&Setting<Settings>) -> bool) -
 
 /// The flags of a scoring scheme, for the tools.
 #[derive(Clone, Debug)]
-pub struct Scoring(karlin::Scoring);
+pub struct Scoring(pub karlin::Scoring);
 
 fn is_scoring(setting: &Setting<Settings>) -> bool {
     setting.heading == "Scoring"
 }
 
-impl Scoring {
-    pub fn settings(&self) -> karlin::Scoring {
-        self.0.clone()
-    }
-}
-
 impl clap::Args for Scoring {
     fn augment_args(command: clap::Command) -> clap::Command {
-        define(command, is_scoring).next_help_heading("Scoring")
+        define(command, is_scoring)
     }
 
     fn augment_args_for_update(command: clap::Command) -> clap::Command {

@@ -18,12 +18,7 @@ pub enum AliasList {
 /// An alias to write.
 ///
 /// ```
-/// # use karlin::databases::Build;
-/// # let folder = tempfile::tempdir().unwrap();
-/// # let name = folder.path().join("genes").display().to_string();
-/// # let fasta = karlin::Input::Text(">g1\nAACCGGTT\n>g2\nACGT\n".into());
-/// # let build = Build { parse_seqids: true, ..Build::new(fasta, karlin::Molecule::Dna, &name) };
-/// # build.run(&Default::default())?;
+#[doc = include_str!("example.txt")]
 /// use karlin::databases::{AliasList, NewAlias};
 /// let list = folder.path().join("ids.txt");
 /// std::fs::write(&list, "g2").unwrap();
@@ -52,18 +47,13 @@ pub struct NewAlias {
 impl NewAlias {
     /// Writes it, unless that would replace its list or one of `inputs`, and returns its totals.
     pub fn write(&self, inputs: &[PathBuf]) -> Result<Totals> {
-        let Self {
-            out,
-            molecule,
-            members,
-            ..
-        } = self;
+        let (out, molecule, members) = (&self.out, self.molecule, &self.members);
         if members.is_empty() {
             return Err(Error::input("no database is named to make an alias of"));
         }
         // Readers look beside the alias first, so what lies in the user's folder is named from there.
         let folder = Path::new(".").join(out.parent().unwrap_or(out));
-        let member = |name: &String| match SearchPath::default().has_database(name, *molecule) {
+        let member = |name: &String| match SearchPath::default().has_database(name, molecule) {
             true => seen_from(&folder, name.as_ref()),
             false => name.clone(),
         };
@@ -79,14 +69,12 @@ impl NewAlias {
             taxid_list: file(AliasList::Taxids),
             ..Alias::default()
         };
-        let database = Database::open_alias(out, &alias, *molecule)?;
+        let database = Database::open_alias(out, &alias, molecule)?;
         if alias.gi_list.is_some() || alias.id_list.is_some() {
             database.require_ids()?;
         }
-        let (totals, list) = (
-            database.exact_totals()?,
-            self.list.as_ref().map(|list| &list.1),
-        );
+        let totals = database.exact_totals()?;
+        let list = self.list.as_ref().map(|list| &list.1);
         if let Some(list) = list.filter(|_| totals.sequences == 0) {
             let (names, list) = (members.join(" "), list.display());
             return Err(Error::input(format!(
@@ -95,7 +83,7 @@ impl NewAlias {
         }
         (alias.sequences, alias.letters) = (Some(totals.sequences), Some(totals.letters));
         let inputs: Vec<_> = inputs.iter().chain(list).cloned().collect();
-        let path = out.with_added_extension(extension(*molecule, "al"));
+        let path = out.with_added_extension(extension(molecule, "al"));
         save(&path, &inputs, alias.to_string().as_bytes())?;
         Ok(totals)
     }

@@ -2,7 +2,7 @@
 
 use crate::input::{Input, Records};
 use crate::watch::Watch;
-use karlin_core::input::{Gauge, display_name};
+use karlin_core::input::display_name;
 use karlin_core::{Error, Molecule, Result};
 use karlin_db::{
     BuildOptions, Builder, Database, Defline, MaskSources, SeqId, SequenceMasks, TaxidMap,
@@ -83,24 +83,11 @@ pub struct Built {
     pub empty: Vec<String>,
 }
 
-/// What a build is starting to do, for a progress bar.
-pub enum BuildStep {
-    Reading(Gauge),
-    Indexing,
-}
-
 /// The files and texts of an input, each by itself, since maskers number the records of each.
 fn parts(input: Input) -> Vec<Input> {
     match input {
         Input::Several(inputs) => inputs.into_iter().flat_map(parts).collect(),
         input => vec![input],
-    }
-}
-
-fn paths(input: &Input) -> Vec<PathBuf> {
-    match input {
-        Input::Several(inputs) => inputs.iter().flat_map(paths).collect(),
-        input => input.path().into_iter().map(PathBuf::from).collect(),
     }
 }
 
@@ -126,7 +113,7 @@ impl Build {
     /// The files that it reads, which no output may replace.
     pub fn files(&self) -> Result<Vec<PathBuf>> {
         let mut files = match &self.input {
-            BuildInput::Sequences(input) => paths(input),
+            BuildInput::Sequences(input) => input.files(),
             BuildInput::Databases(names) => Database::open_built(names, self.molecule)?.files(),
         };
         files.extend(self.masks.iter().map(|masks| masks.path.clone()));
@@ -136,41 +123,25 @@ impl Build {
         Ok(files)
     }
 
-    pub fn run(self, watch: &Watch) -> Result<Built> {
-        self.run_in_steps(watch, |_| {})
-    }
-
-    /// As [`run`](Self::run), and calls `on_step` as each step begins.
-    pub fn run_in_steps(
-        mut self,
-        watch: &Watch,
-        mut on_step: impl FnMut(BuildStep),
-    ) -> Result<Built> {
+    pub fn run(mut self, watch: &Watch) -> Result<Built> {
         let (files, nothing) = (self.files()?, BuildInput::Databases(String::new()));
         let (original, inputs, name) = match std::mem::replace(&mut self.input, nothing) {
-            BuildInput::Databases(names) => (
-                Some(Database::open_built(&names, self.molecule)?),
-                Vec::new(),
-                names,
-            ),
+            BuildInput::Databases(names) => {
+                let original = Database::open_built(&names, self.molecule)?;
+                (Some(original), Vec::new(), names)
+            }
             BuildInput::Sequences(input) => {
-                let names: Vec<_> = paths(&input).iter().map(display_name).collect();
-                let name = if names.is_empty() {
-                    ROLE.into()
-                } else {
-                    names.join(" ")
-                };
-                (None, parts(input), name)
+                let mut names: Vec<_> = input.files().iter().map(display_name).collect();
+                names.extend(names.is_empty().then(|| ROLE.into()));
+                (None, parts(input), names.join(" "))
             }
         };
         let (taxid_map, masks) = self.labels(original.as_ref())?;
         // The first file is opened before anything is made, so a mistyped name leaves nothing behind.
         let mut inputs = inputs.into_iter().map(|input| input.open(ROLE));
         let first = inputs.next().transpose()?;
-        let title = self
-            .title
-            .clone()
-            .or(original.as_ref().map(|it| it.title().into()));
+        let copied_title = original.as_ref().map(|it| it.title().into());
+        let title = self.title.clone().or(copied_title);
         let title = title.unwrap_or_else(|| self.out.display().to_string());
         let options = BuildOptions {
             version: self.version,
@@ -199,14 +170,15 @@ impl Build {
         }
         for input in first.map(Ok).into_iter().chain(inputs) {
             let records = input?.read(self.molecule, self.force_molecule, watch)?;
-            on_step(BuildStep::Reading(records.gauge()));
+            let gauge = records.gauge();
+            watch.begin("reading", move || gauge.share());
             filler.read(records.keeping_hyphens())?;
         }
         if filler.built.sequences == 0 {
             return Err(Error::input(format!("{name} holds no sequences")));
         }
         filler.masks.require_use()?;
-        on_step(BuildStep::Indexing);
+        watch.begin("indexing", || None);
         filler.builder.finish(&files)?;
         if let (Some(Taxids::Map(path)), false) = (&self.taxids, filler.was_mapped) {
             watch.warn(format!("no sequence has an id in {}", path.display()));
@@ -233,18 +205,14 @@ impl Build {
         masks.algorithms = original
             .map_or(Ok(&[][..]), Database::mask_algorithms)?
             .to_vec();
-        for MaskFile {
-            path,
-            name,
-            description,
-        } in &self.masks
-        {
-            if let Some(number) = name.as_ref().filter(|name| name.parse::<i64>().is_ok()) {
+        for file in &self.masks {
+            let name = file.name.as_deref();
+            if let Some(number) = name.filter(|name| name.parse::<i64>().is_ok()) {
                 return Err(Error::input(format!(
                     "-mask_id {number} would read as an id; use a word"
                 )));
             }
-            masks.add(path, name.as_deref().map(|name| (name, &**description)))?;
+            masks.add(&file.path, name.map(|name| (name, &*file.description)))?;
         }
         Ok((taxid_map, masks))
     }
@@ -284,11 +252,7 @@ impl Filler<'_> {
     }
 
     fn read(&mut self, records: Records) -> Result<()> {
-        let Build {
-            molecule,
-            parse_seqids,
-            ..
-        } = *self.request;
+        let (molecule, parse_seqids) = (self.request.molecule, self.request.parse_seqids);
         for (index, record) in records.enumerate() {
             let record = record?;
             if record.residues.is_empty() {

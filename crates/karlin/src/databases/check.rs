@@ -7,12 +7,7 @@ use karlin_db::{Database, SearchPath, Verified};
 /// that has both a protein and a nucleotide database has both checked.
 ///
 /// ```
-/// # use karlin::databases::Build;
-/// # let folder = tempfile::tempdir().unwrap();
-/// # let name = folder.path().join("genes").display().to_string();
-/// # let fasta = karlin::Input::Text(">g1\nAACCGGTT\n>g2\nACGT\n".into());
-/// # let build = Build { parse_seqids: true, ..Build::new(fasta, karlin::Molecule::Dna, &name) };
-/// # build.run(&Default::default())?;
+#[doc = include_str!("example.txt")]
 /// let checked = karlin::databases::check(&name, None)?;
 /// assert_eq!(checked[0].1.volumes_with_checksums, 1);
 /// # Ok::<(), karlin::Error>(())

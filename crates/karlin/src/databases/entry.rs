@@ -74,6 +74,10 @@ impl Entry<'_> {
         Ok(deflines)
     }
 
+    pub(super) fn masks(&self, algorithm: Option<u32>) -> Result<Vec<Range<usize>>> {
+        algorithm.map_or(Ok(Vec::new()), |id| self.database.masks(self.oid, id))
+    }
+
     /// Its letters, as FASTA has them.
     pub fn letters(&self) -> Result<Vec<u8>> {
         let mut letters = Vec::new();
@@ -90,16 +94,8 @@ impl Entry<'_> {
         size: usize,
         mut visit: impl FnMut(&[u8]) -> Result<()>,
     ) -> Result<()> {
-        let Self {
-            database,
-            oid,
-            ref view,
-            ..
-        } = *self;
-        let masks = view
-            .mask_algorithm
-            .map(|algorithm| database.masks(oid, algorithm));
-        let masks = masks.transpose()?.unwrap_or_default();
+        let (database, oid, view) = (self.database, self.oid, &self.view);
+        let masks = self.masks(view.mask_algorithm)?;
         let letter_of: [u8; 32] = std::array::from_fn(|code| {
             let code = if view.minus {
                 COMPLEMENT[code % 16]

@@ -28,12 +28,7 @@ pub enum Entries {
 /// A request for sequences.
 ///
 /// ```
-/// # use karlin::databases::{Build, Database};
-/// # let folder = tempfile::tempdir().unwrap();
-/// # let name = folder.path().join("genes").display().to_string();
-/// # let fasta = karlin::Input::Text(">g1\nAACCGGTT\n>g2\nACGT\n".into());
-/// # let build = Build { parse_seqids: true, ..Build::new(fasta, karlin::Molecule::Dna, &name) };
-/// # build.run(&Default::default())?;
+#[doc = include_str!("example.txt")]
 /// use karlin::databases::{Entries, Fetch};
 /// let database = Database::open_built(&name, None)?;
 /// let mut fetch = Fetch::new(Entries::Ids(vec!["g1".into(), "typo".into()]));

@@ -3,6 +3,7 @@
 use super::entry::{Entry, PIECE, View};
 use super::template::Template;
 use super::title::TitleStyle;
+use crate::output::write_error;
 use karlin_core::{Error, Result};
 use karlin_db::{Database, Defline, Ranking, TaxonNames, Taxonomy};
 use std::io::Write;
@@ -14,12 +15,7 @@ pub const NOT_AVAILABLE: &str = "N/A";
 /// A format for the entries of one database.
 ///
 /// ```
-/// # use karlin::databases::{Build, Database};
-/// # let folder = tempfile::tempdir().unwrap();
-/// # let name = folder.path().join("genes").display().to_string();
-/// # let fasta = karlin::Input::Text(">g1\nAACCGGTT\n>g2\nACGT\n".into());
-/// # let build = Build { parse_seqids: true, ..Build::new(fasta, karlin::Molecule::Dna, &name) };
-/// # build.run(&Default::default())?;
+#[doc = include_str!("example.txt")]
 /// use karlin::databases::{Entries, EntryFormat, Fetch};
 /// let database = Database::open_built(&name, None)?;
 /// let (format, mut text) = (EntryFormat::new(&database, "%a %l", Default::default(), 80)?, Vec::new());
@@ -47,10 +43,8 @@ impl EntryFormat {
             return Err(Error::input("-line_length must be at least 1"));
         }
         let template = Template::parse(format, "-outfmt", FIELDS)?;
-        let listed = template
-            .mask_algorithm
-            .as_ref()
-            .map(|id| database.mask_algorithm(id));
+        let listed = template.mask_algorithm.as_ref();
+        let listed = listed.map(|id| database.mask_algorithm(id));
         Ok(Self {
             style,
             line_length,
@@ -69,22 +63,16 @@ impl EntryFormat {
             true => entry.deflines()?,
             false => vec![Defline::default()],
         };
-        let mut put = |bytes: &[u8]| {
-            out.write_all(bytes)
-                .map_err(|e| Error::output(e.to_string()))
-        };
+        let mut put = |bytes: &[u8]| out.write_all(bytes).map_err(write_error);
         if self.template.uses("f") {
             let span = match (&entry.view.range, entry.view.minus) {
                 (None, _) => String::new(),
                 (Some(range), false) => format!(":{}-{}", range.start + 1, range.end),
                 (Some(range), true) => format!(":c{}-{}", range.end, range.start + 1),
             };
-            let title = self
-                .style
-                .title(&deflines, entry.database.molecule(), &span);
-            [">", &title, "\n"]
-                .iter()
-                .try_for_each(|it| put(it.as_bytes()))?;
+            let molecule = entry.database.molecule();
+            let title = self.style.title(&deflines, molecule, &span);
+            put(format!(">{title}\n").as_bytes())?;
             return entry.each_piece(PIECE.next_multiple_of(self.line_length), |letters| {
                 let mut lines = letters.chunks(self.line_length);
                 lines.try_for_each(|line| put(line).and_then(|()| put(b"\n")))
@@ -106,10 +94,8 @@ impl EntryFormat {
     }
 
     fn name(&self, taxid: u32, pick: fn(TaxonNames) -> String) -> Result<String> {
-        Ok(self
-            .taxonomy
-            .names(taxid)?
-            .map_or(NOT_AVAILABLE.into(), pick))
+        let names = self.taxonomy.names(taxid)?;
+        Ok(names.map_or(NOT_AVAILABLE.into(), pick))
     }
 
     fn field(&self, letter: char, entry: &Entry, defline: &Defline) -> Result<String> {
@@ -121,11 +107,8 @@ impl EntryFormat {
             leaves.extend(leaves.is_empty().then_some(defline.taxid));
             leaves.sort_unstable();
             leaves.dedup();
-            Ok(leaves
-                .into_iter()
-                .map(describe)
-                .collect::<Result<Vec<_>>>()?
-                .join(";"))
+            let names: Result<Vec<_>> = leaves.into_iter().map(describe).collect();
+            Ok(names?.join(";"))
         };
         let group = |pick| {
             let name = self.name(defline.taxid, pick)?;
@@ -170,15 +153,12 @@ impl EntryFormat {
             'C' => return of_leaves(&|taxid| self.name(taxid, |names| names.common)),
             'N' => return of_leaves(&|taxid| self.name(taxid, |names| names.scientific)),
             _ => {
-                let masks = self
-                    .listed_masks
-                    .map(|algorithm| database.masks(oid, algorithm));
-                match &masks.transpose()?.unwrap_or_default()[..] {
-                    [] => "none".into(),
-                    masks => masks
-                        .iter()
-                        .map(|it| format!("{}-{};", it.start, it.end))
-                        .collect(),
+                let masks = entry.masks(self.listed_masks)?;
+                let listed = masks.iter().map(|it| format!("{}-{};", it.start, it.end));
+                if masks.is_empty() {
+                    "none".into()
+                } else {
+                    listed.collect()
                 }
             }
         })

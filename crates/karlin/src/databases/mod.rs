@@ -35,13 +35,13 @@ mod template;
 mod title;
 
 pub use alias::{AliasList, NewAlias, convert_gi_list, convert_id_list};
-pub use build::{Build, BuildInput, BuildStep, Built, MaskFile, Taxids};
+pub use build::{Build, BuildInput, Built, MaskFile, Taxids};
 pub use check::check;
 pub use entry::{Entry, View, parse_range};
 pub use fetch::{Entries, Fetch, Fetched};
 pub use format::{EntryFormat, NOT_AVAILABLE};
 pub use karlin_db::{Database, Defline, MaskAlgorithm, SeqId, TaxonNames, Totals, Verified};
-pub use subset::{Subset, Taxa, first_few};
+pub use subset::{Taxa, first_few};
 pub use summary::{Listing, Summary, Taxon, taxa_in};
 pub use template::Template;
 pub use title::TitleStyle;

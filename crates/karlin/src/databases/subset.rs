@@ -2,43 +2,12 @@
 //!
 //! A list that selects nothing is an error, since an empty report would read as "no hits".
 
+use crate::settings::Settings;
 use crate::watch::Watch;
 use karlin_core::{Error, Result};
 use karlin_db::lists::{read_ids, read_numbers};
 use karlin_db::{Database, IdList, Restriction, SearchPath, Sense, Taxonomy};
 use std::path::{Path, PathBuf};
-
-/// The part of a database to search. The fields are BLAST+'s flags, and at most one list may be set.
-///
-/// ```
-/// # use karlin::databases::{Build, Database};
-/// # let folder = tempfile::tempdir().unwrap();
-/// # let name = folder.path().join("genes").display().to_string();
-/// # let fasta = karlin::Input::Text(">g1\nAACCGGTT\n>g2\nACGT\n".into());
-/// # let build = Build { parse_seqids: true, ..Build::new(fasta, karlin::Molecule::Dna, &name) };
-/// # build.run(&Default::default())?;
-/// use karlin::databases::Subset;
-/// let mut database = Database::open_built(&name, None)?;
-/// let path = folder.path().join("ids.txt");
-/// std::fs::write(&path, "g2").unwrap();
-/// let subset = Subset { seqidlist: Some(path), ..Subset::default() };
-/// subset.apply(&mut database, &Default::default())?;
-/// assert!(database.oids().eq([1]));
-/// # Ok::<(), karlin::Error>(())
-/// ```
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Subset {
-    pub gilist: Option<PathBuf>,
-    pub negative_gilist: Option<PathBuf>,
-    pub seqidlist: Option<PathBuf>,
-    pub negative_seqidlist: Option<PathBuf>,
-    pub taxids: Option<Vec<u32>>,
-    pub negative_taxids: Option<Vec<u32>>,
-    pub taxidlist: Option<PathBuf>,
-    pub negative_taxidlist: Option<PathBuf>,
-    /// Match the taxids exactly, without the taxa below them.
-    pub no_taxid_expansion: bool,
-}
 
 /// Lists may also lie where databases do.
 fn located(path: &Path) -> PathBuf {
@@ -53,9 +22,9 @@ fn either<'a, T>(only: &'a Option<T>, except: &'a Option<T>) -> Option<(&'a T, S
     only.or(except.as_ref().map(|value| (value, Sense::Except)))
 }
 
-impl Subset {
+impl Settings {
     /// The list files, which no output may replace.
-    pub fn files(&self) -> Vec<PathBuf> {
+    pub(crate) fn list_files(&self) -> Vec<PathBuf> {
         let ids = [
             &self.gilist,
             &self.negative_gilist,
@@ -68,13 +37,21 @@ impl Subset {
         files.flatten().map(|path| located(path)).collect()
     }
 
-    /// Narrows the database. `watch` is warned of ids that it lacks, and of taxa that may be missed.
-    pub fn apply(&self, database: &mut Database, watch: &Watch) -> Result<()> {
-        if self.files().len() + self.taxids.iter().chain(&self.negative_taxids).count() > 1 {
-            return Err(Error::input(
-                "give only one list of ids or taxids to narrow a database",
-            ));
-        }
+    /// Narrows a database by the list of ids or taxa, if there is one. `watch` is warned of ids
+    /// that it lacks, and of taxa that may be missed.
+    ///
+    /// ```
+    #[doc = include_str!("example.txt")]
+    /// let mut database = Database::open_built(&name, None)?;
+    /// let path = folder.path().join("ids.txt");
+    /// std::fs::write(&path, "g2").unwrap();
+    /// let settings = karlin::Settings { seqidlist: Some(path), ..Default::default() };
+    /// settings.narrow(&mut database, &Default::default())?;
+    /// assert!(database.oids().eq([1]));
+    /// # Ok::<(), karlin::Error>(())
+    /// ```
+    pub fn narrow(&self, database: &mut Database, watch: &Watch) -> Result<()> {
+        self.check()?;
         if let Some((path, sense)) = either(&self.gilist, &self.negative_gilist) {
             let gis = IdList::Gis(read_numbers(&located(path), "GI")?);
             return by_ids(database, &gis, sense, path, watch);

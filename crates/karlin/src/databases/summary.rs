@@ -8,12 +8,7 @@ use std::path::PathBuf;
 /// What `blastdbcmd -info` tells.
 ///
 /// ```
-/// # use karlin::databases::{Build, Database};
-/// # let folder = tempfile::tempdir().unwrap();
-/// # let name = folder.path().join("genes").display().to_string();
-/// # let fasta = karlin::Input::Text(">g1\nAACCGGTT\n>g2\nACGT\n".into());
-/// # let build = Build { parse_seqids: true, ..Build::new(fasta, karlin::Molecule::Dna, &name) };
-/// # build.run(&Default::default())?;
+#[doc = include_str!("example.txt")]
 /// use karlin::databases::Summary;
 /// let summary = Summary::of(&Database::open_built(&name, None)?, false)?;
 /// assert_eq!((summary.sequences, summary.letters, summary.longest), (2, 12, 8));
@@ -80,12 +75,7 @@ pub fn taxa_in(database: &Database) -> Result<Vec<Taxon>> {
 /// A request for the databases in a folder.
 ///
 /// ```
-/// # use karlin::databases::Build;
-/// # let folder = tempfile::tempdir().unwrap();
-/// # let name = folder.path().join("genes").display().to_string();
-/// # let fasta = karlin::Input::Text(">g1\nAACCGGTT\n>g2\nACGT\n".into());
-/// # let build = Build { parse_seqids: true, ..Build::new(fasta, karlin::Molecule::Dna, &name) };
-/// # build.run(&Default::default())?;
+#[doc = include_str!("example.txt")]
 /// use karlin::databases::Listing;
 /// let listing = Listing { folder: folder.path().into(), ..Listing::default() };
 /// assert_eq!(listing.run()?, [(name.into(), karlin::Molecule::Dna)]);

@@ -1,6 +1,5 @@
 //! Finds and opens what is searched: a BLAST database, or sequences that are read into memory.
 
-use crate::databases::Subset;
 use crate::input::{Input, Unread};
 use crate::settings::Settings;
 use crate::watch::Watch;
@@ -114,16 +113,12 @@ impl Found {
     /// Refuses the settings that suit only the other kind of target.
     pub fn check(&self, settings: &Settings) -> Result<()> {
         let (name, is_file) = match self {
-            Self::Open(Database {
-                name: Target::File(name),
-                ..
-            })
-            | Self::Sequences(_, name, _) => (name, true),
-            Self::Open(Database {
-                name: Target::Database(name),
-                ..
-            })
-            | Self::Databases(name, _) => (name, false),
+            Self::Open(database) => match &database.name {
+                Target::File(name) => (name, true),
+                Target::Database(name) => (name, false),
+            },
+            Self::Sequences(_, name, _) => (name, true),
+            Self::Databases(name, _) => (name, false),
         };
         Err(Error::input(match settings.needing_database() {
             Some(setting) if is_file => format!(
@@ -141,13 +136,9 @@ impl Found {
             Self::Open(database) => return Ok(database),
             Self::Databases(names, _) => {
                 let mut sequences = karlin_db::Database::open(&names, molecule)?;
-                let subset = subset(settings);
-                sequences
-                    .warning()
-                    .into_iter()
-                    .for_each(|text| watch.warn(text));
-                subset.apply(&mut sequences, watch)?;
-                let files = [sequences.files(), subset.files()].concat();
+                watch.relay(sequences.warning());
+                settings.narrow(&mut sequences, watch)?;
+                let files = [sequences.files(), settings.list_files()].concat();
                 (sequences, Target::Database(names), files)
             }
             Self::Sequences(unread, name, files) => {
@@ -172,20 +163,6 @@ impl Found {
             name,
             files,
         })
-    }
-}
-
-fn subset(settings: &Settings) -> Subset {
-    Subset {
-        gilist: settings.gilist.clone(),
-        negative_gilist: settings.negative_gilist.clone(),
-        seqidlist: settings.seqidlist.clone(),
-        negative_seqidlist: settings.negative_seqidlist.clone(),
-        taxids: settings.taxids.clone(),
-        negative_taxids: settings.negative_taxids.clone(),
-        taxidlist: settings.taxidlist.clone(),
-        negative_taxidlist: settings.negative_taxidlist.clone(),
-        no_taxid_expansion: settings.no_taxid_expansion,
     }
 }
 

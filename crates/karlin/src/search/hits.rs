@@ -83,22 +83,14 @@ impl Database {
         setup: impl Into<Setup>,
         watch: &Watch,
     ) -> Result<Self> {
-        let Request {
-            settings, options, ..
-        } = setup.into().request(Scope::Opening)?;
+        let request = setup.into().request(Scope::Opening)?;
+        let settings = &request.settings;
         settings.check()?;
-        let program = settings
-            .named_program()?
-            .or(options.map(|options| options.program()));
-        let wanted = program.map(Program::subject_molecule);
-        let found = Found::either(
-            target.into(),
-            wanted.unwrap_or(Molecule::Protein),
-            &settings,
-        )?;
-        found.check(&settings)?;
+        let wanted = request.named_program()?.map(Program::subject_molecule);
+        let found = Found::either(target.into(), wanted.unwrap_or(Molecule::Protein), settings)?;
+        found.check(settings)?;
         let molecule = wanted.unwrap_or(found.molecule());
-        found.open(molecule, &settings, watch)
+        found.open(molecule, settings, watch)
     }
 
     /// Searches with each query, on every core unless `num_threads` says otherwise.

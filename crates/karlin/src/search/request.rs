@@ -78,10 +78,7 @@ impl Request {
     fn prepare_in(mut self, pool: Arc<rayon::ThreadPool>, watch: &Watch) -> Result<Search> {
         let has_profile = self.settings.in_hmm.is_some() || self.settings.profile_file().is_some();
         let of_options = self.options.as_ref().map(|options| options.task);
-        let named = self
-            .settings
-            .named_program()?
-            .or(of_options.map(Task::program));
+        let named = self.named_program()?;
         let usual = named
             .filter(|_| !self.automatic)
             .map(|program| program.tasks()[0]);
@@ -147,7 +144,7 @@ impl Request {
             let (fitted, chosen) = plan.with_miss_rate(limit, &database.sequences)?;
             (plan, seeds) = (fitted, Some(chosen));
         }
-        plan.warning().into_iter().for_each(|text| watch.warn(text));
+        watch.relay(plan.warning());
         let profile = || read_profile(settings, &plan).map(|one| Queries::Profile(Box::new(one)));
         let usual_subjects = self
             .options
@@ -206,6 +203,14 @@ impl Request {
         } else {
             return Ok(());
         }))
+    }
+
+    /// The program that the settings or the options name.
+    pub(super) fn named_program(&self) -> Result<Option<Program>> {
+        let named = self.settings.named_task()?.map(Task::program);
+        Ok(named
+            .or(self.settings.program)
+            .or(self.options.as_ref().map(Options::program)))
     }
 
     fn is_in_rounds(&self, program: Program) -> bool {

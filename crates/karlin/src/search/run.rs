@@ -98,15 +98,15 @@ impl Search {
 
     /// What a report says of the search as a whole.
     pub(super) fn origin(&self) -> Result<Origin> {
-        let Database {
-            sequences, name, ..
-        } = &self.database;
-        let is_streamed = self.pipeline()?.is_streamed();
-        let mut origin = Origin::new(&self.plan, name.clone(), sequences)?;
+        let mut origin = Origin::new(
+            &self.plan,
+            self.database.name.clone(),
+            &self.database.sequences,
+        )?;
         origin.parse_deflines = self.settings.parse_deflines;
         origin.in_rounds = self.in_rounds;
         origin.shard = self.settings.shard;
-        origin.is_streamed = is_streamed;
+        origin.is_streamed = self.pipeline()?.is_streamed();
         Ok(origin)
     }
 
@@ -123,10 +123,9 @@ impl Search {
             let earlier = tally.queries;
             let mut send = |mut event| {
                 if let Event::Result(result) = &mut event {
-                    result
-                        .round
-                        .iter_mut()
-                        .for_each(|round| round.query += earlier);
+                    if let Some(round) = &mut result.round {
+                        round.query += earlier;
+                    }
                     tally.count(result, self);
                 }
                 sink(event)

@@ -37,10 +37,9 @@ const NEEDS: &[(&str, &str)] = &[
 
 /// The name of a program's command.
 pub fn program_name(program: Program, in_rounds: bool) -> &'static str {
-    if in_rounds {
-        "psiblast"
-    } else {
-        program.name()
+    match in_rounds {
+        true => "psiblast",
+        false => program.name(),
     }
 }
 
@@ -98,21 +97,13 @@ impl Settings {
     pub(crate) fn named_task(&self) -> Result<Option<Task>> {
         let is_allowed = |one: &Program| self.program.is_none_or(|program| program == *one);
         let programs = Program::ALL.into_iter().filter(is_allowed);
-        let tasks = programs.flat_map(|program| program.tasks().iter().copied());
-        let find = |name: &String| {
-            tasks
-                .clone()
-                .find(|task| task.name() == name)
-                .ok_or_else(|| {
-                    let names = Vec::from_iter(tasks.clone().map(Task::name)).join(", ");
-                    Error::input(format!("-task '{name}' is not one of: {names}"))
-                })
+        let mut tasks = programs.flat_map(|program| program.tasks().iter().copied());
+        let Some(name) = &self.task else {
+            return Ok(None);
         };
-        self.task.as_ref().map(find).transpose()
-    }
-
-    /// The program that `program` or `task` names.
-    pub(crate) fn named_program(&self) -> Result<Option<Program>> {
-        Ok(self.named_task()?.map(Task::program).or(self.program))
+        let names = Vec::from_iter(tasks.clone().map(Task::name)).join(", ");
+        let unknown = Error::input(format!("-task '{name}' is not one of: {names}"));
+        let found = tasks.find(|task| task.name() == name);
+        found.map(Some).ok_or(unknown)
     }
 }

@@ -3,13 +3,14 @@
 mod summary;
 
 use crate::command::{Call, Command, Refusal, Run};
+use crate::flags::choice;
 use karlin::databases::{
     Database, Entries, EntryFormat, Fetch, Fetched, Listing, Summary, Taxa, TitleStyle, View,
     first_few, parse_range,
 };
 use karlin::output::{create, save};
+use karlin::settings::values;
 use karlin::{Error, Molecule, Result};
-use karlin_db::lists::parse_numbers;
 use karlin_db::{SearchPath, blast_setting};
 use std::ops::Range;
 use std::path::PathBuf;
@@ -29,18 +30,11 @@ pub const COMMAND: Command = Command::new::<Flags>(
     advice: "fetch one of the group's proteins by its accession, with -entry",
 }]);
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum DbType {
-    Nucl,
-    Prot,
-    Guess,
-}
-
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Strand {
-    Plus,
-    Minus,
-}
+const DB_TYPES: &[(&str, Option<Molecule>)] = &[
+    ("nucl", Some(Molecule::Dna)),
+    ("prot", Some(Molecule::Protein)),
+    ("guess", None),
+];
 
 /// The flags that only shape fetched sequences.
 const SHAPING: [&str; 8] = [
@@ -62,8 +56,9 @@ struct Flags {
     #[arg(long, value_name = "NAMES", default_value = "nr")]
     db: String,
     /// What it holds
-    #[arg(long, value_name = "TYPE", default_value = "guess")]
-    dbtype: DbType,
+    #[arg(long, value_name = "TYPE", default_value = "guess", value_parser = choice(DB_TYPES))]
+    // The full path keeps clap from taking this for a flag that may be missing.
+    dbtype: std::option::Option<Molecule>,
     /// Where the result goes; - is standard output
     #[arg(long, value_name = "FILE", default_value = "-")]
     out: PathBuf,
@@ -72,33 +67,32 @@ struct Flags {
     #[arg(long, value_name = "IDS", group = "job", help_heading = "Fetching")]
     entry: Option<String>,
     /// A file with an id on each line, which a range, minus and a mask's id may follow
-    #[arg(long, value_name = "FILE", group = "job", help_heading = "Fetching")]
+    #[arg(long, value_name = "FILE", group = "job")]
     #[arg(conflicts_with_all = ["range", "strand", "mask_sequence_with"])]
     entry_batch: Option<PathBuf>,
     /// The sequences of these taxa and those below them, such as 562,9606
-    #[arg(long, value_name = "TAXIDS", group = "job", help_heading = "Fetching")]
+    #[arg(long, value_name = "TAXIDS", group = "job")]
     taxids: Option<String>,
     /// As -taxids, from a file
-    #[arg(long, value_name = "FILE", group = "job", help_heading = "Fetching")]
+    #[arg(long, value_name = "FILE", group = "job")]
     taxidlist: Option<PathBuf>,
     /// Match the given taxids exactly, without the taxa below them
-    #[arg(long, conflicts_with_all = ["entry", "entry_batch"], help_heading = "Fetching")]
+    #[arg(long, conflicts_with_all = ["entry", "entry_batch"])]
     no_taxid_expansion: bool,
     /// Only this part: start-stop, or start- to the end, counted from 1
-    #[arg(long, value_name = "RANGE", value_parser = parse_range, help_heading = "Fetching")]
+    #[arg(long, value_name = "RANGE", value_parser = parse_range)]
     range: Option<Range<usize>>,
     /// minus gives the reverse complement
-    #[arg(long, value_name = "STRAND", default_value = "plus")]
-    #[arg(help_heading = "Fetching")]
-    strand: Strand,
+    #[arg(long, value_name = "STRAND", default_value = "plus", value_parser = ["plus", "minus"])]
+    strand: String,
     /// Write the masks of this id or name, which -info lists, in lower case
-    #[arg(long, value_name = "MASKS", help_heading = "Fetching")]
+    #[arg(long, value_name = "MASKS")]
     mask_sequence_with: Option<String>,
     /// Of merged deflines, write only the one that was asked for
-    #[arg(long, help_heading = "Fetching")]
+    #[arg(long)]
     target_only: bool,
     /// In a batch, write every sequence that has an id, not only the first
-    #[arg(long, conflicts_with = "target_only", help_heading = "Fetching")]
+    #[arg(long, conflicts_with = "target_only")]
     get_dups: bool,
 
     /// %f for FASTA, or a line with any of: %s letters, %a accession, %i id, %g GI, %o OID,
@@ -109,14 +103,14 @@ struct Flags {
     #[arg(help_heading = "Format")]
     outfmt: String,
     /// Letters in a line of FASTA
-    #[arg(long, value_name = "N", default_value_t = 80, help_heading = "Format")]
+    #[arg(long, value_name = "N", default_value_t = 80)]
     #[arg(value_parser = clap::value_parser!(u32).range(1..))]
     line_length: u32,
     /// Separate merged deflines with Ctrl-A, as makeblastdb reads them
-    #[arg(long, help_heading = "Format")]
+    #[arg(long)]
     ctrl_a: bool,
     /// Write ids in their long form, such as gi|4504349|ref|NP_000509.1|
-    #[arg(long, help_heading = "Format")]
+    #[arg(long)]
     long_seqids: bool,
 
     /// Give the database's title, size, date, masks and volumes
@@ -124,18 +118,17 @@ struct Flags {
     #[arg(conflicts_with_all = SHAPING, conflicts_with = "outfmt")]
     info: bool,
     /// With -info, count the letters of a filtered database, in place of an estimate
-    #[arg(long, requires = "info", help_heading = "Describing")]
+    #[arg(long, requires = "info")]
     exact_length: bool,
     /// Describe the database and its files in JSON
-    #[arg(long, group = "job", help_heading = "Describing")]
+    #[arg(long, group = "job")]
     #[arg(conflicts_with_all = SHAPING, conflicts_with = "outfmt")]
     metadata: bool,
     /// The folder that -metadata gives for the files
     #[arg(long, value_name = "PATH", requires = "metadata")]
-    #[arg(help_heading = "Describing")]
     metadata_output_prefix: Option<String>,
     /// List the database's taxids and their names
-    #[arg(long, group = "job", conflicts_with_all = SHAPING, help_heading = "Describing")]
+    #[arg(long, group = "job", conflicts_with_all = SHAPING)]
     tax_info: bool,
 
     /// List the databases in this folder
@@ -144,22 +137,21 @@ struct Flags {
     #[arg(conflicts_with_all = SHAPING, conflicts_with_all = ["db", "outfmt"])]
     list: Option<PathBuf>,
     /// List those in the folders below it too
-    #[arg(long, requires = "list", help_heading = "Finding databases")]
+    #[arg(long, requires = "list")]
     recursive: bool,
     /// Leave out those that a listed alias includes
-    #[arg(long, requires = "list", help_heading = "Finding databases")]
+    #[arg(long, requires = "list")]
     remove_redundant_dbs: bool,
     /// A line with any of: %f name, %p molecule, %t title, %d date, %l letters, %n sequences,
     /// %U bytes, %v version
     #[arg(long, value_name = "FORMAT", default_value = "%f %p")]
     #[arg(requires = "list")]
-    #[arg(help_heading = "Finding databases")]
     list_outfmt: String,
     /// Print the folders in which databases are looked for
-    #[arg(long, group = "job", conflicts_with_all = SHAPING, help_heading = "Finding databases")]
+    #[arg(long, group = "job", conflicts_with_all = SHAPING)]
     show_blastdb_search_path: bool,
     /// Add the error line of a failed run to this file too
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", help_heading = "Flags")]
     logfile: Option<PathBuf>,
 }
 
@@ -171,17 +163,6 @@ impl Run for Flags {
             inputs.extend(self.entry_batch.iter().chain(&self.taxidlist).cloned());
             call.console.log_to(Some(path), &inputs)?;
         }
-        self.answer(call)
-    }
-}
-
-impl Flags {
-    fn answer(self, call: &Call) -> Result<()> {
-        let molecule = match self.dbtype {
-            DbType::Nucl => Some(Molecule::Dna),
-            DbType::Prot => Some(Molecule::Protein),
-            DbType::Guess => None,
-        };
         if self.show_blastdb_search_path {
             let line = format!("{}\n", SearchPath::from_environment());
             return save(&self.out, &[], line.as_bytes());
@@ -189,13 +170,13 @@ impl Flags {
         if let Some(folder) = &self.list {
             let listing = Listing {
                 folder: folder.clone(),
-                molecule,
+                molecule: self.dbtype,
                 recursive: self.recursive,
                 outermost: self.remove_redundant_dbs,
             };
             return save(&self.out, &[], &summary::list(&listing, &self.list_outfmt)?);
         }
-        let database = Database::open_built(&self.db, molecule)?;
+        let database = Database::open_built(&self.db, self.dbtype)?;
         let mut inputs = database.files();
         inputs.extend(self.entry_batch.iter().chain(&self.taxidlist).cloned());
         let text = if self.info {
@@ -210,12 +191,14 @@ impl Flags {
         };
         save(&self.out, &inputs, &text)
     }
+}
 
+impl Flags {
     fn entries(&self, database: &Database) -> Result<Entries> {
         let exactly = self.no_taxid_expansion;
         Ok(if let Some(text) = &self.taxids {
             Entries::Taxa(Taxa::new(
-                parse_numbers(text, "taxid").map_err(Error::input)?,
+                values::taxids(text).map_err(Error::input)?,
                 exactly,
             )?)
         } else if let Some(path) = &self.taxidlist {
@@ -241,7 +224,7 @@ impl Flags {
             entries: self.entries(database)?,
             view: View {
                 range: self.range.clone(),
-                minus: self.strand == Strand::Minus,
+                minus: self.strand == "minus",
                 mask_algorithm: masks
                     .map(|name| database.mask_algorithm(name))
                     .transpose()?,

@@ -1,17 +1,12 @@
 //! What `blastdbcmd` says about whole databases.
 
 use crate::commands::makeblastdb::capitalised;
-use karlin::databases::{Database, Listing, NOT_AVAILABLE, Summary, Taxon, Template, taxa_in};
+use karlin::databases::{Database, Listing, NOT_AVAILABLE, Summary, Template, taxa_in};
 use karlin::{Molecule, Result};
 use karlin_report::with_commas;
 
 pub fn info(summary: Summary) -> String {
-    let Summary {
-        title,
-        date,
-        version,
-        ..
-    } = &summary;
+    let (title, date, version) = (&summary.title, &summary.date, summary.version);
     let unit = match summary.molecule {
         Molecule::Protein => "residues",
         Molecule::Dna => "bases",
@@ -43,23 +38,15 @@ pub fn info(summary: Summary) -> String {
 }
 
 pub fn taxa(database: &Database, format: &str) -> Result<Vec<u8>> {
-    let template = Template::parse(
-        &format.replace("%f", "%T\t%S\t%L\t%K\t%B"),
-        "-outfmt",
-        "TSLKBn",
-    )?;
+    let format = format.replace("%f", "%T\t%S\t%L\t%K\t%B");
+    let template = Template::parse(&format, "-outfmt", "TSLKBn")?;
     let taxa = taxa_in(database)?;
     let mut text = format!("# of Tax IDs in Database: {}\n", taxa.len()).into_bytes();
-    for Taxon {
-        taxid,
-        sequences,
-        names,
-    } in taxa
-    {
+    for taxon in taxa {
         template.render(&mut text, |letter, text| {
-            let value = match (letter, &names) {
-                ('T', _) => &taxid.to_string(),
-                ('n', _) => &sequences.to_string(),
+            let value = match (letter, &taxon.names) {
+                ('T', _) => &taxon.taxid.to_string(),
+                ('n', _) => &taxon.sequences.to_string(),
                 (_, None) => NOT_AVAILABLE,
                 ('S', Some(names)) => &names.scientific,
                 ('L', Some(names)) => &names.common,
@@ -74,10 +61,8 @@ pub fn taxa(database: &Database, format: &str) -> Result<Vec<u8>> {
 }
 
 pub fn list(listing: &Listing, format: &str) -> Result<Vec<u8>> {
-    let (template, mut text) = (
-        Template::parse(format, "-list_outfmt", "fptdlnUv")?,
-        Vec::new(),
-    );
+    let template = Template::parse(format, "-list_outfmt", "fptdlnUv")?;
+    let mut text = Vec::new();
     for (path, molecule) in listing.run()? {
         let open = || Database::open_built(&path.to_string_lossy(), molecule);
         let database = template.uses("tdlnUv").then(open).transpose()?;

@@ -97,14 +97,10 @@ struct Flags {
 
 impl Run for Flags {
     fn run(self, call: &Call) -> Result<()> {
-        if let Some(input) = &self.seqid_file_in {
-            return self.convert_ids(input);
-        }
-        if let Some(path) = &self.seqid_file_info {
-            return crate::console::print(&describe(path)?);
-        }
         let inputs = [
             &self.gi_file_in,
+            &self.seqid_file_in,
+            &self.seqid_file_info,
             &self.gilist,
             &self.seqidlist,
             &self.taxidlist,
@@ -112,6 +108,12 @@ impl Run for Flags {
         ];
         let inputs: Vec<_> = inputs.into_iter().flatten().cloned().collect();
         call.console.log_to(self.logfile.as_deref(), &inputs)?;
+        if let Some(input) = &self.seqid_file_in {
+            return self.convert_ids(input);
+        }
+        if let Some(path) = &self.seqid_file_info {
+            return crate::console::print(&describe(path)?);
+        }
         let line = match (&self.gi_file_in, &self.out) {
             (Some(input), _) => self.convert_gis(input)?,
             (None, out) => self.write_alias(out.as_deref().unwrap_or("".as_ref()), &inputs)?,

@@ -189,6 +189,15 @@ fn blastdbcmd_logs_its_failure() {
     let sandbox = Sandbox::new();
     sandbox.fails("blastdbcmd -db absent -info -logfile log", 2, "absent");
     assert!(sandbox.read("log").starts_with("Error: [blastdbcmd] "));
+    sandbox.fails("blastdbcmd -info -logfile x -out x", 1, "also an input");
+}
+
+#[test]
+fn aliastool_logs_a_failure_to_convert_ids() {
+    let sandbox = Sandbox::new();
+    let convert = "blastdb_aliastool -seqid_file_in absent -logfile log";
+    sandbox.fails(convert, 1, "absent");
+    assert!(sandbox.read("log").contains("absent"));
 }
 
 #[test]

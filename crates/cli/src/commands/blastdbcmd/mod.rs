@@ -161,6 +161,7 @@ impl Run for Flags {
             let database = Database::open_built(&self.db, None);
             let mut inputs = database.map(|found| found.files()).unwrap_or_default();
             inputs.extend(self.entry_batch.iter().chain(&self.taxidlist).cloned());
+            inputs.push(self.out.clone());
             call.console.log_to(Some(path), &inputs)?;
         }
         if self.show_blastdb_search_path {

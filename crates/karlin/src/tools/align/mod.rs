@@ -6,7 +6,8 @@
 //! use karlin::{Input, Watch, align::Request};
 //!
 //! let inputs = [">a\nHEAGAWGHEE", ">b\nPAWHEAE"].map(|text| Input::Text(text.into()));
-//! let (aligner, queries) = Request::default().open(inputs, &Watch::default())?;
+//! let watch = Watch::default();
+//! let (aligner, queries) = Request::default().open(inputs.clone(), &watch)?;
 //! aligner.run(queries, |query, outcomes| {
 //!     for pair in aligner.pairs(&query, &outcomes) {
 //!         assert_eq!((pair.subject.id(), pair.outcome.score), ("b", 17));
@@ -14,6 +15,10 @@
 //!     }
 //!     Ok(())
 //! })?;
+//!
+//! let (aligner, queries) = Request::default().open(inputs, &watch)?;
+//! watch.cancel();
+//! assert!(aligner.run(queries, |_, _| Ok(())).is_err());
 //! # Ok::<(), karlin::Error>(())
 //! ```
 

@@ -4,6 +4,7 @@
 //! where that is a terminal.
 
 use crate::progress::{self, Bar};
+use karlin::databases::Database;
 use karlin::{Error, Listener, Result};
 use karlin_core::output::is_same_file;
 use std::fmt::Display;
@@ -29,13 +30,17 @@ impl Console {
         }
     }
 
-    /// Sends later lines to the end of this file, which must be none of `others`.
+    /// Sends later lines to the end of this file, which must be none of `others`, nor part of a
+    /// database that one of them names.
     pub fn log_to(&self, path: Option<&Path>, others: &[PathBuf]) -> Result<()> {
         let Some(path) = path.filter(|&path| path != "-") else {
             return Ok(());
         };
         let name = path.display();
-        if others.iter().any(|other| is_same_file(path, other)) {
+        let open = |name: &PathBuf| Database::open_built(&name.to_string_lossy(), None).ok();
+        let databases = others.iter().filter_map(open);
+        let mut taken = databases.flat_map(|one| one.files()).chain(others.to_vec());
+        if taken.any(|other| is_same_file(path, &other)) {
             let message = format!("-logfile {name} is also an input or an output");
             return Err(Error::input(message));
         }

@@ -193,6 +193,16 @@ fn blastdbcmd_logs_its_failure() {
 }
 
 #[test]
+fn no_log_is_added_to_a_file_of_the_database() {
+    let sandbox = Sandbox::new();
+    sandbox.output("makeblastdb -in examples/dna_subjects.fa -dbtype nucl -out db");
+    for command in ["blastn -query absent", "blastdbcmd -info"] {
+        let arguments = format!("{command} -db db -logfile db.nin");
+        sandbox.fails(&arguments, 1, "also an input");
+    }
+}
+
+#[test]
 fn aliastool_logs_a_failure_to_convert_ids() {
     let sandbox = Sandbox::new();
     let convert = "blastdb_aliastool -seqid_file_in absent -logfile log";

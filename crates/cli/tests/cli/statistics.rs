@@ -105,6 +105,7 @@ fn what_has_no_answer_is_refused_with_the_reason() {
         ("stats -method table -pairs 100", "-method shuffle"),
         ("stats -score 50 -hits 2", "-query_length"),
         ("stats - -", "only one of the two"),
+        ("seeds -window_size 18446744073709551615", "is not in"),
         ("stats -matrix BLOSUM63", "BLOSUM62"),
         (
             "stats examples/protein_queries.fa examples/protein_queries.fa",

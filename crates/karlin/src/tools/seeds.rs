@@ -123,6 +123,7 @@ impl Request {
         given.require("query_length dbsize", "evalue")?;
         given.require_all("evalue", "query_length dbsize")?;
         within("score", self.score, 1..=1_000_000_000)?;
+        within("window_size", self.window_size, 0..=1_000_000_000)?;
         within("length", self.length, 1..)?;
         within("query_length", self.query_length, 1..)?;
         within("dbsize", self.dbsize, 1..)?;

@@ -157,13 +157,9 @@ struct Flags {
 
 impl Run for Flags {
     fn run(self, call: &Call) -> Result<()> {
-        if let Some(path) = &self.logfile {
-            let database = Database::open_built(&self.db, None);
-            let mut inputs = database.map(|found| found.files()).unwrap_or_default();
-            inputs.extend(self.entry_batch.iter().chain(&self.taxidlist).cloned());
-            inputs.push(self.out.clone());
-            call.console.log_to(Some(path), &inputs)?;
-        }
+        let mut named = vec![self.db.clone().into(), self.out.clone()];
+        named.extend(self.entry_batch.iter().chain(&self.taxidlist).cloned());
+        call.console.log_to(self.logfile.as_deref(), &named)?;
         if self.show_blastdb_search_path {
             let line = format!("{}\n", SearchPath::from_environment());
             return save(&self.out, &[], line.as_bytes());

@@ -27,6 +27,7 @@ mod search_path;
 pub use build::labels::{MaskSources, TaxidMap};
 pub use build::{BuildOptions, Builder};
 pub use database::masks::LOWER_CASE;
+pub use database::run::PackedRun;
 pub use database::verify::Verified;
 pub use database::{Database, Part, Sequence};
 pub use filter::selection::Restriction;

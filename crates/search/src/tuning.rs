@@ -137,8 +137,13 @@ tuned! {
 /// The columns on either side of a word in the window test, and in the segment test.
 pub(crate) const WINDOW_FLANK: usize = 16;
 pub(crate) const SEGMENT_FLANK: usize = 32;
-/// The query letters on either side of an HSP in the banded prefilter of proteins.
+/// The query letters on either side of an HSP in the banded prefilter of proteins, and its diagonals.
 pub(crate) const PROTEIN_BAND_ROWS: usize = 64;
+pub(crate) const PROTEIN_BAND_DIAGONALS: usize = 32;
+/// The bases of a shared word that widens megablast's band: three packed bytes. A shorter one widens more.
+pub(crate) const BAND_WIDENING_WORD: usize = 12;
+/// The diagonals beyond which a pair has no band, since it takes longer to bound than to align.
+pub(crate) const WIDEST_BAND: isize = 1024;
 /// The same for DNA, and the diagonals on either side of the HSP's own.
 pub(crate) const DNA_BAND_ROWS: usize = 48;
 pub(crate) const DNA_BAND_STRAY: usize = 14;

@@ -7,6 +7,7 @@ mod inventory;
 mod lookups;
 pub mod masks;
 mod paging;
+pub mod run;
 pub mod verify;
 
 use crate::filter::selection::Selection;

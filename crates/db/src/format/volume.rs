@@ -113,6 +113,11 @@ impl Volume {
         Ok(extent)
     }
 
+    /// Where a sequence starts in its file; one past the last, where the file ends.
+    pub fn start(&self, oid: usize) -> Result<usize> {
+        Ok(u32::from_be_bytes(self.index.array(self.sequence_offsets + 4 * oid)?) as usize)
+    }
+
     fn bases_end(&self, oid: usize, extent: &Range<usize>) -> Result<usize> {
         let end = self.index.word(self.ambiguity_offsets + 4 * oid)?;
         if end <= extent.start || end > extent.end {

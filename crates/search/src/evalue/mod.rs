@@ -1,4 +1,4 @@
-//! The fifth stage: E-values for the HSPs of one pair, alone or linked. Preliminary HSPs get them
+//! E-values for the HSPs of one pair, alone or linked. Preliminary HSPs get them
 //! too, to decide which are traced.
 
 pub mod link;

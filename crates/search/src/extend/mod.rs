@@ -1,4 +1,4 @@
-//! The fourth stage: extends ungapped HSPs with gaps. As in BLAST (Altschul et al. 1997), a first
+//! Extends ungapped HSPs with gaps. As in BLAST (Altschul et al. 1997), a first
 //! extension finds only the score and the ends of a *preliminary* HSP. The few that may be
 //! significant are then extended further, with traceback.
 

@@ -31,7 +31,7 @@ use pass::{Pass, Scope};
 use rayon::prelude::*;
 use std::time::Instant;
 
-/// A plan set on a database.
+/// Runs a plan against a database.
 pub struct Search<'a> {
     pub(crate) plan: &'a Plan,
     pub(crate) scope: Scope<'a>,
@@ -212,7 +212,7 @@ impl<'a> Search<'a> {
             .map(|query| batch.statistics(query))
             .collect();
         let options = &plan.options;
-        let awaits_rivals = self.scope.shard.is_some() && options.needs_all_subjects();
+        let filters_at_merge = self.scope.shard.is_some() && options.needs_all_subjects();
         let each = (batch.queries, lists, statistics).into_par_iter();
         let results: Vec<_> = each
             .map(|(query, list, statistics)| {
@@ -226,10 +226,10 @@ impl<'a> Search<'a> {
                 } else {
                     Shortlist::default()
                 };
-                if !(awaits_rivals && options.subjects_compete()) {
+                if !(filters_at_merge && options.subjects_compete()) {
                     keep_candidates(options, length, &mut candidates, &mut hits);
                 }
-                if awaits_rivals {
+                if filters_at_merge {
                     hits.sort_by(filter::subject_order);
                 } else {
                     filter::across_subjects(options, length, &mut hits);

@@ -17,7 +17,7 @@ use crate::runtime::progress::Progress;
 use crate::runtime::stages::{Stage, Stages};
 use crate::seed::seeder::Seeder;
 use karlin_core::{Molecule, Result};
-use karlin_db::Database;
+use karlin_db::{Database, PackedRun};
 use rayon::prelude::*;
 use std::ops::Range;
 use std::sync::Mutex;
@@ -98,24 +98,75 @@ impl<'a> Pass<'a> {
             ),
         };
         let workers = Pool::default();
-        let search = |oids| self.search_block(seeder, method, oids, &workers);
+        let search = |oids, screened| self.search_block(seeder, method, oids, screened, &workers);
         while !self.batch.contexts.is_empty() {
             (0..threads).into_par_iter().try_for_each(|_| {
-                while let Some(oids) = self.take_short_subjects(size, threads)? {
-                    search(oids)?;
+                loop {
+                    if let Some(run) = self.take_run(seeder, size)? {
+                        search(run.oids.clone(), self.screen(seeder, &run)?)?;
+                    } else if let Some(oids) = self.take_short_subjects(size, threads)? {
+                        search(oids, None)?;
+                    } else {
+                        return Ok(());
+                    }
                 }
-                Ok(())
             })?;
             let Some(long) = lock(&self.left).next() else {
                 break;
             };
             self.scope.database.read_ahead(long..long.saturating_add(2));
-            search(long..long + 1)?;
+            search(long..long + 1, None)?;
         }
         let settle = |query| self.settle(method, query, &workers);
         (0..self.lists.len()).into_par_iter().try_for_each(settle)?;
         let take = |list: &Mutex<Shortlist>| std::mem::take(&mut *lock(list));
         Ok(self.lists.iter().map(take).collect())
+    }
+
+    /// The next subjects of about `size` letters, if they are many and can be screened as one string.
+    fn take_run(&self, seeder: &dyn Seeder, size: usize) -> Result<Option<PackedRun<'a>>> {
+        const FEWEST: usize = 16;
+        if !seeder.can_screen() {
+            return Ok(None);
+        }
+        let mut left = lock(&self.left);
+        let run = self.scope.database.packed_run(left.clone(), size / 4)?;
+        let Some(run) = run.filter(|run| run.oids.len() >= FEWEST) else {
+            return Ok(None);
+        };
+        left.start = run.oids.end;
+        let last = left.end;
+        drop(left);
+        self.read_ahead(&run.oids, last);
+        Ok(Some(run))
+    }
+
+    /// The subjects of a run that may have an HSP, and all the run's letters; none if too many may.
+    fn screen(&self, seeder: &dyn Seeder, run: &PackedRun) -> Result<Option<(Vec<u32>, usize)>> {
+        let (start, bytes, mut oids) = (Instant::now(), run.bytes()?, Vec::new());
+        let stretches = seeder.screen(bytes, run.oids.len() / 2);
+        for stretch in stretches.iter().flatten() {
+            oids.extend(run.oid_at(stretch.start)?..=run.oid_at(stretch.end - 1)?);
+        }
+        oids.sort_unstable();
+        oids.dedup();
+        self.scope.stages.add(
+            Stage::Screen,
+            start,
+            run.oids.len(),
+            stretches.as_ref().map_or(run.oids.len(), |_| oids.len()),
+        );
+        Ok(stretches.map(|_| (oids, 4 * bytes.len())))
+    }
+
+    /// Asks the disk for the subjects that the threads will take after `oids`, up to `last`.
+    fn read_ahead(&self, oids: &Range<u32>, last: u32) {
+        let ahead = oids.end as usize + 2 * rayon::current_num_threads() * oids.len();
+        let ahead = ahead.min(last as usize) as u32;
+        let requested = self.requested.fetch_max(ahead, Relaxed);
+        self.scope
+            .database
+            .read_ahead(requested.max(oids.start)..ahead);
     }
 
     /// The next subjects of about `size` letters, up to the next long one.
@@ -139,13 +190,11 @@ impl<'a> Pass<'a> {
             (letters, count) = (letters + length + 1, count + 1);
             left.start = included.next().unwrap_or(left.end);
         }
-        let (oids, last) = (first..left.start, left.end as usize);
+        let (oids, last) = (first..left.start, left.end);
         drop(left);
         // Where a filter leaves few subjects, most of what lies ahead is not needed.
         if 4 * count >= oids.len() {
-            let ahead = last.min(oids.end as usize + 2 * threads * oids.len()) as u32;
-            let requested = self.requested.fetch_max(ahead, Relaxed);
-            self.scope.database.read_ahead(requested.max(first)..ahead);
+            self.read_ahead(&oids, last);
         }
         Ok(Some(oids).filter(|oids| !oids.is_empty()))
     }
@@ -155,17 +204,18 @@ impl<'a> Pass<'a> {
         seeder: &dyn Seeder,
         method: &M,
         oids: Range<u32>,
+        screened: Option<(Vec<u32>, usize)>,
         workers: &Pool<M::Worker>,
     ) -> Result<()> {
         self.scope.progress.map_or(Ok(()), Progress::check)?;
         self.buffers.with(GrowingBuffer::default, |buffer| {
             let start = Instant::now();
-            let block = Block::read(
-                self.batch.plan,
-                self.scope.database,
-                oids.clone(),
-                std::mem::take(buffer),
-            )?;
+            let (plan, database, memory) =
+                (self.batch.plan, self.scope.database, std::mem::take(buffer));
+            let block = match &screened {
+                Some((passed, _)) => Block::read(plan, database, passed.iter().copied(), memory)?,
+                None => Block::read(plan, database, database.oids_in(oids.clone()), memory)?,
+            };
             let letters = block
                 .subjects
                 .iter()
@@ -174,6 +224,7 @@ impl<'a> Pass<'a> {
             self.scope
                 .stages
                 .add(Stage::Read, start, block.subjects.len(), letters);
+            let letters = screened.map_or(letters, |(_, letters)| letters);
             let is_packed = self.scope.database.molecule() == Molecule::Dna;
             self.scope
                 .stages

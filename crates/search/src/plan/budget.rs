@@ -61,7 +61,7 @@ impl Budget {
         }
     }
 
-    /// Batches are as large as pays. Only DNA is searched faster than a disk reads, so only there
+    /// Batches grow for as long as that saves time. Only DNA is searched faster than a disk reads, so only there
     /// do fewer passes over a streamed database repay more. A query is expected to have `usual`
     /// alignments, but after a run of queries without any, all may have a full list.
     pub fn batch(
@@ -82,10 +82,10 @@ impl Budget {
             }
             _ => (1 << 19, 160, 4_000),
         };
-        let feared = usual.max(subjects.clamp(5, FULL_LIST));
+        let worst_case = usual.max(subjects.clamp(5, FULL_LIST));
         BatchSize {
             letters: letters.min(self.bytes / 3 / bytes_per_letter),
-            queries: queries.min(self.alignments() / feared).max(16),
+            queries: queries.min(self.alignments() / worst_case).max(16),
         }
     }
 

@@ -22,7 +22,7 @@ pub(crate) enum Seeds {
     ProteinWords,
     DnaWords,
     /// The k-tuples of FASTA, in either alphabet.
-    TupleSeeder,
+    FastaTuples,
 }
 
 impl Engine {
@@ -30,8 +30,8 @@ impl Engine {
         match (options.finder, options.task) {
             (Finder::Exact, _) => Self::Exact,
             (Finder::Hybrid, _) => Self::Hybrid,
-            (Finder::Seeds, Task::BlastpFasta) => Self::Protein(Seeds::TupleSeeder),
-            (Finder::Seeds, Task::BlastnFasta) => Self::Dna(Seeds::TupleSeeder),
+            (Finder::Seeds, Task::BlastpFasta) => Self::Protein(Seeds::FastaTuples),
+            (Finder::Seeds, Task::BlastnFasta) => Self::Dna(Seeds::FastaTuples),
             (Finder::Seeds, task) if task.program() == Program::Blastn => {
                 Self::Dna(Seeds::DnaWords)
             }

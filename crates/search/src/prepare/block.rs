@@ -63,15 +63,15 @@ pub(crate) struct Block<'a> {
 }
 
 impl<'a> Block<'a> {
-    /// Reads the subjects among `oids` that the search includes. `letters` is memory to reuse.
+    /// Reads some subjects, in order. `letters` is memory to reuse.
     pub fn read(
         plan: &'a Plan,
         database: &'a Database,
-        oids: Range<u32>,
+        oids: impl Iterator<Item = u32>,
         mut letters: GrowingBuffer,
     ) -> Result<Self> {
         letters.clear();
-        let count = database.oids_in(oids.clone()).count();
+        let count = oids.size_hint().0;
         let mut block = Self {
             plan,
             subjects: Vec::with_capacity(count),
@@ -79,7 +79,7 @@ impl<'a> Block<'a> {
             letters,
         };
         block.letters.grow(PADDING).fill(protein::GAP);
-        for oid in database.oids_in(oids) {
+        for oid in oids {
             block.push(database, oid)?;
         }
         block.letters.grow(PADDING).fill(protein::GAP);

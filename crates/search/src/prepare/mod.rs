@@ -1,4 +1,4 @@
-//! The second stage. Queries become a *batch* of *contexts*, one for each strand or frame, with
+//! Queries become a *batch* of *contexts*, one for each strand or frame, with
 //! their masks and cutoffs. Subjects are decoded into *blocks* of frames.
 
 pub mod batch;

@@ -19,7 +19,7 @@ const SUBJECT_BEST_HIT_SLACK: usize = 3;
 /// takes part in that first, so the filtering is left to [`across_subjects`].
 pub fn within_subject(options: &Options, query_length: usize, hsps: &mut Vec<Hsp>) {
     if !options.subjects_compete() {
-        thin(options, query_length, hsps);
+        apply_hsp_filters(options, query_length, hsps);
     }
     hsps.sort_by(hsp_order);
 }
@@ -50,7 +50,7 @@ pub fn across_subjects(options: &Options, query_length: usize, hits: &mut Vec<Hi
         let mut kept = compete(options, query_length, &all, false).into_iter();
         for hit in hits.iter_mut() {
             hit.hsps.retain(|_| kept.next() == Some(true));
-            thin(options, query_length, &mut hit.hsps);
+            apply_hsp_filters(options, query_length, &mut hit.hsps);
             hit.hsps.sort_by(hsp_order);
         }
         rank(hits);
@@ -113,7 +113,7 @@ fn hsp_order(a: &Hsp, b: &Hsp) -> Ordering {
 
 /// Each filter sees only the rows that the one before has passed, so `-max_hsps` counts rows that
 /// are printed.
-fn thin(options: &Options, query_length: usize, hsps: &mut Vec<Hsp>) {
+fn apply_hsp_filters(options: &Options, query_length: usize, hsps: &mut Vec<Hsp>) {
     if options.min_query_coverage > 0.0 {
         let covered =
             |span: &Span| coverage(span.length(), options.searched_letters(span, query_length));

@@ -1,4 +1,4 @@
-//! The last stage: filters each subject's HSPs, ranks the subjects, and keeps the best. Every
+//! Filters each subject's HSPs, ranks the subjects, and keeps the best. Every
 //! engine's rows come through here.
 
 pub mod candidates;

@@ -7,6 +7,7 @@ use std::time::Instant;
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Stage {
     Prepare,
+    Screen,
     Read,
     Seed,
     Ungapped,
@@ -19,8 +20,9 @@ pub(crate) enum Stage {
 }
 
 /// Each stage's name, and what goes in and comes out, in the order of [`Stage`].
-const LABELS: [[&str; 3]; 10] = [
+const LABELS: [[&str; 3]; 11] = [
     ["prepare", "queries", "batches"],
+    ["screen", "subjects", "subjects"],
     ["read", "subjects", "letters"],
     ["seed", "letters", "word hits"],
     ["ungapped", "word hits", "HSPs"],

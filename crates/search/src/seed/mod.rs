@@ -1,4 +1,4 @@
-//! The third stage: finds word hits, and extends them without gaps to ungapped HSPs. Each way of
+//! Finds word hits, and extends them without gaps to ungapped HSPs. Each way of
 //! doing so is a [`Seeder`], and [`seeder_for`] is their table.
 
 pub mod dna;
@@ -20,6 +20,6 @@ pub(crate) fn seeder_for<'a>(seeds: Seeds, batch: &'a Batch) -> Box<dyn Seeder +
     match seeds {
         Seeds::ProteinWords => Box::new(ProteinSeeder::new(batch)),
         Seeds::DnaWords => Box::new(DnaSeeder::new(batch)),
-        Seeds::TupleSeeder => Box::new(TupleSeeder::new(batch)),
+        Seeds::FastaTuples => Box::new(TupleSeeder::new(batch)),
     }
 }

@@ -3,6 +3,7 @@
 use crate::pair::UngappedHsp;
 use crate::prepare::block::Block;
 use crate::runtime::stages::Stages;
+use std::ops::Range;
 
 /// How ungapped HSPs are found. A seeder is built for one batch, and shared by all threads.
 pub(crate) trait Seeder: Sync {
@@ -12,4 +13,15 @@ pub(crate) trait Seeder: Sync {
     /// Every HSP between the batch and the block, in any order. Long subjects are shared out among
     /// threads here.
     fn ungapped_hsps(&self, block: &Block, stages: &Stages) -> Vec<UngappedHsp>;
+
+    /// Whether [`Self::screen`] can tell anything.
+    fn can_screen(&self) -> bool {
+        false
+    }
+
+    /// Scans many packed subjects as one string, and returns stretches of bytes such that every
+    /// subject with an HSP touches one. It gives up where there would be over `most` of them.
+    fn screen(&self, _packed: &[u8], _most: usize) -> Option<Vec<Range<usize>>> {
+        None
+    }
 }

@@ -7,19 +7,16 @@ use super::subject::SubjectLetters;
 use crate::extend::gapped::Precision;
 use crate::pair::Pair;
 use crate::plan::options::Options;
-use crate::tuning;
+use crate::tuning::{self, BAND_WIDENING_WORD as WORD, WIDEST_BAND};
 use karlin_align::band::{Band, ScoreBound};
 use karlin_align::greedy::{Limits, Scores};
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
-/// Wider bands, and fewer at once, take longer to bound than to align.
-const WIDEST_BOUNDED: isize = 1024;
+/// Fewer bands at once take longer to bound than to align.
 const FEWEST_BOUNDED: usize = 4;
 /// Bands share a vector only if they start within one such stretch of the query.
 const QUERY_STRETCH: usize = 1024;
 
-/// The shared words are three bytes of the packed subject.
-const WORD: usize = 12;
 /// The low bits of a table's entry hold a position; a query with a band is short enough.
 const POSITION_BITS: u32 = 14;
 
@@ -74,14 +71,22 @@ impl Bands {
         let margin = (self.margin_gaps * longest_gap)
             .max(self.margin_share * longer)
             .max(1.0) as isize;
-        let fits = |walls: &RangeInclusive<isize>| walls.end() - walls.start() < WIDEST_BOUNDED;
+        let fits = |walls: &RangeInclusive<isize>| walls.end() - walls.start() < WIDEST_BAND;
         let (mut low, mut high) = (pair.diagonals.0 - margin, pair.diagonals.1 + margin);
         if !self.is_bounded || !fits(&(low..=high)) {
             return None;
         }
-        let mut beyond = self.words_outside(pair, context, low..=high);
-        beyond.sort_unstable_by_key(|diagonal| diagonal.abs_diff(low));
         let reach = (self.widening_margins * margin as f64) as isize;
+        // Most pairs have no word within reach, and only part of a long subject can hold one.
+        let near = -(high + reach)..query.range.len() as isize - (low - reach);
+        if self
+            .words_outside(pair, context, low..=high, near)
+            .is_empty()
+        {
+            return Some(low..=high);
+        }
+        let mut beyond = self.words_outside(pair, context, low..=high, 0..isize::MAX);
+        beyond.sort_unstable_by_key(|diagonal| diagonal.abs_diff(low));
         for diagonal in beyond {
             if (low - reach..low).contains(&diagonal) {
                 low = diagonal - margin;
@@ -92,12 +97,13 @@ impl Bands {
         Some(low..=high).filter(fits)
     }
 
-    /// The diagonals of the words that a pair shares outside `walls`.
+    /// The diagonals of the words that a pair shares outside `walls`, among those that start at `starts` of the subject.
     fn words_outside(
         &mut self,
         pair: &Pair,
         context: usize,
         walls: RangeInclusive<isize>,
+        starts: Range<isize>,
     ) -> Vec<isize> {
         let query = pair.batch.profile(context).letters;
         let bits = (4 * query.len()).next_power_of_two().ilog2();
@@ -116,7 +122,13 @@ impl Bands {
         }
         let (mut diagonals, span) = (Vec::new(), walls.end().abs_diff(*walls.start()));
         let bytes = &pair.subject.bases[..pair.subject.window.length() / 4];
-        for (index, bytes) in bytes.windows(WORD / 4).enumerate() {
+        let [first, last] = [starts.start, starts.end].map(|at| at.max(0) as usize / 4);
+        for (index, bytes) in bytes
+            .windows(WORD / 4)
+            .enumerate()
+            .take(last + 1)
+            .skip(first)
+        {
             let word = u32::from_be_bytes([0, bytes[0], bytes[1], bytes[2]]);
             // For the same word this leaves its position, and for any other a larger number.
             let start = (table[slot(word)] ^ word << POSITION_BITS) as usize;

@@ -2,14 +2,13 @@
 //! extension takes some 200 rows to give up on one. This aligns a fixed stretch on each side within
 //! a band of diagonals, both sides at once, with no branch. It costs a tenth as much.
 
-use crate::tuning::PROTEIN_BAND_ROWS as ROWS;
+use crate::tuning::{PROTEIN_BAND_DIAGONALS as DIAGONALS, PROTEIN_BAND_ROWS as ROWS};
 use fearless_simd::{Level, Simd, dispatch, i8x16, i8x32, prelude::*, u8x16};
 use karlin_core::alphabet::{CODES, protein::GAP};
 use karlin_core::scoring::{GapCosts, Profile, Row};
 use std::ops::Range;
 
-/// The diagonals of one vector; the HSP's is in the middle.
-const DIAGONALS: usize = 32;
+/// The HSP's own diagonal.
 const MIDDLE: usize = DIAGONALS / 2;
 
 type ByteRow = [i8; CODES];

@@ -6,6 +6,7 @@
 use super::keys::Keys;
 use crate::prepare::packed::PackedBatch;
 use crate::runtime::cache::{HugePageArray, LOOKAHEAD, prefetch};
+use fearless_simd::{Simd, prelude::*, u8x64};
 use rayon::prelude::*;
 use std::ops::Range;
 
@@ -33,14 +34,35 @@ impl Spread {
     }
 
     #[inline(always)]
-    fn bits(self, key: u32) -> u64 {
-        1 << (key % 64) | 1 << ((key >> self.second_shift) % 64)
+    fn bits(self, key: u32) -> u32 {
+        1 << (key % 32) | 1 << ((key >> self.second_shift) % 32)
+    }
+
+    /// Which of 64 keys have their bits in `table`, whose length is a power of two. Only the loads
+    /// are done one by one.
+    #[inline(always)]
+    fn present<S: Simd>(self, simd: S, table: &[u32], keys: &[u32; 64]) -> u64 {
+        let last = table.len().checked_sub(1).expect("a table is never empty");
+        let (mut words, mut flags) = ([0; 64], [0; 64]);
+        for (word, &key) in words.iter_mut().zip(keys) {
+            *word = key >> self.word_shift as u32;
+        }
+        for word in std::hint::black_box(&mut words) {
+            *word = table[*word as usize & last];
+        }
+        for (flag, (word, &key)) in flags
+            .iter_mut()
+            .zip(std::hint::black_box(&words).iter().zip(keys))
+        {
+            *flag = u8::from(self.bits(key) & !word == 0);
+        }
+        u8x64::simd_from(simd, flags).simd_eq(1).to_bitmask()
     }
 }
 
 pub(super) struct Index {
     /// The bits of each key that the batch has.
-    present: HugePageArray<u64>,
+    present: HugePageArray<u32>,
     spread: Spread,
     /// The low bits of a key that do not choose its bucket.
     folded: usize,
@@ -51,7 +73,6 @@ pub(super) struct Index {
 
 /// Scratch memory for [`Index::look_up`].
 pub(super) struct Lists {
-    is_present: Vec<u8>,
     /// The buckets of the keys that are present, and the ordinals of those keys.
     found: Vec<(u32, u32)>,
     buckets: Vec<(u32, u32)>,
@@ -64,7 +85,6 @@ impl Default for Lists {
     fn default() -> Self {
         let keys = 2 * CHUNK + LOOKAHEAD;
         Self {
-            is_present: vec![0; keys],
             found: vec![(0, 0); keys],
             buckets: vec![(0, 0); keys],
             positions: vec![0; HIT_ROOM + BLIND_COPY],
@@ -82,11 +102,11 @@ impl Index {
         let bucket_bits = (entries.max(1 << 14).ilog2() as usize + spare_bits).min(keys.bits);
         let folded = keys.bits - bucket_bits;
         let spread = Spread {
-            word_shift: keys.bits - keys.presence_bits + 6,
-            second_shift: if keys.hashed { 6 } else { 0 },
+            word_shift: keys.bits - keys.presence_bits + 5,
+            second_shift: if keys.hashed { 5 } else { 0 },
         };
         let mut index = Self {
-            present: HugePageArray::zeroed((1usize << keys.presence_bits).div_ceil(64)),
+            present: HugePageArray::zeroed((1usize << keys.presence_bits).div_ceil(32)),
             spread,
             folded,
             starts: HugePageArray::zeroed((1 << bucket_bits) + 1),
@@ -131,17 +151,31 @@ impl Index {
     /// Hands `sink` the batch's positions that may have one of `keys`, each with the ordinal of
     /// that key, in the order of the keys.
     #[inline(always)]
-    pub fn look_up(&self, keys: &[u32], lists: &mut Lists, mut sink: impl FnMut(&[u32], &[u32])) {
+    pub fn look_up<S: Simd>(
+        &self,
+        simd: S,
+        keys: &[u32],
+        lists: &mut Lists,
+        mut sink: impl FnMut(&[u32], &[u32]),
+    ) {
         let (present, starts, listed) = (&self.present[..], &self.starts[..], &self.positions[..]);
-        let (is_present, found) = (&mut lists.is_present[..keys.len()], &mut lists.found[..]);
-        let spread = self.spread;
-        for (&key, is_present) in keys.iter().zip(is_present.iter_mut()) {
-            *is_present = u8::from(spread.bits(key) & !present[spread.word(key)] == 0);
+        let (found, mut count) = (&mut lists.found[..], 0);
+        for (keys, first) in keys.chunks(64).zip((0..).step_by(64)) {
+            let mut bits = match keys.first_chunk() {
+                Some(keys) => self.spread.present(simd, present, keys),
+                None => keys.iter().rev().fold(0, |bits, &key| {
+                    bits << 1
+                        | u64::from(self.spread.bits(key) & !present[self.spread.word(key)] == 0)
+                }),
+            };
+            while bits != 0 {
+                let at = bits.trailing_zeros();
+                found[count] = (keys[at as usize] >> self.folded, first + at);
+                (bits, count) = (bits & (bits - 1), count + 1);
+            }
         }
-        let mut count = 0;
-        for ((&key, &is_present), ordinal) in keys.iter().zip(&*is_present).zip(0..) {
-            found[count] = (key >> self.folded, ordinal);
-            count += usize::from(is_present);
+        if count == 0 {
+            return;
         }
         let buckets = &mut lists.buckets[..];
         found[..LOOKAHEAD]
@@ -190,7 +224,7 @@ struct Part<'a> {
 
 impl Part<'_> {
     /// Marks the keys that are present, and counts those of each bucket and of all.
-    fn count(&self, spread: Spread, present: &mut [u64], sizes: &mut [u32]) -> u32 {
+    fn count(&self, spread: Spread, present: &mut [u32], sizes: &mut [u32]) -> u32 {
         let (folded, mut total) = (self.folded, 0);
         self.for_each_chunk(|entries| {
             for (at, &(key, _)) in entries.iter().enumerate() {

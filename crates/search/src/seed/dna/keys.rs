@@ -8,7 +8,7 @@ use std::ops::Range;
 /// The bytes that hold a template at each of four consecutive positions.
 const TEMPLATE_BYTES: usize = 6;
 const LONGEST_KEY: usize = 16;
-const HASH_FACTOR: u64 = 0x9e37_79b9_7f4a_7c15;
+const HASH_FACTOR: u32 = 0x9e37_79b1;
 
 /// For each byte under a template and each value of it, its share of four consecutive keys.
 type Shares = [[[u32; 4]; 256]; TEMPLATE_BYTES];
@@ -83,7 +83,13 @@ impl Keys {
         const FALSE_PRESENCE: f64 = 16.0;
         let entries = query_letters / self.query_step as f64;
         let share_of = |bits: usize| entries / (1u64 << bits) as f64;
-        let mut look_up = 1.0 + (self.presence_bits.saturating_sub(20) as f64).powi(2) / 12.0;
+        // Keys at whole bytes are read in vectors.
+        let reading = if matches!(self.subject_step, 4 | 8 | 16) {
+            0.3
+        } else {
+            0.8
+        };
+        let mut look_up = reading + (self.presence_bits.saturating_sub(20) as f64).powi(2) / 12.0;
         look_up += share_of(2 * self.span) * RANDOM_HIT;
         if self.hashed {
             look_up += (2.0 * share_of(self.presence_bits)).powi(2) * FALSE_PRESENCE;
@@ -104,16 +110,33 @@ impl Keys {
     /// Sets `keys` to those of every `step`th of `positions`.
     #[inline(always)]
     pub fn read(&self, bases: Bases, positions: Range<usize>, step: usize, keys: &mut Vec<u32>) {
-        keys.clear();
+        if !self.templates.is_empty() {
+            keys.clear();
+        }
         let quads = positions.start / 4..positions.end.div_ceil(4);
         match &self.templates[..] {
             [] => {
-                let factor = if self.hashed { HASH_FACTOR } else { 1 << 32 };
-                let spelt = |position| bases.word_at(position) >> (64 - 2 * self.span);
-                let key = |position| (spelt(position).wrapping_mul(factor) >> 32) as u32;
+                let (factor, mix) = if self.hashed {
+                    (HASH_FACTOR, u32::MAX)
+                } else {
+                    (1, 0)
+                };
+                let shift = 32 - 2 * self.span as u32;
+                let key = |sixteen: u32| {
+                    let product = (sixteen >> shift).wrapping_mul(factor);
+                    product ^ (product & mix) >> 16
+                };
                 keys.resize(positions.len().div_ceil(step), 0);
-                for (index, slot) in keys.iter_mut().enumerate() {
-                    *slot = key(positions.start + index * step);
+                let bytes = &bases.0[(positions.start / 4).min(bases.0.len())..];
+                let done = match step {
+                    _ if !positions.start.is_multiple_of(4) => 0,
+                    4 => read_aligned::<1>(bytes, keys, key),
+                    8 => read_aligned::<2>(bytes, keys, key),
+                    16 => read_aligned::<4>(bytes, keys, key),
+                    _ => 0,
+                };
+                for (index, slot) in keys.iter_mut().enumerate().skip(done) {
+                    *slot = key((bases.word_at(positions.start + index * step) >> 32) as u32);
                 }
                 return;
             }
@@ -126,6 +149,26 @@ impl Keys {
         keys.drain(..(positions.start % 4) << self.doubling());
         keys.truncate(positions.len() << self.doubling());
     }
+}
+
+/// Fills the first `keys` from the four bytes at every `STEP`th byte, in a loop that the compiler
+/// turns into vectors. Returns how many it filled.
+#[inline(always)]
+fn read_aligned<const STEP: usize>(
+    bytes: &[u8],
+    keys: &mut [u32],
+    key: impl Fn(u32) -> u32,
+) -> usize {
+    let count = keys.len().min(bytes.len().saturating_sub(3) / STEP);
+    if count > 0 {
+        let from = |offset: usize| bytes[offset..][..count * STEP].as_chunks::<STEP>().0;
+        let (keys, parts) = (&mut keys[..count], [from(0), from(1), from(2), from(3)]);
+        for index in 0..count {
+            let byte = |at: usize| parts[at / STEP * STEP][index][at % STEP];
+            keys[index] = key(u32::from_be_bytes([byte(0), byte(1), byte(2), byte(3)]));
+        }
+    }
+    count
 }
 
 #[inline(always)]

@@ -24,7 +24,7 @@ use crate::prepare::packed::{Bases, Grid, PackedBatch, SPAN, clear_at_end, clear
 use crate::runtime::cache::LOOKAHEAD;
 use crate::runtime::stages::{Stage, Stages};
 use banded_prefilter::BandedPrefilter;
-use fearless_simd::dispatch;
+use fearless_simd::{Simd, dispatch};
 use index::{CHUNK, Index, Lists};
 use keys::Keys;
 use prefilters::{FlankFilter, SecondHitFilter};
@@ -64,15 +64,20 @@ struct Piece {
 }
 
 #[derive(Default)]
-struct Scratch {
+struct Lookup {
     keys: Vec<u32>,
     lists: Lists,
     hits: Vec<Point>,
     flags: Vec<bool>,
+    hit_count: usize,
+}
+
+#[derive(Default)]
+struct Scratch {
+    lookup: Lookup,
     ends: HspEnds,
     guard: RepeatGuard,
     hsps: Vec<UngappedHsp>,
-    hit_count: usize,
 }
 
 impl<'a> DnaSeeder<'a> {
@@ -109,6 +114,14 @@ impl<'a> DnaSeeder<'a> {
             rule,
             keys,
             slices,
+        }
+    }
+
+    fn grid<'g>(&'g self, subject: &'g [u8]) -> Grid<'g> {
+        Grid {
+            query: self.packed.bases(),
+            marks: self.packed.marks(),
+            subject: Bases(subject),
         }
     }
 
@@ -149,10 +162,10 @@ impl<'a> DnaSeeder<'a> {
     ) -> Vec<UngappedHsp> {
         let (start, mut scratch) = (Instant::now(), Scratch::default());
         for piece in pieces {
-            dispatch!(self.batch.plan.level, _ => self.search(block, piece, index, &mut scratch));
+            dispatch!(self.batch.plan.level, simd => self.search(simd, block, piece, index, &mut scratch));
             scratch.guard.end_piece();
         }
-        let (hits, found) = (scratch.hit_count, scratch.hsps.len());
+        let (hits, found) = (scratch.lookup.hit_count, scratch.hsps.len());
         let letters = pieces.iter().map(|piece| piece.starts.len()).sum();
         stages.add(Stage::Seed, start, letters, hits);
         // Its time is part of the seeding.
@@ -161,13 +174,16 @@ impl<'a> DnaSeeder<'a> {
     }
 
     #[inline(always)]
-    fn search(&self, block: &Block, piece: &Piece, index: &Index, scratch: &mut Scratch) {
+    fn search<S: Simd>(
+        &self,
+        simd: S,
+        block: &Block,
+        piece: &Piece,
+        index: &Index,
+        scratch: &mut Scratch,
+    ) {
         let subject_frame = &block.frames[piece.subject_frame];
-        let grid = Grid {
-            query: self.packed.bases(),
-            marks: self.packed.marks(),
-            subject: Bases(&block.subjects[subject_frame.subject].bases),
-        };
+        let grid = self.grid(&block.subjects[subject_frame.subject].bases);
         let hard = self.batch.plan.options.subject_hard_mask.is_some();
         scratch.ends.clear();
         for seedable in unmasked(&subject_frame.masks, subject_frame.range.len()) {
@@ -183,30 +199,50 @@ impl<'a> DnaSeeder<'a> {
                     },
                     seedable,
                 };
-                self.scan(&subject_stretch, starts, index, scratch);
+                let Scratch {
+                    lookup,
+                    ends,
+                    guard,
+                    hsps,
+                } = scratch;
+                self.scan(
+                    simd,
+                    &subject_stretch,
+                    starts,
+                    index,
+                    lookup,
+                    #[inline(always)]
+                    |hit| {
+                        if guard.allows(hit)
+                            && let Some(hsp) = self.rule.judge(&subject_stretch, hit, ends)
+                        {
+                            guard.count(&hsp, self.batch);
+                            hsps.push(hsp);
+                        }
+                    },
+                );
             }
         }
     }
 
-    /// Adds the HSPs whose words start in `starts`.
+    /// Hands `take` the word hits that start in `starts` and pass the prefilters.
     #[inline(always)]
-    fn scan(
+    fn scan<S: Simd>(
         &self,
+        simd: S,
         subject_stretch: &SubjectStretch,
         starts: Range<usize>,
         index: &Index,
-        scratch: &mut Scratch,
+        lookup: &mut Lookup,
+        mut take: impl FnMut(Point),
     ) {
-        let Scratch {
+        let Lookup {
             keys,
             lists,
             hits,
             flags,
-            ends,
-            guard,
-            hsps,
             hit_count,
-        } = scratch;
+        } = lookup;
         let (step, doubling) = (self.keys.subject_step, self.keys.doubling());
         let past_last_key = (subject_stretch.seedable.end + 1).saturating_sub(self.keys.span);
         let end = past_last_key.min(starts.end + self.keys.period() - 1);
@@ -215,6 +251,7 @@ impl<'a> DnaSeeder<'a> {
             self.keys
                 .read(subject_stretch.grid.subject, positions, step, keys);
             index.look_up(
+                simd,
                 keys,
                 lists,
                 #[inline(always)]
@@ -231,14 +268,7 @@ impl<'a> DnaSeeder<'a> {
                             }),
                     );
                     self.filter_hits(subject_stretch, &starts, hits, flags);
-                    for &hit in &*hits {
-                        if guard.allows(hit)
-                            && let Some(hsp) = self.rule.judge(subject_stretch, hit, ends)
-                        {
-                            guard.count(&hsp, self.batch);
-                            hsps.push(hsp);
-                        }
-                    }
+                    hits.iter().copied().for_each(&mut take);
                 },
             );
         }
@@ -352,6 +382,40 @@ impl Seeder for DnaSeeder<'_> {
         }
         // Every query may have HSPs in every subject.
         ((1 << 30) / self.batch.queries.len().max(1)).clamp(1 << 14, 1 << 22)
+    }
+
+    fn can_screen(&self) -> bool {
+        self.indexes.len() == 1
+    }
+
+    /// The bytes beyond a subject's ends can only lengthen a run or raise a prefilter's bound, so no
+    /// hit is lost. A run may then start in one subject and hold a word of the next.
+    fn screen(&self, packed: &[u8], most: usize) -> Option<Vec<Range<usize>>> {
+        const STEP: usize = 1 << 16;
+        let (grid, length) = (self.grid(packed), 4 * packed.len());
+        let whole = SubjectStretch {
+            grid,
+            subject_frame: 0,
+            seedable: 0..length,
+            bounds: 0..length,
+        };
+        let (mut lookup, mut found) = (Lookup::default(), Vec::new());
+        for start in (0..length).step_by(STEP) {
+            let note = |hit: Point| {
+                let mut end = hit;
+                while let matches @ 1.. = grid.run_at(end) {
+                    end = end.ahead(matches);
+                }
+                found.push(hit.subject / 4..end.subject / 4 + 1);
+            };
+            let starts = start..length.min(start + STEP);
+            dispatch!(self.batch.plan.level, simd => self.scan(simd, &whole, starts, &self.indexes[0], &mut lookup, note));
+            // Going by the share so far, a screen that would not pay ends early.
+            if found.len() > most.min(most * (start + 8 * STEP) / length) {
+                return None;
+            }
+        }
+        Some(found)
     }
 
     fn ungapped_hsps(&self, block: &Block, stages: &Stages) -> Vec<UngappedHsp> {

@@ -33,7 +33,8 @@ impl Console {
     /// Sends later lines to the end of this file, which must be none of `others`, nor part of a
     /// database that one of them names.
     pub fn log_to(&self, path: Option<&Path>, others: &[PathBuf]) -> Result<()> {
-        let Some(path) = path.filter(|&path| path != "-") else {
+        // Standard error may share its file with standard output, as in a batch job's log.
+        let Some(path) = path.filter(|&path| path != "-" && path != "/dev/stderr") else {
             return Ok(());
         };
         let name = path.display();

@@ -78,8 +78,9 @@ fn execute(command: &Command, call: &Call) -> Result<()> {
     match arguments::parse(command, &call.arguments)? {
         Request::Run(_, standard) if standard.dryrun => Ok(()),
         Request::Run(matches, standard) => {
-            if let Some(path) = &standard.conffile {
-                karlin_db::use_settings_file(path)?;
+            match &standard.conffile {
+                Some(path) => karlin_db::use_settings_file(path)?,
+                None => karlin_db::use_settings_of(command.name)?,
             }
             call.console
                 .log_to(standard.logfile.as_deref(), &standard.values)?;

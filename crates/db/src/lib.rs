@@ -43,4 +43,4 @@ pub use format::volumes::Totals;
 pub use ids::lists::{self, IdList, Sense};
 pub use ids::taxonomy::{TaxonNames, Taxonomy};
 pub use open::{databases_in, molecule_name};
-pub use search_path::{SearchPath, blast_setting, use_settings_file};
+pub use search_path::{SearchPath, blast_setting, use_settings_file, use_settings_of};

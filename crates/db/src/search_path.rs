@@ -54,10 +54,26 @@ static SETTINGS_FILE: OnceLock<String> = OnceLock::new();
 
 /// Makes this file's settings go before those of `.ncbirc`, for the rest of the process.
 pub fn use_settings_file(path: &Path) -> Result<()> {
-    let unread = |cause| Error::input(format!("-conffile {}: {cause}", path.display()));
+    let unread = |cause| {
+        Error::input(format!(
+            "cannot read the settings in {}: {cause}",
+            path.display()
+        ))
+    };
     let bytes = fs::read(path).map_err(unread)?;
     SETTINGS_FILE.get_or_init(|| String::from_utf8_lossy(&bytes).into());
     Ok(())
+}
+
+/// The same for the first file of settings that is named after a program, as `blastn.ini` is.
+pub fn use_settings_of(program: &str) -> Result<()> {
+    let name = format!("{program}.ini");
+    let mut places = settings_folders()
+        .into_iter()
+        .map(|folder| folder.join(&name));
+    places
+        .find(|path| path.is_file())
+        .map_or(Ok(()), |path| use_settings_file(&path))
 }
 
 /// A value of the `[BLAST]` section of NCBI's settings: from the variable

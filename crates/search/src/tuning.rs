@@ -61,8 +61,8 @@ tuned! {
     /// Bits of slack for each nat of a matrix's entropy above one half. Under a matrix for close
     /// relatives a few rare letters make an HSP, and those letters share classes.
     SLACK_PER_ENTROPY = 2.5;
-    /// Bits. More slack and edge bonus for the window under any scores but those of BLOSUM62.
-    OTHER_MATRIX_BITS = 0.45;
+    /// Bits. More slack and edge bonus for the window under a PSSM, or any matrix but BLOSUM62.
+    OTHER_MATRIX_BITS = 0.5;
     /// Bits. The edge bonus of the window when the matrix is adjusted for composition.
     WINDOW_EDGE_BITS = 4.6;
     /// Bits. The edge bonus of the segment test when the matrix is adjusted, and without gaps.

@@ -120,6 +120,9 @@ fn warnings_go_to_the_logfile_and_databases_are_found_by_the_conffile() {
     let rows =
         sandbox.output("blastn -query odd.fa -db db -outfmt 6 -conffile blast.ini -logfile log");
     assert!(!rows.is_empty());
+    sandbox.write("blastn.ini", sandbox.read("blast.ini"));
+    let again = sandbox.output("blastn -query odd.fa -db db -outfmt 6 -logfile log");
+    assert_eq!(again, rows);
     assert!(
         sandbox
             .read("log")

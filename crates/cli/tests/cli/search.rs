@@ -206,3 +206,21 @@ fn a_fasta_file_as_database_is_read_as_makeblastdb_reads_it() {
         outcome.stderr
     );
 }
+
+#[test]
+fn a_query_past_the_limit_on_repeats_is_not_reported_as_without_hits() {
+    let sandbox = Sandbox::new();
+    let others = sandbox.read("examples/dna_queries.fa");
+    sandbox.write(
+        "all.fa",
+        format!(">satellite\n{}\n{others}", "AC".repeat(30_000)),
+    );
+    let search = "blastn -query all.fa -subject all.fa -dust no -outfmt 7 -out rows";
+    sandbox.fails(search, 1, "query 'satellite' was not searched");
+    let rows = sandbox.read("rows");
+    assert_eq!(
+        rows.matches("# Query: ").count(),
+        others.matches('>').count()
+    );
+    assert!(!rows.contains("# 0 hits"));
+}

@@ -225,11 +225,13 @@ impl Letters {
         if !self.line.wide.is_empty() {
             self.append_wide(record);
         }
-        if self.line.first_word + self.line.strays as usize == 0 || self.forced {
+        let start = self.line.start;
+        let is_placeholder = start == 0 && self.is_placeholder(&record.residues);
+        let is_plain = self.line.first_word + self.line.strays as usize == 0;
+        if is_plain && !is_placeholder || self.forced {
             return;
         }
-        let start = self.line.start;
-        if self.line_is_words(record) {
+        if is_placeholder || self.line_is_words(record) {
             record.residues.truncate(start);
             let kept = record
                 .lower_case
@@ -240,6 +242,14 @@ impl Letters {
             self.strays.add(self.line.strays, number);
             self.protein_only += self.line.protein_only;
         }
+    }
+
+    /// BioMart's placeholder is known by its letters, since tools change its case and drop its blank.
+    #[inline]
+    fn is_placeholder(&self, codes: &[u8]) -> bool {
+        const PLACEHOLDER: &[u8] = b"SEQUENCEUNAVAILABLE";
+        let code = |&byte: &u8| self.molecule.code(byte).unwrap_or(self.molecule.unknown());
+        codes.len() == PLACEHOLDER.len() && PLACEHOLDER.iter().map(code).eq(codes.iter().copied())
     }
 
     /// Any sentence is spelt with amino acids. A capitalised word that more words follow gives it

@@ -221,6 +221,8 @@ fn a_placeholder_is_a_record_without_letters() {
         let (records, warning) = read_with_warning(text, molecule);
         assert_eq!(records, ["", "ACGT", "ACG"]);
         assert!(warning.starts_with("f: 2 lines read as words") && warning.ends_with("line 2"));
+        let changed = ">a\nSEQUENCE UNAVAILABLE\n>b\nACGT\n>c\nsequenceunavailable\n";
+        assert_eq!(read_with_warning(changed, molecule).0, ["", "ACGT", ""]);
     }
     assert_eq!(read_with_warning(">a\nAtg gcc\n", Dna).0, ["ATGGCC"]);
 }

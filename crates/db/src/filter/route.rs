@@ -78,6 +78,12 @@ impl Route {
         })
     }
 
+    /// A membership usually comes with a mask of its sequences. Without one, only deflines tell them.
+    pub fn has_bare_membership(&self) -> bool {
+        let has = |test: fn(&Filter) -> bool| self.0.iter().any(|filter| test(filter));
+        has(|it| matches!(it, Filter::Membership(_))) && !has(|it| matches!(it, Filter::Mask(_)))
+    }
+
     pub fn hides_deflines(&self) -> bool {
         let takes_whole = |it: &Arc<Filter>| matches!(**it, Filter::Range(_) | Filter::Mask(_));
         !self.0.iter().all(takes_whole)

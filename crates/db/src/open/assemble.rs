@@ -11,7 +11,7 @@ use crate::format::volume::Volume;
 use crate::format::volumes::{Totals, Volumes};
 use crate::ids::lists::{IdList, read_ids, read_numbers};
 use crate::ids::tables::{SharedTables, table_groups};
-use crate::oid_set::OidSet;
+use crate::oid_set::{OidSet, passing};
 use karlin_core::{Molecule, Result};
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
@@ -79,11 +79,17 @@ pub fn assemble(molecule: Molecule, roots: &[(String, Node)]) -> Result<Database
         ..Totals::default()
     };
     if routes.iter().any(|(_, route)| !route.0.is_empty()) {
-        database.selection.included = Some(included);
+        let mut in_doubt = OidSet::new();
         database.selection.routes = vec![Vec::new(); database.volumes.len()];
         for (volume, route) in routes {
+            if route.has_bare_membership() {
+                in_doubt.insert_range(database.volumes.oids_of(volume));
+            }
             database.selection.routes[volume].push(route);
         }
+        let is_hidden = |oid| database.selection.hides_all(&database.volumes, oid);
+        included -= passing(in_doubt & &included, is_hidden)?;
+        database.selection.included = Some(included);
     }
     for Node { stem, alias, .. } in nodes.iter().filter(|node| node.alias.is_some()) {
         database.sources.push(stem.file("al"));

@@ -61,13 +61,7 @@ fn a_membership_bit_hides_the_deflines_without_it() {
     folder.write("part.pal", "DBLIST nr\nMEMB_BIT 2");
     let database = folder.open("part", Protein).unwrap();
     assert_eq!(database.deflines(0), Ok(vec![member("b", 6)]));
-    assert_eq!(
-        [
-            database.hides_all_deflines(0),
-            database.hides_all_deflines(1)
-        ],
-        [Ok(false), Ok(true)]
-    );
+    assert_eq!(database.oids().collect::<Vec<_>>(), [0]);
 }
 
 #[test]

@@ -44,6 +44,8 @@ impl Search {
         let mut report = LiveReport::create(format, layout, origin, sequences, out, inputs)?;
 
         let summary = self.drive(queries, &mut |event| match event {
+            // The report would say that it has no hits.
+            Event::Result(result) if result.refusal.is_some() => Ok(()),
             Event::Result(result) => {
                 plot.iter_mut().for_each(|(_, dots)| dots.add(&result));
                 self.watch.writing(out, || report.add(result))

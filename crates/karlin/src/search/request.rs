@@ -1,4 +1,4 @@
-//! Sets a search up. Every front and every kind of search goes through [`Request::prepare`].
+//! Sets a search up. Every search, from the command, Python or Rust, goes through [`Request::prepare`].
 
 use super::choice::{Choice, program_for};
 use super::database::{Database, Found};

@@ -1,5 +1,4 @@
-//! The engine of a search: how its HSPs are found and how they are extended. This is the one place
-//! that decides it from the task.
+//! The engine of a search: how its HSPs are found and how they are extended.
 
 use super::options::{Finder, Options};
 use super::task::{Program, Task};

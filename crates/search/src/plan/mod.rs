@@ -1,4 +1,4 @@
-//! The first stage. [`Options`] are checked once and become a [`Plan`], which holds the scoring
+//! [`Options`] are checked once and become a [`Plan`], which holds the scoring
 //! scheme and names the engine. Later stages read the plan and cannot fail on a setting.
 
 pub mod budget;

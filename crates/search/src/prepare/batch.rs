@@ -148,6 +148,11 @@ impl<'a> Batch<'a> {
         });
     }
 
+    /// Whether the scores are those of BLOSUM62, for which the prefilters' cutoffs were measured.
+    pub fn has_usual_scores(&self) -> bool {
+        self.plan.has_usual_matrix && self.rows.is_empty()
+    }
+
     /// Gives each query, a protein, its own scores and their statistics, if there are any.
     pub fn score_by_position(&mut self, pssms: &[&Pssm]) {
         if pssms.is_empty() {

@@ -14,6 +14,9 @@ use std::ops::Range;
 /// Words of this length are first extended by whole bytes, which must give most of the cutoff.
 const LONG_WORD: usize = 11;
 
+/// The two-hit window of `dc-megablast`.
+const USUAL_WINDOW: usize = 40;
+
 const CONTEXT_STRIDE: usize = 256;
 
 /// A stretch of a subject, as the rule sees it.
@@ -192,6 +195,11 @@ impl<'a> DnaRule<'a> {
         if self.word.is_exact() {
             // Which word of a run BLAST+ meets depends on its batch, so here any of them counts.
             let mut backs = self.word.length..=behind.min(self.look_back());
+            return backs.any(|back| self.is_hit(subject_stretch, hit.back(back)));
+        }
+        if self.window < USUAL_WINDOW {
+            // Few places are left for the first hit, and which one counts may be settled far back.
+            let mut backs = self.word.length..=behind.min(self.window);
             return backs.any(|back| self.is_hit(subject_stretch, hit.back(back)));
         }
         let (mut back, mut last) = (behind.min(self.look_back()), usize::MAX);

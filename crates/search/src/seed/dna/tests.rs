@@ -478,6 +478,65 @@ fn two_runs_within_the_window_are_two_hits() {
 }
 
 #[test]
+fn a_window_as_short_as_the_template_still_pairs_hits() {
+    let mut random = Random::new(12);
+    for window in 18..26 {
+        let query = random.bases(120);
+        let options = Options {
+            window_size: Some(window),
+            ..Options::for_task(Task::DcMegablast)
+        };
+        // Mismatches to the left hide the first hits, and so shift which of the later ones count.
+        let subjects = (0..40).map(|count| {
+            let mut subject = query.clone();
+            (0..count).step_by(3).for_each(|at| subject[at] ^= 1);
+            Record::new("", subject)
+        });
+        let (subjects, query) = (database(subjects.collect()), Record::new("", query));
+        assert_eq!(search(&options, &subjects, &[query], 1)[0].len(), 40);
+    }
+}
+
+#[test]
+fn the_screen_loses_no_subject() {
+    let mut random = Random::new(13);
+    let query = random.bases(400);
+    // Some subjects end and start with neighbouring pieces of the query, so matches cross their borders.
+    let mut subjects = Vec::new();
+    for _ in 0..12 {
+        let (start, cut) = (random.below(300), 4 * (2 + random.below(12)));
+        let (before, after) = query[start..start + 100].split_at(cut);
+        subjects.push([&random.bases(40), before].concat());
+        subjects.push([after, &random.bases(30)].concat());
+        subjects.push(random.mosaic(&query, 1).residues);
+        subjects.extend((0..150).map(|length| random.bases(1 + length % 70)));
+    }
+    let records = || subjects.iter().map(|bases| Record::new("", bases.clone()));
+    let (whole, queries) = (database(records().collect()), [Record::new("", query)]);
+    for task in [Task::Megablast, Task::DcMegablast, Task::Blastn] {
+        let mut options = Options::for_task(task);
+        (options.search_space, options.evalue) = (Some(1 << 20), 1e-3);
+        let rows = |hits: Vec<Hit>| {
+            hits.into_iter()
+                .flat_map(|hit| hit.hsps)
+                .map(|hsp| hsp.score)
+        };
+        let mut screened: Vec<_> = rows(search(&options, &whole, &queries, 1).remove(0)).collect();
+        // Runs this short are not screened.
+        let mut plain = Vec::new();
+        for few in records().collect::<Vec<_>>().chunks(15) {
+            plain.extend(rows(
+                search(&options, &database(few.to_vec()), &queries, 1).remove(0),
+            ));
+        }
+        screened.sort_unstable();
+        plain.sort_unstable();
+        assert!(plain.len() > 15, "{task:?}");
+        assert_eq!(screened, plain, "{task:?}");
+    }
+}
+
+#[test]
 fn an_identity_filter_alone_lists_no_scraps_of_subjects_far_down() {
     let mut random = Random::new(11);
     let query = random.bases(260);

@@ -9,7 +9,6 @@
 use super::classes::{CLASSES, ClassRow, Classes};
 use super::reduced::ReducedAlphabet;
 use super::segment::{Segments, Stretch};
-use crate::plan::Plan;
 use crate::plan::options::Composition;
 use crate::prepare::batch::Batch;
 use crate::runtime::cache::HugePageArray;
@@ -103,7 +102,7 @@ impl<'a> ProteinRule<'a> {
         for context in &batch.contexts {
             let cutoffs = &context.cutoffs;
             let shortfall = f64::from(cutoffs.significant - cutoffs.ungapped) / units_per_bit;
-            let slack = slack_bits(batch.plan, shortfall) * units_per_bit;
+            let slack = slack_bits(batch, shortfall) * units_per_bit;
             let window_cutoff = f64::from(cutoffs.ungapped) * (1.0 - classes.loss) - slack;
             let window_cutoff = ((window_cutoff / classes.unit).round() as u8).max(1);
             segment_cutoffs[context.range.clone()].fill(cutoffs.ungapped.min(255) as u8);
@@ -121,7 +120,7 @@ impl<'a> ProteinRule<'a> {
             *doubled = 2 * letter;
         }
         let units = |bits: f64| (bits * units_per_bit).round().min(100.0) as u8;
-        let [window_bits, segment_bits] = edge_bonus_bits(batch.plan);
+        let [window_bits, segment_bits] = edge_bonus_bits(batch);
         let [window_edge_bonus, segment_edge_bonus] =
             [window_bits / classes.unit, segment_bits].map(units);
         Self {
@@ -230,14 +229,15 @@ impl<'a> ProteinRule<'a> {
 
 /// How far the window's cutoff lies below that of an ungapped HSP, beyond what the classes lose on
 /// average. The smaller the `shortfall` from significance, the fewer HSPs may be lost.
-fn slack_bits(plan: &Plan, shortfall: f64) -> f64 {
+fn slack_bits(batch: &Batch, shortfall: f64) -> f64 {
     use tuning::*;
+    let plan = batch.plan;
     let for_matrix = SLACK_PER_ENTROPY.get() * (plan.scheme.ideal.h - 0.5).max(0.0);
     for_matrix
         + match plan.options.gapped {
             true => {
                 (WINDOW_SLACK_BITS.get() - shortfall).max(LEAST_WINDOW_SLACK_BITS.get())
-                    + margin_bits(plan)
+                    + margin_bits(batch)
             }
             false => (UNGAPPED_WINDOW_SLACK_BITS.get() - shortfall / 2.0)
                 .min(MOST_UNGAPPED_SLACK_BITS.get())
@@ -245,14 +245,15 @@ fn slack_bits(plan: &Plan, shortfall: f64) -> f64 {
         }
 }
 
-fn margin_bits(plan: &Plan) -> f64 {
-    f64::from(u8::from(!plan.has_usual_matrix)) * tuning::OTHER_MATRIX_BITS.get()
+fn margin_bits(batch: &Batch) -> f64 {
+    f64::from(u8::from(!batch.has_usual_scores())) * tuning::OTHER_MATRIX_BITS.get()
 }
 
 /// The edge bonuses of the window and of the segment test.
-fn edge_bonus_bits(plan: &Plan) -> [f64; 2] {
+fn edge_bonus_bits(batch: &Batch) -> [f64; 2] {
     use tuning::*;
     const ENTROPY_OF_BLOSUM62: f64 = 0.4;
+    let plan = batch.plan;
     let (window, segment) = match plan.options.composition {
         _ if !plan.options.gapped => (UNGAPPED_WINDOW_EDGE_BITS, SEGMENT_EDGE_BITS),
         Composition::Off | Composition::Rescale => {
@@ -262,7 +263,7 @@ fn edge_bonus_bits(plan: &Plan) -> [f64; 2] {
     };
     let faintness = (ENTROPY_OF_BLOSUM62 / plan.scheme.ideal.h - 1.0).max(0.0);
     [
-        window.get() + margin_bits(plan),
+        window.get() + margin_bits(batch),
         segment.get() + LOW_ENTROPY_EDGE_BITS.get() * faintness,
     ]
 }

@@ -48,7 +48,9 @@ SEARCHES = {
 
 def numbers() -> dict[str, float]:
     source = (ROOT / "crates/search/src/tuning.rs").read_text()
-    found = re.findall(r"^    ([A-Z_]+) = (-?[\d.]+)(?: / ([\d.]+))?;$", source, re.M)
+    found = re.findall(
+        r"^    ([A-Z_]+) = (-?[\d.]+)(?: / ([\d.]+))?;$", source, re.MULTILINE
+    )
     return {name: float(top) / float(bottom or 1) for name, top, bottom in found}
 
 

@@ -1,6 +1,6 @@
 //! A score that no alignment inside a band of diagonals exceeds, for many subjects at once.
 //!
-//! Both kernels are local alignment of DNA with linear gaps, one subject in each lane. Lanes are
+//! Both kernels are local alignment of DNA, one subject in each lane. Lanes are
 //! narrow, so one that nears its top is moved down, and what then falls below 0 is raised to it.
 //! Raising a cell can only raise the result, which is what keeps it a bound.
 
@@ -38,7 +38,8 @@ impl Band<'_> {
     }
 
     /// The subject's letters by column, where the band starts in column 0 of `first_row`.
-    fn read(&self, first_row: usize, letters: &mut [u8]) {
+    /// Returns the columns that the subject fills.
+    fn read(&self, first_row: usize, letters: &mut [u8]) -> Range<usize> {
         let first = first_row as isize - self.diagonals.end();
         let column = |position: isize| (position - first).clamp(0, letters.len() as isize) as usize;
         let (start, end) = (column(0), column(self.subject.length() as isize));
@@ -47,6 +48,7 @@ impl Band<'_> {
         if start < end {
             (self.subject).copy((first + start as isize) as usize, &mut letters[start..end]);
         }
+        start..end
     }
 }
 
@@ -68,29 +70,28 @@ pub struct ScoreBound {
 }
 
 impl ScoreBound {
-    /// None unless gaps are linear, and scores small enough for bytes.
+    /// None unless the scores are small enough for bytes.
     pub fn new(level: Level, matrix: &Matrix, scores: Scores) -> Option<Self> {
         Some(Self {
             level,
             close: close::Kernel::new(matrix, scores)?,
-            loose: loose::Kernel::new(scores),
+            loose: loose::Kernel::new(scores).filter(|_| scores.is_linear()),
         })
     }
 
-    /// A bound for each band; as a rule, the score of its best alignment.
-    pub fn close(&mut self, query: &[u8], bands: &[Band]) -> Vec<i32> {
-        let mut scores = vec![0; bands.len()];
-        dispatch!(self.level, simd => self.close.scores(simd, query, bands, &mut scores));
-        scores
+    /// A bound for each band; as a rule, the score of its best alignment. One below `least` may be
+    /// far higher than that.
+    pub fn close(&mut self, query: &[u8], bands: &[Band], least: i32) -> Vec<i32> {
+        dispatch!(self.level, simd => self.close.scores(simd, query, bands, least))
     }
 
-    /// A bound that may be some dozens of matches higher, in a third of the time.
-    pub fn loose(&mut self, query: &[u8], bands: &[Band]) -> Vec<i32> {
+    /// A bound that may be some dozens of matches higher, in a third of the time if gaps are linear.
+    pub fn loose(&mut self, query: &[u8], bands: &[Band], least: i32) -> Vec<i32> {
         let Some(loose) = &mut self.loose else {
-            return self.close(query, bands);
+            return self.close(query, bands, least);
         };
         let mut scores = dispatch!(self.level, simd => loose.scores(simd, query, bands));
-        scores.extend(self.close(query, &bands[scores.len()..]));
+        scores.extend(self.close(query, &bands[scores.len()..], least));
         scores
     }
 }

@@ -9,13 +9,20 @@ fn best_in_band(
     diagonals: RangeInclusive<isize>,
     scores: Scores,
 ) -> i32 {
-    let (matrix, (_, _, gap)) = (Matrix::dna(scores.reward, scores.penalty), doubled(scores));
+    let (matrix, gaps) = (Matrix::dna(scores.reward, scores.penalty), scores.gaps);
+    let (open, extend) = match scores.is_linear() {
+        true => (0, doubled(scores).2),
+        false => (2 * gaps.open, 2 * gaps.extend),
+    };
     let (mut above, mut best) = (vec![0; subject.len() + 1], 0);
+    let mut down = above.clone();
     for (i, &letter) in query.iter().enumerate() {
-        let mut row = vec![0; above.len()];
+        let (mut row, mut across) = (vec![0; above.len()], 0);
         for j in (0..subject.len()).filter(|&j| diagonals.contains(&(i as isize - j as isize))) {
             let pair = 2 * i32::from(matrix.rows[usize::from(letter)][usize::from(subject[j])]);
-            row[j + 1] = (above[j] + pair).max(above[j + 1].max(row[j]) - gap).max(0);
+            across = i32::max(across, row[j] - open) - extend;
+            down[j] = i32::max(down[j], above[j + 1] - open) - extend;
+            row[j + 1] = (above[j] + pair).max(across).max(down[j]).max(0);
             best = best.max(row[j + 1]);
         }
         above = row;
@@ -25,8 +32,8 @@ fn best_in_band(
 
 #[test]
 fn a_bound_is_at_least_the_best_in_its_band_and_near_the_best_of_all() {
-    for seed in 0..9 {
-        let scores = scheme(SCHEMES[seed % 3]);
+    for seed in 0..12 {
+        let scores = scheme(SCHEMES[seed % SCHEMES.len()]);
         let (query, whole, _) = relatives(seed as u64, 30 + 47 * seed, 8 + 7 * seed as u64);
         let start = |lane: usize| lane * 7 % (whole.len() / 2);
         let part = |lane| &whole[start(lane)..whole.len() - lane % 9];
@@ -52,10 +59,14 @@ fn a_bound_is_at_least_the_best_in_its_band_and_near_the_best_of_all() {
         for (name, level) in simd::available() {
             let mut bound = ScoreBound::new(level, &matrix, scores).unwrap();
             let close = (
-                bound.close(&query, &bands),
+                bound.close(&query, &bands, 0),
                 best_of_all + 20 * scores.reward,
             );
-            for (found, most) in [close, (bound.loose(&query, &bands), most_loose)] {
+            let loose = (bound.loose(&query, &bands, 0), most_loose);
+            // Where this score is out of reach, the kernel stops early.
+            let wanted = query.len() as i32 * scores.reward;
+            let cut_short = (bound.close(&query, &bands, wanted), wanted.max(close.1));
+            for (found, most) in [close, loose, cut_short] {
                 assert_eq!(found.len(), least.len());
                 for (found, &least) in found.iter().zip(&least) {
                     assert!(

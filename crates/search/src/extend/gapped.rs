@@ -34,8 +34,14 @@ pub(crate) trait GappedExtension: Sync {
     }
 
     /// For pairs of one query, a score that none of their reported alignments exceeds, where one
-    /// can be proven quickly. A bound of 0 means that the pair reports nothing.
-    fn bounds(&self, pairs: &[Pair], _: Precision, _worker: &mut Self::Worker) -> Vec<Option<i32>> {
+    /// can be proven quickly. A bound of 0 means that the pair reports nothing that scores `wanted`.
+    fn bounds(
+        &self,
+        pairs: &[Pair],
+        _: Precision,
+        _wanted: i32,
+        _worker: &mut Self::Worker,
+    ) -> Vec<Option<i32>> {
         vec![None; pairs.len()]
     }
 

@@ -47,9 +47,10 @@ impl Pass<'_> {
                 .iter()
                 .map(|hsps| Pair::new(self.batch, block, hsps))
                 .collect();
+            let wanted = lock(&self.lists[query]).least_score(options);
             let bounds = workers.with(
                 || method.worker(),
-                |worker| method.bounds(&pairs, Precision::Loose, worker),
+                |worker| method.bounds(&pairs, Precision::Loose, wanted, worker),
             );
             let mut list = lock(&self.lists[query]);
             let (mut unbounded, waited) = (Vec::new(), list.waiting_count());
@@ -113,7 +114,7 @@ impl Pass<'_> {
             let pair = |(block, one): (_, _)| Pair::new(self.batch, block, one);
             let hsps = candidates.iter().map(hsps_of);
             let pairs: Vec<_> = blocks.iter().zip(hsps).map(pair).collect();
-            let close = |worker: &mut M::Worker| method.bounds(&pairs, Precision::Close, worker);
+            let close = |worker: &mut M::Worker| method.bounds(&pairs, Precision::Close, 0, worker);
             let bounds = workers.with(|| method.worker(), close);
             for (candidate, close) in candidates.iter_mut().zip(bounds) {
                 candidate.bound.0 = candidate.bound.0.min(close.unwrap_or(i32::MAX));

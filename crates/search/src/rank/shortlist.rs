@@ -98,6 +98,12 @@ impl Shortlist {
         self.leaders.len() >= Self::places(options)
     }
 
+    /// A subject with a lower score than this cannot be among the best.
+    pub fn least_score(&self, options: &Options) -> i32 {
+        let weakest = self.leaders.peek().filter(|_| self.is_full(options));
+        weakest.map_or(0, |&Reverse((score, _))| score)
+    }
+
     /// Whether a subject of this rank would be among the best so far.
     pub fn admits(&self, rank: Rank, options: &Options) -> bool {
         let beats = |&Reverse(weakest): &Reverse<Rank>| rank > weakest;

@@ -1,27 +1,18 @@
-//! The diagonals that greedy extension keeps to, and the bound on a pair's score that this proves.
+//! The diagonals that greedy extension keeps to, which make a pair's score quick to bound.
 //! A band holds the diagonals of a pair's ungapped HSPs and a margin. It is widened wherever the
 //! two sequences share a short word just beyond its wall, so that it does not cut an alignment that
 //! drifts. A pair too long to be bounded has no band.
 
-use super::subject::SubjectLetters;
-use crate::extend::gapped::Precision;
 use crate::pair::Pair;
-use crate::plan::options::Options;
 use crate::tuning::{self, BAND_WIDENING_WORD as WORD, WIDEST_BAND};
-use karlin_align::band::{Band, ScoreBound};
 use karlin_align::greedy::{Limits, Scores};
 use std::ops::{Range, RangeInclusive};
-
-/// Fewer bands at once take longer to bound than to align.
-const FEWEST_BOUNDED: usize = 4;
-/// Bands share a vector only if they start within one such stretch of the query.
-const QUERY_STRETCH: usize = 1024;
 
 /// The low bits of a table's entry hold a position; a query with a band is short enough.
 const POSITION_BITS: u32 = 14;
 
 /// In query minus subject positions; none where extension is free.
-type Diagonals = Option<RangeInclusive<isize>>;
+pub(super) type Diagonals = Option<RangeInclusive<isize>>;
 
 /// Works out bands, and remembers the last query strand and the last pair that it saw.
 pub(super) struct Bands {
@@ -55,7 +46,7 @@ impl Bands {
         Limits { xdrop, diagonals }
     }
 
-    fn diagonals(&mut self, pair: &Pair, context: usize) -> Diagonals {
+    pub fn diagonals(&mut self, pair: &Pair, context: usize) -> Diagonals {
         let key = (context, pair.subject.oid);
         if self.last.as_ref().is_none_or(|last| last.0 != key) {
             self.last = Some((key, self.work_out(pair, context)));
@@ -141,77 +132,4 @@ impl Bands {
         }
         diagonals
     }
-}
-
-/// What an alignment scores at least, if it covers enough of the query and is identical enough.
-fn least_reported(options: &Options, query: &[u8]) -> i32 {
-    // Letters under a hard mask lose points, but may count as identical.
-    if options.subject_hard_mask.is_some() {
-        return 0;
-    }
-    let reward = f64::from(options.reward);
-    // A gap's letter is the dearest difference, and equal ambiguous letters are no worse.
-    let loss = 1.5 * reward - f64::from(options.penalty);
-    let ambiguous = query.iter().filter(|&&code| code > 3).count() as f64;
-    // Coverage is rounded.
-    let columns = (options.min_query_coverage - 1.0).max(0.0) / 100.0 * query.len() as f64;
-    let per_column = reward - (1.0 - options.min_identity / 100.0) * loss;
-    (columns * per_column - ambiguous * loss) as i32
-}
-
-/// For pairs of one query, a score that none of their reported alignments exceeds, where that is
-/// cheap. It is 0 if the filters can leave none.
-pub(super) fn bounds(
-    pairs: &[Pair],
-    precision: Precision,
-    bands: &mut Bands,
-    kernel: &mut ScoreBound,
-) -> Vec<Option<i32>> {
-    let batch = pairs[0].batch;
-    // Candidates are ranked by score-only extension, which reads the subject as it is packed.
-    let letters = |pair| match batch.plan.options.candidate_count() {
-        Some(_) => SubjectLetters::of(pair).as_packed(),
-        None => SubjectLetters::of(pair),
-    };
-    let subjects: Vec<_> = pairs.iter().map(letters).collect();
-    let mut bounds = vec![Some(0); pairs.len()];
-    for context in batch.queries[pairs[0].query].contexts.clone() {
-        let query = batch.profile(context).letters;
-        let least = least_reported(&batch.plan.options, query);
-        let mut jobs = Vec::new();
-        let on_strand = |(_, pair): &(usize, &Pair)| {
-            pair.hsps.iter().any(|hsp| hsp.context as usize == context)
-        };
-        for (index, pair) in pairs.iter().enumerate().filter(on_strand) {
-            let Some(diagonals) = bands.diagonals(pair, context) else {
-                bounds[index] = None;
-                continue;
-            };
-            let subject = &subjects[index];
-            let band = Band { subject, diagonals };
-            jobs.push((band.rows(query.len()).start / QUERY_STRETCH, index, band));
-        }
-        jobs.sort_unstable_by_key(|(stretch, _, band)| (*stretch, band.width()));
-        let (places, bands): (Vec<_>, Vec<_>) = (jobs.into_iter())
-            .map(|(stretch, index, band)| ((stretch, index), band))
-            .unzip();
-        let mut rest = &bands[..];
-        for group in places.chunk_by(|one, other| one.0 == other.0) {
-            let bands = rest
-                .split_off(..group.len())
-                .expect("each place has a band");
-            let in_lanes = (group.len() >= FEWEST_BOUNDED).then(|| match precision {
-                Precision::Loose => kernel.loose(query, bands),
-                Precision::Close => kernel.close(query, bands),
-            });
-            for (lane, &(_, index)) in group.iter().enumerate() {
-                let both = bounds[index].zip(in_lanes.as_ref());
-                bounds[index] = both.map(|(known, in_lanes)| match in_lanes[lane] {
-                    bound if bound < least => known,
-                    bound => known.max(bound),
-                });
-            }
-        }
-    }
-    bounds
 }

@@ -3,6 +3,7 @@
 
 pub mod anchor;
 pub mod band;
+pub mod bound;
 pub mod rescore;
 pub mod subject;
 
@@ -46,9 +47,11 @@ impl<'a> DnaExtension<'a> {
         }
     }
 
-    /// The kernel that bounds a pair's score, if its alignments keep to a band.
+    /// The kernel that bounds a pair's score, if this search can use it.
     fn bound(&self) -> Option<ScoreBound> {
-        let bounded = self.plan.options.gapped && self.plan.options.greedy;
+        let options = &self.plan.options;
+        // Under a hard mask, X-drop extension ranks candidates by other letters than the bound reads.
+        let bounded = options.gapped && (options.greedy || options.subject_hard_mask.is_none());
         ScoreBound::new(self.plan.level, &self.plan.matrix, self.scores).filter(|_| bounded)
     }
 
@@ -160,7 +163,7 @@ impl GappedExtension for DnaExtension<'_> {
         Worker {
             greedy: Greedy::new(self.plan.level),
             bound: self.bound(),
-            bands: Bands::new(self.scores, self.bound().is_some()),
+            bands: Bands::new(self.scores, self.scores.is_linear() && self.has_bounds()),
             window: Vec::new(),
             extender: Extender::new(self.plan.level),
         }
@@ -254,10 +257,11 @@ impl GappedExtension for DnaExtension<'_> {
         &self,
         pairs: &[Pair],
         precision: Precision,
+        wanted: i32,
         worker: &mut Worker,
     ) -> Vec<Option<i32>> {
         match &mut worker.bound {
-            Some(kernel) => band::bounds(pairs, precision, &mut worker.bands, kernel),
+            Some(kernel) => bound::bounds(pairs, precision, wanted, &mut worker.bands, kernel),
             None => vec![None; pairs.len()],
         }
     }

@@ -464,6 +464,46 @@ fn an_alignment_that_drifts_far_from_its_only_hsp_is_whole() {
 }
 
 #[test]
+fn with_affine_gaps_a_short_list_is_the_head_of_the_whole_one() {
+    let mut random = Random::new(14);
+    let gene = random.bases(200);
+    let relative = |index: usize| {
+        let part = &gene[random.below(20)..200 - random.below(20)];
+        let letters = random.mutated(part, 6 + index % 23);
+        // The bound starts with the second block, and these ends make for several.
+        let letters = [letters, random.bases(300)].concat();
+        match index % 5 {
+            0 => Record::new("", reverse_complement(&letters)),
+            _ => Record::new("", letters),
+        }
+    };
+    let subjects = database((0..1500).map(relative).collect());
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(2).build();
+    let pool = pool.unwrap();
+    let listed = |max_subjects| {
+        let options = Options {
+            max_subjects,
+            ..Options::for_task(Task::Blastn)
+        };
+        let (plan, mut best) = (Plan::new(options).unwrap(), Vec::new());
+        let search = Search::new(&plan, &subjects).unwrap();
+        let keep = |result: crate::QueryResult| {
+            best.extend((result.hits.iter().take(12)).map(|hit| (hit.oid, hit.hsps[0].score)));
+            Ok(())
+        };
+        let queries = [Ok(Record::new("", gene.clone()))].into_iter();
+        pool.install(|| search.run(queries, keep)).unwrap();
+        let stages = search.stages().to_string();
+        let (_, aligned) = stages.split_once("\ngapped").unwrap();
+        let aligned: usize = aligned.split_whitespace().next().unwrap().parse().unwrap();
+        (best, aligned)
+    };
+    let (short, whole) = (listed(12), listed(1500));
+    assert_eq!(short.0, whole.0);
+    assert!(short.1 + 200 < whole.1, "{} of {}", short.1, whole.1);
+}
+
+#[test]
 fn two_runs_within_the_window_are_two_hits() {
     let query = Random::new(10).bases(88);
     let mut subject = query.clone();

@@ -116,6 +116,7 @@ fn half<S: Simd>(
 
 /// Interleaves the lower halves of two vectors, and apart from them the upper halves.
 #[inline(always)]
+#[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
 fn zip_halves<S: Simd>(simd: S, one: u8x32<S>, other: u8x32<S>) -> (u8x32<S>, u8x32<S>) {
     #[cfg(target_arch = "x86_64")]
     if let Some(avx2) = simd.level().as_avx2() {

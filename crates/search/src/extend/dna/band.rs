@@ -5,9 +5,13 @@
 
 use crate::pair::Pair;
 use crate::tuning::{self, BAND_WIDENING_WORD as WORD, WIDEST_BAND};
+use fearless_simd::dispatch;
 use karlin_align::greedy::{Limits, Scores};
+use std::hint::black_box;
 use std::ops::{Range, RangeInclusive};
 
+/// The words of a subject that are looked up together.
+const CHUNK: usize = 128;
 /// The low bits of a table's entry hold a position; a query with a band is short enough.
 const POSITION_BITS: u32 = 14;
 
@@ -70,13 +74,12 @@ impl Bands {
         let reach = (self.widening_margins * margin as f64) as isize;
         // Most pairs have no word within reach, and only part of a long subject can hold one.
         let near = -(high + reach)..query.range.len() as isize - (low - reach);
-        if self
-            .words_outside(pair, context, low..=high, near)
-            .is_empty()
+        let mut beyond = self.words_outside(pair, context, low..=high, near.clone());
+        if !beyond.is_empty()
+            && (near.start > 0 || near.end < pair.subject.window.length() as isize)
         {
-            return Some(low..=high);
+            beyond = self.words_outside(pair, context, low..=high, 0..isize::MAX);
         }
-        let mut beyond = self.words_outside(pair, context, low..=high, 0..isize::MAX);
         beyond.sort_unstable_by_key(|diagonal| diagonal.abs_diff(low));
         for diagonal in beyond {
             if (low - reach..low).contains(&diagonal) {
@@ -98,7 +101,7 @@ impl Bands {
     ) -> Vec<isize> {
         let query = pair.batch.profile(context).letters;
         let bits = (4 * query.len()).next_power_of_two().ilog2();
-        let slot = |word: u32| (word.wrapping_mul(0x9e37_79b1) >> (32 - bits)) as usize;
+        let slot = |word: u32| word.wrapping_mul(0x9e37_79b1) >> (32 - bits);
         let (known, table) = &mut self.words;
         if known.replace(context) != Some(context) {
             table.clear();
@@ -107,29 +110,39 @@ impl Bands {
             for (end, &code) in query.iter().enumerate() {
                 word = (word << 2 | u32::from(code & 3)) & ((1 << (2 * WORD)) - 1);
                 if let Some(start) = (end + 1).checked_sub(WORD) {
-                    table[slot(word)] = word << POSITION_BITS | start as u32;
+                    table[slot(word) as usize] = word << POSITION_BITS | start as u32;
                 }
             }
         }
-        let (mut diagonals, span) = (Vec::new(), walls.end().abs_diff(*walls.start()));
+        let (mut diagonals, span) = (Vec::new(), walls.end().abs_diff(*walls.start()) as u32);
         let bytes = &pair.subject.bases[..pair.subject.window.length() / 4];
         let [first, last] = [starts.start, starts.end].map(|at| at.max(0) as usize / 4);
-        for (index, bytes) in bytes
-            .windows(WORD / 4)
-            .enumerate()
-            .take(last + 1)
-            .skip(first)
-        {
-            let word = u32::from_be_bytes([0, bytes[0], bytes[1], bytes[2]]);
-            // For the same word this leaves its position, and for any other a larger number.
-            let start = (table[slot(word)] ^ word << POSITION_BITS) as usize;
-            let diagonal = start as isize - 4 * index as isize;
-            // One rare branch is far quicker than two that cannot be predicted.
-            let is_outside = (diagonal - walls.start()).cast_unsigned() > span;
-            if std::hint::select_unpredictable(is_outside, start, usize::MAX) < query.len() {
-                diagonals.push(diagonal);
+        let end = (bytes.len() + 1).saturating_sub(WORD / 4).min(last + 1);
+        // Each step is a loop of its own, so that all but the loads become vector operations.
+        dispatch!(pair.plan.level, _ => for index in (first..end).step_by(CHUNK) {
+            let (count, mut padded) = (CHUNK.min(end - index), [0; CHUNK + 2]);
+            padded[..count + 2].copy_from_slice(&bytes[index..][..count + 2]);
+            let (mut words, mut entries) = ([0; CHUNK], [0; CHUNK]);
+            for at in 0..CHUNK {
+                let byte = |offset: usize| u32::from(padded[at + offset]);
+                words[at] = byte(0) << 16 | byte(1) << 8 | byte(2);
+                entries[at] = slot(words[at]);
             }
-        }
+            for entry in &mut black_box(&mut entries)[..count] {
+                *entry = table[*entry as usize];
+            }
+            // For the same word this leaves its position, and for any other a larger number.
+            let start = |at: usize| entries[at] ^ words[at] << POSITION_BITS;
+            let wall = (walls.start() + 4 * index as isize) as u32;
+            let is_outside = |at: usize| {
+                let is_shared = (start(at) < query.len() as u32) & (at < count);
+                is_shared & (start(at).wrapping_sub(wall).wrapping_sub(4 * at as u32) > span)
+            };
+            if (0..CHUNK).fold(false, |any, at| any | is_outside(at)) {
+                let diagonal = |at: usize| start(at) as isize - 4 * (index + at) as isize;
+                diagonals.extend((0..count).filter(|&at| is_outside(at)).map(diagonal));
+            }
+        });
         diagonals
     }
 }

@@ -33,7 +33,6 @@ SEARCHES = {
     "UNADJUSTED*": f"{BLASTP} -comp_based_stats 0",
     "SLACK_PER_ENTROPY": f"{BLASTP} -matrix PAM30",
     "OTHER_MATRIX*": f"{BLASTP} -matrix BLOSUM80",
-    "LOW_ENTROPY*": f"{BLASTP} -matrix BLOSUM45",
     "INDEXED*": f"{BLASTP} -task blastp-fast -threshold 30",
     "PEPTIDE*": "blastp -query uniprot25.fa -db scope40 -query_loc 1-20 -task blastp-short",
     "ONE_HIT_EVALUE": "blastp -query uniprot25.fa -db scope40 -query_loc 1-20 -task blastp-short",
@@ -41,6 +40,7 @@ SEARCHES = {
     "BAND_*": "blastn -query 16s_5.fa -db 16s",
     "DNA*": "blastn -task blastn -query fly_ests200.fa -db fly_chr2R",
     "FASTA*": "blastp -query uniprot25.fa -db scope40 -task fasta",
+    "HYBRID_PROFILE*": "psiblast -query uniprot25.fa -db scope40 -task blastp-hybrid -num_iterations 2",
     "HYBRID*": "blastp -query uniprot25.fa -db scope40 -task blastp-hybrid",
     "*": BLASTP,
 }

@@ -55,9 +55,8 @@ tuned! {
     LEAST_WINDOW_SLACK_BITS = -0.2;
     /// Bits. The slack without gaps, less half the shortfall. The weakest HSPs are then rows themselves.
     UNGAPPED_WINDOW_SLACK_BITS = 5.85;
-    /// Bits. The least and the most that the slack without gaps comes to.
+    /// Bits. The least that the slack without gaps comes to.
     LEAST_UNGAPPED_SLACK_BITS = -0.65;
-    MOST_UNGAPPED_SLACK_BITS = 2.35;
     /// Bits of slack for each nat of a matrix's entropy above one half. Under a matrix for close
     /// relatives a few rare letters make an HSP, and those letters share classes.
     SLACK_PER_ENTROPY = 2.5;
@@ -65,16 +64,13 @@ tuned! {
     OTHER_MATRIX_BITS = 0.5;
     /// Bits. The edge bonus of the window when the matrix is adjusted for composition.
     WINDOW_EDGE_BITS = 4.6;
-    /// Bits. The edge bonus of the segment test when the matrix is adjusted, and without gaps.
-    SEGMENT_EDGE_BITS = 3.5;
-    /// Bits. The same two under `-comp_based_stats` 0 or 1, where the long, faint HSPs between
-    /// biased sequences count.
+    /// Bits. The same under `-comp_based_stats` 0 or 1, where the long, faint HSPs between biased
+    /// sequences count.
     UNADJUSTED_WINDOW_EDGE_BITS = 7.0;
-    UNADJUSTED_SEGMENT_EDGE_BITS = 6.0;
-    /// Bits. The edge bonus of the window without gaps.
+    /// Bits. The same without gaps.
     UNGAPPED_WINDOW_EDGE_BITS = 6.4;
-    /// Bits. The segment test's extra edge bonus under a matrix with half the entropy of BLOSUM62.
-    LOW_ENTROPY_EDGE_BITS = 5.0;
+    /// Bits. The edge bonus of the segment test.
+    SEGMENT_EDGE_BITS = 9.0;
 }
 
 // Protein HSPs and their extension. Raising any of these finds less, and takes less time.
@@ -147,6 +143,11 @@ pub(crate) const WIDEST_BAND: isize = 1024;
 /// The same for DNA, and the diagonals on either side of the HSP's own.
 pub(crate) const DNA_BAND_ROWS: usize = 48;
 pub(crate) const DNA_BAND_STRAY: usize = 14;
+/// The longest run of ambiguous bases in which a translated search looks for words. Longer ones are
+/// gaps in an assembly, and give only chance hits.
+pub(crate) const LONGEST_SEEDED_AMBIGUITY: usize = 15;
+/// The letters from which an ungapped extension of proteins counts as having two hits, without a look.
+pub(crate) const SURELY_TWO_HITS: usize = 256;
 /// The runs that `-task fasta` rescores, for each so many letters of either sequence.
 pub(crate) const FASTA_BEST_RUNS: usize = 10;
 pub(crate) const FASTA_STRETCH: usize = 1 << 12;

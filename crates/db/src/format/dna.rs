@@ -61,6 +61,11 @@ impl<'a> PackedDna<'a> {
         })
     }
 
+    /// The same bases as they are packed, with one in place of each ambiguous letter.
+    pub fn without_ambiguities(self) -> Self {
+        Self { runs: &[], ..self }
+    }
+
     fn run_count(&self) -> usize {
         self.runs.len() / self.words_per_run
     }

@@ -212,7 +212,7 @@ impl<'a> Pass<'a> {
             let start = Instant::now();
             let (plan, database, memory) =
                 (self.batch.plan, self.scope.database, std::mem::take(buffer));
-            let block = match &screened {
+            let mut block = match &screened {
                 Some((passed, _)) => Block::read(plan, database, passed.iter().copied(), memory)?,
                 None => Block::read(plan, database, database.oids_in(oids.clone()), memory)?,
             };
@@ -230,7 +230,8 @@ impl<'a> Pass<'a> {
                 .stages
                 .add_bytes(block.subjects.len() + if is_packed { letters / 4 } else { letters });
 
-            let mut hsps = seeder.ungapped_hsps(&block, &self.scope.stages);
+            let mut hsps =
+                block.with_packed_codons(|block| seeder.ungapped_hsps(block, &self.scope.stages));
             let mut pairs = self.gather(&block, &mut hsps);
             if self.ranks_by_score() && method.has_bounds() {
                 pairs = self.defer(method, &block, pairs, workers)?;

@@ -4,8 +4,9 @@
 use super::batch::PADDING;
 use super::frames::{Window, frames};
 use crate::plan::Plan;
-use crate::plan::options::Strand;
+use crate::plan::options::{Finder, Strand};
 use crate::runtime::cache::{GrowingBuffer, prefetch_all};
+use crate::tuning::LONGEST_SEEDED_AMBIGUITY;
 use karlin_core::alphabet::protein;
 use karlin_core::{Frame, Molecule, Result};
 use karlin_db::{Database, PackedDna};
@@ -155,6 +156,43 @@ impl<'a> Block<'a> {
         });
     }
 
+    /// Runs `seed` while ambiguous codons read as the bases that are packed in their place. BLAST+
+    /// looks for words in those, and they let a word span a stray N. Ungapped rows need the true letters.
+    pub fn with_packed_codons<T>(&mut self, seed: impl FnOnce(&Self) -> T) -> T {
+        let (options, code) = (&self.plan.options, &self.plan.subject_code);
+        let is_wanted = options.gapped
+            && options.finder == Finder::Seeds
+            && options.subject_hard_mask.is_none()
+            && self.plan.program.translates_subject();
+        let mut replaced = Vec::new();
+        for subject_frame in self.frames.iter().filter(|_| is_wanted) {
+            let (Subject { stored, window, .. }, frame) =
+                (&self.subjects[subject_frame.subject], subject_frame.frame);
+            let Stored::Dna(bases) = stored else { continue };
+            let runs = bases.ambiguities_in(window.range.clone()).map(|run| run.0);
+            let short: Vec<_> = runs
+                .filter(|run| run.len() <= LONGEST_SEEDED_AMBIGUITY)
+                .collect();
+            for codons in window.masks_in(frame, &short) {
+                let first = subject_frame.range.start + codons.start;
+                let letters = &mut self.letters[first..][..codons.len()];
+                replaced.extend((first..).zip(letters.iter().copied()));
+                let start = window.range.start + frame.on_sequence(codons, window.length()).start;
+                code.translate(
+                    &bases.without_ambiguities(),
+                    start,
+                    frame.is_reverse(),
+                    letters,
+                );
+            }
+        }
+        let found = seed(self);
+        for (position, letter) in replaced {
+            self.letters[position] = letter;
+        }
+        found
+    }
+
     /// Makes a frame of the letters that were appended last.
     fn close_frame(&mut self, frame: Frame, window: &Window, stored_masks: &[Range<usize>]) {
         let start = self.letters.len() - frame.length(window.length());
@@ -213,5 +251,28 @@ fn hide(plan: &Plan, letters: &mut [u8], masks: &[Range<usize>]) {
         for mask in masks {
             letters[mask.clone()].fill(plan.program.aligned_molecule().unknown());
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::plan::options::Options;
+    use crate::plan::task::Task;
+    use karlin_core::Record;
+
+    #[test]
+    fn ambiguous_codons_are_seeded_as_packed_and_then_restored() {
+        let bases = Molecule::Dna.encode("ATGGCTNNNAAAGGCTTTCANGGATGCA");
+        let records = [Ok(Record::new("", bases))].into_iter();
+        let database = Database::from_records(Molecule::Dna, "", records, false).unwrap();
+        let plan = Plan::new(Options::for_task(Task::Tblastn)).unwrap();
+        let mut block = Block::read(&plan, &database, 0..1, Default::default()).unwrap();
+        let (before, unknown) = (block.letters.to_vec(), Molecule::Protein.unknown());
+        let seeded = block.with_packed_codons(|block| block.letters.to_vec());
+        assert!(before.contains(&unknown) && !seeded.contains(&unknown));
+        let mut columns = before.iter().zip(&seeded);
+        assert!(columns.all(|(&old, &new)| old == new || old == unknown));
+        assert_eq!(block.letters.to_vec(), before);
     }
 }

@@ -240,7 +240,6 @@ fn slack_bits(batch: &Batch, shortfall: f64) -> f64 {
                     + margin_bits(batch)
             }
             false => (UNGAPPED_WINDOW_SLACK_BITS.get() - shortfall / 2.0)
-                .min(MOST_UNGAPPED_SLACK_BITS.get())
                 .max(LEAST_UNGAPPED_SLACK_BITS.get()),
         }
 }
@@ -252,20 +251,13 @@ fn margin_bits(batch: &Batch) -> f64 {
 /// The edge bonuses of the window and of the segment test.
 fn edge_bonus_bits(batch: &Batch) -> [f64; 2] {
     use tuning::*;
-    const ENTROPY_OF_BLOSUM62: f64 = 0.4;
-    let plan = batch.plan;
-    let (window, segment) = match plan.options.composition {
-        _ if !plan.options.gapped => (UNGAPPED_WINDOW_EDGE_BITS, SEGMENT_EDGE_BITS),
-        Composition::Off | Composition::Rescale => {
-            (UNADJUSTED_WINDOW_EDGE_BITS, UNADJUSTED_SEGMENT_EDGE_BITS)
-        }
-        Composition::Conditional | Composition::Adjust => (WINDOW_EDGE_BITS, SEGMENT_EDGE_BITS),
+    let options = &batch.plan.options;
+    let window = match options.composition {
+        _ if !options.gapped => UNGAPPED_WINDOW_EDGE_BITS,
+        Composition::Off | Composition::Rescale => UNADJUSTED_WINDOW_EDGE_BITS,
+        Composition::Conditional | Composition::Adjust => WINDOW_EDGE_BITS,
     };
-    let faintness = (ENTROPY_OF_BLOSUM62 / plan.scheme.ideal.h - 1.0).max(0.0);
-    [
-        window.get() + margin_bits(batch),
-        segment.get() + LOW_ENTROPY_EDGE_BITS.get() * faintness,
-    ]
+    [window.get() + margin_bits(batch), SEGMENT_EDGE_BITS.get()]
 }
 
 /// A score from 0 to 255 as kernels hold it, so that saturation at -128 is the floor of zero.

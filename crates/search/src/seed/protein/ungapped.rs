@@ -11,7 +11,7 @@ use crate::prepare::batch::{Batch, Context};
 use crate::prepare::block::{Block, SubjectFrame};
 use crate::runtime::cache::prefetch;
 use crate::seed::xdrop::xdrop_ungapped;
-use crate::tuning::SEGMENT_FLANK;
+use crate::tuning::{SEGMENT_FLANK, SURELY_TWO_HITS};
 use karlin_core::alphabet::CODES;
 use karlin_core::scoring::Row;
 use std::cell::Cell;
@@ -424,7 +424,9 @@ impl UngappedExtension<'_> {
             });
         };
         let (options, mut best) = (&self.batch.plan.options, 0);
-        let window = self.window;
+        // So long a segment all but surely holds two hits, and in repeats looking for them is slow.
+        let is_sure = options.takes_one_hit_hsps() && segment.range.len() >= SURELY_TWO_HITS;
+        let window = if is_sure { 0 } else { self.window };
         if window > 0 {
             let found = |found: &Segment, word| {
                 if found.score >= cutoffs.ungapped {

@@ -115,7 +115,7 @@ impl Volume {
 
     /// Where a sequence starts in its file; one past the last, where the file ends.
     pub fn start(&self, oid: usize) -> Result<usize> {
-        Ok(u32::from_be_bytes(self.index.array(self.sequence_offsets + 4 * oid)?) as usize)
+        self.index.word(self.sequence_offsets + 4 * oid)
     }
 
     fn bases_end(&self, oid: usize, extent: &Range<usize>) -> Result<usize> {

@@ -192,14 +192,14 @@ impl<'a> DnaRule<'a> {
     /// Going along the diagonal from at most `behind` pairs back, a hit counts unless it overlaps
     /// the last one that did. Says whether `hit` counts, within the window of the one before.
     fn is_second_hit(&self, subject_stretch: &SubjectStretch, hit: Point, behind: usize) -> bool {
-        if self.word.is_exact() {
-            // Which word of a run BLAST+ meets depends on its batch, so here any of them counts.
-            let mut backs = self.word.length..=behind.min(self.look_back());
-            return backs.any(|back| self.is_hit(subject_stretch, hit.back(back)));
-        }
-        if self.window < USUAL_WINDOW {
-            // Few places are left for the first hit, and which one counts may be settled far back.
-            let mut backs = self.word.length..=behind.min(self.window);
+        // Which word of a run BLAST+ meets depends on its batch, and in a narrow window which hit of
+        // a template counts may be settled far back. In both cases any of them counts here.
+        if self.word.is_exact() || self.window < USUAL_WINDOW {
+            let reach = match self.word.is_exact() {
+                true => self.look_back(),
+                false => self.window,
+            };
+            let mut backs = self.word.length..=behind.min(reach);
             return backs.any(|back| self.is_hit(subject_stretch, hit.back(back)));
         }
         let (mut back, mut last) = (behind.min(self.look_back()), usize::MAX);

@@ -6,6 +6,7 @@
 mod automaton;
 pub mod classes;
 pub mod dense;
+pub mod diagonal;
 pub mod join;
 pub mod pieces;
 pub mod positions;

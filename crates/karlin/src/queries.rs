@@ -27,6 +27,8 @@ pub struct Lengths {
     pub shortest: Option<usize>,
     pub longest: usize,
     pub total: u64,
+    /// Whether these are all the queries, and not only the first.
+    pub are_all: bool,
 }
 
 impl Lengths {
@@ -50,6 +52,7 @@ impl Lengths {
             lengths.add(record.residues.len());
             first.push(record);
         }
+        lengths.are_all = lengths.total < JUDGED_LETTERS && first.len() < JUDGED_RECORDS;
         Ok((lengths, first))
     }
 }

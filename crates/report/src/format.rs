@@ -4,7 +4,7 @@ use crate::archive::file::ArchiveWriter;
 use crate::html::HtmlPage;
 use crate::sam::SamWriter;
 use crate::sam::line::Sam;
-use crate::tabular::screen::Screen;
+use crate::tabular::screen::{Screen, ScreenWriter};
 use crate::tabular::table::Table;
 use crate::text::markup::Markup;
 use crate::text::{Arrangement, Text};
@@ -39,7 +39,7 @@ impl Format {
         match self {
             Self::Text(text) => Box::new(*text),
             Self::Page => Box::new(HtmlPage),
-            Self::Screen(screen) => Box::new(*screen),
+            Self::Screen(screen) => Box::new(ScreenWriter::new(*screen)),
             Self::Xml => Box::new(Xml),
             Self::Table(table) => Box::new(table.clone()),
             Self::Archive => Box::new(ArchiveWriter),

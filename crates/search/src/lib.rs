@@ -36,7 +36,7 @@ pub use plan::task::{Program, Task};
 pub use profile::query::ProfileQuery;
 pub use profile::rounds::{History, Rounds};
 pub use rank::candidates::keep_candidates;
-pub use rank::filter;
+pub use rank::{filter, loci};
 pub use runtime::progress::Progress;
 pub use runtime::stages::Stages;
 pub use seed::miss_rate::ChosenSeeds;

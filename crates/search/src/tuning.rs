@@ -156,3 +156,6 @@ pub(crate) const HYBRID_STRETCH: usize = 1 << 12;
 /// The subjects that go into a PSSM, unless the list is longer. BLAST+ stops at 1,050, and the
 /// time to purge them grows with the square.
 pub(crate) const MOST_INCLUDED: usize = 10_000;
+/// The bases of its own that make an HSP a locus, even if most of it lies under better ones: a small
+/// gene. A protein query needs a third as many letters. Fewer give more rows for ragged ends.
+pub(crate) const LOCUS_BASES: usize = 300;

@@ -187,20 +187,28 @@ fn run_automatic(matches: &ArgMatches, call: &Call) -> Result<()> {
     execute(request, call)
 }
 
+/// Whether the user has said how long a list may be.
+fn is_counted(settings: &Settings) -> bool {
+    settings
+        .max_target_seqs
+        .or(settings.num_alignments)
+        .is_some()
+}
+
 /// The table of `karlin search`, for a person or for a pipe.
 fn overview(settings: &Settings) -> Format {
     const SCREEN_ROWS: usize = 20;
     if settings.out() != Path::new("-") || !stdout().is_terminal() {
         return Format::Table(Table::with_header("std qcovs scovs"));
     }
-    let is_counted = settings
-        .max_target_seqs
-        .or(settings.num_alignments)
-        .is_some();
     Format::Screen(Screen {
         width: terminal::width(stdout()),
         colour: terminal::takes_colour(),
-        rows: if is_counted { usize::MAX } else { SCREEN_ROWS },
+        rows: if is_counted(settings) {
+            usize::MAX
+        } else {
+            SCREEN_ROWS
+        },
     })
 }
 
@@ -230,6 +238,9 @@ fn execute(request: Request, call: &Call) -> Result<()> {
     if has_target && settings.query_file().is_none_or(|path| path == "-") && stdin().is_terminal() {
         call.note("there is no -query: type or paste the queries, and end with Ctrl-D");
     }
+    // The table on a terminal says so itself, under each list.
+    let tells_of_cuts =
+        automatic && !is_counted(settings) && !matches!(settings.outfmt, Some(Format::Screen(_)));
     let search = request.prepare(&call.watch)?;
     if automatic {
         let (command, why) = (search.command(), search.choice().explanation());
@@ -243,6 +254,13 @@ fn execute(request: Request, call: &Call) -> Result<()> {
     call.console.end_bar();
     if summary.queries == 0 {
         call.note("there are no queries in the input");
+    }
+    if tells_of_cuts && summary.cut_lists > 0 {
+        let (count, all, limit) = (summary.cut_lists, summary.queries, summary.max_subjects);
+        let note = format!(
+            "for {count} of the {all} queries, a list is cut at {limit} subjects; -max_target_seqs sets that"
+        );
+        call.console.tell("Note", note);
     }
     if let Some(stages) = summary.stages {
         eprintln!("{stages}");

@@ -1,11 +1,13 @@
 //! Tests that run the program. They share one binary, which saves linking it many times.
 
 mod align;
+mod cookbook;
 mod damage;
 mod databases;
 mod filters;
 mod formats;
 mod frame;
+mod loci;
 mod manual;
 mod mask;
 mod memory;

@@ -39,7 +39,12 @@ fn it_gives_the_rows_of_the_command_that_it_names() {
         ("primer.fa", dna, "", "blastn -task blastn-short"),
         ("peptide.fa", protein, "", "blastp -task blastp-short"),
         ("peptide.fa", dna, "", peptide_in_dna),
-        (dna, dna, "-task megablast", "blastn -task megablast"),
+        (
+            dna,
+            dna,
+            "-task megablast",
+            "blastn -task megablast -long_query 2000",
+        ),
         (dna, dna, "-program tblastx", "tblastx"),
     ] {
         let (command, rows) = picked(sandbox.run(&format!("search {query} {target} {flags}")));

@@ -45,7 +45,7 @@ fn rest(mut child: Child, mut screen: impl Read) -> String {
 }
 
 /// The table, without the note above it.
-fn table(sandbox: &Sandbox, arguments: &str, no_color: &str, width: u16) -> String {
+pub fn table(sandbox: &Sandbox, arguments: &str, no_color: &str, width: u16) -> String {
     let mut command = sandbox.command(&format!("search {arguments}"));
     command.env("NO_COLOR", no_color);
     let (child, screen) = start(command, width);
@@ -88,7 +88,7 @@ fn a_long_list_is_cut_unless_a_flag_asks_for_it() {
     sandbox.write("many.fa", (1..=30).map(record).collect::<String>());
     let cut = table(&sandbox, "one.fa many.fa", "1", 80);
     assert_eq!(cut.lines().count(), 23);
-    assert!(cut.ends_with("20 of 30 alignments; -max_target_seqs 30 shows all\n"));
+    assert!(cut.ends_with("20 of 30 alignments; a pipe or -out gets all\n"));
     let whole = table(&sandbox, "one.fa many.fa -max_target_seqs 30", "1", 80);
     assert_eq!(whole.lines().count(), 32);
 }

@@ -13,6 +13,10 @@ const SHORT_PEPTIDE: usize = 30;
 /// Words of 11 take only seconds for up to this many pairs of a query base and a target base.
 const MOST_PAIRS_FOR_BLASTN: u128 = 100_000_000_000_000;
 
+/// A DNA query of this length may hold several genes. A 16S or 18S gene is shorter, and is searched
+/// much faster for having one list.
+const LONG_DNA: usize = 2000;
+
 /// The program for two molecules that are known.
 pub fn program_for(query: Molecule, target: Molecule) -> Program {
     match (query, target) {
@@ -28,6 +32,8 @@ pub fn program_for(query: Molecule, target: Molecule) -> Program {
 pub struct Choice {
     pub task: Task,
     reason: Reason,
+    /// The length from which a query gets the best subjects for each of its loci.
+    long_query: Option<usize>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,13 +61,27 @@ impl Choice {
             Program::Blastn => (Task::Megablast, Reason::Large),
             _ => (program.tasks()[0], Reason::Usual),
         };
-        Self { task, reason }
+        Self {
+            reason,
+            ..Self::given(task)
+        }
     }
 
     /// A task that the user named.
     pub(super) fn given(task: Task) -> Self {
-        let reason = Reason::Given;
-        Self { task, reason }
+        Self {
+            task,
+            reason: Reason::Given,
+            long_query: None,
+        }
+    }
+
+    /// Has long DNA queries keep every locus, unless `queries` are known to hold none.
+    pub(super) fn with_loci(self, queries: Lengths) -> Self {
+        let is_dna = self.task.program().query_molecule() == Molecule::Dna;
+        let may_be_long = queries.longest >= LONG_DNA || !queries.are_all;
+        let long_query = (is_dna && may_be_long).then_some(LONG_DNA);
+        Self { long_query, ..self }
     }
 
     /// `tblastn` has no task for peptides, so it gets the settings of one.
@@ -71,6 +91,7 @@ impl Choice {
 
     pub fn options(&self) -> Options {
         let mut options = Options::for_task(self.task);
+        options.long_query = self.long_query;
         if self.is_peptide_in_dna() {
             options.set_matrix("PAM30");
             (options.seg, options.composition) = (None, Composition::Off);
@@ -81,13 +102,15 @@ impl Choice {
 
     /// The program and flags that have the same options.
     pub fn command(&self) -> String {
-        match self.task.program() {
+        let mut command = match self.task.program() {
             _ if self.is_peptide_in_dna() => {
                 "tblastn -matrix PAM30 -seg no -comp_based_stats 0 -evalue 1000".into()
             }
             Program::Tblastx => "tblastx".into(),
             program => format!("{} -task {}", program.name(), self.task.name()),
-        }
+        };
+        command.extend(self.long_query.map(|least| format!(" -long_query {least}")));
+        command
     }
 
     /// What is compared with what, and why in this way.

@@ -84,8 +84,9 @@ impl Request {
             .map(|program| program.tasks()[0]);
         let fixed_task = self.settings.named_task()?.or(of_options).or(usual);
         // Where the task is known, a wrong setting is refused before any input is waited for.
-        let options = fixed_task.map(|task| self.options_for(Choice::given(task)));
-        let options = options.transpose()?;
+        if let Some(task) = fixed_task {
+            self.options_for(Choice::given(task))?;
+        }
 
         let path = self.settings.query_file().unwrap_or(Path::new("-"));
         let input = self.queries.take().unwrap_or(path.into());
@@ -129,13 +130,17 @@ impl Request {
             return Err(Error::input(format!("{name} has no sequences")));
         }
 
-        let choice = match fixed_task {
+        let mut choice = match fixed_task {
             Some(task) => Choice::given(task),
             None if settings.template_type.is_some() => Choice::given(Task::DcMegablast),
             None if chooses_task => Choice::new(program, lengths, database.letter_count()),
             None => Choice::given(program.tasks()[0]),
         };
-        let mut options = options.map_or_else(|| self.options_for(choice), Ok)?;
+        let has_own_lists = settings.range_culling || settings.long_query.is_some();
+        if (self.automatic || named.is_none()) && !has_own_lists {
+            choice = choice.with_loci(lengths);
+        }
+        let mut options = self.options_for(choice)?;
         if self.options.is_none() {
             database.choose_masks(settings, &mut options)?;
         }

@@ -9,7 +9,7 @@ use crate::watch::Watch;
 use karlin_core::Result;
 use karlin_core::input::HmmReader;
 use karlin_report::{Layout, Origin};
-use karlin_search::{ChosenSeeds, History, Plan, ProfileQuery, QueryResult, Task};
+use karlin_search::{ChosenSeeds, History, Plan, ProfileQuery, QueryResult, Task, loci};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -52,6 +52,10 @@ pub struct Summary {
     pub queries: usize,
     /// A message for each query that passed a limit on repeats, and so has no hits.
     pub refusals: Vec<String>,
+    /// How many queries have as many subjects as a list may hold, and so may have more.
+    pub cut_lists: usize,
+    /// That length of a list.
+    pub max_subjects: usize,
     pub threads: usize,
     /// The counts and the time of each stage, as a table, if `stages` asks for them.
     pub stages: Option<String>,
@@ -161,6 +165,8 @@ impl Search {
             task: self.choice.task,
             queries: tally.queries,
             refusals: tally.refusals,
+            cut_lists: tally.cut_lists,
+            max_subjects: self.plan.options().max_subjects,
             threads: self.pool.current_num_threads(),
             stages: self.settings.stages.then(|| pipeline.stages().to_string()),
         })
@@ -187,6 +193,7 @@ impl Search {
 struct Tally {
     queries: usize,
     too_short: usize,
+    cut_lists: usize,
     outside_window: usize,
     first_outside: Option<String>,
     refusals: Vec<String>,
@@ -201,7 +208,15 @@ impl Tally {
         let length = result.query.residues.len();
         self.queries += 1;
         self.too_short += usize::from(search.choice.neglects(length));
-        if length > 0 && search.plan.options().query_range(length).is_empty() {
+        let options = search.plan.options();
+        let (limit, lists) = (
+            options.max_subjects,
+            result.hits.iter().map(|hit| hit.hsps.iter()),
+        );
+        let could_be_more = (limit as u64) < search.database.sequence_count();
+        self.cut_lists +=
+            usize::from(could_be_more && loci::is_full(options, limit, length, lists));
+        if length > 0 && options.query_range(length).is_empty() {
             self.outside_window += 1;
             self.first_outside
                 .get_or_insert_with(|| result.query.id().into());

@@ -147,6 +147,11 @@ impl Settings {
         set(&mut options.min_identity, self.perc_identity);
         set(&mut options.min_query_coverage, self.qcov_hsp_perc);
         options.max_hsps = self.max_hsps;
+        let long_query = self.long_query.or(self.range_culling.then_some(1));
+        set(
+            &mut options.long_query,
+            long_query.map(|least| (least > 0).then_some(least)),
+        );
         options.culling_limit = self.culling_limit.filter(|&limit| limit > 0);
         if self
             .best_hit_overhang

@@ -21,6 +21,7 @@ const CONFLICTS: &[(&str, &str)] = &[
     ("matrix", "reward penalty"),
     ("miss_rate", "in_hmm word_size threshold"),
     ("max_target_seqs", "num_descriptions num_alignments"),
+    ("range_culling", "long_query"),
     ("ignore_msa_master", "msa_master_idx"),
     ("shard", "outfmt html plot line_length sorthits sorthsps"),
     ("shard", "show_gis num_descriptions num_alignments"),

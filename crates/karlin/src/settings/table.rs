@@ -187,6 +187,12 @@ settings! {
         max_hsps: Option<usize> = "N", positive, ALL, Hits;
         /// Drop an alignment when this many better ones cover its part of the query
         culling_limit: Option<usize> = "N", count, ALL, Hits;
+        /// Apply the length of the list to each part of a query, so that every locus keeps its
+        /// best subjects
+        range_culling: bool = "", boolean, ALL, Hits;
+        /// Do so only for queries of at least this many letters; 0 for none. Default: 0, but 2000
+        /// for DNA queries in karlin search
+        long_query: Option<usize> = "N", count, ALL, Hits;
         /// Keep only the best hits along the query. One may stick out of a better one by this
         /// share of that one's length, and still go. Default, once either is given: 0.1
         best_hit_overhang: Option<f64> = "SHARE", real, ALL, Hits;

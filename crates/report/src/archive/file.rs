@@ -2,7 +2,7 @@
 //! one for each query, and a last that counts the queries. Each line of JSON is led by its CRC-32.
 
 use super::check;
-use crate::content::{Context, Findings, Needs, Origin, Query};
+use crate::content::{Context, Findings, Needs, Origin, Query, shorten};
 use crate::print::put;
 use crate::writer::Writer;
 use karlin_core::{Error, Result, input};
@@ -36,7 +36,13 @@ impl Writer for ArchiveWriter {
         let (context, findings) = (query.context, &mut query.findings);
         // A shard keeps all its subjects, since the filters have yet to see those of the others.
         if context.origin.shard.is_none() {
-            findings.subjects.truncate(context.layout.subjects());
+            let (options, count) = (&context.origin.options, context.layout.subjects());
+            shorten(
+                options,
+                findings.residues.len(),
+                &mut findings.subjects,
+                count,
+            );
         }
         write_entry(findings, out);
         Ok(())

@@ -1,9 +1,9 @@
 //! Joins the partial results of shards into those of one search.
 
 use super::file::Archive;
-use crate::content::{Findings, Origin, Subject};
+use crate::content::{Findings, Origin, refilter};
 use karlin_core::{Error, Result};
-use karlin_search::{Hit, Options, Shard, filter};
+use karlin_search::{Options, Shard, filter};
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
@@ -125,23 +125,10 @@ fn next_query(first: &Path, archives: &mut [Archive]) -> Result<Option<Findings>
 
 /// Puts the subjects through the filters that need to see them all.
 fn rank(options: &Options, findings: &mut Findings) {
-    let hit = |subject: &Subject| Hit {
-        oid: subject.oid,
-        hsps: subject.hsps.iter().map(|one| one.hsp.clone()).collect(),
-    };
-    let mut hits = findings.subjects.iter().map(hit).collect();
     let length = findings.residues.len();
     let mut candidates = std::mem::take(&mut findings.candidates);
-    karlin_search::keep_candidates(options, length, &mut candidates, &mut hits);
-    filter::across_subjects(options, length, &mut hits);
-    let mut subjects = HashMap::new();
-    subjects.extend(findings.subjects.drain(..).map(|one| (one.oid, one)));
-    findings.subjects.extend(hits.into_iter().filter_map(|hit| {
-        // The filters keep the order of a subject's alignments.
-        let (mut subject, mut kept) = (subjects.remove(&hit.oid)?, hit.hsps.iter().peekable());
-        subject
-            .hsps
-            .retain(|one| kept.next_if(|&hsp| *hsp == one.hsp).is_some());
-        Some(subject)
-    }));
+    refilter(&mut findings.subjects, |hits| {
+        karlin_search::keep_candidates(options, length, &mut candidates, hits);
+        filter::across_subjects(options, length, hits);
+    });
 }

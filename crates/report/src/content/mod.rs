@@ -5,6 +5,7 @@ mod aligned;
 mod findings;
 mod gather;
 mod layout;
+mod list;
 mod name;
 mod order;
 mod origin;
@@ -17,6 +18,7 @@ pub use findings::{
 };
 pub use gather::{Gatherer, subject_ids};
 pub use layout::{AlignmentOrder, Layout, SubjectOrder};
+pub use list::{refilter, shorten};
 pub use name::{Name, query_defline};
 pub use order::Query;
 pub use origin::{Origin, Target};

@@ -2,6 +2,7 @@
 
 use super::findings::{Findings, ReportedHsp, Subject};
 use super::layout::{AlignmentOrder, SubjectOrder};
+use super::list::shorten;
 use super::name::query_defline;
 use super::view::{Context, QueryView};
 
@@ -26,7 +27,13 @@ impl<'a> Query<'a> {
     pub fn arranged(&mut self) -> (QueryView<'_>, &[Subject]) {
         let (context, findings) = (self.context, &mut self.findings);
         findings.masks.sort_unstable();
-        findings.subjects.truncate(context.layout.subjects());
+        let (options, count) = (&context.origin.options, context.layout.subjects());
+        shorten(
+            options,
+            findings.residues.len(),
+            &mut findings.subjects,
+            count,
+        );
         let view = QueryView {
             context,
             number: self.number,

@@ -10,6 +10,7 @@ use karlin_core::{Molecule, Result};
 use karlin_db::SeqId;
 use karlin_search::Program;
 use serde_json::{Value, json};
+use std::collections::HashSet;
 
 pub struct HtmlPage;
 
@@ -61,9 +62,10 @@ impl Writer for HtmlPage {
         };
         let query = json!({ "title": title, "length": view.length(), "hits": subjects.len() });
         write_data("query", &query, out);
-        let shown = view.context.layout.alignments;
-        let hit = |(index, subject)| describe(view, subject, index < shown);
-        write_data("hits", &subjects.iter().enumerate().map(hit).collect(), out);
+        let shown = view.best(subjects, view.context.layout.alignments);
+        let shown: HashSet<_> = shown.iter().map(|subject| subject.oid).collect();
+        let hit = |subject: &Subject| describe(view, subject, shown.contains(&subject.oid));
+        write_data("hits", &subjects.iter().map(hit).collect(), out);
         Ok(())
     }
 

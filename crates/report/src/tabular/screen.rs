@@ -1,17 +1,20 @@
-//! A ranked table for a person at a terminal.
+//! A table for a person at a terminal: subjects by rank, or for a long query its loci.
 
-use crate::content::{DOUBTFUL_EVALUE, Query, QueryView, ReportedHsp, Subject};
+use crate::content::{Context, DOUBTFUL_EVALUE, Query, QueryView, ReportedHsp, Subject};
 use crate::print::{number, put, shortened, unit, width};
 use crate::writer::Writer;
 use karlin_core::{Molecule, Result};
 use karlin_search::filter;
+use karlin_search::loci::Locus;
+use std::collections::BTreeMap;
+use std::sync::Mutex;
 
 /// The terminal that a table is fitted to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Screen {
     pub width: usize,
     pub colour: bool,
-    /// The most rows for one query; `usize::MAX` shows every alignment.
+    /// The most rows in a list of subjects; `usize::MAX` shows every alignment, at loci too.
     pub rows: usize,
 }
 
@@ -44,11 +47,12 @@ enum Column {
     Map,
     QueryRange,
     SubjectRange,
+    Others,
     Description,
 }
 use Column::*;
 
-const COLUMNS: [(Column, &str); 11] = [
+const COLUMNS: [(Column, &str); 12] = [
     (Rank, "#"),
     (Id, "subject"),
     (Identity, "ident"),
@@ -59,39 +63,114 @@ const COLUMNS: [(Column, &str); 11] = [
     (Map, "on the query"),
     (QueryRange, "q.range"),
     (SubjectRange, "s.range"),
+    (Others, "others"),
     (Description, "description"),
 ];
 
 type Row = [(String, Style); COLUMNS.len()];
 
-impl Writer for Screen {
+/// Queries without hits are named together at the end, since most contigs of an assembly may have none.
+pub struct ScreenWriter {
+    screen: Screen,
+    /// Their ids, by their numbers.
+    without_hits: Mutex<BTreeMap<usize, String>>,
+}
+
+impl ScreenWriter {
+    pub fn new(screen: Screen) -> Self {
+        let without_hits = Mutex::default();
+        Self {
+            screen,
+            without_hits,
+        }
+    }
+}
+
+impl Writer for ScreenWriter {
     fn write(&self, mut query: Query, out: &mut String) -> Result<()> {
         let (view, subjects) = &query.arranged();
-        self.write_heading(view, out);
         if subjects.is_empty() {
-            let evalue = number::general(view.options().evalue, 6);
-            let line = format!("no hits with an E-value up to {evalue}");
-            self.write_line(&line, YELLOW, out);
-            return Ok(());
-        }
-        let rows = self.rows(view, subjects);
-        let headings: Row = COLUMNS.map(|(_, heading)| (heading.into(), FAINT));
-        let molecule = view.options().program().subject_molecule();
-        let widths = self.fit(&headings, &rows, molecule);
-        for row in [&headings].into_iter().chain(&rows) {
-            self.write_row(row, &widths, out);
-        }
-        let all: usize = subjects.iter().map(|s| s.hsps.len()).sum();
-        if rows.len() < all {
-            let (shown, count) = (rows.len(), subjects.len());
-            let line = format!("{shown} of {all} alignments; -max_target_seqs {count} shows all");
-            self.write_line(&line, FAINT, out);
+            let (id, _) = view.name().id_and_description();
+            self.without_hits.lock().unwrap().insert(view.number, id);
+        } else {
+            self.screen.write_query(view, subjects, out);
         }
         Ok(())
+    }
+
+    fn closing(&self, context: &Context, queries: usize, _: &[String]) -> String {
+        let ids = std::mem::take(&mut *self.without_hits.lock().unwrap());
+        let (count, mut out) = (ids.len(), String::new());
+        if count > 0 {
+            out.extend((count < queries).then_some('\n'));
+            let evalue = number::general(context.origin.options.evalue, 6);
+            let which = if count == 1 {
+                "1 query"
+            } else {
+                &format!("{count} queries")
+            };
+            let ids = Vec::from_iter(ids.into_values().take(self.screen.width)).join(", ");
+            let line = format!("no hits with an E-value up to {evalue} for {which}: {ids}");
+            self.screen.write_line(&line, YELLOW, &mut out);
+        }
+        out
     }
 }
 
 impl Screen {
+    fn shows_all(&self) -> bool {
+        self.rows == usize::MAX
+    }
+
+    fn write_query(&self, view: &QueryView, subjects: &[Subject], out: &mut String) {
+        self.write_heading(view, out);
+        let mut loci = if view.is_long() {
+            view.loci(subjects)
+        } else {
+            Vec::new()
+        };
+        let is_certain = |locus: &Locus| {
+            let (subject, index) = locus.hsps[0];
+            is_clear(&subjects[subject].hsps[index])
+        };
+        // A ranked list suits a query that is mostly one locus.
+        let has_loci = match Vec::from_iter(loci.iter().filter(|locus| is_certain(locus)))[..] {
+            [] => false,
+            [only] => 2 * only.range.len() < view.length(),
+            _ => true,
+        };
+        let (rows, place) = if has_loci {
+            loci.retain(|locus| self.shows_all() || is_certain(locus));
+            (self.locus_rows(view, subjects, &loci), Some(QueryRange))
+        } else {
+            // A DNA subject may be a whole chromosome.
+            let is_dna = view.options().program().subject_molecule() == Molecule::Dna;
+            (self.rows(view, subjects), is_dna.then_some(SubjectRange))
+        };
+        let headings: Row = COLUMNS.map(|(_, heading)| (heading.into(), FAINT));
+        let widths = self.fit(&headings, &rows, place);
+        for row in [&headings].into_iter().chain(&rows) {
+            self.write_row(row, &widths, out);
+        }
+
+        let (shown, all) = (rows.len(), subjects.iter().map(|one| one.hsps.len()).sum());
+        if shown < all {
+            let which = if has_loci {
+                ", the best at each locus"
+            } else {
+                ""
+            };
+            let line = format!("{shown} of {all} alignments{which}; a pipe or -out gets all");
+            self.write_line(&line, FAINT, out);
+        }
+        if let Some(limit) = view.limit_reached(subjects).filter(|_| !self.shows_all()) {
+            let each = if view.is_long() { " a locus" } else { "" };
+            let line =
+                format!("the list is cut at {limit} subjects{each}; -max_target_seqs sets that");
+            self.write_line(&line, FAINT, out);
+        }
+    }
+
     fn write_heading(&self, view: &QueryView, out: &mut String) {
         if view.number > 1 {
             out.push('\n');
@@ -112,8 +191,7 @@ impl Screen {
     fn rows(&self, view: &QueryView, subjects: &[Subject]) -> Vec<Row> {
         let mut spare = self.rows.saturating_sub(subjects.len());
         // If the query has a clear match, further HSPs with doubtful E-values are left out.
-        let is_clear = |alignment: &&ReportedHsp| alignment.evalue() <= DOUBTFUL_EVALUE;
-        let shows_all = self.rows == usize::MAX || !is_clear(&&subjects[0].hsps[0]);
+        let shows_all = self.shows_all() || !is_clear(&subjects[0].hsps[0]);
         let mut rows = Vec::new();
         for (subject, rank) in subjects.iter().take(self.rows).zip(1_usize..) {
             let first = rows.len();
@@ -126,10 +204,6 @@ impl Screen {
 
             let row = &mut rows[first];
             let (id, description) = view.first_name(subject).id_and_description();
-            let cover = |covered, length| match filter::coverage(covered, length) as usize {
-                0 => "<1%".into(),
-                percent => format!("{percent}%"),
-            };
             let covered = subject.query_covered(view.length());
             row[Rank as usize].0 = rank.to_string();
             row[Id as usize].0 = id;
@@ -143,8 +217,34 @@ impl Screen {
         rows
     }
 
-    /// The width of each column, which is 0 where there is no room for it.
-    fn fit(&self, headings: &Row, rows: &[Row], subjects: Molecule) -> [usize; COLUMNS.len()] {
+    /// Each locus gets a row for its best HSP, or one for each HSP if all are to be shown.
+    fn locus_rows(&self, view: &QueryView, subjects: &[Subject], loci: &[Locus]) -> Vec<Row> {
+        let mut rows = Vec::new();
+        for (locus, number) in loci.iter().zip(1_usize..) {
+            let first = rows.len();
+            let shown = if self.shows_all() { usize::MAX } else { 1 };
+            rows.extend(locus.hsps.iter().take(shown).map(|&(subject, index)| {
+                let subject = &subjects[subject];
+                let alignment = &subject.hsps[index];
+                let mut row = alignment_row(view, subject, alignment);
+                let (id, description) = view.first_name(subject).id_and_description();
+                let covered = alignment.on_subject(subject.length).len();
+                row[Id as usize].0 = id;
+                row[SubjectCover as usize].0 = cover(covered, subject.length);
+                row[Description as usize].0 = description;
+                row
+            }));
+            rows[first][Rank as usize].0 = number.to_string();
+            if let (others @ 1.., false) = (locus.subject_count() - 1, self.shows_all()) {
+                rows[first][Others as usize].0 = others.to_string();
+            }
+        }
+        rows
+    }
+
+    /// The width of each column, which is 0 where there is no room for it. `place` is the range
+    /// that says more than a description.
+    fn fit(&self, headings: &Row, rows: &[Row], place: Option<Column>) -> [usize; COLUMNS.len()] {
         let wanted = |column: Column| {
             let cells = rows.iter().map(|row| width(&row[column as usize].0));
             match cells.max() {
@@ -169,10 +269,14 @@ impl Screen {
             grant(column, WHOLE, WHOLE);
         }
         grant(Id, 1, self.width / 4);
-        // A DNA subject may be a whole chromosome, where the position says more than the title.
-        if subjects == Molecule::Dna {
+        if let Some(column) = place {
+            grant(column, WHOLE, WHOLE);
+        }
+        // The direction of the subject's range tells the strand of a locus.
+        if place == Some(QueryRange) {
             grant(SubjectRange, WHOLE, WHOLE);
         }
+        grant(Others, WHOLE, WHOLE);
         grant(Description, SHORTEST_DESCRIPTION, FAIR_DESCRIPTION);
         grant(Map, WHOLE, WHOLE);
         grant(Description, SHORTEST_DESCRIPTION, 2 * FAIR_DESCRIPTION);
@@ -217,6 +321,17 @@ impl Screen {
     }
 }
 
+fn is_clear(alignment: &ReportedHsp) -> bool {
+    alignment.evalue() <= DOUBTFUL_EVALUE
+}
+
+fn cover(covered: usize, length: usize) -> String {
+    match filter::coverage(covered, length) as usize {
+        0 => "<1%".into(),
+        percent => format!("{percent}%"),
+    }
+}
+
 fn alignment_row(view: &QueryView, subject: &Subject, alignment: &ReportedHsp) -> Row {
     let aligned = view.aligned(subject.length, alignment);
     let [on_query, on_subject] = aligned.ends();
@@ -242,11 +357,11 @@ fn alignment_row(view: &QueryView, subject: &Subject, alignment: &ReportedHsp) -
             Map => map(view.length(), std::slice::from_ref(alignment)),
             QueryRange => range(on_query),
             SubjectRange => range(on_subject),
-            Rank | Id | QueryCover | SubjectCover | Description => String::new(),
+            Rank | Id | QueryCover | SubjectCover | Others | Description => String::new(),
         };
         let style = match column {
             _ if alignment.evalue() > DOUBTFUL_EVALUE => FAINT,
-            Rank => FAINT,
+            Rank | Others => FAINT,
             Id => CYAN,
             Identity | Map => likeness,
             _ => PLAIN,

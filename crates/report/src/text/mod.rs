@@ -74,10 +74,9 @@ impl Writer for Text {
             *out += "\n\n***** No hits found *****\n\n\n";
         } else {
             let layout = &view.context.layout;
-            let first = |count: usize| &subjects[..subjects.len().min(count)];
-            summary::write(view, first(layout.descriptions), markup, out);
+            summary::write(view, &view.best(subjects, layout.descriptions), markup, out);
             *out += "\n\n";
-            let shown = first(layout.alignments);
+            let shown = &view.best(subjects, layout.alignments);
             match self.arrangement {
                 Arrangement::Anchored { flat, dots } => {
                     markup.text(out, |out| anchored::write(view, shown, flat, dots, out));

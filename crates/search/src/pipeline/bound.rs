@@ -43,6 +43,10 @@ impl Pass<'_> {
         pairs.sort_by_key(query);
         let of_query = |hsps: &[&'s [UngappedHsp]]| {
             let (start, query) = (Instant::now(), query(&hsps[0]));
+            // A pair with a low score may still be the best for its part of the query.
+            if options.culls_by_range(self.batch.queries[query].record.residues.len()) {
+                return Ok(hsps.to_vec());
+            }
             let pairs: Vec<_> = hsps
                 .iter()
                 .map(|hsps| Pair::new(self.batch, block, hsps))

@@ -18,8 +18,8 @@ use crate::plan::shard::Shard;
 use crate::prepare::batch::Batch;
 use crate::prepare::cutoffs::Totals;
 use crate::rank::candidates::keep_candidates;
-use crate::rank::filter;
 use crate::rank::shortlist::Shortlist;
+use crate::rank::{filter, loci};
 use crate::runtime::progress::Progress;
 use crate::runtime::stages::{Stage, Stages};
 use crate::seed::seeder_for;
@@ -212,7 +212,6 @@ impl<'a> Search<'a> {
             .map(|query| batch.statistics(query))
             .collect();
         let options = &plan.options;
-        let filters_at_merge = self.scope.shard.is_some() && options.needs_all_subjects();
         let each = (batch.queries, lists, statistics).into_par_iter();
         let results: Vec<_> = each
             .map(|(query, list, statistics)| {
@@ -226,8 +225,14 @@ impl<'a> Search<'a> {
                 } else {
                     Shortlist::default()
                 };
+                let by_range = options.culls_by_range(length);
+                let filters_at_merge =
+                    self.scope.shard.is_some() && (options.needs_all_subjects() || by_range);
                 if !(filters_at_merge && options.subjects_compete()) {
                     keep_candidates(options, length, &mut candidates, &mut hits);
+                }
+                if filters_at_merge && by_range && !options.subjects_compete() {
+                    loci::prune(options, length, &mut hits);
                 }
                 if filters_at_merge {
                     hits.sort_by(filter::subject_order);

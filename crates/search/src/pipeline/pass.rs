@@ -318,6 +318,7 @@ impl<'a> Pass<'a> {
             return true;
         }
         options.candidate_count().is_none()
+            || options.culls_by_range(pair.query_length())
             || lock(list).consider(candidate(&preliminaries[0]), options, pair.query_length())
     }
 

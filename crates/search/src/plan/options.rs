@@ -71,6 +71,9 @@ pub struct Options {
     pub search_space: Option<u64>,
 
     pub max_subjects: usize,
+    /// A query of this many letters or more gets the best subjects for each of its parts.
+    #[serde(default)]
+    pub long_query: Option<usize>,
     pub max_hsps: Option<usize>,
     /// Percentages; 0 keeps everything.
     pub min_identity: f64,
@@ -293,6 +296,11 @@ impl Options {
         self.culling_limit.is_some() || self.best_hit.is_some()
     }
 
+    /// Whether the length of the list applies to each part of a query, and not to the whole.
+    pub fn culls_by_range(&self, query_length: usize) -> bool {
+        self.long_query.is_some_and(|least| query_length >= least)
+    }
+
     /// How many subjects `-perc_identity` alone draws its list from, or none if from all. BLAST+
     /// considers 50 more than it lists, lists 500 by default, and considers all without gaps.
     pub(crate) fn candidate_count(&self) -> Option<usize> {
@@ -390,6 +398,7 @@ impl Options {
             database_size: None,
             search_space: None,
             max_subjects: 500,
+            long_query: None,
             max_hsps: None,
             min_identity: 0.0,
             min_query_coverage: 0.0,

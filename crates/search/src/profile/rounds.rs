@@ -4,6 +4,7 @@
 use super::query::ProfileQuery;
 use crate::hsp::{Hit, QueryResult, Round};
 use crate::pipeline::Search;
+use crate::rank::filter;
 use crate::tuning;
 use karlin_core::alphabet::protein::GAP;
 use karlin_core::{Record, Result};
@@ -217,7 +218,8 @@ impl Search<'_> {
             included_before,
             converged,
         });
-        result.hits.truncate(self.plan.options.max_subjects);
+        let length = query.record.residues.len();
+        filter::keep_best(&self.plan.options, length, &mut result.hits);
         result.hits.shrink_to_fit();
         query.history.rounds.push(result);
         Ok(())

@@ -28,7 +28,9 @@ pub fn keep_candidates(
         candidates.retain(|_| kept.next() == Some(true));
         keep_overlapping(candidates, hits);
     }
-    if let Some(count) = options.candidate_count() {
+    if let Some(count) = options.candidate_count()
+        && !options.culls_by_range(query_length)
+    {
         candidates.sort_unstable_by_key(|candidate| Reverse((candidate.score, candidate.oid)));
         let mut kept = FxHashSet::default();
         candidates.retain(|candidate| kept.len() < count && kept.insert(candidate.oid));

@@ -2,6 +2,7 @@
 //! them too, and so gives the list of one search.
 
 use super::culling::{QueryRange, compete, place_on_query, survivors};
+use super::loci;
 use crate::hsp::{Candidate, Hit, Hsp, Span};
 use crate::plan::options::Options;
 use crate::plan::task::Program;
@@ -54,6 +55,15 @@ pub fn across_subjects(options: &Options, query_length: usize, hits: &mut Vec<Hi
             hit.hsps.sort_by(hsp_order);
         }
         rank(hits);
+    }
+    keep_best(options, query_length, hits);
+}
+
+/// Cuts a ranked list to its best subjects, or under range culling to the best for each part.
+pub fn keep_best(options: &Options, query_length: usize, hits: &mut Vec<Hit>) {
+    if options.culls_by_range(query_length) {
+        loci::cull(options, query_length, hits);
+        return rank(hits);
     }
     hits.truncate(options.max_subjects);
 }

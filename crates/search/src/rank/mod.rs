@@ -5,4 +5,5 @@ pub mod candidates;
 pub mod culling;
 pub mod filter;
 pub mod identity;
+pub mod loci;
 pub mod shortlist;

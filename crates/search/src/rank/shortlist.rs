@@ -2,12 +2,15 @@
 //! The list is cut back as it grows, so its memory follows `-max_target_seqs` and not the database.
 
 use super::candidates::keep_candidates;
-use super::filter;
+use super::{filter, loci};
 use crate::hsp::{Candidate, Hit};
 use crate::pair::UngappedHsp;
 use crate::plan::options::Options;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+
+/// Under range culling, a list is not worth pruning until it has twice this many hits.
+const FEWEST_PRUNED: usize = 256;
 
 /// A subject's best score and its ordinal. Where E-values follow scores, the greater ranks first.
 pub(crate) type Rank = (i32, u32);
@@ -29,6 +32,8 @@ pub(crate) struct Shortlist {
     leaders: BinaryHeap<Reverse<Rank>>,
     waiting: Vec<Waiting>,
     hsps: Vec<UngappedHsp>,
+    /// Under range culling, the hits that were left when the list was last pruned.
+    pruned_to: usize,
 }
 
 impl Shortlist {
@@ -37,7 +42,14 @@ impl Shortlist {
         let best = hit.hsps.iter().map(|hsp| hsp.score).max();
         let rank = (best.unwrap_or(0), hit.oid);
         self.hits.push(hit);
-        if !options.needs_all_subjects() {
+        if options.culls_by_range(query_length) {
+            if self.hits.len() / 2 >= self.pruned_to.max(FEWEST_PRUNED)
+                && !options.subjects_compete()
+            {
+                loci::prune(options, query_length, &mut self.hits);
+                self.pruned_to = self.hits.len();
+            }
+        } else if !options.needs_all_subjects() {
             self.rank(rank, options);
             if self.hits.len() / 2 >= options.max_subjects {
                 filter::across_subjects(options, query_length, &mut self.hits);

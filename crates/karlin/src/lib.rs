@@ -46,7 +46,7 @@ mod watch;
 
 pub use input::{Input, Records, Unread};
 pub use karlin_core::{Error, ErrorKind, Molecule, Record, Result};
-pub use karlin_report::{AlignmentOrder, Format, Hit, SubjectOrder};
+pub use karlin_report::{AlignmentOrder, Format, Hit, Side, SubjectOrder};
 pub use karlin_search::{
     Composition, Options, Program, Progress, QueryResult, Shard, Strand, Task, TemplateKind,
 };

@@ -2,8 +2,10 @@
 
 use crate::archive::file::ArchiveWriter;
 use crate::html::HtmlPage;
+use crate::intervals::{Features, Notation, Paf};
 use crate::sam::SamWriter;
 use crate::sam::line::Sam;
+use crate::sequences::{Fasta, Msa};
 use crate::tabular::screen::{Screen, ScreenWriter};
 use crate::tabular::table::Table;
 use crate::text::markup::Markup;
@@ -32,9 +34,33 @@ pub enum Format {
     Archive,
     Xml2(Xml2),
     Sam(Sam),
+    /// GFF3 or BED.
+    Features(Features),
+    Paf,
+    /// The matched parts of the subjects.
+    Fasta(Fasta),
+    /// The subjects aligned under the query, in FASTA.
+    Msa,
 }
 
 impl Format {
+    fn named(name: &str) -> Option<Self> {
+        let features = |notation| {
+            Self::Features(Features {
+                notation,
+                side: None,
+            })
+        };
+        Some(match &*name.to_lowercase() {
+            "gff" | "gff3" => features(Notation::Gff),
+            "bed" => features(Notation::Bed),
+            "paf" => Self::Paf,
+            "fasta" => Self::Fasta(Fasta { flank: 0 }),
+            "msa" => Self::Msa,
+            _ => return None,
+        })
+    }
+
     pub(crate) fn writer(&self) -> Box<dyn Writer> {
         match self {
             Self::Text(text) => Box::new(*text),
@@ -45,6 +71,10 @@ impl Format {
             Self::Archive => Box::new(ArchiveWriter),
             Self::Xml2(xml2) => Box::new(*xml2),
             Self::Sam(sam) => Box::new(SamWriter::new(*sam)),
+            Self::Features(features) => Box::new(*features),
+            Self::Paf => Box::new(Paf),
+            Self::Fasta(fasta) => Box::new(*fasta),
+            Self::Msa => Box::new(Msa),
         }
     }
 
@@ -56,6 +86,17 @@ impl Format {
                 "-outfmt 13 and 14 write a file for each query: give -out, or use 15 or 16",
             )),
             false => writer.check(program),
+        }
+    }
+
+    /// Refuses a format that needs more of the subjects than an archive of this program holds.
+    pub fn check_stored(&self, program: Program) -> Result<()> {
+        match self {
+            Self::Fasta(_) if program.translates_subject() => Err(Error::input(
+                "-outfmt fasta needs the subjects' bases, and stored results hold only their \
+                 translation: give that format to the search itself",
+            )),
+            _ => Ok(()),
         }
     }
 
@@ -109,6 +150,13 @@ impl FromStr for Format {
         let words = text.split([' ', '\n', '\r']);
         let mut words = words.filter(|word| !word.trim_matches([',', '\t']).is_empty());
         let number = words.next().unwrap_or_default();
+        if let Some(format) = Self::named(number) {
+            return words.next().map_or(Ok(format), |word| {
+                Err(Error::input(format!(
+                    "{number} takes no fields, so leave out {word}"
+                )))
+            });
+        }
         let anchored = |flat, dots| Self::Text(Text::plain(Arrangement::Anchored { flat, dots }));
         let refusal = |advice| Err(Error::input(advice));
         let xml2 = |dialect, split| Self::Xml2(Xml2 { dialect, split });
@@ -129,7 +177,11 @@ impl FromStr for Format {
             Ok(17) => Self::Sam(Sam::new(words.collect())?),
             Ok(8 | 9 | 12) => return refusal(NO_SEQ_ALIGN),
             Ok(18) => return refusal(NO_ORGANISMS),
-            _ => return refusal("the formats are 0 to 7, 10, 11, 13 to 17 and 20"),
+            _ => {
+                return refusal(
+                    "the formats are 0 to 7, 10, 11, 13 to 17, 20, gff, bed, paf, fasta and msa",
+                );
+            }
         })
     }
 }

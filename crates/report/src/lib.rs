@@ -11,10 +11,12 @@ mod archive;
 mod content;
 mod format;
 mod html;
+mod intervals;
 pub mod plot;
 mod print;
 mod report;
 mod sam;
+mod sequences;
 mod tabular;
 mod text;
 mod writer;
@@ -26,6 +28,7 @@ pub use content::{
     AlignmentOrder, Findings, Layout, Origin, ReportedHsp, Subject, SubjectOrder, Target,
 };
 pub use format::Format;
+pub use intervals::Side;
 pub use print::number::with_commas;
 pub use report::{LiveReport, Report};
 pub use tabular::screen::Screen;

@@ -1,13 +1,13 @@
 //! Writes a report query by query, in any format. Formatting can cost as much as a fast search, so
 //! results are gathered in batches that threads format side by side, and are written in order.
 
-use crate::content::{Context, Findings, Gatherer, Layout, Origin, Query, subject_ids};
+use crate::content::{Context, Findings, Gatherer, Layout, Needs, Origin, Query, subject_ids};
 use crate::format::Format;
 use crate::writer::Writer;
 use karlin_core::output::Output;
 use karlin_core::{Error, Result};
 use karlin_db::Database;
-use karlin_search::QueryResult;
+use karlin_search::{QueryResult, Round};
 use rayon::prelude::*;
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -19,6 +19,7 @@ const OVERHEAD_LETTERS: usize = 200;
 
 pub struct Report {
     writer: Box<dyn Writer>,
+    needs: Needs,
     context: Context,
     output: Output,
     path: PathBuf,
@@ -47,10 +48,12 @@ impl Report {
     ) -> Result<Self> {
         format.check(origin.options.program(), path)?;
         let writer = format.writer();
-        let context = Context::new(origin, layout, writer.needs())?;
+        let needs = writer.needs();
+        let context = Context::new(origin, layout, needs)?;
         let opening = writer.opening(&context);
         let mut report = Self {
             writer,
+            needs,
             context,
             output: create_output(path, &inputs)?,
             path: path.into(),
@@ -63,6 +66,9 @@ impl Report {
     }
 
     pub fn add(&mut self, findings: Findings) -> Result<()> {
+        if self.leaves_out(findings.round.as_ref()) {
+            return Ok(());
+        }
         let query = Query::new(&self.context, self.queries + 1, findings);
         self.append(&render(&*self.writer, query)?)
     }
@@ -74,9 +80,28 @@ impl Report {
         self.output.finish()
     }
 
+    fn leaves_out(&self, round: Option<&Round>) -> bool {
+        self.needs.last_round && round.is_some_and(|round| round.has_next)
+    }
+
+    /// The extension of the latest query's own file, if it gets one.
+    fn own_extension(&self) -> Result<Option<String>> {
+        if !self.needs.own_file || self.queries == 1 {
+            return Ok(self.writer.file_extension().map(String::from));
+        }
+        if self.path == Path::new("-") || self.path.exists() && !self.path.is_file() {
+            return Err(Error::input(
+                "each query's alignment needs a file of its own: give one query, or name a file \
+                 such as hits.afa, and the second query goes to hits_2.afa",
+            ));
+        }
+        let extension = self.path.extension().unwrap_or("afa".as_ref());
+        Ok(Some(extension.display().to_string()))
+    }
+
     fn append(&mut self, text: &str) -> Result<()> {
         self.queries += 1;
-        let Some(extension) = self.writer.file_extension() else {
+        let Some(extension) = &self.own_extension()? else {
             return write_to(&mut self.output, text);
         };
         // The second query of `hits.json` or `hits` goes to `hits_2.json`.
@@ -117,11 +142,14 @@ impl<'a> LiveReport<'a> {
         path: &Path,
         inputs: Vec<PathBuf>,
     ) -> Result<Self> {
-        if format.writer().needs().subject_ids && origin.is_file() {
+        let needs = format.writer().needs();
+        if needs.subject_ids && origin.is_file() {
             origin.subject_ids = subject_ids(&origin, database)?;
         }
+        let mut gatherer = Gatherer::new(&origin, database)?;
+        gatherer.flank = needs.flank;
         Ok(Self {
-            gatherer: Gatherer::new(&origin, database)?,
+            gatherer,
             report: Report::create(format, layout, origin, path, inputs)?,
             batch: Vec::new(),
             letters: 0,
@@ -129,8 +157,14 @@ impl<'a> LiveReport<'a> {
     }
 
     pub fn add(&mut self, result: QueryResult) -> Result<()> {
+        if self.report.leaves_out(result.round.as_ref()) {
+            return Ok(());
+        }
+        let flanks = 2 * self.gatherer.flank.unwrap_or(0).min(BATCH_LETTERS);
         let hsps = result.hits.iter().flat_map(|hit| &hit.hsps);
-        let aligned: usize = hsps.map(|hsp| hsp.query.length() + OVERHEAD_LETTERS).sum();
+        let aligned: usize = hsps
+            .map(|hsp| hsp.query.length() + flanks + OVERHEAD_LETTERS)
+            .sum();
         self.letters += aligned + result.query.residues.len() + OVERHEAD_LETTERS;
         self.batch.push(result);
         match self.letters >= BATCH_LETTERS || rayon::current_num_threads() == 1 {

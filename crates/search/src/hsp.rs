@@ -63,6 +63,14 @@ pub struct Hit {
     pub hsps: Vec<Hsp>,
 }
 
+impl Hit {
+    /// The highest bit score of its HSPs.
+    pub fn bits(&self) -> f64 {
+        let bits = self.hsps.iter().map(|hsp| hsp.bits);
+        bits.fold(f64::NEG_INFINITY, f64::max)
+    }
+}
+
 /// The figures at the foot of a query's report.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct QueryStatistics {
@@ -99,6 +107,9 @@ pub struct Round {
     pub included_before: Vec<u32>,
     /// Whether this round included no new subject, and so is the last.
     pub converged: bool,
+    /// Whether another round of this query follows.
+    #[serde(default)]
+    pub has_next: bool,
 }
 
 /// An HSP as it competes with those of other subjects.

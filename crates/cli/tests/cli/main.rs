@@ -11,6 +11,7 @@ mod loci;
 mod manual;
 mod mask;
 mod memory;
+mod next_program;
 mod one_answer;
 mod plots;
 mod psiblast;

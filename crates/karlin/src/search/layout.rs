@@ -23,7 +23,12 @@ impl Settings {
     }
 
     pub(super) fn format(&self) -> Format {
-        let format = self.outfmt.clone().unwrap_or_default();
+        let mut format = self.outfmt.clone().unwrap_or_default();
+        match &mut format {
+            Format::Features(features) => features.side = self.features_on.or(features.side),
+            Format::Fasta(fasta) => fasta.flank = self.flank.unwrap_or(fasta.flank),
+            _ => {}
+        }
         match self.shard {
             Some(_) => Format::Archive,
             None if self.html => format.with_html(),
@@ -31,11 +36,16 @@ impl Settings {
         }
     }
 
-    /// `subjects` is how many are reported where no setting says.
+    /// `subjects` is how many are reported where no setting says, and `usize::MAX` means all.
     pub(super) fn layout(&self, subjects: usize) -> Layout {
+        let subjects = self.top_percent.map_or(subjects, |_| usize::MAX);
         let format = self.format();
         let is_text = format.is_text();
-        let usual_alignments = if is_text { TEXT_ALIGNMENTS } else { subjects };
+        let usual_alignments = if is_text && subjects < usize::MAX {
+            TEXT_ALIGNMENTS
+        } else {
+            subjects
+        };
         let descriptions = self
             .max_target_seqs
             .or(self.num_descriptions)

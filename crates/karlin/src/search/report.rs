@@ -1,4 +1,4 @@
-//! Runs a search into its files: the report, the dot plot and the PSSMs.
+//! Runs a search into its files: the report, the dot plot, the PSSMs and the family's alignment.
 //!
 //! All of them are opened before the search starts, so that a bad path costs no time.
 
@@ -7,8 +7,8 @@ use super::run::{Event, Queries, Search, Summary};
 use crate::output::write_all;
 use crate::scoring::matrix_file;
 use karlin_core::{Error, Result};
-use karlin_report::LiveReport;
 use karlin_report::plot::DotPlot;
+use karlin_report::{Format, Layout, LiveReport};
 
 impl Search {
     /// Runs the search and writes what the settings ask for. Some formats quote `command_line`.
@@ -39,6 +39,19 @@ impl Search {
             .transpose()?
             .map(|file| (file, DotPlot::new(&origin, sequences)));
         taken.extend(settings.plot.iter().map(|plot| plot.path()));
+        let mut family = None;
+        if let Some(path) = &settings.out_msa {
+            let (layout, origin, others) = (Layout::whole(0), origin.clone(), taken.clone());
+            family = Some(LiveReport::create(
+                Format::Msa,
+                layout,
+                origin,
+                sequences,
+                path,
+                others,
+            )?);
+            taken.push(path.clone());
+        }
         let mut pssms = PssmFiles::new(settings, &self.plan, taken)?;
         let (format, layout, out) = (settings.format(), self.layout.clone(), settings.out());
         let mut report = LiveReport::create(format, layout, origin, sequences, out, inputs)?;
@@ -48,6 +61,9 @@ impl Search {
             Event::Result(result) if result.refusal.is_some() => Ok(()),
             Event::Result(result) => {
                 plot.iter_mut().for_each(|(_, dots)| dots.add(&result));
+                if let Some(family) = &mut family {
+                    family.add(settings.rounds().included(&result))?;
+                }
                 self.watch.writing(out, || report.add(result))
             }
             Event::Pssm(pssm) => pssms.add(pssm),
@@ -57,6 +73,7 @@ impl Search {
         if settings.shard.is_none() || summary.refusals.is_empty() {
             self.watch.writing(out, || report.finish())?;
         }
+        family.map_or(Ok(()), LiveReport::finish)?;
         if let Some((file, dots)) = plot {
             write_all(file, &dots.svg()?)?;
         }

@@ -43,6 +43,7 @@ fn check(settings: &Settings) -> Result<()> {
 
 fn start(mut origin: Origin, inputs: Vec<PathBuf>, settings: &Settings) -> Result<Report> {
     origin.parse_deflines |= settings.parse_deflines;
+    settings.format().check_stored(origin.options.program())?;
     let layout = settings.layout(origin.options.max_subjects);
     Report::create(settings.format(), layout, origin, settings.out(), inputs)
 }

@@ -44,7 +44,7 @@ pub struct Setting<S> {
 impl<S> Setting<S> {
     /// Whether stored results can be written with this setting too.
     pub fn shapes_report(&self) -> bool {
-        self.heading == "Output" && self.name != "plot"
+        self.heading == "Output" && !matches!(self.name, "plot" | "flank")
     }
 
     /// Whether a program takes this setting. `psiblast` is `blastp` in rounds.

@@ -146,6 +146,8 @@ impl Settings {
         set(&mut options.evalue, self.evalue);
         set(&mut options.min_identity, self.perc_identity);
         set(&mut options.min_query_coverage, self.qcov_hsp_perc);
+        set(&mut options.min_subject_coverage, self.scov_hsp_perc);
+        options.top_percent = self.top_percent;
         options.max_hsps = self.max_hsps;
         let long_query = self.long_query.or(self.range_culling.then_some(1));
         set(

@@ -4,6 +4,7 @@ use super::entry::{PSI, Scope, Setting};
 use super::table::{Settings, TABLE};
 use crate::check::Given;
 use karlin_core::{Error, Result};
+use karlin_report::Format;
 use karlin_search::{Program, Task};
 
 const LISTS: &str = "gilist negative_gilist seqidlist negative_seqidlist taxids negative_taxids \
@@ -53,7 +54,14 @@ impl Settings {
     pub fn check(&self) -> Result<()> {
         let given = Given(self.given().map(|setting| setting.name).collect());
         (CONFLICTS.iter()).try_for_each(|(these, others)| given.exclude(these, others))?;
-        (NEEDS.iter()).try_for_each(|(these, others)| given.require(these, others))
+        (NEEDS.iter()).try_for_each(|(these, others)| given.require(these, others))?;
+        if self.flank.is_some() && !matches!(self.outfmt, Some(Format::Fasta(_))) {
+            return Err(Error::input("-flank needs -outfmt fasta"));
+        }
+        if self.features_on.is_some() && !matches!(self.outfmt, Some(Format::Features(_))) {
+            return Err(Error::input("-features_on needs -outfmt gff or bed"));
+        }
+        Ok(())
     }
 
     /// Refuses the settings that a call of this scope does not take.

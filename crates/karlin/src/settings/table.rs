@@ -8,7 +8,7 @@ use super::entry::{ALL, Field, N, P, PSI, Path, Reader, Scope, Setting, TN, TX, 
 use super::values::*;
 use crate::output::PlotFile;
 use karlin_core::mask::{Dust, Seg};
-use karlin_report::{AlignmentOrder, Format, SubjectOrder};
+use karlin_report::{AlignmentOrder, Format, Side, SubjectOrder};
 use karlin_search::{Composition, Program, Shard, Strand, TemplateKind};
 use std::ops::Range;
 use std::path::PathBuf;
@@ -63,9 +63,16 @@ settings! {
         /// 0 pairwise; 1 and 2 anchored on the query, with and without dots for identities; 3 and 4
         /// the same but flat; 5 XML; 6 table; 7 table with comments; 10 CSV; 20 CSV with a header;
         /// 11 archive; 15 JSON and 16 XML2, or 13 and 14 for a file a query; 17 SAM (blastn only,
-        /// with SQ for the letters and SR for subjects as references). Tables take a delimiter and
+        /// with SQ for the letters and SR for subjects as references); gff, bed or paf; fasta for
+        /// the matched parts of the subjects; msa for those aligned under the query. Tables take a delimiter and
         /// fields, as in '6 delim=; std qlen'
         outfmt: Option<Format> = "FORMAT", Format::from_str, ALL, Request;
+        /// With -outfmt gff or bed, the side that the features lie on: query or subject. Default:
+        /// query in blastx, and otherwise subject
+        features_on: Option<Side> = "SIDE", side, ALL, Request;
+        /// With -outfmt fasta, add this many letters of the subject at each end; all gives whole
+        /// subjects
+        flank: Option<usize> = "N", flank, ALL, Request;
         /// Write one web page with a graphic, a table and the alignments. With -outfmt 0 to 4, or under
         /// a BLAST+ name, write that text report as HTML instead, as BLAST+ does
         html: bool = "", boolean, ALL, Request;
@@ -180,9 +187,14 @@ settings! {
         /// blastp-short
         evalue: Option<f64> = "E", real, ALL, Hits;
         /// The least identity of an alignment
-        perc_identity: Option<f64> = "PERCENT", real, N, Hits;
+        perc_identity: Option<f64> = "PERCENT", real, ALL, Hits;
         /// The least share of the query that an alignment covers
         qcov_hsp_perc: Option<f64> = "PERCENT", real, ALL, Hits;
+        /// The least share of the subject that an alignment covers
+        scov_hsp_perc: Option<f64> = "PERCENT", real, ALL, Hits;
+        /// Keep every subject whose bit score is within this share of the best, however many. With 0,
+        /// these are the best and those that tie with it. -max_target_seqs then cuts no ties
+        top_percent: Option<f64> = "PERCENT", real, ALL, Hits;
         /// The most alignments to keep for a subject
         max_hsps: Option<usize> = "N", positive, ALL, Hits;
         /// Drop an alignment when this many better ones cover its part of the query
@@ -226,6 +238,8 @@ settings! {
         out_pssm: Option<PathBuf> = "FILE", Path, PSI, Request;
         /// Write them as a table
         out_ascii_pssm: Option<PathBuf> = "FILE", Path, PSI, Request;
+        /// Write the subjects that the last round includes, as -outfmt msa aligns them
+        out_msa: Option<PathBuf> = "FILE", Path, PSI, Request;
         /// Write the scores that are made from the last round's hits instead
         save_pssm_after_last_round: bool = "", boolean, PSI, Request;
         /// Write the scores of every round, to FILE.1, FILE.2 and so on

@@ -1,7 +1,7 @@
 //! Reads the values of settings from text. An error says what to give instead.
 
 use karlin_core::mask::{Dust, Seg};
-use karlin_report::{AlignmentOrder, SubjectOrder};
+use karlin_report::{AlignmentOrder, Side, SubjectOrder};
 use karlin_search::{Composition, Program, Strand, TemplateKind};
 use std::ops::Range;
 use std::str::FromStr;
@@ -162,6 +162,22 @@ pub fn strand(text: &str) -> Parsed<Strand> {
         "plus" => Ok(Strand::Plus),
         "minus" => Ok(Strand::Minus),
         _ => Err("give both, plus or minus"),
+    }
+}
+
+pub fn side(text: &str) -> Parsed<Side> {
+    match text {
+        "query" => Ok(Side::Query),
+        "subject" => Ok(Side::Subject),
+        _ => Err("give query or subject"),
+    }
+}
+
+/// A number of letters, or `usize::MAX` for all.
+pub fn flank(text: &str) -> Parsed<usize> {
+    match text {
+        "all" | "whole" => Ok(usize::MAX),
+        _ => count(text).or(Err("give a number of letters, or all")),
     }
 }
 

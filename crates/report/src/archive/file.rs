@@ -36,7 +36,7 @@ impl Writer for ArchiveWriter {
         let (context, findings) = (query.context, &mut query.findings);
         // A shard keeps all its subjects, since the filters have yet to see those of the others.
         if context.origin.shard.is_none() {
-            let (options, count) = (&context.origin.options, context.layout.subjects());
+            let (options, count) = (&context.origin.options, context.longest_list);
             shorten(
                 options,
                 findings.residues.len(),

@@ -33,6 +33,10 @@ pub struct Subject {
     pub deflines: Vec<Defline>,
     #[serde(rename = "alignments")]
     pub hsps: Vec<ReportedHsp>,
+    /// The start and the codes of each stretch of the stored sequence that was read around the HSPs,
+    /// in order, if the format needs any.
+    #[serde(skip)]
+    pub(crate) excerpts: Vec<(usize, Vec<u8>)>,
 }
 
 /// An HSP, with the letters of the subject that it covers.
@@ -100,6 +104,17 @@ impl ReportedHsp {
     pub fn on_subject(&self, subject_length: usize) -> Range<usize> {
         let span = self.hsp.subject;
         span.frame.on_sequence(span.range(), subject_length)
+    }
+
+    /// The same with `flank` more letters at each end, as far as the subject has them.
+    pub(crate) fn flanked(&self, subject_length: usize, flank: usize) -> Range<usize> {
+        let Range { start, end } = self.on_subject(subject_length);
+        start.saturating_sub(flank)..end.saturating_add(flank).min(subject_length)
+    }
+
+    /// Whether it joins opposite strands, or a reverse strand and a protein.
+    pub(crate) fn is_reverse(&self) -> bool {
+        self.hsp.query.frame.is_reverse() != self.hsp.subject.frame.is_reverse()
     }
 }
 

@@ -6,6 +6,7 @@ use super::findings::{Findings, ReportedHsp, SUBJECTS_PER_TASK, Subject};
 use super::name::{Name, up_to_control};
 use super::origin::Origin;
 use karlin_core::Result;
+use karlin_core::mask::merged;
 use karlin_core::translate::GeneticCode;
 use karlin_db::{Database, Defline};
 use karlin_search::{Hit, Hsp, QueryResult};
@@ -18,6 +19,8 @@ pub struct Gatherer<'a> {
     is_streamed: bool,
     code: GeneticCode,
     mask_algorithm: Option<u32>,
+    /// See [`Needs::flank`](super::Needs::flank).
+    pub flank: Option<usize>,
 }
 
 impl<'a> Gatherer<'a> {
@@ -31,6 +34,7 @@ impl<'a> Gatherer<'a> {
             is_streamed: origin.is_streamed,
             code: GeneticCode::new(options.subject_genetic_code)?,
             mask_algorithm: algorithm.filter(|_| is_shown),
+            flank: None,
         })
     }
 
@@ -77,7 +81,14 @@ impl<'a> Gatherer<'a> {
             deflines.truncate(1);
             deflines[0].title = up_to_control(&deflines[0].title).into();
         }
-        let hsps = hsps.into_iter().map(alignment).collect::<Result<_>>()?;
+        let hsps: Vec<_> = hsps.into_iter().map(alignment).collect::<Result<_>>()?;
+        let flanked = hsps
+            .iter()
+            .filter_map(|one| Some(one.flanked(length, self.flank?)));
+        let mut excerpts = Vec::new();
+        for range in merged(flanked.collect()) {
+            excerpts.push((range.start, self.database.residues(oid, range)?));
+        }
         if self.is_streamed {
             self.database.release(oid..oid + 1);
         }
@@ -86,6 +97,7 @@ impl<'a> Gatherer<'a> {
             length,
             deflines,
             hsps,
+            excerpts,
         })
     }
 }

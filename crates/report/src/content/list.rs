@@ -11,7 +11,8 @@ use std::collections::HashMap;
 /// part of the query.
 pub fn shorten(options: &Options, query_length: usize, subjects: &mut Vec<Subject>, count: usize) {
     if !options.culls_by_range(query_length) {
-        subjects.truncate(count);
+        let bits = |subject: &Subject| subject.highest_scoring().hsp.bits;
+        filter::cut_list(options.top_percent, count, subjects, bits);
     } else if count < options.max_subjects {
         let mut options = options.clone();
         options.max_subjects = count;
@@ -58,7 +59,7 @@ impl QueryView<'_> {
     /// For a long query, it is the limit for each part.
     pub fn limit_reached(&self, subjects: &[Subject]) -> Option<usize> {
         let (options, context) = (self.options(), self.context);
-        let limit = options.max_subjects.min(context.layout.subjects());
+        let limit = options.max_subjects.min(context.longest_list);
         let could_be_more = (limit as u64) < context.origin.size().0;
         let lists = subjects.iter().map(hsps);
         (could_be_more && loci::is_full(options, limit, self.length(), lists)).then_some(limit)

@@ -117,6 +117,11 @@ impl<'a> Name<'a> {
         (printable(&id), printable(description))
     }
 
+    /// The id by which other tools find the sequence in its FASTA file, without control characters.
+    pub fn plain_id(&self) -> String {
+        self.id_and_description().0.replace(' ', "_")
+    }
+
     /// The first word of the tidied title, if that was not parsed.
     pub fn tidy_word(&self) -> Option<String> {
         self.first_word(|| self.tidy_title())

@@ -27,7 +27,7 @@ impl<'a> Query<'a> {
     pub fn arranged(&mut self) -> (QueryView<'_>, &[Subject]) {
         let (context, findings) = (self.context, &mut self.findings);
         findings.masks.sort_unstable();
-        let (options, count) = (&context.origin.options, context.layout.subjects());
+        let (options, count) = (&context.origin.options, context.longest_list);
         shorten(
             options,
             findings.residues.len(),

@@ -21,12 +21,20 @@ pub struct Needs {
     pub subject_ids: bool,
     /// Positives as BLAST+'s XML and JSON count them.
     pub xml_positives: bool,
+    /// The subjects' stored letters in each HSP, and this many more at each end.
+    pub flank: Option<usize>,
+    /// Of the rounds of `psiblast`, only the last.
+    pub last_round: bool,
+    /// A file that holds no other query.
+    pub own_file: bool,
 }
 
 /// What is the same for every query.
 pub struct Context {
     pub origin: Origin,
     pub layout: Layout,
+    /// The most subjects that a query lists, but for ties under `-top_percent`.
+    pub longest_list: usize,
     pub positives: Positives,
     pub query_code: GeneticCode,
     /// Empty unless the format shows the names of taxa.
@@ -34,8 +42,21 @@ pub struct Context {
 }
 
 impl Context {
-    pub fn new(origin: Origin, layout: Layout, needs: Needs) -> Result<Self> {
+    pub fn new(origin: Origin, mut layout: Layout, needs: Needs) -> Result<Self> {
+        let mut longest_list = layout.subjects();
+        if origin.options.top_percent.is_some() {
+            // A part of the report that shows the whole list shows the ties at its end too.
+            longest_list = longest_list.min(origin.options.max_subjects);
+            for count in [&mut layout.descriptions, &mut layout.alignments] {
+                *count = if *count < longest_list {
+                    *count
+                } else {
+                    usize::MAX
+                };
+            }
+        }
         Ok(Self {
+            longest_list,
             positives: Positives::new(&origin.options, needs.xml_positives),
             taxonomy: match needs.taxon_names {
                 true => Taxonomy::find()?,

@@ -3,5 +3,7 @@
 pub mod number;
 pub mod reference;
 mod string;
+mod unique;
 
 pub(crate) use string::{printable, put, shortened, unit, width};
+pub(crate) use unique::UniqueNames;

@@ -8,12 +8,11 @@ pub mod line;
 mod names;
 
 use crate::content::{Context, Query};
-use crate::print::put;
+use crate::print::{UniqueNames, put};
 use crate::writer::Writer;
 use karlin_core::{Error, Result};
 use karlin_search::Program;
 use line::{Line, Sam};
-use names::UniqueNames;
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Mutex;

@@ -6,6 +6,9 @@ use karlin_core::{Error, Result};
 pub enum Field {
     Query(Id),
     QueryLength,
+    QueryTitle,
+    /// The round of `psiblast`.
+    Round,
     /// The same for all of a subject's HSPs.
     Subject(SubjectField),
     Hsp(HspField),
@@ -130,6 +133,8 @@ pub const COLUMNS: &[Column] = {
         ("qcovs", "% query coverage per subject", Subject(S::QueryCoverage)),
         ("qcovhsp", "% query coverage per hsp", Hsp(H::QueryCoverage)),
         ("qcovus", "% query coverage per uniq subject", Subject(S::UniqueQueryCoverage)),
+        ("qtitle", "query title", QueryTitle),
+        ("round", "round", Round),
         ("scovs", "% subject coverage", Subject(S::Coverage)),
         ("scovhsp", "% subject coverage per hsp", Hsp(H::SubjectCoverage)),
     ]
@@ -156,6 +161,7 @@ impl Field {
         matches!(
             self,
             Self::Query(_)
+                | Self::QueryTitle
                 | Self::Subject(Id(_) | AllIds(_) | Title | AllTitles | Taxon(_) | AllTaxa(_))
         )
     }

@@ -51,10 +51,7 @@ impl<'a> HspCells<'a> {
                 let letters = view.options().searched_letters(&query, view.length());
                 filter::coverage(query.length(), letters) as usize
             }
-            SubjectCoverage => {
-                let letters = subject.frame.length(aligned.subject_length);
-                filter::coverage(subject.length(), letters) as usize
-            }
+            SubjectCoverage => filter::span_coverage(subject, aligned.subject_length) as usize,
             QueryLetters => return *out += &printed(&rows().0.letters),
             SubjectLetters => return *out += &printed(&rows().1.letters),
             Evalue => return number::evalue(out, aligned.alignment.evalue(), 2),

@@ -9,7 +9,7 @@ use karlin_search::{Program, filter};
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-const ABSENT: &str = "N/A";
+pub const ABSENT: &str = "N/A";
 
 /// `word` is the first word of a title that was not parsed. It stands for every id but the GI.
 pub fn id(name: &Name, word: Option<String>, kind: Id) -> String {

@@ -118,7 +118,9 @@ impl Table {
                 }
                 let start = out.len();
                 match field {
-                    Field::Query(_) | Field::QueryLength => *out += &query_cells[index],
+                    Field::Query(_) | Field::QueryLength | Field::QueryTitle | Field::Round => {
+                        *out += &query_cells[index];
+                    }
                     Field::Subject(kind) if row == 0 => {
                         subject_cells::write(view, subject, kind, out)?;
                         self.protect(out, start, field);
@@ -214,6 +216,9 @@ impl Writer for Table {
             let mut cell = match column.2 {
                 Field::Query(kind) => subject_cells::id(&name, name.word(), kind),
                 Field::QueryLength => view.searched_length().to_string(),
+                Field::QueryTitle if name.defline.title.is_empty() => subject_cells::ABSENT.into(),
+                Field::QueryTitle => name.defline.title.clone(),
+                Field::Round => view.round.map_or(1, |round| round.number).to_string(),
                 _ => String::new(),
             };
             self.protect(&mut cell, 0, column.2);
@@ -223,7 +228,12 @@ impl Writer for Table {
         each_subject(subjects, out, |_, subject, out| {
             self.write_rows(view, &query_cells, subject, out)
         })?;
-        out.extend(view.convergence_line().filter(|_| !self.is_overview()));
+        // A table that numbers its rounds is not BLAST+'s, and need hold nothing but rows.
+        let has_rounds = self.columns.iter().any(|column| column.2 == Field::Round);
+        out.extend(
+            view.convergence_line()
+                .filter(|_| !self.is_overview() && !has_rounds),
+        );
         Ok(())
     }
 }

@@ -30,6 +30,7 @@ impl Writer for Xml2 {
             taxon_names: true,
             subject_ids: true,
             xml_positives: true,
+            ..Needs::default()
         }
     }
 

@@ -22,7 +22,7 @@ impl Pass<'_> {
     pub(super) fn ranks_by_score(&self) -> bool {
         let plan = self.batch.plan;
         let has_least = plan.options.min_identity > 0.0 && plan.options.min_query_coverage > 0.0;
-        (has_least || self.batch.totals.sequences > Shortlist::places(&plan.options) as u64)
+        (has_least || self.batch.totals.sequences > Shortlist::expected(&plan.options) as u64)
             && !plan.options.subjects_compete()
             && !plan.links()
             && plan.spouge().is_none()
@@ -128,13 +128,13 @@ impl Pass<'_> {
             Ok(())
         };
         // The first round must hold nearly all of the best, or weaker ones are aligned in vain.
-        let size = Shortlist::places(&plan.options).saturating_mul(2).max(64);
+        let size = Shortlist::expected(&plan.options).saturating_mul(2).max(64);
         let mut is_first = true;
         while waiting.peek().is_some_and(admitted) {
             let best = std::iter::from_fn(|| waiting.pop()).take(size);
             let mut round: Vec<_> = best.take_while(admitted).collect();
             // Where filters keep the list short, closer bounds seldom exclude a pair.
-            if std::mem::take(&mut is_first) || lock(list).is_full(&plan.options) {
+            if std::mem::take(&mut is_first) || lock(list).least_score(&plan.options) > 0 {
                 round.par_chunks_mut(256).try_for_each(tighten)?;
             }
             round.sort_unstable_by_key(|candidate| Reverse(candidate.bound));

@@ -66,13 +66,23 @@ pub(crate) fn finish<M: GappedExtension>(
             alignment.path = Path::ungapped(alignment.query.len());
         }
     }
-    alignments.retain(|alignment| is_identical_enough(pair, alignment));
     alignments.sort_by_key(Alignment::rank);
     keep_significant(pair, &mut alignments, method.scale());
+    // These filters come after linking, so that they change no E-value.
+    alignments.retain(|one| covers_subject(pair, one) && is_identical_enough(pair, one));
     let reported = |alignment| report(pair, alignment, method.scale());
     let mut hsps = alignments.into_iter().map(reported).collect();
     filter::within_subject(options, pair.query_length(), &mut hsps);
     hsps
+}
+
+/// `-scov_hsp_perc`, which tests the value of the column `scovhsp`.
+fn covers_subject(pair: &Pair, alignment: &Alignment) -> bool {
+    let (least, length) = (
+        pair.plan.options.min_subject_coverage,
+        pair.subject.window.sequence_length,
+    );
+    least <= 0.0 || filter::span_coverage(pair.spans(alignment).1, length) >= least
 }
 
 /// Places an alignment on the whole sequences, and rounds its score.

@@ -11,7 +11,7 @@ use crate::extend::dna::DnaExtension;
 use crate::extend::protein::ProteinExtension;
 use crate::hsp::QueryResult;
 use crate::plan::Plan;
-use crate::plan::budget::{BatchSize, Budget};
+use crate::plan::budget::{BatchSize, Budget, FULL_LIST};
 use crate::plan::engine::Engine;
 use crate::plan::options::Finder;
 use crate::plan::shard::Shard;
@@ -153,9 +153,12 @@ impl<'a> Search<'a> {
         &self.scope.stages
     }
 
-    /// The most subjects that one query reports.
+    /// The most subjects that one query reports. `-top_percent` has no such limit, but its lists
+    /// are seldom long.
     pub(crate) fn most_subjects(&self) -> usize {
-        (self.scope.database.sequence_count() as usize).min(self.plan.options.max_subjects)
+        let options = &self.plan.options;
+        let most = options.top_percent.map_or(usize::MAX, |_| FULL_LIST);
+        (self.scope.database.sequence_count() as usize).min(options.max_subjects.min(most))
     }
 
     /// A batch's alignments are all in memory at once, so their expected number limits it too.

@@ -343,6 +343,7 @@ impl<'a> Pass<'a> {
 
         let (start, entered, mut left) = (Instant::now(), extended.len(), 0);
         for (pair, preliminaries) in extended {
+            let gumbel = pair.context(&preliminaries[0]).cutoffs.gumbel;
             let hsps = finish(method, &pair, preliminaries, worker);
             if !hsps.is_empty() {
                 left += 1;
@@ -350,7 +351,12 @@ impl<'a> Pass<'a> {
                     oid: pair.subject.oid,
                     hsps,
                 };
-                lock(&self.lists[pair.query]).add(hit, &pair.plan.options, pair.query_length());
+                lock(&self.lists[pair.query]).add(
+                    hit,
+                    gumbel,
+                    &pair.plan.options,
+                    pair.query_length(),
+                );
             }
         }
         self.scope.stages.add(Stage::Trace, start, entered, left);

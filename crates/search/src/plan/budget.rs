@@ -11,7 +11,7 @@ use karlin_db::Database;
 use std::ops::Range;
 
 /// The usual `-max_target_seqs`.
-const FULL_LIST: usize = 500;
+pub(crate) const FULL_LIST: usize = 500;
 const BYTES_PER_ALIGNMENT: usize = 256;
 const BYTES_PER_SUBJECT_LETTER: usize = 20;
 

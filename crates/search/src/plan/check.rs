@@ -172,6 +172,8 @@ impl Options {
         positive("max_hsps", self.max_hsps.unwrap_or(1) as f64)?;
         within("perc_identity", self.min_identity, 0.0..=100.0)?;
         within("qcov_hsp_perc", self.min_query_coverage, 0.0..=100.0)?;
+        within("scov_hsp_perc", self.min_subject_coverage, 0.0..=100.0)?;
+        within("top_percent", self.top_percent.unwrap_or(0.0), 0.0..=100.0)?;
         require(
             self.max_subjects > 0,
             "-num_alignments 0 leaves no subject to show; ask for 1 or more",

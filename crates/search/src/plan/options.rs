@@ -78,6 +78,12 @@ pub struct Options {
     /// Percentages; 0 keeps everything.
     pub min_identity: f64,
     pub min_query_coverage: f64,
+    #[serde(default)]
+    pub min_subject_coverage: f64,
+    /// Keeps only the subjects whose bit score is within this percentage of the best. The list is
+    /// then cut to `max_subjects` by bit score, and never among equal ones.
+    #[serde(default)]
+    pub top_percent: Option<f64>,
     pub culling_limit: Option<usize>,
     pub best_hit: Option<BestHit>,
     pub subject_best_hit: bool,
@@ -301,10 +307,14 @@ impl Options {
         self.long_query.is_some_and(|least| query_length >= least)
     }
 
-    /// How many subjects `-perc_identity` alone draws its list from, or none if from all. BLAST+
-    /// considers 50 more than it lists, lists 500 by default, and considers all without gaps.
+    /// How many subjects `-perc_identity` alone draws its list from, or none if from all. BLAST+'s
+    /// `blastn` considers 50 more than it lists, lists 500 by default, and considers all without gaps.
     pub(crate) fn candidate_count(&self) -> Option<usize> {
-        let applies = self.gapped && self.min_identity > 0.0 && self.min_query_coverage == 0.0;
+        let is_alone = self.min_query_coverage == 0.0
+            && self.min_subject_coverage == 0.0
+            && self.top_percent.is_none();
+        let applies =
+            self.program() == Program::Blastn && self.gapped && self.min_identity > 0.0 && is_alone;
         applies.then(|| self.max_subjects.max(500).saturating_add(50))
     }
 
@@ -402,6 +412,8 @@ impl Options {
             max_hsps: None,
             min_identity: 0.0,
             min_query_coverage: 0.0,
+            min_subject_coverage: 0.0,
+            top_percent: None,
             culling_limit: None,
             best_hit: None,
             subject_best_hit: false,

@@ -26,6 +26,16 @@ pub struct Rounds {
 }
 
 impl Rounds {
+    /// A result with only the alignments that are significant enough to go into scores.
+    pub fn included(&self, result: &QueryResult) -> QueryResult {
+        let mut result = result.clone();
+        result.hits.retain_mut(|hit| {
+            hit.hsps.retain(|hsp| hsp.evalue < self.inclusion);
+            !hit.hsps.is_empty()
+        });
+        result
+    }
+
     fn makes_scores(&self) -> bool {
         self.most != 1 || self.keep_last_scores
     }
@@ -131,6 +141,7 @@ impl Search<'_> {
         let mut plan = self.plan.clone();
         if rounds.makes_scores() {
             plan.options.max_subjects = plan.options.max_subjects.max(tuning::MOST_INCLUDED);
+            plan.options.top_percent = None;
         }
         for number in 1..=last {
             let going: Vec<_> = batch.iter_mut().filter(|query| !query.is_over).collect();
@@ -217,6 +228,7 @@ impl Search<'_> {
             number,
             included_before,
             converged,
+            has_next: !query.is_over,
         });
         let length = query.record.residues.len();
         filter::keep_best(&self.plan.options, length, &mut result.hits);

@@ -65,7 +65,35 @@ pub fn keep_best(options: &Options, query_length: usize, hits: &mut Vec<Hit>) {
         loci::cull(options, query_length, hits);
         return rank(hits);
     }
-    hits.truncate(options.max_subjects);
+    cut_list(options.top_percent, options.max_subjects, hits, Hit::bits);
+}
+
+/// Cuts a ranked list to its `most` first subjects. With `top_percent`, it keeps those whose `bits`
+/// are within that percentage of the best and among the `most` highest, ties included. What this
+/// drops from part of a list it would drop from the whole, so lists may be cut as they grow.
+pub fn cut_list<T>(
+    top_percent: Option<f64>,
+    most: usize,
+    subjects: &mut Vec<T>,
+    bits: impl Fn(&T) -> f64,
+) {
+    let Some(percent) = top_percent.filter(|_| most > 0 && !subjects.is_empty()) else {
+        return subjects.truncate(most);
+    };
+    let mut scores: Vec<_> = subjects.iter().map(&bits).collect();
+    scores.sort_unstable_by(|a, b| b.total_cmp(a));
+    let least = least_bits(percent, scores[0]).max(scores[most.min(scores.len()) - 1]);
+    subjects.retain(|subject| bits(subject) >= least);
+}
+
+/// The lowest bit score that is within `percent` of the `best`.
+pub fn least_bits(percent: f64, best: f64) -> f64 {
+    best - best.abs() * percent / 100.0
+}
+
+/// The percentage of a sequence of `length` stored letters that a span covers in its frame.
+pub fn span_coverage(span: Span, length: usize) -> f64 {
+    coverage(span.length(), span.frame.length(length))
 }
 
 /// The order of subjects, whose alignments are in order: by E-value, then by best score, then
@@ -210,6 +238,23 @@ mod tests {
         assert_eq!(subjects_left(&options, &hsps), [1, 3, 2, 0]);
         (options.max_subjects, options.min_query_coverage) = (1, 40.0);
         assert_eq!(subjects_left(&options, &hsps), [2]);
+    }
+
+    #[test]
+    fn the_top_of_a_list_is_never_cut_among_equal_scores() {
+        let hsps = [900, 1000, 899, 950, 1000, 950].map(|score| hsp(Frame::Plus, 0..1000, score));
+        let top = |percent, max_subjects| {
+            let options = Options {
+                top_percent: Some(percent),
+                max_subjects,
+                ..Options::for_task(Task::Blastn)
+            };
+            subjects_left(&options, &hsps)
+        };
+        assert_eq!(top(0.0, usize::MAX), [4, 1]);
+        assert_eq!(top(10.0, usize::MAX), [4, 1, 5, 3, 0]);
+        assert_eq!(top(10.0, 1), [4, 1]);
+        assert_eq!(top(100.0, 3), [4, 1, 5, 3]);
     }
 
     #[test]

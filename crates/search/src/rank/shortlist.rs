@@ -6,11 +6,15 @@ use super::{filter, loci};
 use crate::hsp::{Candidate, Hit};
 use crate::pair::UngappedHsp;
 use crate::plan::options::Options;
+use karlin_stats::Gumbel;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 /// Under range culling, a list is not worth pruning until it has twice this many hits.
 const FEWEST_PRUNED: usize = 256;
+
+/// The expected length of a list under `-top_percent`, which sets no limit to it.
+const USUAL_TOP: usize = 32;
 
 /// A subject's best score and its ordinal. Where E-values follow scores, the greater ranks first.
 pub(crate) type Rank = (i32, u32);
@@ -30,17 +34,24 @@ pub(crate) struct Shortlist {
     pub candidates: Vec<Candidate>,
     /// The ranks of the best hits, or of the best candidates, with the weakest on top.
     leaders: BinaryHeap<Reverse<Rank>>,
+    /// Under `-top_percent`, a lower score than this is too far below the best so far.
+    floor: i32,
     waiting: Vec<Waiting>,
     hsps: Vec<UngappedHsp>,
-    /// Under range culling, the hits that were left when the list was last pruned.
+    /// The hits that were left when the list was last pruned.
     pruned_to: usize,
 }
 
 impl Shortlist {
-    /// Adds a hit, and now and then drops those that can no longer be reported.
-    pub fn add(&mut self, hit: Hit, options: &Options, query_length: usize) {
+    /// Adds a hit, and now and then drops those that can no longer be reported. `gumbel` gave its
+    /// bit scores.
+    pub fn add(&mut self, hit: Hit, gumbel: Gumbel, options: &Options, query_length: usize) {
         let best = hit.hsps.iter().map(|hsp| hsp.score).max();
         let rank = (best.unwrap_or(0), hit.oid);
+        if let Some(percent) = options.top_percent {
+            let least = gumbel.score_of_bits(filter::least_bits(percent, hit.bits()));
+            self.floor = self.floor.max(least as i32);
+        }
         self.hits.push(hit);
         if options.culls_by_range(query_length) {
             if self.hits.len() / 2 >= self.pruned_to.max(FEWEST_PRUNED)
@@ -51,8 +62,9 @@ impl Shortlist {
             }
         } else if !options.needs_all_subjects() {
             self.rank(rank, options);
-            if self.hits.len() / 2 >= options.max_subjects {
+            if self.hits.len() / 2 >= Self::expected(options).max(self.pruned_to) {
                 filter::across_subjects(options, query_length, &mut self.hits);
+                self.pruned_to = self.hits.len();
             }
         }
     }
@@ -83,8 +95,16 @@ impl Shortlist {
         }
     }
 
-    /// How many subjects must be aligned at least.
-    pub fn places(options: &Options) -> usize {
+    /// How many subjects are likely to stay.
+    pub fn expected(options: &Options) -> usize {
+        match options.top_percent {
+            Some(_) => options.max_subjects.min(USUAL_TOP),
+            None => Self::places(options),
+        }
+    }
+
+    /// How many subjects there is room for, ties aside.
+    fn places(options: &Options) -> usize {
         options.candidate_count().unwrap_or(options.max_subjects)
     }
 
@@ -106,18 +126,23 @@ impl Shortlist {
         )
     }
 
-    pub fn is_full(&self, options: &Options) -> bool {
+    fn is_full(&self, options: &Options) -> bool {
         self.leaders.len() >= Self::places(options)
     }
 
     /// A subject with a lower score than this cannot be among the best.
     pub fn least_score(&self, options: &Options) -> i32 {
         let weakest = self.leaders.peek().filter(|_| self.is_full(options));
-        weakest.map_or(0, |&Reverse((score, _))| score)
+        weakest
+            .map_or(0, |&Reverse((score, _))| score)
+            .max(self.floor)
     }
 
     /// Whether a subject of this rank would be among the best so far.
     pub fn admits(&self, rank: Rank, options: &Options) -> bool {
+        if options.top_percent.is_some() {
+            return rank.0 >= self.least_score(options).max(1);
+        }
         let beats = |&Reverse(weakest): &Reverse<Rank>| rank > weakest;
         rank.0 > 0 && (!self.is_full(options) || self.leaders.peek().is_some_and(beats))
     }

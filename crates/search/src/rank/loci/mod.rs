@@ -5,6 +5,7 @@
 //! has lost the lead at a letter never regains it as more subjects arrive. So HSPs that lead
 //! nowhere may be dropped at any time, and the result does not depend on threads or shards.
 
+use super::filter::least_bits;
 use crate::hsp::{Hit, Hsp};
 use crate::plan::options::Options;
 use crate::tuning::LOCUS_BASES;
@@ -176,6 +177,16 @@ fn leads(options: &Options, pieces: Vec<Piece>, hit_count: usize) -> Vec<Vec<Ran
     let mut leads = vec![Vec::new(); hit_count];
     // Each leader has the letter at which it took the lead.
     let (mut leaders, mut behind) = (BTreeMap::new(), BTreeSet::new());
+    // This is the rule of `cut_list`, for a piece that has so many leaders `ahead` of it.
+    let belongs = |index: usize, ahead: usize, leaders: &BTreeMap<usize, usize>| {
+        let Some(percent) = options.top_percent else {
+            return ahead < options.max_subjects;
+        };
+        let bits = |index: &usize| f64::from_bits(pieces[*index].rank.0.0);
+        let (own, at) = (bits(&index), |place| leaders.keys().nth(place).map(bits));
+        own >= least_bits(percent, at(0).unwrap_or(own))
+            && (ahead < options.max_subjects || at(options.max_subjects - 1) == Some(own))
+    };
     for events in events.chunk_by(|one, other| one.0 == other.0) {
         let here = events[0].0;
         let mut end_lead = |index: usize, since| leads[pieces[index].hit].push(since..here);
@@ -188,22 +199,19 @@ fn leads(options: &Options, pieces: Vec<Piece>, hit_count: usize) -> Vec<Vec<Ran
                 behind.remove(&index);
             }
         }
-        loop {
-            let is_short = leaders.len() < options.max_subjects;
-            let last = leaders.keys().next_back().copied();
-            match behind.first().copied() {
-                Some(next) if is_short || last.is_some_and(|last| next < last) => {
-                    behind.remove(&next);
-                    leaders.insert(next, here);
-                }
-                _ => break,
-            }
-            if leaders.len() > options.max_subjects
-                && let Some((last, since)) = leaders.pop_last()
-            {
-                end_lead(last, since);
-                behind.insert(last);
-            }
+        while let Some(&next) = behind.first()
+            && (leaders.keys().next_back().is_some_and(|&last| next < last)
+                || belongs(next, leaders.len(), &leaders))
+        {
+            behind.remove(&next);
+            leaders.insert(next, here);
+        }
+        while let Some((&last, &since)) = leaders.last_key_value()
+            && !belongs(last, leaders.len() - 1, &leaders)
+        {
+            leaders.remove(&last);
+            end_lead(last, since);
+            behind.insert(last);
         }
     }
     leads

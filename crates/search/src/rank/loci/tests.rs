@@ -44,8 +44,9 @@ fn cull_plainly(options: &Options, hits: &[Hit]) -> Vec<Hit> {
         };
         let mut ranks: Vec<_> = hits.iter().filter_map(best).collect();
         ranks.sort();
-        let leaders = ranks.iter().take(options.max_subjects);
-        Vec::from_iter(leaders.map(|rank| rank.2.0))
+        let bits = |rank: &Rank| f64::from_bits(rank.0.0);
+        crate::filter::cut_list(options.top_percent, options.max_subjects, &mut ranks, bits);
+        Vec::from_iter(ranks.iter().map(|rank| rank.2.0))
     };
     let leaders: Vec<_> = (0..LENGTH).map(leaders_at).collect();
     let mut kept = hits.to_vec();
@@ -64,7 +65,8 @@ fn cull_plainly(options: &Options, hits: &[Hit]) -> Vec<Hit> {
 fn culling_follows_its_rule_however_early_the_list_is_pruned() {
     for trial in 0..100 {
         let mut random = Random::new(7, trial);
-        let options = options(1 + random.below(4));
+        let mut options = options(1 + random.below(4));
+        options.top_percent = [None, None, Some(0.0), Some(40.0)][random.below(4)];
         let mut subject = |_| {
             let count = 1 + random.below(3);
             let mut one = |_| {
@@ -87,7 +89,8 @@ fn culling_follows_its_rule_however_early_the_list_is_pruned() {
         cull(&options, LENGTH, &mut kept);
         assert_eq!(kept, cull_plainly(&options, &all), "trial {trial}");
         let lists = kept.iter().map(|hit| hit.hsps.iter());
-        assert!(kept == all || is_full(&options, options.max_subjects, LENGTH, lists));
+        let is_whole = kept == all || options.top_percent.is_some();
+        assert!(is_whole || is_full(&options, options.max_subjects, LENGTH, lists));
     }
 }
 

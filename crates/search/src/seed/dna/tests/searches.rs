@@ -140,6 +140,14 @@ fn a_short_list_is_the_start_of_the_whole_list() {
                 assert_eq!(short[..], whole[..count.min(whole.len())]);
             }
         }
+        for (percent, count) in [(0.0, usize::MAX), (15.0, usize::MAX), (30.0, 3)] {
+            (options.top_percent, options.max_subjects) = (Some(percent), count);
+            for (top, whole) in search(&options, &database, &queries, 2).iter().zip(&whole) {
+                let mut cut = whole.clone();
+                crate::filter::cut_list(Some(percent), count, &mut cut, crate::Hit::bits);
+                assert!(*top == cut && cut.len() >= 2 && cut.len().is_multiple_of(2));
+            }
+        }
     }
 }
 

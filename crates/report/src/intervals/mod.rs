@@ -1,0 +1,7 @@
+//! The formats that give each HSP as an interval, for genome browsers and tools such as bedtools.
+
+mod features;
+mod paf;
+
+pub use features::{Features, Notation, Side};
+pub use paf::Paf;

@@ -231,6 +231,11 @@ impl Request {
         options.max_subjects = settings.layout(options.max_subjects).subjects();
         let options = self.options.clone().unwrap_or(options);
         options.check()?;
+        if options.task.is_rapid() && in_rounds {
+            return Err(Error::input(
+                "-task blastp-rapid cannot search with a PSSM: leave it out of psiblast",
+            ));
+        }
         if settings.shard.is_some() && in_rounds {
             return Err(Error::input(
                 "-shard: each round of psiblast needs the whole database; split the queries instead",

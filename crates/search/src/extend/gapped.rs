@@ -28,6 +28,11 @@ pub(crate) trait GappedExtension: Sync {
         worker: &mut Self::Worker,
     ) -> Vec<Alignment>;
 
+    /// Whether no traced alignment scores more than the best of the pair's preliminary HSPs.
+    fn never_gains_in_traceback(&self) -> bool {
+        false
+    }
+
     /// Whether [`Self::bounds`] is worth asking.
     fn has_bounds(&self) -> bool {
         false

@@ -10,8 +10,9 @@ use crate::plan::options::Finder;
 use crate::plan::shard::Shard;
 use crate::prepare::batch::Batch;
 use crate::prepare::block::Block;
+use crate::rank::filter;
 use crate::rank::shortlist::Shortlist;
-use crate::runtime::cache::GrowingBuffer;
+use crate::runtime::cache::{GrowingBuffer, prefetch, prefetch_value};
 use crate::runtime::pool::{Pool, lock};
 use crate::runtime::progress::Progress;
 use crate::runtime::stages::{Stage, Stages};
@@ -322,6 +323,31 @@ impl<'a> Pass<'a> {
             || lock(list).consider(candidate(&preliminaries[0]), options, pair.query_length())
     }
 
+    /// Whether a pair would make its query's list if the traceback kept its best score and E-value.
+    fn may_be_listed(&self, pair: &Pair, preliminaries: &[Alignment]) -> bool {
+        let evalue = preliminaries
+            .iter()
+            .map(|one| one.evalue)
+            .fold(f64::MAX, f64::min);
+        let best = filter::rank_of(evalue, preliminaries[0].score, pair.subject.oid);
+        lock(&self.lists[pair.query]).may_list(best)
+    }
+
+    /// Starts to load what the pairs after the first will need. A large batch is far from the cache.
+    fn prefetch(&self, pairs: &[&[UngappedHsp]]) {
+        if let Some([hsp, ..]) = pairs.get(4) {
+            self.batch.contexts[hsp.context as usize].prefetch();
+        }
+        if let Some([hsp, ..]) = pairs.get(2) {
+            let context = &self.batch.contexts[hsp.context as usize];
+            prefetch(
+                &self.batch.letters,
+                context.range.start + hsp.query_start as usize,
+            );
+            prefetch_value(&self.lists[context.query]);
+        }
+    }
+
     fn align_with<M: GappedExtension>(
         &self,
         method: &M,
@@ -330,13 +356,17 @@ impl<'a> Pass<'a> {
         worker: &mut M::Worker,
     ) {
         let start = Instant::now();
-        let score_only = |&hsps| {
+        let is_bounded = method.never_gains_in_traceback() && !self.batch.plan.links();
+        let score_only = |(index, &hsps): (usize, _)| {
+            self.prefetch(&pairs[index..]);
             let pair = Pair::new(self.batch, block, hsps);
             let preliminaries = preliminary_hsps(method, &pair, worker);
-            let goes_on = !preliminaries.is_empty() && self.is_candidate(&pair, &preliminaries);
+            let goes_on = !preliminaries.is_empty()
+                && (!is_bounded || self.may_be_listed(&pair, &preliminaries))
+                && self.is_candidate(&pair, &preliminaries);
             goes_on.then_some((pair, preliminaries))
         };
-        let extended: Vec<_> = pairs.iter().filter_map(score_only).collect();
+        let extended: Vec<_> = pairs.iter().enumerate().filter_map(score_only).collect();
         self.scope
             .stages
             .add(Stage::Gapped, start, pairs.len(), extended.len());

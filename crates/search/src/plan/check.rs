@@ -48,6 +48,11 @@ impl Options {
     }
 
     fn check_finder(&self) -> Result<()> {
+        require(
+            self.composition != Composition::Deduct
+                || self.task.is_rapid() && self.finder == Finder::Seeds,
+            "only the rapid tasks take points off for composition: give -comp_based_stats 0 to 3",
+        )?;
         if self.task.is_fasta() {
             let sizes = if self.program() == Program::Blastn {
                 4..=10
@@ -119,12 +124,16 @@ impl Options {
 
     fn check_protein(&self) -> Result<()> {
         let is_tblastx = self.program() == Program::Tblastx;
-        within(
-            "word_size",
-            self.word_size,
-            2..=if is_tblastx { 4 } else { LONGEST_WORD },
-        )?;
-        positive("threshold", self.threshold)?;
+        if self.task.is_rapid() {
+            require(
+                self.word_size == 0 && self.threshold == 0.0 && self.window_size.is_none(),
+                "-word_size, -threshold and -window_size have no meaning in a rapid task, whose words are spaced",
+            )?;
+        } else {
+            let longest = if is_tblastx { 4 } else { LONGEST_WORD };
+            within("word_size", self.word_size, 2..=longest)?;
+            positive("threshold", self.threshold)?;
+        }
         positive("xdrop_ungap", self.xdrop_ungapped)?;
         if self.gapped {
             require(!is_tblastx, "tblastx makes no gapped alignments")?;

@@ -20,6 +20,8 @@ pub(crate) enum Engine {
 pub(crate) enum Seeds {
     ProteinWords,
     DnaWords,
+    /// Spaced words over classes of amino acids.
+    SpacedWords,
     /// The k-tuples of FASTA, in either alphabet.
     FastaTuples,
 }
@@ -29,6 +31,7 @@ impl Engine {
         match (options.finder, options.task) {
             (Finder::Exact, _) => Self::Exact,
             (Finder::Hybrid, _) => Self::Hybrid,
+            (Finder::Seeds, task) if task.is_rapid() => Self::Protein(Seeds::SpacedWords),
             (Finder::Seeds, Task::BlastpFasta) => Self::Protein(Seeds::FastaTuples),
             (Finder::Seeds, Task::BlastnFasta) => Self::Dna(Seeds::FastaTuples),
             (Finder::Seeds, task) if task.program() == Program::Blastn => {

@@ -100,13 +100,15 @@ pub enum Finder {
     Hybrid,
 }
 
-/// `-comp_based_stats` 0 to 3.
+/// `-comp_based_stats` 0 to 3, and the default of the rapid tasks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Composition {
     Off,
     Rescale,
     Conditional,
     Adjust,
+    /// Points are taken off an alignment whose two sides are rich in the same letters.
+    Deduct,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -192,6 +194,15 @@ impl Options {
         match task {
             Blastp => protein,
             BlastpFast => fast(protein),
+            BlastpRapid | BlastxRapid => Self {
+                composition: Composition::Deduct,
+                word_size: 0,
+                threshold: 0.0,
+                xdrop_ungapped: 10.0,
+                xdrop_gapped: protein.xdrop_final,
+                gap_trigger: 26.0,
+                ..protein
+            },
             BlastpShort => Self {
                 matrix: "PAM30".into(),
                 gap_open: 9,
@@ -337,7 +348,7 @@ impl Options {
     pub fn blast_window(&self) -> usize {
         self.window_size.unwrap_or_else(|| match self.task {
             Task::DcMegablast => 40,
-            task if task.program() == Program::Blastn => 0,
+            task if task.program() == Program::Blastn || task.is_rapid() => 0,
             _ => seeding_for(&self.matrix).1,
         })
     }

@@ -79,6 +79,7 @@ impl Options {
         let Some(Ok(matrix)) = self
             .matrix_file
             .as_ref()
+            .filter(|_| !self.task.is_rapid())
             .map(|file| file.matrix(Molecule::Protein))
         else {
             return;

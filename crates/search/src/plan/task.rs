@@ -43,13 +43,14 @@ impl Program {
             Self::Blastp => &[
                 Blastp,
                 BlastpFast,
+                BlastpRapid,
                 BlastpShort,
                 BlastpExact,
                 BlastpHybrid,
                 BlastpFasta,
             ],
             Self::Blastn => &[Megablast, DcMegablast, Blastn, BlastnShort, BlastnFasta],
-            Self::Blastx => &[Blastx, BlastxFast],
+            Self::Blastx => &[Blastx, BlastxFast, BlastxRapid],
             Self::Tblastn => &[Tblastn, TblastnFast],
             Self::Tblastx => &[Tblastx],
         }
@@ -110,6 +111,8 @@ pub enum Task {
     Tblastx,
     BlastpFasta,
     BlastnFasta,
+    BlastpRapid,
+    BlastxRapid,
 }
 
 impl Task {
@@ -118,9 +121,15 @@ impl Task {
         matches!(self, Self::BlastpFasta | Self::BlastnFasta)
     }
 
+    /// Whether it seeds with spaced words, and so looks for close relatives only.
+    pub fn is_rapid(self) -> bool {
+        matches!(self, Self::BlastpRapid | Self::BlastxRapid)
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Blastp => "blastp",
+            Self::BlastpRapid => "blastp-rapid",
             Self::BlastpFast => "blastp-fast",
             Self::BlastpShort => "blastp-short",
             Self::BlastpExact => "blastp-exact",
@@ -132,6 +141,7 @@ impl Task {
             Self::BlastpFasta | Self::BlastnFasta => "fasta",
             Self::Blastx => "blastx",
             Self::BlastxFast => "blastx-fast",
+            Self::BlastxRapid => "blastx-rapid",
             Self::Tblastn => "tblastn",
             Self::TblastnFast => "tblastn-fast",
             Self::Tblastx => "tblastx",

@@ -7,12 +7,14 @@ use crate::hsp::{QueryStatistics, Span};
 use crate::plan::Plan;
 use crate::plan::options::{Composition, Finder};
 use crate::plan::task::Program;
+use crate::runtime::cache::prefetch_value;
 use karlin_core::alphabet::{CODES, dna, protein};
 use karlin_core::mask::merged;
 use karlin_core::scoring::{FORBIDDEN, Profile, Row};
 use karlin_core::{Frame, Molecule, Record};
 use karlin_stats::pssm::{Pssm, Rescaler};
 use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::ops::Range;
 use std::sync::OnceLock;
 
@@ -37,6 +39,14 @@ pub(crate) struct Context {
     /// Where words may lie, counted from the context's start.
     pub seedable: Vec<Range<usize>>,
     pub cutoffs: Cutoffs,
+}
+
+impl Context {
+    /// Starts to load it into the cache.
+    #[inline]
+    pub fn prefetch(&self) {
+        prefetch_value(self);
+    }
 }
 
 pub(crate) struct Query {
@@ -87,9 +97,10 @@ struct Reading {
 
 impl<'a> Batch<'a> {
     pub fn new(plan: &'a Plan, totals: Totals, records: Vec<Record>) -> Self {
+        let shared = shared_cutoffs(plan, &totals, &records);
         let read = |record: Record| {
             let window = Window::new(plan.options.query_window.as_ref(), record.residues.len());
-            let readings = readings(plan, &totals, &record, &window);
+            let readings = readings(plan, (&totals, &shared), &record, &window);
             (record, window, readings)
         };
         let prepared: Vec<_> = records.into_par_iter().map(read).collect();
@@ -223,7 +234,38 @@ fn spans(window: &Window, frame: Frame, masks: &[Range<usize>]) -> Vec<Span> {
     masks.iter().map(span).collect()
 }
 
-fn readings(plan: &Plan, totals: &Totals, record: &Record, window: &Window) -> Vec<Reading> {
+/// The rapid tasks take every query to have the background's composition, so its cutoffs follow
+/// from its length. Reads are many and have few lengths. In other tasks this is empty.
+fn shared_cutoffs(plan: &Plan, totals: &Totals, records: &[Record]) -> FxHashMap<usize, Cutoffs> {
+    let (options, program) = (&plan.options, plan.program);
+    if !options.task.is_rapid() {
+        return FxHashMap::default();
+    }
+    let frames = frames(program.query_molecule(), Molecule::Protein, options.strand);
+    let of_record = |record: &Record| {
+        let stored = options.query_range(record.residues.len()).len();
+        frames.iter().map(move |frame| frame.length(stored))
+    };
+    let lengths: FxHashSet<_> = records.iter().flat_map(of_record).collect();
+    let cutoffs = |length| {
+        (
+            length,
+            Cutoffs::new(plan, totals, plan.scheme.ideal, length),
+        )
+    };
+    lengths
+        .into_par_iter()
+        .filter(|&length| length > 0)
+        .map(cutoffs)
+        .collect()
+}
+
+fn readings(
+    plan: &Plan,
+    (totals, shared): (&Totals, &FxHashMap<usize, Cutoffs>),
+    record: &Record,
+    window: &Window,
+) -> Vec<Reading> {
     let (options, aligned) = (&plan.options, plan.program.aligned_molecule());
     let stored = &record.residues[window.range.clone()];
     let mut stored_masks = Vec::new();
@@ -249,13 +291,14 @@ fn readings(plan: &Plan, totals: &Totals, record: &Record, window: &Window) -> V
         for mask in masks.iter().filter(|_| !options.soft_masking) {
             letters[mask.clone()].fill(aligned.unknown());
         }
-        let gumbel = match frame {
+        let gumbel = || match frame {
             Frame::Translated(_) => plan.scheme.ungapped_translated(&letters),
             _ => plan.scheme.ungapped(&letters),
         };
+        let own = || gumbel().map(|gumbel| Cutoffs::new(plan, totals, gumbel, letters.len()));
         Reading {
             frame,
-            cutoffs: gumbel.map(|gumbel| Cutoffs::new(plan, totals, gumbel, letters.len())),
+            cutoffs: shared.get(&letters.len()).copied().or_else(own),
             letters,
             masks,
         }

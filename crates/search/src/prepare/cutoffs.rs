@@ -139,7 +139,7 @@ impl Cutoffs {
             _ if plan.program == Program::Blastn => {
                 gapped.min((f64::from(ungapped) * tuning::DNA_BANDED_CUTOFF_RATIO.get()) as i32)
             }
-            Composition::Off | Composition::Rescale => 0,
+            Composition::Off | Composition::Rescale | Composition::Deduct => 0,
             _ => {
                 ungapped
                     + (shortfall - score_of(tuning::BANDED_ALLOWANCE_BITS))

@@ -118,17 +118,24 @@ fn rank(hits: &mut Vec<Hit>) {
     hits.sort_by_cached_key(rank_key);
 }
 
-fn rank_key(hit: &Hit) -> impl Ord + use<> {
+/// A subject's place in a list: the lesser comes first.
+pub(crate) type RankKey = (u64, Reverse<i32>, Reverse<u32>);
+
+pub(crate) fn rank_of(evalue: f64, best_score: i32, oid: u32) -> RankKey {
+    (evalue_key(evalue), Reverse(best_score), Reverse(oid))
+}
+
+pub(crate) fn rank_key(hit: &Hit) -> RankKey {
     let best_score = hit.hsps.iter().map(|hsp| hsp.score).max();
-    let evalue = hit.hsps.first().map_or(u64::MAX, evalue_key);
-    (evalue, Reverse(best_score), Reverse(hit.oid))
+    let evalue = hit.hsps.first().map_or(f64::INFINITY, |hsp| hsp.evalue);
+    rank_of(evalue, best_score.unwrap_or(i32::MIN), hit.oid)
 }
 
 /// The bits of a positive float sort as it does.
-fn evalue_key(hsp: &Hsp) -> u64 {
-    match hsp.evalue < LEAST_EVALUE {
+fn evalue_key(evalue: f64) -> u64 {
+    match evalue < LEAST_EVALUE {
         true => 0,
-        false => hsp.evalue.to_bits(),
+        false => evalue.to_bits(),
     }
 }
 
@@ -145,7 +152,7 @@ fn score_key(hsp: &Hsp) -> impl Ord + use<> {
 }
 
 fn hsp_order(a: &Hsp, b: &Hsp) -> Ordering {
-    let by_evalue = evalue_key(a).cmp(&evalue_key(b));
+    let by_evalue = evalue_key(a.evalue).cmp(&evalue_key(b.evalue));
     by_evalue.then_with(|| score_key(a).cmp(&score_key(b)))
 }
 

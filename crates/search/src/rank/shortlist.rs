@@ -2,7 +2,8 @@
 //! The list is cut back as it grows, so its memory follows `-max_target_seqs` and not the database.
 
 use super::candidates::keep_candidates;
-use super::{filter, loci};
+use super::filter::{self, RankKey};
+use super::loci;
 use crate::hsp::{Candidate, Hit};
 use crate::pair::UngappedHsp;
 use crate::plan::options::Options;
@@ -36,6 +37,10 @@ pub(crate) struct Shortlist {
     leaders: BinaryHeap<Reverse<Rank>>,
     /// Under `-top_percent`, a lower score than this is too far below the best so far.
     floor: i32,
+    /// Once a list of a fixed length is full, the place of its last subject.
+    last: Option<RankKey>,
+    /// In such a list, the place and the index of each hit, with the last on top.
+    places: BinaryHeap<(RankKey, usize)>,
     waiting: Vec<Waiting>,
     hsps: Vec<UngappedHsp>,
     /// The hits that were left when the list was last pruned.
@@ -43,30 +48,50 @@ pub(crate) struct Shortlist {
 }
 
 impl Shortlist {
-    /// Adds a hit, and now and then drops those that can no longer be reported. `gumbel` gave its
-    /// bit scores.
+    /// Adds a hit, and drops those that can no longer be reported. `gumbel` gave its bit scores.
     pub fn add(&mut self, hit: Hit, gumbel: Gumbel, options: &Options, query_length: usize) {
-        let best = hit.hsps.iter().map(|hsp| hsp.score).max();
-        let rank = (best.unwrap_or(0), hit.oid);
-        if let Some(percent) = options.top_percent {
-            let least = gumbel.score_of_bits(filter::least_bits(percent, hit.bits()));
-            self.floor = self.floor.max(least as i32);
-        }
-        self.hits.push(hit);
+        let key @ (_, Reverse(score), _) = filter::rank_key(&hit);
         if options.culls_by_range(query_length) {
+            self.hits.push(hit);
             if self.hits.len() / 2 >= self.pruned_to.max(FEWEST_PRUNED)
                 && !options.subjects_compete()
             {
                 loci::prune(options, query_length, &mut self.hits);
                 self.pruned_to = self.hits.len();
             }
-        } else if !options.needs_all_subjects() {
-            self.rank(rank, options);
-            if self.hits.len() / 2 >= Self::expected(options).max(self.pruned_to) {
-                filter::across_subjects(options, query_length, &mut self.hits);
-                self.pruned_to = self.hits.len();
-            }
+            return;
         }
+        if options.needs_all_subjects() {
+            return self.hits.push(hit);
+        }
+        self.rank((score, hit.oid), options);
+        let Some(percent) = options.top_percent else {
+            return self.add_in_order(hit, key, options);
+        };
+        let least = gumbel.score_of_bits(filter::least_bits(percent, hit.bits()));
+        self.floor = self.floor.max(least as i32);
+        self.hits.push(hit);
+        if self.hits.len() / 2 >= Self::expected(options).max(self.pruned_to) {
+            filter::across_subjects(options, query_length, &mut self.hits);
+            self.pruned_to = self.hits.len();
+        }
+    }
+
+    /// In a full list, a hit takes the place of the last if it is better.
+    fn add_in_order(&mut self, hit: Hit, key: RankKey, options: &Options) {
+        if self.hits.len() < options.max_subjects {
+            self.places.push((key, self.hits.len()));
+            self.hits.push(hit);
+        } else if let Some(mut last) = self.places.peek_mut().filter(|last| key < last.0) {
+            (self.hits[last.1], last.0) = (hit, key);
+        }
+        let last = self.places.peek().map(|last| last.0);
+        self.last = last.filter(|_| self.hits.len() == options.max_subjects);
+    }
+
+    /// Whether a subject with this place may be among the best so far.
+    pub fn may_list(&self, key @ (_, Reverse(score), _): RankKey) -> bool {
+        score >= self.floor && self.last.is_none_or(|last| key < last)
     }
 
     /// Adds a subject's best preliminary HSP, unless enough better ones are known. Says whether it did.

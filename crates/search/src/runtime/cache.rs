@@ -116,11 +116,24 @@ pub(crate) fn prefetch_all<T>(items: &[T]) {
     (0..=items.len().div_ceil(per_line).min(16)).for_each(|line| prefetch(items, line * per_line));
 }
 
+/// Starts to load all of a value of a few lines into the cache.
+#[inline(always)]
+pub(crate) fn prefetch_value<T>(value: &T) {
+    let (start, last) = (std::ptr::from_ref(value).cast::<u8>(), size_of::<T>() - 1);
+    for offset in (0..last).step_by(64).chain([last]) {
+        prefetch_address(start.wrapping_add(offset));
+    }
+}
+
 /// Starts to load an item into the cache. Any index will do.
 #[inline(always)]
-#[allow(unsafe_code)]
 pub(crate) fn prefetch<T>(items: &[T], index: usize) {
-    let address = items.as_ptr().wrapping_add(index);
+    prefetch_address(items.as_ptr().wrapping_add(index));
+}
+
+#[inline(always)]
+#[allow(unsafe_code)]
+fn prefetch_address<T>(address: *const T) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: every x86-64 has SSE, and a prefetch neither faults nor changes anything.
     unsafe {

@@ -61,10 +61,10 @@ impl Plan {
                 "-miss_rate chooses seeds, and an exact or hybrid search has none",
             ));
         }
-        if self.options.task.is_fasta() {
-            return Err(Error::input(
-                "-miss_rate cannot choose the words of -task fasta",
-            ));
+        if self.options.task.is_fasta() || self.options.task.is_rapid() {
+            let task = self.options.task.name();
+            let message = format!("-miss_rate cannot choose the words of -task {task}");
+            return Err(Error::input(message));
         }
         if self.options.template.is_some() {
             return Err(Error::input(

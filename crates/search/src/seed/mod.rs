@@ -6,6 +6,7 @@ pub mod fasta;
 pub mod miss_rate;
 pub mod protein;
 pub mod seeder;
+pub mod spaced;
 pub mod xdrop;
 
 use crate::plan::engine::Seeds;
@@ -14,12 +15,14 @@ use dna::DnaSeeder;
 use fasta::TupleSeeder;
 use protein::ProteinSeeder;
 use seeder::Seeder;
+use spaced::SpacedSeeder;
 
 /// The seeder that a plan names, built for a batch.
 pub(crate) fn seeder_for<'a>(seeds: Seeds, batch: &'a Batch) -> Box<dyn Seeder + 'a> {
     match seeds {
         Seeds::ProteinWords => Box::new(ProteinSeeder::new(batch)),
         Seeds::DnaWords => Box::new(DnaSeeder::new(batch)),
+        Seeds::SpacedWords => Box::new(SpacedSeeder::new(batch)),
         Seeds::FastaTuples => Box::new(TupleSeeder::new(batch)),
     }
 }

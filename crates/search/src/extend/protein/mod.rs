@@ -2,7 +2,9 @@
 //! banded prefilter for weak HSPs; the traceback may use a matrix fitted to the pair.
 
 pub mod banded_prefilter;
+pub mod bias;
 pub mod near_identity;
+pub mod rapid;
 pub mod realign;
 pub mod regions;
 pub mod smith_waterman;

@@ -79,7 +79,7 @@ impl Realigner {
         let plan = batch.plan;
         let mode = match plan.options.composition {
             _ if !plan.options.gapped => return Ok(None),
-            Adjustment::Off => return Ok(None),
+            Adjustment::Off | Adjustment::Deduct => return Ok(None),
             Adjustment::Rescale => Mode::Rescale,
             Adjustment::Conditional => Mode::Conditional,
             Adjustment::Adjust => Mode::Adjust,

@@ -306,7 +306,7 @@ impl<'a> DiagonalHits<'a> {
 }
 
 #[inline]
-pub(super) fn is_unmasked(subject_frame: &SubjectFrame, word: Range<usize>) -> bool {
+pub(crate) fn is_unmasked(subject_frame: &SubjectFrame, word: Range<usize>) -> bool {
     let (start, end) = (
         word.start - subject_frame.range.start,
         word.end - subject_frame.range.start,

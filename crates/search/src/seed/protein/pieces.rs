@@ -33,7 +33,7 @@ pub(super) fn runs(
 }
 
 /// Tells which of many sequences holds a position, in a step or two.
-pub(super) struct Locator {
+pub(crate) struct Locator {
     ends: Vec<u32>,
     /// The first sequence that ends after each multiple of [`Self::STRIDE`].
     firsts: Vec<u32>,

@@ -254,7 +254,9 @@ fn edge_bonus_bits(batch: &Batch) -> [f64; 2] {
     let options = &batch.plan.options;
     let window = match options.composition {
         _ if !options.gapped => UNGAPPED_WINDOW_EDGE_BITS,
-        Composition::Off | Composition::Rescale => UNADJUSTED_WINDOW_EDGE_BITS,
+        Composition::Off | Composition::Rescale | Composition::Deduct => {
+            UNADJUSTED_WINDOW_EDGE_BITS
+        }
         Composition::Conditional | Composition::Adjust => WINDOW_EDGE_BITS,
     };
     [window.get() + margin_bits(batch), SEGMENT_EDGE_BITS.get()]

@@ -24,7 +24,6 @@ const JUDGED_RECORDS: usize = 100_000;
 /// What the choice of a task needs to know of the queries.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Lengths {
-    pub shortest: Option<usize>,
     pub longest: usize,
     pub total: u64,
     /// Whether these are all the queries, and not only the first.
@@ -33,11 +32,8 @@ pub struct Lengths {
 
 impl Lengths {
     pub fn add(&mut self, length: usize) {
-        if length > 0 {
-            self.shortest = Some(self.shortest.map_or(length, |known| known.min(length)));
-            self.longest = self.longest.max(length);
-            self.total += length as u64;
-        }
+        self.longest = self.longest.max(length);
+        self.total += length as u64;
     }
 
     /// Reads the first records, and measures them.

@@ -10,6 +10,7 @@ mod makeblastdb;
 mod manpages;
 mod mask;
 mod matrix;
+mod rbh;
 mod search;
 mod seeds;
 mod stats;
@@ -28,6 +29,7 @@ pub const ALL: &[Command] = &[
     search::TBLASTN,
     search::TBLASTX,
     search::PSIBLAST,
+    rbh::COMMAND,
     stored::FORMATTER,
     stored::MERGE,
     // Databases.

@@ -6,7 +6,7 @@ use crate::stopwatch::Stopwatch;
 use crate::terminal;
 use clap::{Arg, ArgMatches};
 use karlin::settings::TABLE;
-use karlin::{Error, Format, Program, Request, Result, Settings, Target};
+use karlin::{Error, Format, Input, Program, Request, Result, Settings, Target};
 use karlin_report::{Screen, Table};
 use std::io::{IsTerminal, stdin, stdout};
 use std::path::{Path, PathBuf};
@@ -20,6 +20,8 @@ pub const SEARCH: Command = Command::with(
 .refusing(REFUSALS)
 .examples(&[
     "genes.fa genome.fa",
+    "genes.fa *.fna",
+    "assembly.fa resfinder.fa -max_target_seqs 1",
     "proteins.fa swissprot -evalue 1e-5 > hits.tsv",
     "contigs.fa.gz genome.fa -html -out hits.html -plot dots.svg",
 ]);
@@ -53,6 +55,9 @@ pub const PSIBLAST: Command = search(
     "-query protein.fa -db swissprot -num_iterations 3 -out_pssm family.pssm",
     "-in_msa family.sto -db swissprot -outfmt 6",
 ]);
+
+/// The columns of `karlin search` in a pipe.
+pub const COLUMNS: &str = "std qcovs scovs stitle";
 
 const REFUSALS: &[Refusal] = &[
     Refusal {
@@ -125,20 +130,23 @@ fn run(matches: &ArgMatches, call: &Call) -> Result<()> {
     execute(request, call)
 }
 
+pub fn operand(name: &'static str, help: &'static str) -> Arg {
+    let operand = Arg::new(name)
+        .value_name(name)
+        .help(help)
+        .help_heading("Input");
+    operand.value_parser(clap::value_parser!(PathBuf))
+}
+
 fn define_automatic(bare: clap::Command) -> clap::Command {
-    let operand = |name, help| {
-        let operand = Arg::new(name)
-            .value_name(name)
-            .help(help)
-            .help_heading("Input");
-        operand.value_parser(clap::value_parser!(PathBuf))
-    };
     let bare = bare.args([
-        operand("QUERY", "The queries, DNA or protein, in FASTA or FASTQ, compressed or not; - is standard input"),
-        operand("TARGET", "What is searched: such a file, or a database"),
+        operand("QUERY", "The queries, DNA or protein, in FASTA or FASTQ, compressed or not; - is standard input. An HMM, an alignment of proteins or a PSSM will do too"),
+        operand("TARGET", "What is searched: one or more files of sequences, or databases").num_args(1..),
     ]);
     table::define(bare, |_| true).mut_args(|flag| match flag.get_id().as_str() {
-        "query" => flag.help("The queries, in place of QUERY"),
+        "query" => flag.help(
+            "The queries, in place of QUERY. The rows of an alignment are then searched one by one",
+        ),
         "task" => flag.help(format!(
             "A set of defaults, and with it the program: {}. Default: what suits the queries",
             task_names(SEARCH.name).join(", ")
@@ -160,26 +168,32 @@ fn run_automatic(matches: &ArgMatches, call: &Call) -> Result<()> {
         Error::input("give the queries and what to search, as in: karlin search genes.fa genome.fa")
     };
     let mut settings = read(matches, call)?;
-    let operand = |name| matches.get_one::<PathBuf>(name).cloned();
-    let mut operands = ["QUERY", "TARGET"].into_iter().filter_map(operand);
+    let operands = |name| matches.get_many::<PathBuf>(name).into_iter().flatten();
+    let mut operands = ["QUERY", "TARGET"].into_iter().flat_map(operands);
     if settings.query_file().is_none() {
-        settings.query = Some(operands.next().ok_or_else(usage)?);
+        settings.set_query_file(operands.next().ok_or_else(usage)?.clone());
     }
-    let mut target = None;
-    if settings.db.is_none() && settings.subject.is_none() {
-        target = Some(Target::Input(operands.next().ok_or_else(usage)?.into()));
-    }
-    if let Some(extra) = operands.next() {
-        return Err(Error::input(format!(
-            "{} is one input too many: a flag names the queries or the target already",
-            extra.display()
-        )));
-    }
+    let targets: Vec<_> = operands.collect();
+    let target = match (
+        settings.db.is_some() || settings.subject.is_some(),
+        &targets[..],
+    ) {
+        (true, []) => None,
+        (true, [extra, ..]) => {
+            return Err(Error::input(format!(
+                "{} is one input too many: a flag names the target already",
+                extra.display()
+            )));
+        }
+        (false, []) => return Err(usage()),
+        (false, [one]) => Some(Input::from(one)),
+        (false, several) => Some(Input::Several(several.iter().map(Input::from).collect())),
+    };
     if settings.outfmt.is_none() && settings.shard.is_none() {
-        settings.outfmt = Some(overview(&settings));
+        settings.outfmt = Some(overview(&settings, targets.len() > 1));
     }
     let request = Request {
-        target,
+        target: target.map(Target::Input),
         settings,
         automatic: true,
         ..Request::default()
@@ -187,24 +201,17 @@ fn run_automatic(matches: &ArgMatches, call: &Call) -> Result<()> {
     execute(request, call)
 }
 
-/// Whether the user has said how long a list may be.
-fn is_counted(settings: &Settings) -> bool {
-    settings
-        .max_target_seqs
-        .or(settings.num_alignments)
-        .is_some()
-}
-
 /// The table of `karlin search`, for a person or for a pipe.
-fn overview(settings: &Settings) -> Format {
+fn overview(settings: &Settings, has_several_targets: bool) -> Format {
     const SCREEN_ROWS: usize = 20;
     if settings.out() != Path::new("-") || !stdout().is_terminal() {
-        return Format::Table(Table::with_header("std qcovs scovs"));
+        let file = if has_several_targets { " sfile" } else { "" };
+        return Format::Table(Table::with_header(&format!("{COLUMNS}{file}")));
     }
     Format::Screen(Screen {
         width: terminal::width(stdout()),
         colour: terminal::takes_colour(),
-        rows: if is_counted(settings) {
+        rows: if settings.sets_list_length() {
             usize::MAX
         } else {
             SCREEN_ROWS
@@ -239,11 +246,12 @@ fn execute(request: Request, call: &Call) -> Result<()> {
         call.note("there is no -query: type or paste the queries, and end with Ctrl-D");
     }
     // The table on a terminal says so itself, under each list.
-    let tells_of_cuts =
-        automatic && !is_counted(settings) && !matches!(settings.outfmt, Some(Format::Screen(_)));
+    let tells_of_cuts = automatic
+        && !settings.sets_list_length()
+        && !matches!(settings.outfmt, Some(Format::Screen(_)));
     let search = request.prepare(&call.watch)?;
     if automatic {
-        let (command, why) = (search.command(), search.choice().explanation());
+        let (command, why) = (search.command(), search.explanation());
         call.console.tell("Note", format_args!("{command} ({why})"));
     }
     if let Some(seeds) = search.chosen_seeds() {

@@ -15,6 +15,7 @@ mod next_program;
 mod one_answer;
 mod plots;
 mod psiblast;
+mod rbh;
 mod recorded;
 mod sandbox;
 mod search;

@@ -4,7 +4,7 @@ use crate::sandbox::{Outcome, Sandbox};
 use std::fs::File;
 
 const HEADER: &str = "qaccver\tsaccver\tpident\tlength\tmismatch\tgapopen\tqstart\tqend\tsstart\t\
-                      send\tevalue\tbitscore\tqcovs\tscovs\n";
+                      send\tevalue\tbitscore\tqcovs\tscovs\tstitle\n";
 const PROTEINS: &str = "examples/protein_queries.fa examples/protein_subjects.fa";
 
 /// The command that the note names, and the rows.
@@ -53,7 +53,8 @@ fn it_gives_the_rows_of_the_command_that_it_names() {
         assert!(identity > 85.0, "{command}: {rows}");
         let inputs = format!("-query {query} -subject {target}");
         let same = sandbox.output(&format!("{command} {inputs} -outfmt '6 std qcovs scovs'"));
-        assert_eq!(rows, same, "{command}");
+        let untitled = rows.lines().map(|row| row.rsplit_once('\t').unwrap().0);
+        assert!(untitled.eq(same.lines()), "{command}");
     }
 }
 
@@ -228,4 +229,107 @@ fn a_query_past_the_limit_on_repeats_is_not_reported_as_without_hits() {
         others.matches('>').count()
     );
     assert!(!rows.contains("# 0 hits"));
+}
+
+#[test]
+fn sequences_have_their_own_names_in_every_format() {
+    let sandbox = Sandbox::new();
+    let bases = piece(&sandbox, "examples/dna_queries.fa", 60);
+    sandbox.write("query.fa", format!(">gene a query\n{bases}\n"));
+    sandbox.write("target.fa", format!(">chr1 a <target>\n{bases}\n"));
+    sandbox.output("makeblastdb -in target.fa -dbtype nucl -out db");
+    for target in ["target.fa", "db"] {
+        let search = |flags| {
+            sandbox
+                .run(&format!("search query.fa {target} {flags}"))
+                .stdout
+        };
+        assert!(search("").ends_with("\tchr1 a <target>\n"));
+        search("-outfmt 11 -out archive");
+        for format in [1, 5, 15, 16, 17] {
+            let text = sandbox.output(&format!(
+                "blast_formatter -archive archive -outfmt {format}"
+            ));
+            assert!(text.contains("gene") && text.contains("chr1"), "{text}");
+            assert!(
+                !["Query_", "Subject_", "BL_ORD_ID"]
+                    .iter()
+                    .any(|id| text.contains(id)),
+                "{text}"
+            );
+        }
+    }
+}
+
+#[test]
+fn several_targets_are_named_in_a_column_and_none_is_crowded_out() {
+    let sandbox = Sandbox::new();
+    let bases = piece(&sandbox, "examples/dna_queries.fa", 60);
+    sandbox.write("query.fa", &bases);
+    sandbox.write("weak one.fa", format!(">contig\n{}\n", &bases[..50]));
+    sandbox.write("many.fa", format!(">contig\n{bases}\n").repeat(500));
+    sandbox.write("empty.fa", "");
+    sandbox.output("makeblastdb -in many.fa -dbtype nucl -out z");
+    sandbox.output("makeblastdb -in query.fa -dbtype nucl -out a");
+    for (targets, many, one) in [
+        ("'weak one.fa' empty.fa many.fa", "many.fa", "weak one.fa"),
+        ("z a", "z", "a"),
+    ] {
+        let rows = sandbox
+            .run(&format!("search query.fa {targets} -evalue 1e-9"))
+            .stdout;
+        let count = |file| rows.matches(&format!("\t{file}\n")).count();
+        assert_eq!(["sfile", many, one].map(count), [1, 500, 1], "{targets}");
+    }
+    sandbox.fails(
+        "search query.fa many.fa z",
+        1,
+        "z is a database, and many.fa is not",
+    );
+    sandbox.fails("search query.fa many.fa absent.fa", 2, "absent.fa");
+    let overwriting = sandbox.run("search query.fa query.fa many.fa -out many.fa");
+    assert!(overwriting.status != 0 && sandbox.read("many.fa").starts_with('>'));
+}
+
+#[test]
+fn a_profile_is_known_as_the_query() {
+    let sandbox = Sandbox::new();
+    let letters = piece(&sandbox, "examples/protein_queries.fa", 60);
+    let gapped = format!("{}--{}", &letters[..20], &letters[22..]);
+    sandbox.write("hmm", crate::sensitive::hmm(&letters));
+    sandbox.write("fasta", format!(">a\n{letters}\n>b\n{gapped}\n"));
+    sandbox.write(
+        "stockholm",
+        format!("# STOCKHOLM 1.0\na {letters}\nb {gapped}\n//\n"),
+    );
+    sandbox.write("clustal", format!("CLUSTAL W\n\na {letters}\nb {gapped}\n"));
+    let proteins = "examples/protein_subjects.fa";
+    sandbox.output(&format!(
+        "psiblast -in_msa fasta -subject {proteins} -out_pssm pssm"
+    ));
+    let format = "-outfmt '6 sseqid score evalue'";
+    for (file, program, flag) in [
+        ("hmm", "blastp", "in_hmm"),
+        ("pssm", "psiblast", "in_pssm"),
+        ("fasta", "psiblast", "in_msa"),
+        ("stockholm", "psiblast", "in_msa"),
+        ("clustal", "psiblast", "in_msa"),
+    ] {
+        for (program, target) in [(program, proteins), ("tblastn", "examples/contig.fa")] {
+            let expected = sandbox.output(&format!(
+                "{program} -{flag} {file} -subject {target} {format}"
+            ));
+            let found = sandbox.run(&format!("search {file} {target} {format}"));
+            assert!(
+                !expected.is_empty() && found.stdout == expected,
+                "{file}: {}",
+                found.stderr
+            );
+        }
+    }
+    sandbox.write("ragged", format!(">a\n{letters}\n>b\n{gapped}A\n"));
+    for query in ["-query fasta", "ragged"] {
+        let (_, rows) = picked(sandbox.run(&format!("search {query} {proteins}")));
+        assert!(rows.starts_with("a\t") && rows.contains("\nb\t"));
+    }
 }

@@ -7,7 +7,7 @@ const SEARCH: &str =
 const DOMAIN: &str = "MKWVTFISHCYDNEQRPAGLWHMCEYKF";
 
 /// The text of a model that strongly prefers the letters of `consensus`.
-fn hmm(consensus: &str) -> String {
+pub fn hmm(consensus: &str) -> String {
     let letters = "ACDEFGHIKLMNPQRSTVWY";
     let costs = |chances: Vec<f64>| -> String {
         chances

@@ -125,6 +125,12 @@ impl Database {
         names.join(" ")
     }
 
+    /// The first OID and the name of each volume.
+    pub fn volume_names(&self) -> impl Iterator<Item = (u32, String)> {
+        let volumes = self.volumes.iter().enumerate();
+        volumes.map(|(number, volume)| (self.volumes.oids_of(number).start, volume.stem.name()))
+    }
+
     /// One past the highest OID, whether or not a filter leaves some out.
     pub fn oid_count(&self) -> u32 {
         self.volumes.oid_count()

@@ -1,7 +1,7 @@
 //! Picks the program and the task for queries and a target of which nothing else is known.
 //!
 //! The two molecules give the program. Short queries get a short task, and DNA gets `blastn`'s
-//! words of 11 unless the search is so large that only `megablast` ends in good time.
+//! words of 11 where those are done before BLAST+'s `megablast` would be.
 
 use crate::queries::Lengths;
 use karlin_core::Molecule;
@@ -10,8 +10,15 @@ use karlin_search::{Composition, Options, Program, Task};
 /// NCBI's manual gives the short tasks for queries below these lengths.
 const SHORT_DNA: usize = 50;
 const SHORT_PEPTIDE: usize = 30;
-/// Words of 11 take only seconds for up to this many pairs of a query base and a target base.
-const MOST_PAIRS_FOR_BLASTN: u128 = 100_000_000_000_000;
+/// BLAST+ takes about a tenth of a second to start. In that time, words of 11 get through this
+/// many pairs of a query base and a target base. Reading the target costs as much as 6,000 more
+/// query bases would.
+const MOST_PAIRS_FOR_BLASTN: u128 = 400_000_000_000;
+const SCAN_BASES: u128 = 6000;
+/// In that time, too, this many query bases are aligned with a subject. Every subject may match.
+const MOST_ALIGNED_FOR_BLASTN: u128 = 2_000_000;
+/// The E-value limit for reciprocal best hits. Chance pairs would often be each other's best.
+const RECIPROCAL_EVALUE: f64 = 1e-3;
 
 /// A DNA query of this length may hold several genes. A 16S or 18S gene is shorter, and is searched
 /// much faster for having one list.
@@ -34,6 +41,8 @@ pub struct Choice {
     reason: Reason,
     /// The length from which a query gets the best subjects for each of its loci.
     long_query: Option<usize>,
+    /// The length of a list, if it is not the task's own.
+    max_subjects: Option<usize>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,21 +52,25 @@ enum Reason {
     Short,
     Distant,
     Large,
+    Reciprocal,
 }
 
 impl Choice {
-    pub(super) fn new(program: Program, queries: Lengths, target_letters: u64) -> Self {
+    pub(super) fn new(
+        program: Program,
+        queries: Lengths,
+        subjects: u64,
+        target_letters: u64,
+    ) -> Self {
         let is_short = |length: usize| is_short(program, length);
-        let pairs = u128::from(queries.total) * u128::from(target_letters);
+        let [bases, subjects, letters] = [queries.total, subjects, target_letters].map(u128::from);
+        let is_small = (bases + SCAN_BASES) * letters <= MOST_PAIRS_FOR_BLASTN
+            && bases * subjects <= MOST_ALIGNED_FOR_BLASTN;
         let (task, reason) = match program {
             Program::Blastn if is_short(queries.longest) => (Task::BlastnShort, Reason::Short),
             Program::Blastp if is_short(queries.longest) => (Task::BlastpShort, Reason::Short),
             Program::Tblastn if is_short(queries.longest) => (Task::Tblastn, Reason::Short),
-            Program::Blastn
-                if pairs <= MOST_PAIRS_FOR_BLASTN || queries.shortest.is_some_and(is_short) =>
-            {
-                (Task::Blastn, Reason::Distant)
-            }
+            Program::Blastn if is_small => (Task::Blastn, Reason::Distant),
             Program::Blastn => (Task::Megablast, Reason::Large),
             _ => (program.tasks()[0], Reason::Usual),
         };
@@ -73,6 +86,30 @@ impl Choice {
             task,
             reason: Reason::Given,
             long_query: None,
+            max_subjects: None,
+        }
+    }
+
+    /// The choice for reciprocal best hits, which are seldom so faint that a fast task misses them.
+    pub(super) fn reciprocal(program: Program, given: Option<Task>) -> Self {
+        let task = given.unwrap_or(match program {
+            Program::Blastp => Task::BlastpFast,
+            Program::Blastn => Task::Blastn,
+            _ => program.tasks()[0],
+        });
+        Self {
+            reason: Reason::Reciprocal,
+            max_subjects: Some(usize::MAX),
+            ..Self::given(task)
+        }
+    }
+
+    /// Gives the list as much room for each of several targets as one alone would have.
+    pub(super) fn with_room_for(self, targets: usize) -> Self {
+        let max_subjects = (targets > 1).then(|| targets * self.options().max_subjects);
+        Self {
+            max_subjects,
+            ..self
         }
     }
 
@@ -92,6 +129,10 @@ impl Choice {
     pub fn options(&self) -> Options {
         let mut options = Options::for_task(self.task);
         options.long_query = self.long_query;
+        options.max_subjects = self.max_subjects.unwrap_or(options.max_subjects);
+        if self.reason == Reason::Reciprocal {
+            (options.evalue, options.max_hsps) = (RECIPROCAL_EVALUE, Some(1));
+        }
         if self.is_peptide_in_dna() {
             options.set_matrix("PAM30");
             (options.seg, options.composition) = (None, Composition::Off);
@@ -110,6 +151,10 @@ impl Choice {
             program => format!("{} -task {}", program.name(), self.task.name()),
         };
         command.extend(self.long_query.map(|least| format!(" -long_query {least}")));
+        command.extend(
+            self.max_subjects
+                .map(|most| format!(" -max_target_seqs {most}")),
+        );
         command
     }
 
@@ -126,15 +171,18 @@ impl Choice {
             Reason::Given | Reason::Usual => "",
             Reason::Short => ", with short queries",
             Reason::Distant => ", distant matches too",
-            Reason::Large => ", close matches only, as both are large; -task blastn finds more",
+            Reason::Large => ", close matches only; -task blastn is slower and finds more",
+            Reason::Reciprocal => ", for reciprocal best hits",
         };
         format!("{sides}{why}")
     }
 
     /// Whether a query is too short to be served well, having come among longer ones.
     pub(super) fn neglects(&self, length: usize) -> bool {
-        !matches!(self.reason, Reason::Given | Reason::Short)
-            && is_short(self.task.program(), length)
+        !matches!(
+            self.reason,
+            Reason::Given | Reason::Short | Reason::Reciprocal
+        ) && is_short(self.task.program(), length)
     }
 }
 
@@ -169,17 +217,17 @@ mod tests {
     }
 
     #[test]
-    fn megablast_is_only_for_large_searches_of_long_queries() {
-        let task = |queries: &[usize], target| {
+    fn words_of_11_are_for_small_searches() {
+        let task = |queries: &[usize], subjects, letters| {
             let mut lengths = Lengths::default();
             queries.iter().for_each(|&length| lengths.add(length));
-            Choice::new(Program::Blastn, lengths, target).task
+            Choice::new(Program::Blastn, lengths, subjects, letters).task
         };
-        let human = 3_000_000_000;
-        assert_eq!(task(&[20, 0, 49], human), Task::BlastnShort);
-        assert_eq!(task(&[2000], human), Task::Blastn);
-        assert_eq!(task(&[5_000_000], 5_000_000), Task::Blastn);
-        assert_eq!(task(&[5_000_000], human), Task::Megablast);
-        assert_eq!(task(&[5_000_000, 20], human), Task::Blastn);
+        let (human, bacterium) = (3_000_000_000, 5_000_000);
+        assert_eq!(task(&[20, 0, 49], 24, human), Task::BlastnShort);
+        assert_eq!(task(&[2000], 24, human), Task::Megablast);
+        assert_eq!(task(&[2000, 20], 100, bacterium), Task::Blastn);
+        assert_eq!(task(&[1500], 3000, bacterium), Task::Megablast);
+        assert_eq!(task(&[5_000_000], 1, bacterium), Task::Megablast);
     }
 }

@@ -19,6 +19,8 @@ pub struct Database {
     pub(super) name: Target,
     /// The files that were read, which no output may replace.
     pub(super) files: Vec<PathBuf>,
+    /// If it was given as several files or databases, the first OID and the name of each file.
+    pub(super) parts: Vec<(u32, String)>,
 }
 
 impl Database {
@@ -36,6 +38,14 @@ impl Database {
 
     pub fn letter_count(&self) -> u64 {
         self.sequences.letter_count()
+    }
+
+    /// How many files or databases it was given as.
+    pub(super) fn target_count(&self) -> usize {
+        match self.name {
+            Target::File(_) => self.parts.len(),
+            Target::Database(_) => self.sequences.parts().len(),
+        }
     }
 
     /// Notes in `options` which masks of the subjects the settings ask for.
@@ -68,11 +78,10 @@ impl Found {
     /// settings need a database. Where a name has a database of each molecule, `preferred` decides.
     pub fn either(input: Input, preferred: Molecule, settings: &Settings) -> Result<Self> {
         let Some(path) = input.path() else {
-            return Self::sequences(input);
+            return Self::several(input, preferred, settings);
         };
         let name = path.display().to_string();
-        let is_file = name == "-" || path.exists() && !path.is_dir();
-        if !is_file || settings.needing_database().is_some() {
+        if !is_file(path) || settings.needing_database().is_some() {
             return Self::databases(&name, preferred);
         }
         let stem = name.rsplit_once('.').map(|(stem, _)| stem);
@@ -82,6 +91,31 @@ impl Found {
                 None => error,
             }
         })
+    }
+
+    /// Targets that are searched as one are all files, or else all databases.
+    fn several(input: Input, preferred: Molecule, settings: &Settings) -> Result<Self> {
+        let paths = input.files();
+        let needs_database = settings.needing_database().is_some();
+        let Some(odd) = paths.iter().find(|path| needs_database || !is_file(path)) else {
+            return Self::sequences(input);
+        };
+        let Self::Databases(_, molecule) = Self::databases(&odd.to_string_lossy(), preferred)?
+        else {
+            return Self::sequences(input);
+        };
+        let names = paths.iter().map(|path| path.to_string_lossy());
+        if let Some(other) = names
+            .clone()
+            .find(|name| database_molecule(name, molecule).is_none())
+        {
+            return Err(Error::input(format!(
+                "{} is a database, and {other} is not: give only files, or only databases",
+                odd.display()
+            )));
+        }
+        let names: Vec<_> = names.map(|name| format!("\"{name}\"")).collect();
+        Ok(Self::Databases(names.join(" "), molecule))
     }
 
     /// Databases, or else a file in one of their folders.
@@ -97,8 +131,12 @@ impl Found {
     }
 
     pub fn sequences(input: Input) -> Result<Self> {
-        let name = input.path().unwrap_or(Path::new("the target"));
-        let (name, files) = (name.display().to_string(), input.files());
+        let files = input.files();
+        let name = match &files[..] {
+            [] => "the target".into(),
+            [only] => only.display().to_string(),
+            [first, rest @ ..] => format!("{} and {} more", first.display(), rest.len()),
+        };
         Ok(Self::Sequences(input.open(&name)?, name, files))
     }
 
@@ -132,22 +170,39 @@ impl Found {
     }
 
     pub fn open(self, molecule: Molecule, settings: &Settings, watch: &Watch) -> Result<Database> {
+        let mut parts = Vec::new();
         let (sequences, name, files) = match self {
             Self::Open(database) => return Ok(database),
             Self::Databases(names, _) => {
                 let mut sequences = karlin_db::Database::open(&names, molecule)?;
                 watch.relay(sequences.warning());
                 settings.narrow(&mut sequences, watch)?;
+                if sequences.parts().len() > 1 {
+                    parts = sequences.volume_names().collect();
+                }
                 let files = [sequences.files(), settings.list_files()].concat();
                 (sequences, Target::Database(names), files)
             }
             Self::Sequences(unread, name, files) => {
-                let records = unread.read(molecule, settings.force_molecule, watch)?;
-                let (shown, gauge) = (records.name().to_owned(), records.gauge());
+                let mut records = unread.read(molecule, settings.force_molecule, watch)?;
+                let shown = if files.len() > 1 {
+                    &name
+                } else {
+                    records.name()
+                };
+                let (shown, gauge) = (shown.to_owned(), records.gauge());
                 watch.begin("reading", move || gauge.share());
                 let parse_ids = settings.parse_deflines;
+                let noting_files = (0..).map_while(|oid| {
+                    let record = records.next()?;
+                    let file = records.name();
+                    if files.len() > 1 && parts.last().is_none_or(|(_, last)| last != file) {
+                        parts.push((oid, file.to_owned()));
+                    }
+                    Some(record)
+                });
                 let sequences =
-                    karlin_db::Database::from_records(molecule, &shown, records, parse_ids)?;
+                    karlin_db::Database::from_records(molecule, &shown, noting_files, parse_ids)?;
                 let empty = u64::from(sequences.oid_count()) - sequences.sequence_count();
                 if empty > 0 {
                     watch.warn(format!(
@@ -162,8 +217,13 @@ impl Found {
             sequences,
             name,
             files,
+            parts,
         })
     }
+}
+
+fn is_file(path: &Path) -> bool {
+    path == "-" || path.exists() && !path.is_dir()
 }
 
 /// Of several names the first decides. Opening them reports any that disagrees.

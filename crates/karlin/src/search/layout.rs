@@ -22,6 +22,11 @@ impl Settings {
         self.out.as_deref().unwrap_or(Path::new("-"))
     }
 
+    /// Whether a setting says how long a query's list may be.
+    pub fn sets_list_length(&self) -> bool {
+        self.max_target_seqs.or(self.num_alignments).is_some() || self.top_percent.is_some()
+    }
+
     pub(super) fn format(&self) -> Format {
         let mut format = self.outfmt.clone().unwrap_or_default();
         match &mut format {

@@ -10,6 +10,8 @@ mod database;
 mod hits;
 mod layout;
 mod pssm_files;
+mod query_kind;
+mod reciprocal;
 mod report;
 mod request;
 mod run;

@@ -49,14 +49,18 @@ pub struct Request {
     pub options: Option<Options>,
     /// Makes the search `psiblast`, even if no setting asks for rounds.
     pub in_rounds: bool,
-    /// Chooses the task by the queries even where `program` is given, as `karlin search` does.
+    /// Does as `karlin search` does: chooses the task by the queries even where `program` is given,
+    /// keeps every locus of a long query, and names sequences by their own ids in every format.
     pub automatic: bool,
+    /// Keeps only the pairs in which each is the other's best hit, with one HSP for each pair. No
+    /// result comes until all the queries have been searched.
+    pub reciprocal: bool,
 }
 
 /// What is searched.
 pub enum Target {
     Open(Database),
-    /// Sequences, or the name of a file or of databases.
+    /// Sequences, or the name of a file or of databases. Several are searched as one.
     Input(Input),
 }
 
@@ -130,15 +134,25 @@ impl Request {
             return Err(Error::input(format!("{name} has no sequences")));
         }
 
-        let mut choice = match fixed_task {
+        let task = fixed_task.or(settings.template_type.map(|_| Task::DcMegablast));
+        let mut choice = match task {
+            _ if self.reciprocal => Choice::reciprocal(program, task),
             Some(task) => Choice::given(task),
-            None if settings.template_type.is_some() => Choice::given(Task::DcMegablast),
-            None if chooses_task => Choice::new(program, lengths, database.letter_count()),
+            None if chooses_task => Choice::new(
+                program,
+                lengths,
+                database.sequence_count(),
+                database.letter_count(),
+            ),
             None => Choice::given(program.tasks()[0]),
         };
-        let has_own_lists = settings.range_culling || settings.long_query.is_some();
-        if (self.automatic || named.is_none()) && !has_own_lists {
-            choice = choice.with_loci(lengths);
+        if (self.automatic || named.is_none()) && !self.reciprocal {
+            if !settings.range_culling && settings.long_query.is_none() {
+                choice = choice.with_loci(lengths);
+            }
+            if !settings.sets_list_length() {
+                choice = choice.with_room_for(database.target_count());
+            }
         }
         let mut options = self.options_for(choice)?;
         if self.options.is_none() {
@@ -169,6 +183,8 @@ impl Request {
             choice,
             seeds,
             in_rounds,
+            has_own_names: self.automatic,
+            is_reciprocal: self.reciprocal,
             settings,
             pool,
             watch: watch.clone(),
@@ -189,6 +205,9 @@ impl Request {
                 one.name
             )));
         }
+        if self.reciprocal {
+            self.check_reciprocal()?;
+        }
         let names_target = settings.db.is_some() || settings.subject.is_some();
         let standard_input = Some(Path::new("-"));
         let query =
@@ -208,6 +227,18 @@ impl Request {
         } else {
             return Ok(());
         }))
+    }
+
+    fn check_reciprocal(&self) -> Result<()> {
+        let foreign = match self.settings.given().find(|one| !one.applies_to_pairs()) {
+            Some(setting) => format!("-{}", setting.name),
+            None if self.options.is_some() => "Options".into(),
+            None if self.in_rounds => "rounds".into(),
+            None => return Ok(()),
+        };
+        Err(Error::input(format!(
+            "{foreign} cannot be used for reciprocal best hits"
+        )))
     }
 
     /// The program that the settings or the options name.

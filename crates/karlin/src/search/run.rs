@@ -2,6 +2,7 @@
 
 use super::choice::Choice;
 use super::database::Database;
+use super::reciprocal::Pairs;
 use crate::memory;
 use crate::queries::QueryStream;
 use crate::settings::{Settings, program_name};
@@ -24,6 +25,8 @@ pub struct Search {
     pub(super) choice: Choice,
     pub(super) seeds: Option<ChosenSeeds>,
     pub(super) in_rounds: bool,
+    pub(super) has_own_names: bool,
+    pub(super) is_reciprocal: bool,
     pub(super) settings: Settings,
     pub(super) pool: Arc<rayon::ThreadPool>,
     pub(super) watch: Watch,
@@ -75,6 +78,20 @@ impl Search {
         }
     }
 
+    /// What is compared with what, and why in this way.
+    pub fn explanation(&self) -> String {
+        let (settings, sides) = (&self.settings, self.choice.explanation());
+        if settings.in_hmm.is_some() {
+            format!("{sides}, with each HMM as a query")
+        } else if settings.in_pssm.is_some() {
+            format!("{sides}, with the PSSM as the query")
+        } else if settings.in_msa.is_some() {
+            format!("{sides}, with the whole alignment as one query")
+        } else {
+            sides
+        }
+    }
+
     /// The word size and the threshold that `miss_rate` chose.
     pub fn chosen_seeds(&self) -> Option<&ChosenSeeds> {
         self.seeds.as_ref()
@@ -109,12 +126,31 @@ impl Search {
         )?;
         origin.parse_deflines = self.settings.parse_deflines;
         origin.in_rounds = self.in_rounds;
+        origin.has_own_names = self.has_own_names;
+        origin.files = self.database.parts.clone();
         origin.shard = self.settings.shard;
         origin.is_streamed = self.pipeline()?.is_streamed();
         Ok(origin)
     }
 
     pub(super) fn drive(
+        &self,
+        queries: Queries,
+        sink: &mut dyn FnMut(Event) -> Result<()>,
+    ) -> Result<Summary> {
+        if !self.is_reciprocal {
+            return self.drive_one_way(queries, sink);
+        }
+        let mut pairs = Pairs::new(&self.plan, &self.database.sequences);
+        let summary = self.drive_one_way(queries, &mut |event| match event {
+            Event::Result(result) => pairs.add(result),
+            Event::Pssm(_) | Event::Pause => Ok(()),
+        })?;
+        pairs.finish().map(Event::Result).try_for_each(sink)?;
+        Ok(summary)
+    }
+
+    fn drive_one_way(
         &self,
         mut queries: Queries,
         sink: &mut dyn FnMut(Event) -> Result<()>,

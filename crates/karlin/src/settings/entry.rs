@@ -47,6 +47,17 @@ impl<S> Setting<S> {
         self.heading == "Output" && !matches!(self.name, "plot" | "flank")
     }
 
+    /// Whether a search for reciprocal best hits takes this setting. It needs the one best score of
+    /// every pair of sequences, so nothing may cut its lists.
+    pub fn applies_to_pairs(&self) -> bool {
+        const OF_LISTS: &str = "max_target_seqs num_descriptions num_alignments top_percent max_hsps \
+                                culling_limit best_hit_overhang best_hit_score_edge subject_besthit \
+                                range_culling long_query shard in_hmm";
+        self.heading != "Position-specific scores"
+            && self.programs != PSI
+            && !OF_LISTS.split(' ').any(|name| name == self.name)
+    }
+
     /// Whether a program takes this setting. `psiblast` is `blastp` in rounds.
     pub fn applies_to(&self, program: Program, in_rounds: bool) -> bool {
         let bit = match program {

@@ -77,7 +77,7 @@ impl Settings {
             options.finder = Finder::Hybrid;
             options.seg = self.seg.flatten();
             options.sum_statistics &= self.sum_stats.is_some();
-        } else if options.program() == Program::Tblastn && self.in_pssm.is_some() {
+        } else if options.program() == Program::Tblastn && self.profile_file().is_some() {
             // As in BLAST+, a PSSM gets neither adjustment nor sum statistics unless they are asked for.
             options.composition = self.comp_based_stats.unwrap_or(Composition::Off);
             options.sum_statistics &= self.sum_stats.is_some();
@@ -148,7 +148,7 @@ impl Settings {
         set(&mut options.min_query_coverage, self.qcov_hsp_perc);
         set(&mut options.min_subject_coverage, self.scov_hsp_perc);
         options.top_percent = self.top_percent;
-        options.max_hsps = self.max_hsps;
+        options.max_hsps = self.max_hsps.or(options.max_hsps);
         let long_query = self.long_query.or(self.range_culling.then_some(1));
         set(
             &mut options.long_query,

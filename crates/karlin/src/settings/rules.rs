@@ -92,7 +92,7 @@ impl Settings {
 
     /// Whether these settings make a search of proteins with proteins into `psiblast`.
     pub(crate) fn ask_for_rounds(&self) -> bool {
-        self.in_pssm.is_some() || self.given().any(|setting| setting.programs == PSI)
+        self.profile_file().is_some() || self.given().any(|setting| setting.programs == PSI)
     }
 
     /// The name of a setting that only a built database can serve, if one is given.

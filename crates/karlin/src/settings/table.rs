@@ -223,11 +223,11 @@ settings! {
         /// Start from this checkpoint, as -out_pssm writes it, in place of a query
         in_pssm: Option<PathBuf> = "FILE", Path, TN | PSI, Request;
         /// Start from this alignment: aligned FASTA, Clustal or Stockholm
-        in_msa: Option<PathBuf> = "FILE", Path, PSI, Request;
+        in_msa: Option<PathBuf> = "FILE", Path, TN | PSI, Request;
         /// The row of the alignment that is the query. Default: 1
-        msa_master_idx: Option<usize> = "N", positive, PSI, Request;
+        msa_master_idx: Option<usize> = "N", positive, TN | PSI, Request;
         /// Make the scores without the query's row
-        ignore_msa_master: bool = "", boolean, PSI, Request;
+        ignore_msa_master: bool = "", boolean, TN | PSI, Request;
         /// The most rounds; 0 goes on until no new subject is included. Default: 1
         num_iterations: Option<usize> = "N", count, PSI, Request;
         /// Alignments with a lower E-value go into the next round's scores. Default: 0.002

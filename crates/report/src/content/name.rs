@@ -9,7 +9,8 @@ use std::borrow::Cow;
 
 pub struct Name<'a> {
     pub defline: &'a Defline,
-    /// The id of a sequence whose title was not parsed: `Query_1`, `Subject_1` or `gnl|BL_ORD_ID|0`.
+    /// The id of a sequence whose title was not parsed: `Query_1`, `Subject_1` or `gnl|BL_ORD_ID|0`,
+    /// or else the title's first word.
     made_up: Option<Cow<'a, SeqId>>,
     pub molecule: Molecule,
 }
@@ -36,12 +37,20 @@ fn is_unnamed(defline: &Defline) -> bool {
     defline.is_unparsed() || defline.ids.is_empty()
 }
 
+/// The first word of the title, in a report that names sequences so.
+fn own_id(origin: &Origin, defline: &Defline) -> Option<Cow<'static, SeqId>> {
+    let word = origin
+        .has_own_names
+        .then(|| defline.title.split_whitespace().next())??;
+    Some(Cow::Owned(SeqId::Local(word.into())))
+}
+
 impl<'a> Name<'a> {
     pub fn of_query(origin: &Origin, number: usize, defline: &'a Defline) -> Self {
         let id = || Cow::Owned(SeqId::Local(format!("Query_{number}")));
         Self {
             defline,
-            made_up: is_unnamed(defline).then(id),
+            made_up: is_unnamed(defline).then(|| own_id(origin, defline).unwrap_or_else(id)),
             molecule: origin.options.program().query_molecule(),
         }
     }
@@ -53,7 +62,7 @@ impl<'a> Name<'a> {
         };
         Self {
             defline,
-            made_up: is_unnamed(defline).then(id),
+            made_up: is_unnamed(defline).then(|| own_id(origin, defline).unwrap_or_else(id)),
             molecule: origin.options.program().subject_molecule(),
         }
     }

@@ -1,5 +1,6 @@
 //! What a report says of the search as a whole.
 
+use crate::print::printable;
 use karlin_core::Result;
 use karlin_db::Database;
 use karlin_search::{Options, Plan, Shard};
@@ -24,6 +25,12 @@ pub struct Origin {
     pub shard: Option<Shard>,
     /// Whether the search is `psiblast`, whose options are those of `blastp`.
     pub in_rounds: bool,
+    /// Whether sequences go by the first word of their titles, where BLAST+ would make an id up.
+    #[serde(default)]
+    pub has_own_names: bool,
+    /// If the target is several files or databases, the first OID and the name of each file.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<(u32, String)>,
     /// Whether the database is too large to keep, so that each subject is released once it is read.
     #[serde(skip)]
     pub is_streamed: bool,
@@ -112,6 +119,8 @@ impl Origin {
             target,
             parse_deflines: false,
             in_rounds: false,
+            has_own_names: false,
+            files: Vec::new(),
             is_streamed: false,
             command_line: String::new(),
             parts,
@@ -126,6 +135,13 @@ impl Origin {
 
     pub(crate) fn is_file(&self) -> bool {
         matches!(self.target, Target::File(_))
+    }
+
+    /// The file or the database that a subject comes from.
+    pub(crate) fn file_of(&self, oid: u32) -> String {
+        let (Target::Database(whole) | Target::File(whole)) = &self.target;
+        let earlier = &self.files[..self.files.partition_point(|(first, _)| *first <= oid)];
+        printable(earlier.last().map_or(whole, |(_, name)| name))
     }
 
     /// The sequences and letters of all the parts.

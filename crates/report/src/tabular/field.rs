@@ -39,6 +39,7 @@ pub enum SubjectField {
     AllTitles,
     Taxon(Taxon),
     AllTaxa(Taxon),
+    File,
     Length,
     QueryCoverage,
     UniqueQueryCoverage,
@@ -135,6 +136,7 @@ pub const COLUMNS: &[Column] = {
         ("qcovus", "% query coverage per uniq subject", Subject(S::UniqueQueryCoverage)),
         ("qtitle", "query title", QueryTitle),
         ("round", "round", Round),
+        ("sfile", "subject file", Subject(S::File)),
         ("scovs", "% subject coverage", Subject(S::Coverage)),
         ("scovhsp", "% subject coverage per hsp", Hsp(H::SubjectCoverage)),
     ]
@@ -162,7 +164,9 @@ impl Field {
             self,
             Self::Query(_)
                 | Self::QueryTitle
-                | Self::Subject(Id(_) | AllIds(_) | Title | AllTitles | Taxon(_) | AllTaxa(_))
+                | Self::Subject(
+                    Id(_) | AllIds(_) | Title | AllTitles | File | Taxon(_) | AllTaxa(_)
+                )
         )
     }
 

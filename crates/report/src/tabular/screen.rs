@@ -38,6 +38,7 @@ const CYAN: Style = "36";
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Column {
     Rank,
+    File,
     Id,
     Identity,
     QueryCover,
@@ -52,8 +53,9 @@ enum Column {
 }
 use Column::*;
 
-const COLUMNS: [(Column, &str); 12] = [
+const COLUMNS: [(Column, &str); 13] = [
     (Rank, "#"),
+    (File, "file"),
     (Id, "subject"),
     (Identity, "ident"),
     (QueryCover, "q.cov"),
@@ -203,13 +205,11 @@ impl Screen {
             spare -= further;
 
             let row = &mut rows[first];
-            let (id, description) = view.first_name(subject).id_and_description();
+            name_subject(view, subject, row);
             let covered = subject.query_covered(view.length());
             row[Rank as usize].0 = rank.to_string();
-            row[Id as usize].0 = id;
             row[QueryCover as usize].0 = cover(covered, view.searched_length());
             row[SubjectCover as usize].0 = cover(subject.covered(), subject.length);
-            row[Description as usize].0 = description;
             if further == 0 {
                 row[Map as usize].0 = map(view.length(), &subject.hsps);
             }
@@ -227,11 +227,9 @@ impl Screen {
                 let subject = &subjects[subject];
                 let alignment = &subject.hsps[index];
                 let mut row = alignment_row(view, subject, alignment);
-                let (id, description) = view.first_name(subject).id_and_description();
+                name_subject(view, subject, &mut row);
                 let covered = alignment.on_subject(subject.length).len();
-                row[Id as usize].0 = id;
                 row[SubjectCover as usize].0 = cover(covered, subject.length);
-                row[Description as usize].0 = description;
                 row
             }));
             rows[first][Rank as usize].0 = number.to_string();
@@ -268,6 +266,7 @@ impl Screen {
         for column in [Identity, Evalue, QueryCover, SubjectCover, Rank, Bits] {
             grant(column, WHOLE, WHOLE);
         }
+        grant(File, 1, self.width / 4);
         grant(Id, 1, self.width / 4);
         if let Some(column) = place {
             grant(column, WHOLE, WHOLE);
@@ -283,6 +282,7 @@ impl Screen {
         grant(SubjectRange, WHOLE, WHOLE);
         grant(QueryRange, WHOLE, WHOLE);
         grant(Id, 1, WHOLE);
+        grant(File, 1, WHOLE);
         grant(Description, SHORTEST_DESCRIPTION, WHOLE);
         widths
     }
@@ -296,7 +296,7 @@ impl Screen {
             }
             let text = shortened(text, room);
             let slack = room - width(&text);
-            let is_words = matches!(column, Id | Map | Description);
+            let is_words = matches!(column, File | Id | Map | Description);
             let before = if is_words { 0 } else { slack };
             owed += before;
             if !text.is_empty() {
@@ -332,6 +332,21 @@ fn cover(covered: usize, length: usize) -> String {
     }
 }
 
+fn name_subject(view: &QueryView, subject: &Subject, row: &mut Row) {
+    let origin = &view.context.origin;
+    (row[Id as usize].0, row[Description as usize].0) =
+        view.first_name(subject).id_and_description();
+    if !origin.files.is_empty() {
+        // Files often share a long folder, which would leave no room for what tells them apart.
+        let path = origin.file_of(subject.oid);
+        row[File as usize].0 = path
+            .rsplit(std::path::is_separator)
+            .next()
+            .unwrap_or_default()
+            .into();
+    }
+}
+
 fn alignment_row(view: &QueryView, subject: &Subject, alignment: &ReportedHsp) -> Row {
     let aligned = view.aligned(subject.length, alignment);
     let [on_query, on_subject] = aligned.ends();
@@ -357,7 +372,7 @@ fn alignment_row(view: &QueryView, subject: &Subject, alignment: &ReportedHsp) -
             Map => map(view.length(), std::slice::from_ref(alignment)),
             QueryRange => range(on_query),
             SubjectRange => range(on_subject),
-            Rank | Id | QueryCover | SubjectCover | Others | Description => String::new(),
+            Rank | File | Id | QueryCover | SubjectCover | Others | Description => String::new(),
         };
         let style = match column {
             _ if alignment.evalue() > DOUBTFUL_EVALUE => FAINT,

@@ -23,7 +23,8 @@ pub fn id(name: &Name, word: Option<String>, kind: Id) -> String {
 }
 
 pub fn subject_id(view: &QueryView, name: &Name, kind: Id) -> String {
-    let as_typed = view.context.origin.is_file().then(|| name.word());
+    let origin = &view.context.origin;
+    let as_typed = (origin.is_file() || origin.has_own_names).then(|| name.word());
     id(name, as_typed.flatten().or_else(|| name.tidy_word()), kind)
 }
 
@@ -33,8 +34,9 @@ pub fn write(
     field: SubjectField,
     out: &mut String,
 ) -> Result<()> {
+    let origin = &view.context.origin;
     let title = |name: Name| match name.defline.title.as_str() {
-        title if title.is_empty() || view.context.origin.is_file() => ABSENT.into(),
+        title if title.is_empty() || origin.is_file() && !origin.has_own_names => ABSENT.into(),
         title => title.to_owned(),
     };
     let joined = |entry: &dyn Fn(Name) -> String| {
@@ -49,6 +51,7 @@ pub fn write(
         SubjectField::AllTitles => *out += &joined(&title),
         SubjectField::Taxon(kind) => *out += &taxa(view, subject.taxid(), kind)?,
         SubjectField::AllTaxa(kind) => *out += &taxa(view, all_taxids(view, subject), kind)?,
+        SubjectField::File => *out += &origin.file_of(subject.oid),
         SubjectField::Length => number::integer(out, subject.length as u64),
         SubjectField::QueryCoverage => {
             let covered = subject.query_covered(view.length());

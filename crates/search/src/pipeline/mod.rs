@@ -239,7 +239,7 @@ impl<'a> Search<'a> {
                 if !(filters_at_merge && options.subjects_compete()) {
                     keep_candidates(options, length, &mut candidates, &mut hits);
                 }
-                if filters_at_merge && by_range && !options.subjects_compete() {
+                if filters_at_merge && by_range && options.prunes_by_range() {
                     loci::prune(options, length, &mut hits);
                 }
                 if filters_at_merge {

@@ -318,8 +318,13 @@ impl<'a> Pass<'a> {
             }
             return true;
         }
+        if options.culls_by_range(pair.query_length()) {
+            return options.candidates_per_letter().is_none_or(|count| {
+                let own = preliminaries.iter().map(candidate).collect();
+                lock(list).consider_by_range(own, count, pair.query_length())
+            });
+        }
         options.candidate_count().is_none()
-            || options.culls_by_range(pair.query_length())
             || lock(list).consider(candidate(&preliminaries[0]), options, pair.query_length())
     }
 

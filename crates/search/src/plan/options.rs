@@ -326,7 +326,29 @@ impl Options {
             && self.top_percent.is_none();
         let applies =
             self.program() == Program::Blastn && self.gapped && self.min_identity > 0.0 && is_alone;
-        applies.then(|| self.max_subjects.max(500).saturating_add(50))
+        applies.then(|| self.blast_candidates())
+    }
+
+    fn blast_candidates(&self) -> usize {
+        self.max_subjects.max(500).saturating_add(50)
+    }
+
+    /// How many subjects range culling draws on at each letter, or none if on all. It needs all
+    /// where a later filter may remove many, and in protein searches, whose traceback rescores.
+    pub(crate) fn candidates_per_letter(&self) -> Option<usize> {
+        let is_filtered = self.min_query_coverage > 0.0
+            || self.min_subject_coverage > 0.0
+            || self.top_percent.is_some()
+            || self.max_hsps.is_some()
+            || self.subjects_compete();
+        let applies = self.program() == Program::Blastn && self.gapped && !is_filtered;
+        applies.then(|| self.blast_candidates())
+    }
+
+    /// Whether range culling may drop hits before all are known. It may not if those that beat them
+    /// can still fall to another filter.
+    pub(crate) fn prunes_by_range(&self) -> bool {
+        !self.subjects_compete() && self.candidates_per_letter().is_none()
     }
 
     /// Whether a list must stay whole until all subjects are known. If not, it may be cut to its

@@ -4,8 +4,12 @@
 //! would pass, and such scraps would outrank having no hit. So only the best subjects by their
 //! preliminary score are candidates. Culling and the best-hit filter act on preliminary HSPs too,
 //! which decides which of several nearly equal rows is printed.
+//!
+//! Under range culling no bound on a pair's score can spare its alignment, since a weak HSP may be
+//! alone at its place. So `blastn` takes as candidates the best subjects at each letter.
 
 use super::culling::compete;
+use super::loci::{self, Floor};
 use crate::hsp::{Candidate, Hit, Hsp, Span};
 use crate::plan::options::Options;
 use rustc_hash::FxHashSet;
@@ -28,14 +32,29 @@ pub fn keep_candidates(
         candidates.retain(|_| kept.next() == Some(true));
         keep_overlapping(candidates, hits);
     }
-    if let Some(count) = options.candidate_count()
-        && !options.culls_by_range(query_length)
-    {
+    if options.culls_by_range(query_length) {
+        if let Some(count) = options.candidates_per_letter() {
+            keep_leading(count, query_length, candidates, hits);
+        }
+    } else if let Some(count) = options.candidate_count() {
         candidates.sort_unstable_by_key(|candidate| Reverse((candidate.score, candidate.oid)));
         let mut kept = FxHashSet::default();
         candidates.retain(|candidate| kept.len() < count && kept.insert(candidate.oid));
         hits.retain(|hit| kept.contains(&hit.oid));
     }
+}
+
+/// Keeps the subjects that are among the best `count` candidates at any letter of the query.
+pub(super) fn keep_leading(
+    count: usize,
+    query_length: usize,
+    candidates: &mut Vec<Candidate>,
+    hits: &mut Vec<Hit>,
+) -> Floor {
+    let floor = loci::keep_leading(count, query_length, candidates);
+    let kept: FxHashSet<_> = candidates.iter().map(|candidate| candidate.oid).collect();
+    hits.retain(|hit| kept.contains(&hit.oid));
+    floor
 }
 
 /// Keeps each HSP that overlaps a candidate of its subject on both sequences.

@@ -1,7 +1,7 @@
 //! A query's hits so far, and the pairs that wait to learn whether they can still join the best.
 //! The list is cut back as it grows, so its memory follows `-max_target_seqs` and not the database.
 
-use super::candidates::keep_candidates;
+use super::candidates::{keep_candidates, keep_leading};
 use super::filter::{self, RankKey};
 use super::loci;
 use crate::hsp::{Candidate, Hit};
@@ -43,8 +43,10 @@ pub(crate) struct Shortlist {
     places: BinaryHeap<(RankKey, usize)>,
     waiting: Vec<Waiting>,
     hsps: Vec<UngappedHsp>,
-    /// The hits that were left when the list was last pruned.
+    /// The hits, or under range culling perhaps the candidates, that were left at the last pruning.
     pruned_to: usize,
+    /// What a candidate then had to beat along the query.
+    floor_by_range: loci::Floor,
 }
 
 impl Shortlist {
@@ -53,8 +55,7 @@ impl Shortlist {
         let key @ (_, Reverse(score), _) = filter::rank_key(&hit);
         if options.culls_by_range(query_length) {
             self.hits.push(hit);
-            if self.hits.len() / 2 >= self.pruned_to.max(FEWEST_PRUNED)
-                && !options.subjects_compete()
+            if self.hits.len() / 2 >= self.pruned_to.max(FEWEST_PRUNED) && options.prunes_by_range()
             {
                 loci::prune(options, query_length, &mut self.hits);
                 self.pruned_to = self.hits.len();
@@ -110,6 +111,27 @@ impl Shortlist {
             keep_candidates(options, query_length, &mut self.candidates, &mut self.hits);
         }
         self.candidates.push(candidate);
+        true
+    }
+
+    /// As [`Self::consider`] under range culling, with all of a subject's preliminary HSPs, where
+    /// there is room for `count` subjects at each letter.
+    pub fn consider_by_range(
+        &mut self,
+        own: Vec<Candidate>,
+        count: usize,
+        query_length: usize,
+    ) -> bool {
+        let mut entrants = own.iter().map(|one| loci::entrant(one, query_length));
+        if !entrants.any(|entrant| self.floor_by_range.admits(entrant)) {
+            return false;
+        }
+        if self.candidates.len() / 2 >= self.pruned_to.max(count) {
+            self.floor_by_range =
+                keep_leading(count, query_length, &mut self.candidates, &mut self.hits);
+            self.pruned_to = self.candidates.len();
+        }
+        self.candidates.extend(own);
         true
     }
 

@@ -5,14 +5,19 @@
 //! has lost the lead at a letter never regains it as more subjects arrive. So HSPs that lead
 //! nowhere may be dropped at any time, and the result does not depend on threads or shards.
 
-use super::filter::least_bits;
-use crate::hsp::{Hit, Hsp};
+mod claims;
+mod leads;
+
+pub(crate) use leads::Floor;
+
+use crate::hsp::{Candidate, Hit, Hsp};
 use crate::plan::options::Options;
 use crate::tuning::LOCUS_BASES;
+use claims::Claims;
 use karlin_core::Frame;
 use karlin_core::mask::merged;
-use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use leads::{Entrant, Leads, Rank, Room};
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 /// A part of the query, with the HSPs that lie mostly within it.
@@ -114,13 +119,10 @@ fn on_query(hsp: &Hsp, query_length: usize) -> Range<usize> {
     hsp.query.frame.on_sequence(hsp.query.range(), query_length)
 }
 
-/// The least is the best. The bit score goes first, since a linked E-value owes something to
-/// HSPs at other places. The bits of a positive float sort as it does.
-type Rank = (Reverse<u64>, u64, Reverse<u32>);
-
+/// The bit score goes first, since a linked E-value owes something to HSPs at other places. As in a
+/// whole list, the later subject wins a tie.
 fn rank(oid: u32, hsp: &Hsp) -> Rank {
-    let bits = hsp.bits.max(0.0).to_bits();
-    (Reverse(bits), hsp.evalue.to_bits(), Reverse(oid))
+    Rank::new(hsp.bits, hsp.evalue, !oid)
 }
 
 /// Keeps the HSPs that pass `is_kept`, which is told at how many of their letters the subject leads.
@@ -130,118 +132,46 @@ fn retain_by_lead(
     hits: &mut Vec<Hit>,
     is_kept: impl Fn(usize, &Hsp) -> bool,
 ) {
-    let leads = leads(options, pieces(query_length, hits), hits.len());
-    for (hit, leads) in hits.iter_mut().zip(leads) {
-        hit.hsps.retain(|hsp| {
-            let Range { start, end } = on_query(hsp, query_length);
-            let later = &leads[leads.partition_point(|lead| lead.end <= start)..];
-            let near = later.iter().take_while(|lead| lead.start < end);
-            let led = near.map(|lead| lead.end.min(end) - lead.start.max(start));
-            is_kept(led.sum(), hsp)
-        });
+    let room = Room {
+        most: options.max_subjects,
+        top_percent: options.top_percent,
+    };
+    let entrants = |hit: &Hit| {
+        let entrant = |hsp| (rank(hit.oid, hsp), on_query(hsp, query_length));
+        hit.hsps.iter().map(entrant).collect()
+    };
+    let leads = Leads::new(room, hits.iter().map(entrants));
+    for (subject, hit) in hits.iter_mut().enumerate() {
+        (hit.hsps).retain(|hsp| is_kept(leads.letters(subject, on_query(hsp, query_length)), hsp));
     }
     hits.retain(|hit| !hit.hsps.is_empty());
 }
 
-/// A stretch of the query along which one HSP is the best of its subject.
-struct Piece {
-    rank: Rank,
-    range: Range<usize>,
-    hit: usize,
+/// Keeps the preliminary HSPs whose subjects are among the `most` best at any of their letters.
+pub(crate) fn keep_leading(
+    most: usize,
+    query_length: usize,
+    candidates: &mut Vec<Candidate>,
+) -> Floor {
+    candidates.sort_by_key(|candidate| candidate.oid);
+    let subjects = candidates.chunk_by(|one, other| one.oid == other.oid);
+    let entrants = |own: &[Candidate]| own.iter().map(|one| entrant(one, query_length)).collect();
+    let top_percent = None;
+    let leads = Leads::new(Room { most, top_percent }, subjects.clone().map(entrants));
+    let mut kept = Vec::new();
+    for (subject, own) in subjects.enumerate() {
+        let leads = |one: &&Candidate| leads.letters(subject, entrant(one, query_length).1) > 0;
+        kept.extend(own.iter().filter(leads));
+    }
+    *candidates = kept;
+    leads.floor
 }
 
-/// The pieces of all subjects, best first. A subject's own pieces do not overlap, so it counts
-/// once at a letter however many copies it holds.
-fn pieces(query_length: usize, hits: &[Hit]) -> Vec<Piece> {
-    let mut pieces = Vec::new();
-    for (hit, Hit { oid, hsps }) in hits.iter().enumerate() {
-        let mut own: Vec<_> = hsps.iter().map(|hsp| (rank(*oid, hsp), hsp)).collect();
-        own.sort_by_key(|&(rank, _)| rank);
-        let mut claims = Claims::default();
-        for (rank, hsp) in own {
-            let won = claims.claim(&on_query(hsp, query_length), hit);
-            pieces.extend(won.into_iter().map(|range| Piece { rank, range, hit }));
-        }
-    }
-    pieces.sort_unstable_by_key(|piece| piece.rank);
-    pieces
-}
-
-/// For each hit, the stretches along which it leads, in order. One sweep along the query keeps the
-/// pieces at the current letter in two sets: the leaders, and those behind them.
-fn leads(options: &Options, pieces: Vec<Piece>, hit_count: usize) -> Vec<Vec<Range<usize>>> {
-    let ends =
-        |(index, piece): (usize, &Piece)| [(piece.range.start, index), (piece.range.end, index)];
-    let mut events: Vec<_> = pieces.iter().enumerate().flat_map(ends).collect();
-    events.sort_unstable();
-    let mut leads = vec![Vec::new(); hit_count];
-    // Each leader has the letter at which it took the lead.
-    let (mut leaders, mut behind) = (BTreeMap::new(), BTreeSet::new());
-    // This is the rule of `cut_list`, for a piece that has so many leaders `ahead` of it.
-    let belongs = |index: usize, ahead: usize, leaders: &BTreeMap<usize, usize>| {
-        let Some(percent) = options.top_percent else {
-            return ahead < options.max_subjects;
-        };
-        let bits = |index: &usize| f64::from_bits(pieces[*index].rank.0.0);
-        let (own, at) = (bits(&index), |place| leaders.keys().nth(place).map(bits));
-        own >= least_bits(percent, at(0).unwrap_or(own))
-            && (ahead < options.max_subjects || at(options.max_subjects - 1) == Some(own))
-    };
-    for events in events.chunk_by(|one, other| one.0 == other.0) {
-        let here = events[0].0;
-        let mut end_lead = |index: usize, since| leads[pieces[index].hit].push(since..here);
-        for &(_, index) in events {
-            if pieces[index].range.start == here {
-                behind.insert(index);
-            } else if let Some(since) = leaders.remove(&index) {
-                end_lead(index, since);
-            } else {
-                behind.remove(&index);
-            }
-        }
-        while let Some(&next) = behind.first()
-            && (leaders.keys().next_back().is_some_and(|&last| next < last)
-                || belongs(next, leaders.len(), &leaders))
-        {
-            behind.remove(&next);
-            leaders.insert(next, here);
-        }
-        while let Some((&last, &since)) = leaders.last_key_value()
-            && !belongs(last, leaders.len() - 1, &leaders)
-        {
-            leaders.remove(&last);
-            end_lead(last, since);
-            behind.insert(last);
-        }
-    }
-    leads
-}
-
-/// Stretches of the query that do not overlap. This maps the start of each to its end and its owner.
-#[derive(Default)]
-struct Claims(BTreeMap<usize, (usize, usize)>);
-
-impl Claims {
-    /// The claimed parts of `range`, in order, with their owners.
-    fn within(&self, range: &Range<usize>) -> impl Iterator<Item = (Range<usize>, usize)> {
-        let before = self.0.range(..range.start).next_back();
-        let near = before.into_iter().chain(self.0.range(range.clone()));
-        near.map(|(&start, &(end, owner))| (start.max(range.start)..end.min(range.end), owner))
-            .filter(|(part, _)| !part.is_empty())
-    }
-
-    /// Gives `owner` the parts of `range` that are free, and returns them.
-    fn claim(&mut self, range: &Range<usize>, owner: usize) -> Vec<Range<usize>> {
-        let (mut free, mut reached) = (Vec::new(), range.start);
-        let taken = self.within(range).map(|(part, _)| part);
-        for part in taken.chain(std::iter::once(range.end..range.end)) {
-            free.extend((reached < part.start).then_some(reached..part.start));
-            reached = part.end;
-        }
-        let claims = free.iter().map(|part| (part.start, (part.end, owner)));
-        self.0.extend(claims);
-        free
-    }
+/// The earlier subject wins a tie, so that a run of identical ones is not traced in vain.
+pub(crate) fn entrant(candidate: &Candidate, query_length: usize) -> Entrant {
+    let (span, score) = (candidate.query, candidate.score.into());
+    let range = span.frame.on_sequence(span.range(), query_length);
+    (Rank::new(score, 0.0, candidate.oid), range)
 }
 
 #[cfg(test)]

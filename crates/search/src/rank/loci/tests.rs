@@ -1,6 +1,7 @@
 use super::*;
 use crate::hsp::{Rescoring, Span};
 use crate::plan::task::Task;
+use crate::rank::filter::cut_list;
 use karlin_align::Path;
 use karlin_stats::random::Random;
 
@@ -39,14 +40,14 @@ fn cull_plainly(options: &Options, hits: &[Hit]) -> Vec<Hit> {
     let leaders_at = |letter: usize| {
         let best = |hit: &Hit| {
             let here = |hsp: &&Hsp| hsp.query.range().contains(&letter);
-            let ranks = hit.hsps.iter().filter(here).map(|hsp| rank(hit.oid, hsp));
-            ranks.min()
+            let scores = hit.hsps.iter().filter(here).map(|hsp| hsp.score);
+            Some((scores.max()?, hit.oid))
         };
         let mut ranks: Vec<_> = hits.iter().filter_map(best).collect();
-        ranks.sort();
-        let bits = |rank: &Rank| f64::from_bits(rank.0.0);
-        crate::filter::cut_list(options.top_percent, options.max_subjects, &mut ranks, bits);
-        Vec::from_iter(ranks.iter().map(|rank| rank.2.0))
+        ranks.sort_by(|one, other| other.cmp(one));
+        let bits = |rank: &(i32, u32)| rank.0.into();
+        cut_list(options.top_percent, options.max_subjects, &mut ranks, bits);
+        Vec::from_iter(ranks.iter().map(|rank| rank.1))
     };
     let leaders: Vec<_> = (0..LENGTH).map(leaders_at).collect();
     let mut kept = hits.to_vec();
@@ -125,4 +126,40 @@ fn overlapping_genes_are_two_loci_and_strands_share_one() {
     };
     let first = locus(0..500, &[(2, 0), (1, 0), (0, 1)]);
     assert_eq!(found, [first, locus(480..800, &[(0, 0), (3, 0)])]);
+}
+
+#[test]
+fn the_floor_turns_away_only_candidates_that_would_not_stay() {
+    let (mut random, mut turned_away) = (Random::new(8, 0), 0);
+    let (mut all, mut kept, mut floor) = (Vec::new(), Vec::new(), Floor::default());
+    for oid in 0..400 {
+        let start = 20 * random.below(60);
+        let Hsp {
+            query,
+            subject,
+            score,
+            evalue,
+            ..
+        } = hsp(
+            start..start + 20 * (1 + random.below(40)),
+            1 + random.below(30),
+        );
+        let candidate = Candidate {
+            oid,
+            query,
+            subject,
+            score,
+            evalue,
+        };
+        all.push(candidate);
+        match floor.admits(entrant(&candidate, LENGTH)) {
+            true => kept.push(candidate),
+            false => turned_away += 1,
+        }
+        if oid % 10 == 9 {
+            floor = keep_leading(3, LENGTH, &mut kept);
+        }
+    }
+    keep_leading(3, LENGTH, &mut all);
+    assert!(kept == all && turned_away > 200, "{turned_away}");
 }

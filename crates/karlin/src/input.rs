@@ -66,7 +66,14 @@ impl Input {
             Self::Text(text) => Opened::File(Source::new(role, Cursor::new(text))?),
             Self::Records(molecule, records) => Opened::Records(molecule, records),
             Self::Several(inputs) => {
-                let mut inputs = inputs.into_iter();
+                // An empty file says nothing of the molecule.
+                let is_empty = |path: &Path| {
+                    path.metadata()
+                        .is_ok_and(|file| file.is_file() && file.len() == 0)
+                };
+                let mut inputs = inputs
+                    .into_iter()
+                    .skip_while(|input| input.path().is_some_and(is_empty));
                 let mut unread = inputs.next().unwrap_or(Self::Text(Vec::new())).open(role)?;
                 unread.rest.extend(inputs);
                 return Ok(unread);

@@ -264,10 +264,13 @@ fn execute(request: Request, call: &Call) -> Result<()> {
         call.note("there are no queries in the input");
     }
     if tells_of_cuts && summary.cut_lists > 0 {
-        let (count, all, limit) = (summary.cut_lists, summary.queries, summary.max_subjects);
-        let note = format!(
-            "for {count} of the {all} queries, a list is cut at {limit} subjects; -max_target_seqs sets that"
-        );
+        let which = match summary.cut_lists {
+            1 => "1 query".into(),
+            count => format!("{count} queries"),
+        };
+        let limit = summary.max_subjects;
+        let note =
+            format!("for {which}, a list is cut at {limit} subjects; -max_target_seqs sets that");
         call.console.tell("Note", note);
     }
     if let Some(stages) = summary.stages {

@@ -272,7 +272,7 @@ fn several_targets_are_named_in_a_column_and_none_is_crowded_out() {
     sandbox.output("makeblastdb -in many.fa -dbtype nucl -out z");
     sandbox.output("makeblastdb -in query.fa -dbtype nucl -out a");
     for (targets, many, one) in [
-        ("'weak one.fa' empty.fa many.fa", "many.fa", "weak one.fa"),
+        ("empty.fa 'weak one.fa' many.fa", "many.fa", "weak one.fa"),
         ("z a", "z", "a"),
     ] {
         let rows = sandbox

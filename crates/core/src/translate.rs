@@ -3,6 +3,7 @@
 
 use crate::alphabet::{dna, protein};
 use crate::{Error, Frame, Molecule, Result};
+use std::sync::OnceLock;
 
 const CODE_TABLE: &str = include_str!("../data/genetic_codes.tsv");
 
@@ -16,6 +17,14 @@ pub struct GeneticCode {
 impl GeneticCode {
     /// The code that NCBI numbers `id`.
     pub fn new(id: u8) -> Result<Self> {
+        // Every search asks for several, and to work one out takes as long as a small search.
+        static KNOWN: [OnceLock<Result<GeneticCode>>; 256] = [const { OnceLock::new() }; 256];
+        KNOWN[usize::from(id)]
+            .get_or_init(|| Self::read(id))
+            .clone()
+    }
+
+    fn read(id: u8) -> Result<Self> {
         let prefix = format!("{id}\t");
         let Some(letters) = CODE_TABLE
             .lines()

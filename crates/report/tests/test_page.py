@@ -3,15 +3,19 @@
 import random
 import shutil
 import subprocess
+from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import Browser, Page, expect, sync_playwright
+from playwright.sync_api import Browser, Locator, Page, expect, sync_playwright
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
 PROTEINS = ["blastp", "-query", EXAMPLES / "protein_queries.fa"]
 PROTEINS += ["-subject", EXAMPLES / "protein_subjects.fa"]
+
+CONTIG = ["search", EXAMPLES / "contig.fa", EXAMPLES / "dna_subjects.fa"]
+CONTIG += ["-evalue", 1e-5]
 
 Show = Callable[..., Page]
 
@@ -50,15 +54,31 @@ def show(browser: Browser, tmp_path: Path) -> Iterator[Show]:
 
 def first_querys_subjects() -> list[list[str]]:
     """Id, length and E-value."""
-    table = karlin(*PROTEINS, "-max_hsps", 1, "-outfmt", "6 qseqid sseqid slen evalue")
-    rows = [line.split("\t") for line in table.splitlines()]
+    rows = table(*PROTEINS, "-max_hsps", 1, fields="qseqid sseqid slen evalue")
     return [row[1:] for row in rows if row[0] == rows[0][0]]
 
 
-def saved_table(page: Page) -> list[list[str]]:
+def press(page: Page, name: str) -> None:
+    page.get_by_role("button", name=name).click()
+
+
+def saved(page: Page, button: str) -> str:
     with page.expect_download() as download:
-        page.get_by_role("button", name="Save table").click()
-    return [line.split("\t") for line in download.value.path().read_text().splitlines()]
+        press(page, button)
+    return download.value.path().read_text()
+
+
+def saved_table(page: Page) -> list[list[str]]:
+    return [line.split("\t") for line in saved(page, "Save table").splitlines()]
+
+
+def table(*search: object, fields: str) -> list[list[str]]:
+    lines = karlin(*search, "-outfmt", f"6 {fields}").splitlines()
+    return [line.split("\t") for line in lines]
+
+
+def column(page: Page, heading: str) -> Locator:
+    return page.locator(f"td[data-heading='{heading}']")
 
 
 def test_filters_take_unrounded_values(show: Show) -> None:
@@ -84,6 +104,7 @@ def test_filters_take_unrounded_values(show: Show) -> None:
     [
         ("Identity from", "40", ["40%", " 40 % ", "40,0"]),
         ("Query cover from", "90", ["90%"]),
+        ("Subject cover from", "90", ["90%"]),
         ("E-value up to", "1e-10", ["10^-10", "1 x 10^-10", "E-10", "10**(\u221210)"]),
         ("E-value up to", "0.001", ["0,001", ".001"]),
     ],
@@ -144,7 +165,7 @@ def test_table_sorts_filters_and_saves(show: Show) -> None:
     assert 1 < len(clear) < len(subjects)
     expect(cells).to_have_text([f"{length:,}" for length in clear])
     expect(page.locator("#graphic g")).to_have_count(len(clear))
-    assert [row[-1] for row in saved_table(page)] == ["Length", *map(str, clear)]
+    assert [row[8] for row in saved_table(page)] == ["Length", *map(str, clear)]
 
     page.get_by_label("E-value up to").fill("")
     page.get_by_label("Text").fill("_help")
@@ -180,7 +201,7 @@ def test_titles_stay_text(show: Show, tmp_path: Path) -> None:
     page = show("blastp", "-query", file, "-subject", file, at="#2")
     page.locator("#graphic g").first.click()
     expect(page.locator("#query-title")).to_have_text(title)
-    expect(page.locator("nav [aria-current] span").first).to_have_text(title)
+    expect(page.locator("nav [aria-current] .name")).to_have_text(title)
     expect(page.locator("tr.detail p").first).to_have_text(f"{title} (26 aa)")
     expect(page.locator("h1")).to_contain_text("<i>.fa")
     expect(page.locator("img, b, i:not(#legend i)")).to_have_count(0)
@@ -198,3 +219,181 @@ def test_many_alignments_of_a_pair_open_in_steps(show: Show, tmp_path: Path) -> 
     expect(page.locator("pre")).to_have_count(20)
     page.get_by_role("button", name="Show more alignments (10 left)").click()
     expect(page.locator("pre")).to_have_count(30)
+
+
+def write_plasmid(folder: Path) -> list[Path]:
+    """Three genes of 600 bases at 1,001, 2,601 and 4,201, against alleles of each.
+
+    The second is on the minus strand. The last matches only half of its one allele.
+    """
+    letters = random.Random(2).choices
+    a, b, c, d = ("".join(letters("ACGT", k=600)) for _ in range(4))
+    spacers = ["".join(letters("ACGT", k=1000)) for _ in range(4)]
+    reverse = b.translate(str.maketrans("ACGT", "TGCA"))[::-1]
+    query, subjects = folder / "plasmid.fa", folder / "alleles.fa"
+    parts = (spacer + gene for spacer, gene in zip(spacers, [a, reverse, c, ""]))
+    query.write_text(f">plasmid\n{''.join(parts)}\n")
+    alleles = {f"a{n}": a[: 600 - n] for n in range(300)}
+    alleles |= {"b0": b, "b1": b[:590], "c0": c[:300] + d[:300]}
+    subjects.write_text("".join(f">{name}\n{one}\n" for name, one in alleles.items()))
+    return [query, subjects]
+
+
+def test_a_long_query_has_a_row_for_each_locus(show: Show, tmp_path: Path) -> None:
+    page = show("search", *write_plasmid(tmp_path), "-evalue", 1e-20)
+    expect(column(page, "Subject")).to_have_text(["a0", "b0", "c0"])
+    expect(column(page, "Strand")).to_have_text(["plus", "minus", "plus"])
+    expect(column(page, "Other subjects")).to_have_text(["299", "1", "0"])
+    expect(column(page, "Position").nth(1)).to_have_text("2,601\u20133,200")
+    expect(page.locator("#graphic text")).to_have_text(["a0", "b0", "c0"])
+    expect(page.locator("#cut")).to_be_empty()
+
+    page.get_by_label("Subject cover from").fill("90")
+    expect(column(page, "Subject")).to_have_text(["a0", "b0"])
+    page.get_by_label("Text").fill("b1")
+    expect(column(page, "Subject")).to_have_text(["b1"])
+    page.get_by_label("Text").fill("")
+
+    page.locator("#graphic g").nth(1).click()
+    press(page, "List all 2 subjects here")
+    expect(column(page, "Subject")).to_have_text(["b0", "b1"])
+    press(page, "Back to all loci")
+    expect(column(page, "Subject")).to_have_text(["a0", "b0"])
+
+    # The text report has no letters past its 250th subject.
+    press(page, "Every subject")
+    page.get_by_label("Text").fill("a299")
+    page.locator("tr.hit").click()
+    expect(page.locator("pre")).to_contain_text("Query  1001")
+
+
+def test_the_graphic_zooms_and_the_table_follows(show: Show, tmp_path: Path) -> None:
+    page = show("search", *write_plasmid(tmp_path), "-evalue", 1e-20)
+    press(page, "Zoom in")
+    expect(page.get_by_role("status")).to_contain_text("1,451\u20134,350; 3 loci")
+    press(page, "Move left")
+    expect(column(page, "Subject")).to_have_text(["a0", "b0"])
+    press(page, "Whole query")
+    box = page.locator("#ruler svg").bounding_box()
+    assert box
+    page.mouse.move(box["x"] + 0.4 * box["width"], box["y"] + 10)
+    page.mouse.down()
+    page.mouse.move(box["x"] + 0.6 * box["width"], box["y"] + 10)
+    page.mouse.up()
+    expect(column(page, "Subject")).to_have_text(["b0"])
+    expect(page.get_by_role("status")).to_contain_text("1 of 3 loci")
+
+
+@pytest.mark.parametrize(
+    ("flags", "loci", "notice"),
+    [
+        (["-range_culling"], ["a0", "b0", "c0"], "Every locus is listed"),
+        ([], ["a0", "b0"], "whole loci may be missing"),
+    ],
+)
+def test_a_cut_list_says_so(
+    show: Show, tmp_path: Path, flags: list[str], loci: list[str], notice: str
+) -> None:
+    query, subjects = write_plasmid(tmp_path)
+    search = ["blastn", "-query", query, "-subject", subjects, "-max_target_seqs", 5]
+    page = show(*search, *flags)
+    expect(column(page, "Subject")).to_have_text(loci)
+    expect(page.locator("#cut")).to_contain_text(notice)
+
+
+def test_a_locus_opens_its_own_alignment(show: Show, tmp_path: Path) -> None:
+    query, _ = write_plasmid(tmp_path)
+    letters, subject = query.read_text().split()[1], tmp_path / "gene.fa"
+    subject.write_text(f">gene\n{letters[:500]}\n")
+    query.write_text(f">twice\n{letters}{letters[:400]}\n")
+    page = show("search", query, subject, "-evalue", 1e-20)
+    expect(column(page, "Subject cover")).to_have_text(["100.0%", "80.0%"])
+    page.locator("tr.hit").nth(1).click()
+    expect(page.locator("pre")).to_contain_text(["Query  5801"])
+    expect(page.locator("pre")).to_have_count(1)
+
+
+def test_several_targets_are_told_apart(show: Show, tmp_path: Path) -> None:
+    query, subjects = write_plasmid(tmp_path)
+    page = show(
+        "search", query, subjects, query, "-evalue", 1e-20, "-max_target_seqs", 2
+    )
+    files = [str(query), *[str(subjects)] * 3]
+    expect(column(page, "File")).to_have_text(files)
+    assert [row[-1] for row in saved_table(page)] == ["File", *files]
+
+
+def test_all_queries_are_saved_at_once(show: Show) -> None:
+    search = ["blastn", "-query", EXAMPLES / "dna_queries.fa", "-task", "blastn"]
+    search += ["-subject", EXAMPLES / "dna_subjects.fa"]
+    page = show(*search)
+    page.get_by_label("E-value up to").fill("1e-5")
+    page.get_by_label("What to save").select_option("All queries")
+    rows = table(*search, "-evalue", 1e-5, fields="qacc sacc sstart send sseq")
+    pairs = list(dict.fromkeys((query, subject) for query, subject, *_ in rows))
+    assert [tuple(row[:2]) for row in saved_table(page)[1:]] == pairs
+    records = [one.splitlines() for one in saved(page, "Save FASTA").split(">")[1:]]
+    assert [(title.split()[0], "".join(lines)) for title, *lines in records] == [
+        (f"{name}:{'c' * (int(a) > int(b))}{a}-{b}", letters.replace("-", ""))
+        for _, name, a, b, letters in rows
+    ]
+
+
+def test_rounds_are_numbered_and_new_subjects_marked(show: Show) -> None:
+    search = ["psiblast", *PROTEINS[1:], "-num_iterations", 9]
+    search += ["-inclusion_ethresh", 1e-45]
+    included: dict[str, dict[int, set[str]]] = {}
+    for query, number, subject, e in table(*search, fields="qacc round sacc evalue"):
+        subjects = included.setdefault(query, {}).setdefault(int(number), set())
+        subjects.update([subject] * (float(e) < 1e-45))
+    index, rounds = max(enumerate(included.values(), 1), key=lambda one: len(one[1]))
+    new = rounds[2] - rounds[1]
+    assert new
+
+    page = show(*search, at=f"#{index}")
+    expect(page.locator("h1")).to_contain_text("psiblast")
+    expect(page.locator("nav a")).to_have_count(3)
+    expect(page.locator("#convergence")).to_contain_text(
+        f"converged in round {len(rounds)}"
+    )
+    expect(page.locator("mark")).to_have_count(0)
+    press(page, f"Round 2: {len(new)} new")
+    marked = page.locator("tr.hit:has(mark) button")
+    assert set(marked.all_text_contents()) == new
+    page.get_by_label("New subjects only").check()
+    expect(page.locator("tr.hit")).to_have_count(len(new))
+
+
+def test_the_list_of_queries_follows_the_filters_and_the_keys(show: Show) -> None:
+    page = show(*PROTEINS)
+    expect(page.locator("nav .number")).to_have_text(["1", "2", "3"])
+    page.get_by_label("E-value up to").fill("1e-30")
+    rows = table(*PROTEINS, "-evalue", 1e-30, "-max_hsps", 1, fields="qacc")
+    counts = Counter(query for (query,) in rows).values()
+    expect(page.locator("nav .count")).to_have_text([str(n) for n in counts])
+
+    page.get_by_label("Find a query").focus()
+    for key in ["Tab", "Tab", "End", "ArrowUp", "Enter"]:
+        page.keyboard.press(key)
+    expect(page.locator("#query-title")).to_be_focused()
+    expect(page.get_by_role("status")).to_contain_text("Query 2 of 3")
+    page.keyboard.press("Shift+Tab")
+    expect(page.locator("nav a").nth(1)).to_be_focused()
+    page.keyboard.press("Tab")
+    expect(page.get_by_label("Text")).to_be_focused()
+
+    page.get_by_label("Text").fill(first_querys_subjects()[0][0])
+    page.get_by_label("Queries to list").select_option("without")
+    expect(page.locator("nav li:visible .number")).to_have_text(["2", "3"])
+    page.get_by_label("Find a query").fill("3")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("status")).to_contain_text("Query 3 of 3")
+
+
+def test_nothing_is_cut_off_on_a_phone(show: Show) -> None:
+    page = show(*CONTIG)
+    page.locator("tr.hit").first.click()
+    page.set_viewport_size({"width": 390, "height": 844})
+    expect(page.locator("pre").first).not_to_contain_text("Sbjct")
+    too_wide = "(all) => all.filter((one) => one.scrollWidth > one.clientWidth).length"
+    assert page.locator("html, #table, pre, td.id button").evaluate_all(too_wide) == 0

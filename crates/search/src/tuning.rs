@@ -200,3 +200,7 @@ pub(crate) const MOST_INCLUDED: usize = 10_000;
 /// The bases of its own that make an HSP a locus, even if most of it lies under better ones: a small
 /// gene. A protein query needs a third as many letters. Fewer give more rows for ragged ends.
 pub(crate) const LOCUS_BASES: usize = 300;
+
+/// A DNA query of this length may hold several genes. A 16S or 18S gene is shorter, and is searched
+/// much faster for having one list.
+pub const LONG_DNA: usize = 2000;

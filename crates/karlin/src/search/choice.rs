@@ -5,6 +5,7 @@
 
 use crate::queries::Lengths;
 use karlin_core::Molecule;
+use karlin_search::loci::LONG_DNA;
 use karlin_search::{Composition, Options, Program, Task};
 
 /// NCBI's manual gives the short tasks for queries below these lengths.
@@ -19,10 +20,6 @@ const SCAN_BASES: u128 = 6000;
 const MOST_ALIGNED_FOR_BLASTN: u128 = 2_000_000;
 /// The E-value limit for reciprocal best hits. Chance pairs would often be each other's best.
 const RECIPROCAL_EVALUE: f64 = 1e-3;
-
-/// A DNA query of this length may hold several genes. A 16S or 18S gene is shorter, and is searched
-/// much faster for having one list.
-const LONG_DNA: usize = 2000;
 
 /// The program for two molecules that are known.
 pub fn program_for(query: Molecule, target: Molecule) -> Program {

@@ -46,15 +46,16 @@ impl Settings {
         let subjects = self.top_percent.map_or(subjects, |_| usize::MAX);
         let format = self.format();
         let is_text = format.is_text();
-        let usual_alignments = if is_text && subjects < usize::MAX {
-            TEXT_ALIGNMENTS
-        } else {
-            subjects
-        };
         let descriptions = self
             .max_target_seqs
             .or(self.num_descriptions)
             .unwrap_or(subjects);
+        let usual_alignments = match format {
+            // Every row of the page opens its alignments.
+            Format::Page => descriptions,
+            _ if is_text && subjects < usize::MAX => TEXT_ALIGNMENTS,
+            _ => subjects,
+        };
         let alignment_order = self.sorthsps.filter(|_| sorts_alignments(&format));
         Layout {
             descriptions: if is_text { descriptions } else { 0 },

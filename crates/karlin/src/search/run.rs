@@ -70,11 +70,21 @@ impl Search {
         self.choice
     }
 
+    /// Whether the search is `psiblast`.
+    pub fn is_in_rounds(&self) -> bool {
+        self.in_rounds
+    }
+
+    /// The name of the program that runs.
+    pub fn program(&self) -> &'static str {
+        program_name(self.choice.task.program(), self.in_rounds)
+    }
+
     /// The program, with the flags that give it the defaults of this search.
     pub fn command(&self) -> String {
         match self.queries {
             Some(Queries::Sequences(_)) if !self.in_rounds => self.choice.command(),
-            _ => program_name(self.choice.task.program(), self.in_rounds).into(),
+            _ => self.program().into(),
         }
     }
 
@@ -128,6 +138,7 @@ impl Search {
         origin.in_rounds = self.in_rounds;
         origin.has_own_names = self.has_own_names;
         origin.files = self.database.parts.clone();
+        origin.inclusion = self.in_rounds.then(|| self.settings.rounds().inclusion);
         origin.shard = self.settings.shard;
         origin.is_streamed = self.pipeline()?.is_streamed();
         Ok(origin)

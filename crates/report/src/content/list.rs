@@ -1,6 +1,6 @@
 //! A query's list of subjects: how it is shortened, whether it was cut, and its loci.
 
-use super::findings::Subject;
+use super::findings::{DOUBTFUL_EVALUE, Subject};
 use super::view::QueryView;
 use karlin_search::loci::{self, Locus};
 use karlin_search::{Hit, Hsp, Options, filter};
@@ -43,6 +43,12 @@ fn hsps(subject: &Subject) -> impl Iterator<Item = &Hsp> {
     subject.hsps.iter().map(|one| &one.hsp)
 }
 
+/// Whether the best HSP of a locus is unlikely to be chance.
+pub fn is_clear_locus(subjects: &[Subject], locus: &Locus) -> bool {
+    let (subject, index) = locus.hsps[0];
+    subjects[subject].hsps[index].evalue() <= DOUBTFUL_EVALUE
+}
+
 impl QueryView<'_> {
     /// Whether the list has the best subjects for each part of the query.
     pub fn is_long(&self) -> bool {
@@ -53,6 +59,16 @@ impl QueryView<'_> {
     pub fn loci(&self, subjects: &[Subject]) -> Vec<Locus> {
         let lists = subjects.iter().map(|one| (one.oid, hsps(one)));
         loci::loci(self.length(), lists)
+    }
+
+    /// Whether a row for each of `loci` says more than a ranked list, which suits a query that is
+    /// mostly one locus.
+    pub fn reads_by_locus(&self, subjects: &[Subject], loci: &[Locus]) -> bool {
+        match Vec::from_iter(loci.iter().filter(|one| is_clear_locus(subjects, one)))[..] {
+            [] => false,
+            [only] => 2 * only.range.len() < self.length(),
+            _ => true,
+        }
     }
 
     /// The limit on the length of the list, if the list has reached it and so may lack subjects.

@@ -18,7 +18,7 @@ pub use findings::{
 };
 pub use gather::{Gatherer, subject_ids};
 pub use layout::{AlignmentOrder, Layout, SubjectOrder};
-pub use list::{refilter, shorten};
+pub use list::{is_clear_locus, refilter, shorten};
 pub use name::{Name, query_defline};
 pub use order::Query;
 pub use origin::{Origin, Target};

@@ -31,6 +31,9 @@ pub struct Origin {
     /// If the target is several files or databases, the first OID and the name of each file.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub files: Vec<(u32, String)>,
+    /// The E-value below which a round of `psiblast` includes a subject. Older archives lack it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub inclusion: Option<f64>,
     /// Whether the database is too large to keep, so that each subject is released once it is read.
     #[serde(skip)]
     pub is_streamed: bool,
@@ -121,6 +124,7 @@ impl Origin {
             in_rounds: false,
             has_own_names: false,
             files: Vec::new(),
+            inclusion: None,
             is_streamed: false,
             command_line: String::new(),
             parts,

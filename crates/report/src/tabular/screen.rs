@@ -1,6 +1,8 @@
 //! A table for a person at a terminal: subjects by rank, or for a long query its loci.
 
-use crate::content::{Context, DOUBTFUL_EVALUE, Query, QueryView, ReportedHsp, Subject};
+use crate::content::{
+    Context, DOUBTFUL_EVALUE, Query, QueryView, ReportedHsp, Subject, is_clear_locus,
+};
 use crate::print::{number, put, shortened, unit, width};
 use crate::writer::Writer;
 use karlin_core::{Molecule, Result};
@@ -131,18 +133,9 @@ impl Screen {
         } else {
             Vec::new()
         };
-        let is_certain = |locus: &Locus| {
-            let (subject, index) = locus.hsps[0];
-            is_clear(&subjects[subject].hsps[index])
-        };
-        // A ranked list suits a query that is mostly one locus.
-        let has_loci = match Vec::from_iter(loci.iter().filter(|locus| is_certain(locus)))[..] {
-            [] => false,
-            [only] => 2 * only.range.len() < view.length(),
-            _ => true,
-        };
+        let has_loci = view.reads_by_locus(subjects, &loci);
         let (rows, place) = if has_loci {
-            loci.retain(|locus| self.shows_all() || is_certain(locus));
+            loci.retain(|locus| self.shows_all() || is_clear_locus(subjects, locus));
             (self.locus_rows(view, subjects, &loci), Some(QueryRange))
         } else {
             // A DNA subject may be a whole chromosome.

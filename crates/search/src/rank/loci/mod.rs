@@ -8,6 +8,7 @@
 mod claims;
 mod leads;
 
+pub use crate::tuning::LONG_DNA;
 pub(crate) use leads::Floor;
 
 use crate::hsp::{Candidate, Hit, Hsp};

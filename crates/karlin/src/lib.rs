@@ -46,7 +46,9 @@ mod watch;
 
 pub use input::{Input, Records, Unread};
 pub use karlin_core::{Error, ErrorKind, Molecule, Record, Result};
-pub use karlin_report::{AlignmentOrder, Format, Hit, Side, SubjectOrder};
+pub use karlin_report::{
+    AlignmentOrder, Format, Hit, Kind, Rows, Side, SubjectOrder, Table, Value, fields,
+};
 pub use karlin_search::{
     Composition, Options, Program, Progress, QueryResult, Shard, Strand, Task, TemplateKind,
 };

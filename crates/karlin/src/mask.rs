@@ -6,12 +6,12 @@ use crate::input::Input;
 use crate::output::{Output, create, write_error};
 use crate::watch::Watch;
 pub use karlin_core::mask::{Dust, Seg};
-use karlin_core::{Molecule, Record, Result};
+use karlin_core::{Error, Molecule, Record, Result};
 use karlin_db::{Asn1, Database, Defline, MaskInfo, Ranking, SeqId};
 use rayon::prelude::*;
 use std::io::{self, Write};
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 const BATCH_BYTES: usize = 1 << 22;
 const LINE_WIDTH: usize = 60;
@@ -26,8 +26,8 @@ pub enum Masker {
 #[derive(Clone, Debug)]
 pub struct Request {
     pub masker: Masker,
-    /// A sequence file, `-` for standard input, or with `is_database` the name of a database.
-    pub input: PathBuf,
+    /// Sequences, `-` for standard input, or with `is_database` the name of a database.
+    pub input: Input,
     pub is_database: bool,
     pub parse_seqids: bool,
     pub force_molecule: bool,
@@ -75,6 +75,22 @@ impl Masker {
         }
     }
 
+    /// The letters of `codes`, with those in `masks` in lower case, or with `hard` as N or X.
+    pub fn letters(self, mut codes: Vec<u8>, masks: &[Range<usize>], hard: bool) -> Vec<u8> {
+        let molecule = self.molecule();
+        codes
+            .iter_mut()
+            .for_each(|code| *code = molecule.letter(*code));
+        for mask in masks {
+            let stretch = &mut codes[mask.clone()];
+            match hard {
+                true => stretch.fill(molecule.letter(molecule.unknown())),
+                false => stretch.make_ascii_lowercase(),
+            }
+        }
+        codes
+    }
+
     /// How a database names this algorithm and its parameters.
     fn info(self) -> MaskInfo {
         let (program, options) = match self {
@@ -113,7 +129,7 @@ impl Request {
         let database = self.open_database()?;
         let inputs = database
             .as_ref()
-            .map_or(vec![self.input.clone()], Database::files);
+            .map_or(self.input.files(), Database::files);
         let (mut output, mut info) = (create(out, &inputs)?, self.masker.info());
         self.run_on(database, watch, &mut |one| {
             self.write_one(one, format, &mut output, &mut info)
@@ -133,7 +149,10 @@ impl Request {
             Masker::Dust(dust) => dust.check()?,
             Masker::Seg(seg) => seg.check()?,
         }
-        let open = || Database::open_built(&self.input.to_string_lossy(), self.masker.molecule());
+        let open = || match self.input.path() {
+            Some(name) => Database::open_built(&name.to_string_lossy(), self.masker.molecule()),
+            None => Err(Error::input("-infmt blastdb takes the name of a database")),
+        };
         self.is_database.then(open).transpose()
     }
 
@@ -146,7 +165,7 @@ impl Request {
             };
             return self.mask_all(database.oids().map(stored), watch, sink);
         }
-        let unread = Input::from(&self.input).open("the input")?;
+        let unread = self.input.clone().open("the input")?;
         let records = unread.read(self.masker.molecule(), self.force_molecule, watch)?;
         let mut records = records.keeping_hyphens();
         let mut count = 0_u64;
@@ -227,7 +246,7 @@ impl Request {
             }
             Format::Fasta { hard } => {
                 writeln!(out, ">{header}")?;
-                let letters = masked_letters(self.masker.molecule(), one.residues, &masks, hard);
+                let letters = self.masker.letters(one.residues, &masks, hard);
                 let mut lines = letters.chunks(LINE_WIDTH);
                 lines.try_for_each(|line| out.write_all(line).and_then(|()| out.write_all(b"\n")))
             }
@@ -248,22 +267,3 @@ impl Request {
 }
 
 type Sink<'a> = &'a mut dyn FnMut(Masked) -> Result<()>;
-
-fn masked_letters(
-    molecule: Molecule,
-    mut codes: Vec<u8>,
-    masks: &[Range<usize>],
-    hard: bool,
-) -> Vec<u8> {
-    codes
-        .iter_mut()
-        .for_each(|code| *code = molecule.letter(*code));
-    for mask in masks {
-        let stretch = &mut codes[mask.clone()];
-        match hard {
-            true => stretch.fill(molecule.letter(molecule.unknown())),
-            false => stretch.make_ascii_lowercase(),
-        }
-    }
-    codes
-}

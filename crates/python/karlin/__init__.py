@@ -4,26 +4,39 @@ Keyword arguments are the flags of the command line: `evalue=1e-5` is `-evalue 1
 """
 
 from . import _native
+from ._database import Database, check
+from ._entries import Entry, Masked, dustmasker, segmasker
 from ._errors import DatabaseError, InputError, KarlinError, KarlinWarning, OutputError
-from ._hits import Hit, Hits
-from ._search import Database, search, stream
+from ._hits import FIELDS, Hit, Hits
+from ._reports import Report, merge, reformat
+from ._search import report, search, stream
 from ._tools import align, matrix, seeds, stats, train
 
 __version__ = _native.VERSION
 
 __all__ = [
+    "FIELDS",
     "Database",
     "DatabaseError",
+    "Entry",
     "Hit",
     "Hits",
     "InputError",
     "KarlinError",
     "KarlinWarning",
+    "Masked",
     "OutputError",
+    "Report",
     "align",
+    "check",
+    "dustmasker",
     "matrix",
+    "merge",
+    "reformat",
+    "report",
     "search",
     "seeds",
+    "segmasker",
     "stats",
     "stream",
     "train",

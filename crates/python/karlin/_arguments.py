@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import os
 import re
+import sys
 from collections.abc import Iterable, Mapping
 from typing import Any, Protocol, TypeAlias, runtime_checkable
 
 from ._errors import InputError
+from ._jobs import warn
 
 
 @runtime_checkable
@@ -31,7 +33,7 @@ Path: TypeAlias = str | os.PathLike[str]
 One: TypeAlias = str | Record | Letters
 Sequences: TypeAlias = Path | bytes | One | Iterable[One | Path] | Mapping[str, One]
 Given: TypeAlias = str | bytes | list[str | bytes]
-Flag: TypeAlias = bool | float | Path | Iterable[float | str] | None
+Flag: TypeAlias = bool | float | Path | Iterable[float | Path] | None
 
 # Lower-case words are far more often names than proteins.
 _SEQUENCE = re.compile(r"[A-Z][A-Za-z*-]*[A-Z*]|[ACGTUNacgtun-]+|[A-Za-z*-]{40,}|[A-Z]")
@@ -40,7 +42,14 @@ _FILE_NAME = re.compile(r"/|\.(f[a-z]{1,4}|mfa|pep|seq|txt|gz|bgz|bz2|xz|zst)$|_
 
 # False turns these off. For any other keyword it is the same as leaving it out.
 _YES_OR_NO = {"seg", "dust", "soft_masking", "sum_stats", "comp_based_stats"}
-_SEPARATORS = {"query_loc": "-", "subject_loc": "-", "seg": " ", "dust": " "}
+_SEPARATORS = {
+    "query_loc": "-",
+    "subject_loc": "-",
+    "range": "-",
+    "seg": " ",
+    "dust": " ",
+    "outfmt": " ",
+}
 
 
 def path_or_text(sequences: Sequences, role: str, shortest: int = 1) -> Given:
@@ -61,15 +70,15 @@ def path_or_text(sequences: Sequences, role: str, shortest: int = 1) -> Given:
         if is_letters and not os.path.isfile(sequences):
             return _fasta(text, f"{role}_1").encode()
         return sequences
+    # A pandas object answers to the names of its columns or labels, so it may pass for a record.
+    if _is_pandas(sequences, "DataFrame"):
+        raise TypeError(
+            'give one column of a DataFrame, such as table.set_index("id")["sequence"]'
+        )
+    if isinstance(sequences, Mapping) or _is_pandas(sequences, "Series"):
+        return _named(sequences)
     if isinstance(sequences, (Record, Letters)):
         return _fasta(sequences, f"{role}_1").encode()
-    if isinstance(sequences, Mapping):
-        if any(map(_is_path, sequences.values())):
-            raise InputError(
-                "a dict holds sequences by their names: give files in a list"
-            )
-        named = (_fasta(_letters(one), str(name)) for name, one in sequences.items())
-        return "".join(named).encode()
     if hasattr(sequences, "read"):
         content = sequences.read()
         return content if isinstance(content, bytes) else str(content).encode()
@@ -78,6 +87,32 @@ def path_or_text(sequences: Sequences, role: str, shortest: int = 1) -> Given:
         texts = [part for part in parts if isinstance(part, bytes)]
         return b"".join(texts) if len(texts) == len(parts) else parts
     raise TypeError(f"give a path, a string or records, not {type(sequences).__name__}")
+
+
+def _is_pandas(value: object, kind: str) -> bool:
+    """Without importing pandas, which is optional and slow to load."""
+    return isinstance(value, getattr(sys.modules.get("pandas"), kind, ()))
+
+
+def _named(sequences: Any) -> bytes:
+    """A dict or a pandas Series as FASTA, with its keys or labels for titles."""
+    records, titles, clash = [], dict[str, str](), None
+    for label, one in sequences.items():
+        title = "|".join(map(str, label)) if isinstance(label, tuple) else str(label)
+        if _is_path(one):
+            raise InputError(
+                "a dict or a Series holds sequences by their names: give files in a list"
+            )
+        try:
+            records.append(_fasta(_letters(one), title))
+        except TypeError as error:
+            raise TypeError(f"{title}: {error}") from None
+        for word in title.split()[:1]:
+            if titles.setdefault(word, title) != title:
+                clash = clash or f"'{titles[word]}' and '{title}'"
+    if clash:
+        warn(f"{clash} get the same id, since an id ends at the first space")
+    return "".join(records).encode()
 
 
 def _is_path(one: One | Path) -> bool:
@@ -128,11 +163,28 @@ def as_text(flags: Mapping[str, Flag]) -> list[tuple[str, str]]:
         if isinstance(value, bool) and name in _YES_OR_NO:
             text = "yes" if value else "no"
             text = str(value) if name == "comp_based_stats" else text
-        elif isinstance(value, (str, os.PathLike)):
-            text = os.fspath(value)
-        elif isinstance(value, Iterable):
-            text = _SEPARATORS.get(name, ",").join(map(str, value))
         else:
-            text = str(value)
+            text = _text(name, value)
         named.append((name, text))
     return named
+
+
+def as_keywords(flags: Mapping[str, Flag]) -> dict[str, Flag]:
+    """The keywords that are set, with paths and lists as text, for the request of a tool."""
+    return {
+        name: value if _is_scalar(value) else _text(name, value)
+        for name, value in flags.items()
+        if value is not None and value is not False
+    }
+
+
+def _is_scalar(value: Flag) -> bool:
+    return not isinstance(value, (os.PathLike, Iterable))
+
+
+def _text(name: str, value: Flag) -> str:
+    if isinstance(value, (str, os.PathLike)):
+        return os.fspath(value)
+    if isinstance(value, Iterable):
+        return _SEPARATORS.get(name, ",").join(map(str, value))
+    return str(value)

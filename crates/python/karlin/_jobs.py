@@ -18,11 +18,22 @@ def results(job: _native.Job[Item]) -> Iterator[Item]:
     try:
         for item in job:
             for message in job.take_warnings():
-                warnings.warn(message, KarlinWarning, stacklevel=_own_frames())
+                warn(message)
             yield item
+        for message in job.take_warnings():
+            warn(message)
     finally:
         # A traceback may keep the job alive long after Ctrl-C.
         job.cancel()
+
+
+def finish(job: _native.Job[None]) -> None:
+    """Waits for work that yields nothing."""
+    list(results(job))
+
+
+def warn(message: str) -> None:
+    warnings.warn(message, KarlinWarning, stacklevel=_own_frames())
 
 
 def _own_frames() -> int:

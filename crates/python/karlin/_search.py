@@ -1,93 +1,57 @@
-"""Searches."""
+"""Searches of a target that is opened for them."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any, Literal
 
 from . import _native
-from ._arguments import Flag, Sequences, as_text, path_or_text
-from ._hits import Hit, Hits
-from ._jobs import results
-
-# A shorter word is the name of a database, such as NR or SILVA.
-_SHORTEST_TARGET = 20
+from ._arguments import Flag, Sequences
+from ._database import Database
+from ._hits import Fields, Hit, Hits
+from ._reports import Report
 
 
-class Database:
-    """A target that is opened once and searched many times, also by several threads at once."""
-
-    def __init__(self, target: Sequences, **flags: Flag) -> None:
-        """Open a BLAST database, a sequence file, or sequences in memory.
-
-        The flags are those that choose part of a database, such as `taxids`, and
-        `parse_deflines`. Where the molecule is in doubt, `program` or `task` settles it.
-        """
-        job = _native.open(
-            path_or_text(target, "Subject", _SHORTEST_TARGET), as_text(flags)
-        )
-        (self._opened,) = results(job)
-
-    @property
-    def molecule(self) -> Literal["prot", "nucl"]:
-        return "prot" if self._opened.is_protein else "nucl"
-
-    @property
-    def title(self) -> str:
-        return self._opened.title
-
-    @property
-    def letters(self) -> int:
-        return self._opened.letters
-
-    def __len__(self) -> int:
-        return self._opened.sequences
-
-    def __repr__(self) -> str:
-        return (
-            f"<karlin.Database {self.title!r}: {len(self)} {self.molecule} sequences>"
-        )
-
-    def search(self, query: Sequences, **flags: Flag) -> Hits:
-        """As `karlin.search`."""
-        hits = Hits()
-        for item in self._run(query, flags):
-            if isinstance(item, list):
-                hits.extend(map(Hit._make, item))
-            else:
-                hits.program, hits.task = item
-        return hits
-
-    def stream(self, query: Sequences, **flags: Flag) -> Iterator[Hit]:
-        """As `karlin.stream`."""
-        for item in self._run(query, flags):
-            if isinstance(item, list):
-                yield from map(Hit._make, item)
-
-    def _run(
-        self, query: Sequences, flags: dict[str, Flag]
-    ) -> Iterator[list[tuple[Any, ...]] | tuple[str, str]]:
-        job = self._opened.search(path_or_text(query, "Query"), as_text(flags))
-        return results(job)
-
-
-def search(query: Sequences, target: Sequences | Database, **flags: Flag) -> Hits:
+def search(
+    query: Sequences | None,
+    target: Sequences | Database,
+    *,
+    fields: Fields = None,
+    **flags: Flag,
+) -> Hits:
     """Search `target` with each sequence of `query`.
 
-    Either is a path, FASTA text, a sequence, Biopython records, or a dict of sequences by their
-    names; `target` may also name a BLAST database. The program and the task are chosen as by
+    Either is a path, FASTA text, a sequence, Biopython records, or a dict or a pandas Series of
+    sequences by their names; `target` may also name a BLAST database. `query` is None where
+    `in_hmm`, `in_msa` or `in_pssm` takes its place. The program and the task are chosen as by
     `karlin search`, unless `program` or `task` names them.
+
+    `fields` names those of `karlin.FIELDS` that each hit has, in place of those of `Hit`.
     """
     database, flags = _open(target, flags)
-    return database.search(query, **flags)
+    return database.search(query, fields=fields, **flags)
 
 
 def stream(
-    query: Sequences, target: Sequences | Database, **flags: Flag
+    query: Sequences | None,
+    target: Sequences | Database,
+    *,
+    fields: Fields = None,
+    **flags: Flag,
 ) -> Iterator[Hit]:
     """As `search`, but yield the hits as they are found, so that they need not fit in memory."""
     database, flags = _open(target, flags)
-    return database.stream(query, **flags)
+    return database.stream(query, fields=fields, **flags)
+
+
+def report(
+    query: Sequences | None, target: Sequences | Database, **flags: Flag
+) -> Report:
+    """As `search`, but give the text of the format that `outfmt` or `html` asks for.
+
+    With `out`, the report goes to that file, and the text is empty.
+    """
+    database, flags = _open(target, flags)
+    return database.report(query, **flags)
 
 
 def _open(

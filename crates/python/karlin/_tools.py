@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import os
 from typing import Any, overload
 
 from . import _native
-from ._arguments import Flag, Given, Path, Sequences, path_or_text
+from ._arguments import Flag, Given, Path, Sequences, as_keywords, path_or_text
 from ._errors import InputError
 from ._jobs import results
 
@@ -15,7 +14,7 @@ Answer = dict[str, Any]
 
 def align(a: Sequences, b: Sequences, **flags: Flag) -> list[Answer]:
     """The exact alignment of each sequence of `a` with each of `b`."""
-    job = _native.align(_inputs(a, b), _keywords(flags))
+    job = _native.align(_inputs(a, b), as_keywords(flags))
     return [pair for pairs in results(job) for pair in pairs]
 
 
@@ -24,14 +23,14 @@ def stats(*pair: Sequences, **flags: Flag) -> Answer:
     if len(pair) not in (0, 2):
         raise InputError(f"stats() takes two sequences or none, not {len(pair)}")
     (answer,) = results(
-        _native.stats(_inputs(*pair) if pair else None, _keywords(flags))
+        _native.stats(_inputs(*pair) if pair else None, as_keywords(flags))
     )
     return answer
 
 
 def seeds(**flags: Flag) -> Answer:
     """The chance that seeding misses an alignment, and its work."""
-    (answer,) = results(_native.seeds(_keywords(flags)))
+    (answer,) = results(_native.seeds(as_keywords(flags)))
     return answer
 
 
@@ -41,7 +40,7 @@ def matrix(*alignments: Path, out: Path, **flags: Flag) -> None: ...
 def matrix(*alignments: Path, out: None = None, **flags: Flag) -> Answer: ...
 def matrix(*alignments: Path, out: Path | None = None, **flags: Flag) -> Answer | None:
     """A substitution matrix. With `out`, write the file that `matrix=` reads instead."""
-    (answer,) = results(_native.matrix(alignments, out, _keywords(flags)))
+    (answer,) = results(_native.matrix(alignments, out, as_keywords(flags)))
     return answer if out is None else None
 
 
@@ -55,18 +54,9 @@ def train(
     query: Sequences, target: Sequences, *, out: Path | None = None, **flags: Flag
 ) -> Answer | None:
     """Scores fitted to the sequences. With `out`, write the file that `matrix=` reads instead."""
-    (answer,) = results(_native.train(_inputs(query, target), out, _keywords(flags)))
+    (answer,) = results(_native.train(_inputs(query, target), out, as_keywords(flags)))
     return answer if out is None else None
 
 
 def _inputs(first: Sequences, second: Sequences) -> tuple[Given, Given]:
     return path_or_text(first, "Query"), path_or_text(second, "Subject")
-
-
-def _keywords(flags: dict[str, Flag]) -> dict[str, Flag]:
-    """Those that are set, with paths as strings."""
-    return {
-        name: os.fspath(value) if isinstance(value, os.PathLike) else value
-        for name, value in flags.items()
-        if value is not None and value is not False
-    }

@@ -15,7 +15,7 @@ import_exception!(karlin._errors, OutputError);
 /// How long Ctrl-C may go unnoticed.
 const PATIENCE: Duration = Duration::from_millis(50);
 /// The work waits once it is this many items ahead of its reader.
-const BACKLOG: usize = 256;
+const BACKLOG: usize = 32;
 
 /// Makes a Python object of a result, once the interpreter's lock is held.
 pub type Item = Box<dyn FnOnce(Python) -> PyResult<Py<PyAny>> + Send>;

@@ -36,19 +36,27 @@ impl Keywords<'_> {
     }
 
     /// A number may be given as text, as on the command line.
-    fn take<T: FromStr<Err: Display>>(&self, name: &str) -> PyResult<Option<T>> {
+    pub fn take<T: FromStr<Err: Display>>(&self, name: &str) -> PyResult<Option<T>> {
+        self.read(name, str::parse)
+    }
+
+    pub fn read<T, E: Display>(
+        &self,
+        name: &str,
+        read: impl Fn(&str) -> Result<T, E>,
+    ) -> PyResult<Option<T>> {
         let text = self.pop(name)?.map(|value| value.to_string());
         let fault = |text: &str, cause| refusal(format!("-{name} '{text}': {cause}"));
-        let parse = |text: String| text.parse().map_err(|cause| fault(&text, cause));
+        let parse = |text: String| read(&text).map_err(|cause| fault(&text, cause));
         text.map(parse).transpose()
     }
 
-    fn switch(&self, name: &str) -> PyResult<bool> {
+    pub fn switch(&self, name: &str) -> PyResult<bool> {
         let fault = |_| refusal(format!("-{name} is True or False"));
         (self.pop(name)?).map_or(Ok(false), |value| value.extract().map_err(fault))
     }
 
-    fn choice<T: Copy>(&self, name: &str, all: &[(&str, T)]) -> PyResult<Option<T>> {
+    pub fn choice<T: Copy>(&self, name: &str, all: &[(&str, T)]) -> PyResult<Option<T>> {
         let names = Vec::from_iter(all.iter().map(|one| one.0)).join(", ");
         let find = |word: String| match all.iter().find(|one| one.0 == word.to_lowercase()) {
             Some(one) => Ok(one.1),
@@ -67,18 +75,24 @@ impl Keywords<'_> {
         })
     }
 
+    /// Refuses any keyword that is left.
+    pub fn finish(self) -> PyResult<()> {
+        let left = self.0.iter().next();
+        left.map_or(Ok(()), |(name, _)| {
+            Err(refusal(format!("unknown keyword {name}")))
+        })
+    }
+
     /// Refuses any keyword that is left, and starts `work`. That returns the text for `file`,
     /// which is opened first so that a bad path costs no time.
-    fn start(
+    pub fn start(
         self,
         file: Option<PathBuf>,
         inputs: &[PathBuf],
         work: impl FnOnce(&Watch, Sender) -> Result<Option<String>> + Send + 'static,
     ) -> PyResult<Job> {
         let threads = self.take("num_threads")?;
-        if let Some((name, _)) = self.0.iter().next() {
-            return Err(refusal(format!("unknown keyword {name}")));
-        }
+        self.finish()?;
         let file = file.map(|path| output::create(&path, inputs));
         let file = file.transpose().map_err(exception)?;
         Job::start(move |watch, send| {
@@ -88,7 +102,7 @@ impl Keywords<'_> {
     }
 }
 
-fn refusal(message: String) -> PyErr {
+pub fn refusal(message: String) -> PyErr {
     exception(Error::input(message))
 }
 

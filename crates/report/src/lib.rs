@@ -31,6 +31,7 @@ pub use format::Format;
 pub use intervals::Side;
 pub use print::number::with_commas;
 pub use report::{LiveReport, Report};
+pub use tabular::rows::{Kind, RowReader, Rows, Value, fields};
 pub use tabular::screen::Screen;
 pub use tabular::table::{Table, field_names};
 pub use tabular::values::{Hit, HitReader};

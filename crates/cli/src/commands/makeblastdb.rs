@@ -52,12 +52,6 @@ fn input_type(text: &str) -> Result<InputType, String> {
     }
 }
 
-/// Bytes, with a unit of powers of 1000 (`KB`) or 1024 (`KiB`).
-fn file_size(text: &str) -> Result<u32, String> {
-    let bytes = values::bytes(text).and_then(|bytes| bytes.try_into().ok());
-    bytes.ok_or_else(|| "give a size below 4GiB, such as 500MB".into())
-}
-
 #[derive(clap::Args)]
 #[command(rename_all = "snake_case")]
 struct Flags {
@@ -110,7 +104,7 @@ struct Flags {
     blastdb_version: u32,
     /// Start a new volume before a file grows past this size
     #[arg(long, value_name = "SIZE", default_value = "3GB")]
-    #[arg(value_parser = file_size)]
+    #[arg(value_parser = values::file_size)]
     max_file_sz: u32,
     /// The folder that the metadata file gives for the database's files
     #[arg(long, value_name = "PATH")]

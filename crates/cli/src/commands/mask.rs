@@ -115,7 +115,7 @@ impl Common {
     fn mask(self, masker: Masker, call: &Call) -> Result<()> {
         let request = Request {
             masker,
-            input: self.input,
+            input: self.input.into(),
             is_database: self.infmt == "blastdb",
             parse_seqids: self.parse_seqids,
             force_molecule: self.force_molecule,

@@ -7,7 +7,7 @@ use karlin_core::{Error, Molecule, Result};
 use karlin_db::{
     BuildOptions, Builder, Database, Defline, MaskSources, SeqId, SequenceMasks, TaxidMap,
 };
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// What a new database is made from.
 #[derive(Clone, Debug)]
@@ -15,6 +15,24 @@ pub enum BuildInput {
     Sequences(Input),
     /// Names separated by spaces. Their ids, taxids and masks are copied.
     Databases(String),
+}
+
+impl BuildInput {
+    /// The molecule of the first database, or the better guess from the first letters.
+    pub fn molecule(&self) -> Result<Molecule> {
+        match self {
+            Self::Databases(names) => Ok(Database::open_built(names, None)?.molecule()),
+            // A pipe could not be read a second time.
+            Self::Sequences(input) if input.files().iter().any(|file| is_pipe(file)) => {
+                Err(Error::input("give -dbtype to say what a pipe holds"))
+            }
+            Self::Sequences(input) => Ok(input.clone().open(ROLE)?.molecule()),
+        }
+    }
+}
+
+fn is_pipe(path: &Path) -> bool {
+    path == "-" || path.exists() && !path.is_file() && !path.is_dir()
 }
 
 #[derive(Clone, Debug)]

@@ -2,7 +2,7 @@
 
 use karlin_core::Result;
 use karlin_core::alphabet::dna::COMPLEMENT;
-use karlin_db::{Database, Defline};
+use karlin_db::{Database, Defline, Ranking};
 use std::ops::Range;
 
 /// A chromosome is unpacked in pieces of about this many letters.
@@ -72,6 +72,21 @@ impl Entry<'_> {
             }
         }
         Ok(deflines)
+    }
+
+    /// The id that a search shows for its first defline, the rest of that title, and its taxid.
+    pub fn name(&self) -> Result<(String, String, Option<u32>)> {
+        let defline = self.deflines()?.into_iter().next().unwrap_or_default();
+        let title = defline.title.trim();
+        let (word, rest) = title.split_once(char::is_whitespace).unwrap_or((title, ""));
+        let (id, description) = match defline.best_id(Ranking::Text) {
+            Some(id) if !defline.is_unparsed() || word.is_empty() => {
+                (id.accession_version(), title)
+            }
+            _ => (word.into(), rest.trim_start()),
+        };
+        let taxid = Some(defline.taxid).filter(|&taxid| taxid != 0);
+        Ok((id, description.into(), taxid))
     }
 
     pub(super) fn masks(&self, algorithm: Option<u32>) -> Result<Vec<Range<usize>>> {

@@ -48,6 +48,16 @@ impl Database {
         }
     }
 
+    /// The sequences, to [fetch](crate::databases::Fetch) from or to describe.
+    pub fn sequences(&self) -> &karlin_db::Database {
+        &self.sequences
+    }
+
+    /// Opens the databases of these names, and never a file of the same name.
+    pub fn open_built(names: &str, molecule: Molecule, watch: &Watch) -> Result<Self> {
+        Found::Databases(names.into(), molecule).open(molecule, &Settings::default(), watch)
+    }
+
     /// Notes in `options` which masks of the subjects the settings ask for.
     pub(super) fn choose_masks(&self, settings: &Settings, options: &mut Options) -> Result<()> {
         let id = |name: &Option<String>| {

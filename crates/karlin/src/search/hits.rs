@@ -6,7 +6,7 @@ use super::run::Event;
 use crate::input::Input;
 use crate::settings::{Scope, Settings};
 use crate::watch::Watch;
-use karlin_core::{Molecule, Result};
+use karlin_core::{Error, Molecule, Result};
 use karlin_report::{Hit, HitReader};
 use karlin_search::{Options, Program, Task};
 use std::ffi::OsString;
@@ -54,7 +54,7 @@ impl Setup {
             Self::Settings(settings) => request.settings = *settings,
             Self::Options(options) => request.options = Some(*options),
         }
-        request.settings.check_scope(scope)?;
+        request.settings.check_scope(&[scope])?;
         Ok(request)
     }
 }
@@ -91,6 +91,35 @@ impl Database {
         found.check(settings)?;
         let molecule = wanted.unwrap_or(found.molecule());
         found.open(molecule, settings, watch)
+    }
+
+    /// A search of any kind in this database. Without `queries`, the settings name a profile.
+    /// Unless they name a program, it does as `karlin search` does, and so knows a file that holds
+    /// a profile.
+    pub fn request(&self, queries: Option<Input>, mut settings: Settings) -> Result<Request> {
+        settings.check_scope(&[Scope::Hits, Scope::Request])?;
+        let (automatic, names_queries) =
+            (settings.program.is_none(), settings.query_file().is_some());
+        let queries = match queries {
+            None if !names_queries => {
+                return Err(Error::input(
+                    "give queries, or -in_hmm, -in_msa or -in_pssm",
+                ));
+            }
+            Some(Input::Path(path)) if automatic && !names_queries => {
+                settings.set_query_file(path);
+                None
+            }
+            queries => queries,
+        };
+        Ok(Request {
+            queries,
+            target: Some(Target::Open(self.clone())),
+            settings,
+            // The command refuses an empty target, but a program may well make one.
+            automatic: automatic && self.sequence_count() > 0,
+            ..Request::default()
+        })
     }
 
     /// Searches with each query, on every core unless `num_threads` says otherwise.

@@ -2,7 +2,8 @@
 //!
 //! A [`Request`] says what to search with, what to search, and how. `request.rs` is the one place
 //! where that becomes a [`Search`]: it picks the program and the task, opens both sides and makes
-//! the plan. The search then runs into results (`run.rs`) or into a report (`report.rs`).
+//! the plan. The search then runs into results (`run.rs`), a report (`report.rs`) or rows of values
+//! (`rows.rs`).
 //! [`Database::search`] is the short way through all of it.
 
 mod choice;
@@ -14,6 +15,7 @@ mod query_kind;
 mod reciprocal;
 mod report;
 mod request;
+mod rows;
 mod run;
 mod stored;
 

@@ -8,7 +8,31 @@ use crate::output::write_all;
 use crate::scoring::matrix_file;
 use karlin_core::{Error, Result};
 use karlin_report::plot::DotPlot;
-use karlin_report::{Format, Layout, LiveReport};
+use karlin_report::{Format, Layout, LiveReport, Origin};
+use karlin_search::QueryResult;
+use std::path::PathBuf;
+
+/// Takes the results of a search, in their order.
+pub(super) trait Destination {
+    fn add(&mut self, result: QueryResult) -> Result<()>;
+    /// Passes on all that has been added, for a reader that waits for it.
+    fn flush(&mut self) -> Result<()>;
+    fn finish(self) -> Result<()>;
+}
+
+impl Destination for LiveReport<'_> {
+    fn add(&mut self, result: QueryResult) -> Result<()> {
+        LiveReport::add(self, result)
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        LiveReport::flush(self)
+    }
+
+    fn finish(self) -> Result<()> {
+        LiveReport::finish(self)
+    }
+}
 
 impl Search {
     /// Runs the search and writes what the settings ask for. Some formats quote `command_line`.
@@ -17,7 +41,14 @@ impl Search {
     /// been finished with the other queries' hits.
     pub fn write_report(self, command_line: String) -> Result<Summary> {
         let watch = self.watch.clone();
-        let summary = self.start(|search, queries| search.write(queries, command_line))?;
+        let summary = self.start(|search, queries| {
+            search.write(queries, |mut origin, inputs| {
+                let (settings, sequences) = (&search.settings, search.database.sequences());
+                let (format, layout) = (settings.format(), search.layout.clone());
+                origin.command_line = command_line;
+                LiveReport::create(format, layout, origin, sequences, settings.out(), inputs)
+            })
+        })?;
         let Some((last, others)) = summary.refusals.split_last() else {
             return Ok(summary);
         };
@@ -25,10 +56,15 @@ impl Search {
         Err(Error::input(last))
     }
 
-    fn write(&self, queries: Queries, command_line: String) -> Result<Summary> {
+    /// Runs the search into what `open` makes, which is told the files that it must not replace,
+    /// and into the other files that the settings name.
+    pub(super) fn write<D: Destination>(
+        &self,
+        queries: Queries,
+        open: impl FnOnce(Origin, Vec<PathBuf>) -> Result<D>,
+    ) -> Result<Summary> {
         let (settings, sequences) = (&self.settings, &*self.database.sequences);
-        let mut origin = self.origin()?;
-        origin.command_line = command_line;
+        let origin = self.origin()?;
         let mut inputs = [&self.database.files[..], &self.query_files].concat();
         inputs.extend(matrix_file(&self.plan.options().matrix));
 
@@ -53,8 +89,7 @@ impl Search {
             taken.push(path.clone());
         }
         let mut pssms = PssmFiles::new(settings, &self.plan, taken)?;
-        let (format, layout, out) = (settings.format(), self.layout.clone(), settings.out());
-        let mut report = LiveReport::create(format, layout, origin, sequences, out, inputs)?;
+        let (out, mut report) = (settings.out(), open(origin, inputs)?);
 
         let summary = self.drive(queries, &mut |event| match event {
             // The report would say that it has no hits.

@@ -64,9 +64,10 @@ impl Settings {
         Ok(())
     }
 
-    /// Refuses the settings that a call of this scope does not take.
-    pub(crate) fn check_scope(&self, scope: Scope) -> Result<()> {
-        let is_foreign = |one: &&Setting<_>| ![scope, Scope::Reading].contains(&one.scope);
+    /// Refuses the settings that a call of these scopes does not take.
+    pub(crate) fn check_scope(&self, scopes: &[Scope]) -> Result<()> {
+        let is_foreign =
+            |one: &&Setting<_>| one.scope != Scope::Reading && !scopes.contains(&one.scope);
         let Some(setting) = self.given().find(is_foreign) else {
             return Ok(());
         };

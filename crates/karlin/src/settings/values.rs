@@ -79,6 +79,12 @@ pub fn memory(text: &str) -> Parsed<u64> {
     bytes.ok_or("give a size of at least 64M, such as 500M or 8G")
 }
 
+/// Bytes, with a unit of powers of 1000 (`KB`) or 1024 (`KiB`).
+pub fn file_size(text: &str) -> Result<u32, String> {
+    let bytes = bytes(text).and_then(|bytes| bytes.try_into().ok());
+    bytes.ok_or_else(|| "give a size below 4GiB, such as 500MB".into())
+}
+
 pub fn word(text: &str) -> Parsed<String> {
     Ok(text.into())
 }

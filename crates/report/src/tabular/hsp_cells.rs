@@ -25,15 +25,32 @@ impl<'a> HspCells<'a> {
         }
     }
 
+    fn identities(&self) -> usize {
+        *self.identities.get_or_init(|| self.aligned.identities())
+    }
+
+    fn positives(&self) -> usize {
+        self.aligned.positives(&self.view.context.positives)
+    }
+
+    /// The value of a field that a table rounds. Panics for any other field.
+    pub fn real(&self, field: HspField) -> f64 {
+        let percent = |part: usize| part as f64 / self.aligned.length().max(1) as f64 * 100.0;
+        match field {
+            HspField::Evalue => self.aligned.alignment.evalue(),
+            HspField::Bits => self.aligned.alignment.hsp.bits,
+            HspField::PercentIdentical => percent(self.identities()),
+            HspField::PercentPositive => percent(self.positives()),
+            _ => panic!("{field:?} is not rounded"),
+        }
+    }
+
     pub fn write(&self, field: HspField, out: &mut String) {
         use HspField::*;
         let (aligned, view) = (&self.aligned, self.view);
         let hsp = &aligned.alignment.hsp;
         let (query, subject) = aligned.spans();
-        let identities = || *self.identities.get_or_init(|| aligned.identities());
-        let positives = || aligned.positives(&view.context.positives);
         let rows = || self.rows.get_or_init(|| aligned.rows());
-        let percent = |part: usize| part as f64 / aligned.length().max(1) as f64 * 100.0;
         let frame = |frame| frame_number(view, frame);
         let count = match field {
             QueryStart => aligned.ends()[0].0,
@@ -41,9 +58,9 @@ impl<'a> HspCells<'a> {
             SubjectStart => aligned.ends()[1].0,
             SubjectEnd => aligned.ends()[1].1,
             Length => aligned.length(),
-            Identities => identities(),
-            Mismatches => aligned.length() - identities() - aligned.gaps().1,
-            Positives => positives(),
+            Identities => self.identities(),
+            Mismatches => aligned.length() - self.identities() - aligned.gaps().1,
+            Positives => self.positives(),
             GapOpenings => aligned.gaps().0,
             GapColumns => aligned.gaps().1,
             // This is the value that `-qcov_hsp_perc` tests.
@@ -57,8 +74,8 @@ impl<'a> HspCells<'a> {
             Evalue => return number::evalue(out, aligned.alignment.evalue(), 2),
             Bits => return number::bits(out, hsp.bits),
             Score => return put!(out, "{}", hsp.score),
-            PercentIdentical => return number::fixed(out, percent(identities()), 3),
-            PercentPositive => return number::fixed(out, percent(positives()), 2),
+            PercentIdentical => return number::fixed(out, self.real(field), 3),
+            PercentPositive => return number::fixed(out, self.real(field), 2),
             Frames => return put!(out, "{}/{}", frame(query.frame), frame(subject.frame)),
             QueryFrame => return put!(out, "{}", frame(query.frame)),
             SubjectFrame => return put!(out, "{}", frame(subject.frame)),

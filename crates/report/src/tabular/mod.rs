@@ -4,6 +4,7 @@
 
 mod field;
 mod hsp_cells;
+pub mod rows;
 pub mod screen;
 mod subject_cells;
 pub mod table;

@@ -65,6 +65,15 @@ impl Table {
         Self { style, ..table }
     }
 
+    /// The names of its fields.
+    pub fn names(&self) -> impl Iterator<Item = &'static str> {
+        self.columns.iter().map(|column| column.0)
+    }
+
+    pub(super) fn columns(&self) -> &[Column] {
+        &self.columns
+    }
+
     pub(crate) fn is_overview(&self) -> bool {
         self.style == Style::WithHeader
     }
@@ -177,6 +186,19 @@ impl Table {
     }
 }
 
+/// The cell of a field that describes the query, and nothing for any other field.
+pub(super) fn query_cell(view: &QueryView, field: Field) -> String {
+    let name = view.name();
+    match field {
+        Field::Query(kind) => subject_cells::id(&name, name.word(), kind),
+        Field::QueryLength => view.searched_length().to_string(),
+        Field::QueryTitle if name.defline.title.is_empty() => subject_cells::ABSENT.into(),
+        Field::QueryTitle => name.defline.title.clone(),
+        Field::Round => view.round.map_or(1, |round| round.number).to_string(),
+        _ => String::new(),
+    }
+}
+
 impl Writer for Table {
     fn needs(&self) -> Needs {
         let taxon_names = self.columns.iter().any(|column| match column.2 {
@@ -192,7 +214,7 @@ impl Writer for Table {
     }
 
     fn opening(&self, _: &Context) -> String {
-        let names: Vec<_> = self.columns.iter().map(|column| column.0).collect();
+        let names: Vec<_> = self.names().collect();
         match self.style {
             Style::WithHeader | Style::CsvWithHeader => names.join(&self.delimiter) + "\n",
             _ => String::new(),
@@ -211,16 +233,8 @@ impl Writer for Table {
         if self.style == Style::Commented {
             self.write_comments(view, subjects, out);
         }
-        let name = view.name();
         let query_cell = |column: &Column| {
-            let mut cell = match column.2 {
-                Field::Query(kind) => subject_cells::id(&name, name.word(), kind),
-                Field::QueryLength => view.searched_length().to_string(),
-                Field::QueryTitle if name.defline.title.is_empty() => subject_cells::ABSENT.into(),
-                Field::QueryTitle => name.defline.title.clone(),
-                Field::Round => view.round.map_or(1, |round| round.number).to_string(),
-                _ => String::new(),
-            };
+            let mut cell = query_cell(view, column.2);
             self.protect(&mut cell, 0, column.2);
             cell
         };

@@ -75,7 +75,12 @@ pub(crate) fn clear_at_end(word: u64) -> usize {
 pub(crate) struct PackedBatch {
     bases: HugePageArray<u8>,
     marks: HugePageArray<u8>,
+    /// For each [`REGION`], whether it or a neighbour has an ambiguous letter; empty if none has.
+    near_ambiguity: Vec<bool>,
 }
+
+/// So many letters that a word's flanks lie within its own region and the two beside it.
+const REGION: usize = 256;
 
 impl PackedBatch {
     pub fn new(batch: &Batch) -> Self {
@@ -89,11 +94,35 @@ impl PackedBatch {
             }
         }
         bar(&mut marks, end..batch.letters.len());
-        Self { bases, marks }
+        let is_ambiguous = |marks: &[u8]| all_bits(marks) & !(LOW_BITS as u8) != 0;
+        let regions: Vec<_> = marks.chunks(REGION / 4).map(is_ambiguous).collect();
+        let is_near = |region: usize| {
+            regions[region.saturating_sub(1)..regions.len().min(region + 2)].contains(&true)
+        };
+        let near_ambiguity = match regions.contains(&true) {
+            true => (0..regions.len()).map(is_near).collect(),
+            false => Vec::new(),
+        };
+        Self {
+            bases,
+            marks,
+            near_ambiguity,
+        }
     }
 
     pub fn has_ambiguous_letters(&self) -> bool {
-        self.marks.iter().fold(0, |all, marks| all | marks) & !(LOW_BITS as u8) != 0
+        !self.near_ambiguity.is_empty()
+    }
+
+    /// Whether there may be an ambiguous letter within a few words of a position.
+    #[inline(always)]
+    pub fn is_near_ambiguity(&self, position: usize) -> bool {
+        self.near_ambiguity.get(position / REGION) == Some(&true)
+    }
+
+    /// Whether words may hold every letter in and about a range.
+    pub fn is_unmarked(&self, range: Range<usize>) -> bool {
+        all_bits(&self.marks[range.start / 4..self.marks.len().min(range.end.div_ceil(4))]) == 0
     }
 
     pub fn bases(&self) -> Bases<'_> {
@@ -118,6 +147,10 @@ fn pack(codes: &[u8], bits: impl Fn(u8) -> u8 + Sync) -> HugePageArray<u8> {
         }
     });
     packed
+}
+
+fn all_bits(bytes: &[u8]) -> u8 {
+    bytes.iter().fold(0, |all, byte| all | byte)
 }
 
 fn bar(marks: &mut [u8], positions: Range<usize>) {

@@ -1,6 +1,7 @@
 //! Chooses which positions are looked up, and under which keys, to suit the sizes of batch and
 //! database. None of this changes the HSPs.
 
+use super::index::CHUNK;
 use super::word::DnaWord;
 use crate::prepare::packed::{Bases, SPAN};
 use std::ops::Range;
@@ -77,20 +78,22 @@ impl Keys {
 
     /// A rough time, in look-ups of a small table.
     fn cost(&self, query_letters: f64, database_letters: f64) -> f64 {
-        const ENTRY: f64 = 16.0;
-        // Real genomes give two to three times the hits of random ones.
-        const RANDOM_HIT: f64 = 40.0;
+        const ENTRY: f64 = 14.0;
+        // Real genomes give two to three times the hits of random ones, which these allow for.
+        const FOUND_KEY: f64 = 8.0;
+        const RANDOM_HIT: f64 = 10.0;
         const FALSE_PRESENCE: f64 = 16.0;
         let entries = query_letters / self.query_step as f64;
         let share_of = |bits: usize| entries / (1u64 << bits) as f64;
         // Keys at whole bytes are read in vectors.
-        let reading = if matches!(self.subject_step, 4 | 8 | 16) {
-            0.3
-        } else {
-            0.8
+        let reading = match self.subject_step {
+            _ if self.are_byte_pairs() => 0.4,
+            4 | 8 | 16 => 0.7,
+            _ => 1.2,
         };
         let mut look_up = reading + (self.presence_bits.saturating_sub(20) as f64).powi(2) / 12.0;
-        look_up += share_of(2 * self.span) * RANDOM_HIT;
+        look_up +=
+            share_of(2 * self.span).min(1.0) * FOUND_KEY + share_of(2 * self.span) * RANDOM_HIT;
         if self.hashed {
             look_up += (2.0 * share_of(self.presence_bits)).powi(2) * FALSE_PRESENCE;
         }
@@ -105,6 +108,25 @@ impl Keys {
     /// A position has `1 << self.doubling()` keys.
     pub fn doubling(&self) -> usize {
         self.templates.len().saturating_sub(1)
+    }
+
+    fn are_byte_pairs(&self) -> bool {
+        (self.span, self.subject_step, self.hashed) == (8, 4, false)
+    }
+
+    /// The bytes under a whole chunk of a subject's positions, if each key is two of them.
+    #[inline(always)]
+    pub fn as_byte_pairs<'b>(
+        &self,
+        subject: Bases<'b>,
+        positions: &Range<usize>,
+    ) -> Option<&'b [u8; CHUNK + 1]> {
+        let is_whole = self.are_byte_pairs() && positions.len() == 4 * CHUNK;
+        subject
+            .0
+            .get(positions.start / 4..)?
+            .first_chunk()
+            .filter(|_| is_whole)
     }
 
     /// Sets `keys` to those of every `step`th of `positions`.

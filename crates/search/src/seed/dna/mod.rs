@@ -4,11 +4,13 @@
 
 pub mod banded_prefilter;
 mod filtering;
+pub mod flank_filter;
 pub mod index;
+pub mod indexing;
 pub mod keys;
-pub mod prefilters;
 pub mod repeats;
 pub mod rule;
+pub mod second_hits;
 pub mod strides;
 #[cfg(test)]
 mod tests;
@@ -24,11 +26,12 @@ use crate::prepare::packed::{Bases, Grid, PackedBatch, Point};
 use crate::runtime::stages::{Stage, Stages};
 use banded_prefilter::BandedPrefilter;
 use fearless_simd::{Simd, dispatch};
+use flank_filter::{FlankFilter, Flanks, ScoreLimits};
 use index::{CHUNK, Index, Lists};
 use keys::Keys;
-use prefilters::{FlankFilter, SecondHitFilter};
 use repeats::RepeatGuard;
 use rule::{DnaRule, HspEnds, SubjectStretch};
+use second_hits::SecondHitFilter;
 
 use rayon::prelude::*;
 use std::ops::Range;
@@ -45,11 +48,9 @@ const SHORTEST_PIECE: usize = 1 << 18;
 pub(crate) struct DnaSeeder<'a> {
     batch: &'a Batch<'a>,
     packed: PackedBatch,
-    /// Whether the batch has any ambiguous letter.
-    ambiguous: bool,
     rule: DnaRule<'a>,
     keys: Keys,
-    flanks: Option<FlankFilter>,
+    flank_filter: Option<FlankFilter>,
     second_hits: Option<SecondHitFilter>,
     slices: Vec<Range<usize>>,
     /// The index of each slice, or of none.
@@ -66,6 +67,7 @@ struct Piece {
 struct Lookup {
     keys: Vec<u32>,
     lists: Lists,
+    flanks: Flanks,
     hits: Vec<Point>,
     flags: Vec<bool>,
     hit_count: usize,
@@ -102,13 +104,19 @@ impl<'a> DnaSeeder<'a> {
             .map(|cutoffs| cutoffs.xdrop_ungapped)
             .max()
             .unwrap_or(0);
-        let flanks = FlankFilter::new(&rule.word, rule.scorer.reward, cutoff, xdrop);
+        let limits = ScoreLimits {
+            reward: rule.scorer.reward,
+            penalty: rule.scorer.penalty,
+            // With hits on different diagonals, the score without gaps is no guide.
+            cutoff: if rule.off_diagonals == 0 { cutoff } else { 0 },
+            xdrop,
+        };
+        let flank_filter = || FlankFilter::new(rule.word.length, &keys, limits);
         Self {
             batch,
-            ambiguous: packed.has_ambiguous_letters(),
-            flanks: flanks.filter(|_| rule.off_diagonals == 0),
+            flank_filter: rule.word.is_exact().then(flank_filter),
             second_hits: SecondHitFilter::new(&rule.word, rule.window),
-            indexes: index_each(&packed, resident, &keys),
+            indexes: index_each(batch, &packed, resident, &keys),
             packed,
             rule,
             keys,
@@ -147,7 +155,12 @@ impl<'a> DnaSeeder<'a> {
             RESIDENT_SLICES.min(rayon::current_num_threads()),
         );
         for slices in self.slices.chunks(at_once) {
-            hsps.extend(search_with(&index_each(&self.packed, slices, &self.keys)));
+            hsps.extend(search_with(&index_each(
+                self.batch,
+                &self.packed,
+                slices,
+                &self.keys,
+            )));
         }
         hsps
     }
@@ -238,6 +251,7 @@ impl<'a> DnaSeeder<'a> {
         let Lookup {
             keys,
             lists,
+            flanks,
             hits,
             flags,
             hit_count,
@@ -247,25 +261,36 @@ impl<'a> DnaSeeder<'a> {
         let end = past_last_key.min(starts.end + self.keys.period() - 1);
         for first in (starts.start.next_multiple_of(step)..end).step_by(CHUNK * step) {
             let positions = first..end.min(first + CHUNK * step);
-            self.keys
-                .read(subject_stretch.grid.subject, positions, step, keys);
-            index.look_up(
-                simd,
-                keys,
+            let subject = subject_stretch.grid.subject;
+            let position_of = |ordinal: u32| first + (ordinal as usize >> doubling) * step;
+            if let Some(bytes) = self.keys.as_byte_pairs(subject, &positions) {
+                index.find_pairs(simd, bytes, lists);
+            } else {
+                self.keys.read(subject, positions, step, keys);
+                let fetch = |ordinal: usize| subject.prefetch(first + (CHUNK + ordinal) * step);
+                index.find(simd, keys, lists, fetch);
+            }
+            if let Some(filter) = &self.flank_filter {
+                for ordinal in lists.found() {
+                    filter.note(subject, ordinal, position_of(ordinal), flanks);
+                }
+            }
+            index.list(
                 lists,
                 #[inline(always)]
                 |positions, ordinals| {
                     *hit_count += positions.len();
+                    let point = |index: usize| Point {
+                        query: positions[index] as usize,
+                        subject: position_of(ordinals[index]),
+                    };
                     hits.clear();
-                    hits.extend(
-                        positions
-                            .iter()
-                            .zip(ordinals)
-                            .map(|(&query, &ordinal)| Point {
-                                query: query as usize,
-                                subject: first + (ordinal as usize >> doubling) * step,
-                            }),
-                    );
+                    if let Some(filter) = &self.flank_filter {
+                        let keep = |index| hits.push(point(index));
+                        filter.test(simd, &self.packed, (positions, ordinals), flanks, keep);
+                    } else {
+                        hits.extend((0..positions.len()).map(point));
+                    }
                     self.filter_hits(subject_stretch, &starts, hits, flags);
                     hits.iter().copied().for_each(&mut take);
                 },
@@ -337,8 +362,14 @@ impl Seeder for DnaSeeder<'_> {
     }
 }
 
-fn index_each(batch: &PackedBatch, slices: &[Range<usize>], keys: &Keys) -> Vec<Index> {
-    let index = |slice: &Range<usize>| Index::new(batch, slice.clone(), keys);
+fn index_each(
+    batch: &Batch,
+    packed: &PackedBatch,
+    slices: &[Range<usize>],
+    keys: &Keys,
+) -> Vec<Index> {
+    let index =
+        |slice: &Range<usize>| indexing::index(batch.plan.level, packed, slice.clone(), keys);
     slices.par_iter().map(index).collect()
 }
 

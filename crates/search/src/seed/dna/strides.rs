@@ -45,14 +45,14 @@ impl Strides {
         )
     }
 
-    /// The strides away from a point. Bases whose high bit is set in `marks` count as matches.
+    /// The strides away from a point.
     #[inline(always)]
-    pub fn at<const LEFT: bool>(&self, grid: Grid, point: Point, marks: u64) -> [&Stride; STRIDES] {
+    pub fn at<const LEFT: bool>(&self, grid: Grid, point: Point) -> [&Stride; STRIDES] {
         let (difference, bytes) = match LEFT {
             true => (grid.difference_before(point), [0, 2, 4]),
             false => (grid.difference_at(point), [6, 4, 2]),
         };
-        let mismatches = nonzero(difference) & !(marks >> 1);
+        let mismatches = nonzero(difference);
         let patterns = (mismatches | mismatches >> 7).to_le_bytes();
         bytes.map(|byte| &self.0[usize::from(LEFT)][usize::from(patterns[byte])])
     }

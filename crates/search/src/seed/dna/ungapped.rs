@@ -156,7 +156,7 @@ impl Scorer<'_> {
             }
             // It never shrinks once the walk has gained.
             let allowed = allowed_drop(walk.best.max(1));
-            for stride in self.strides.at::<LEFT>(grid, at, 0) {
+            for stride in self.strides.at::<LEFT>(grid, at) {
                 if stride.fall.max(walk.best - walk.sum - stride.trough) > allowed {
                     return;
                 }

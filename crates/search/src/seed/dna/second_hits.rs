@@ -1,65 +1,9 @@
-//! Quick tests, without branches, that drop most word hits before any extension. Each passes every
-//! hit that the rule would keep, so neither changes the HSPs.
+//! A quick test, without branches, that drops most hits of a template before any extension. It
+//! passes every hit that the two-hit rule would keep, so the HSPs do not change.
 
-use super::strides::{STRIDE, STRIDES, Stride, Strides};
 use super::word::DnaWord;
-use crate::prepare::packed::Point;
-use crate::prepare::packed::{Grid, LOW_BITS, SPAN, nonzero};
+use crate::prepare::packed::{Grid, LOW_BITS, Point, SPAN, nonzero};
 use crate::runtime::cache::LOOKAHEAD;
-
-/// An upper bound on the score of an exact word's extension, from the bases on either side.
-pub(super) struct FlankFilter {
-    word_length: usize,
-    needed: i32,
-    xdrop: i32,
-}
-
-impl FlankFilter {
-    /// For extensions that need `cutoff` or more, and drop by `xdrop` or less. None if the word
-    /// is enough.
-    pub fn new(word: &DnaWord, reward: i32, cutoff: i32, xdrop: i32) -> Option<Self> {
-        let needed = cutoff - (word.length as i32).saturating_mul(reward);
-        (word.is_exact() && needed > 0).then_some(Self {
-            word_length: word.length,
-            needed,
-            xdrop,
-        })
-    }
-
-    /// Whether `WORDS` words of each flank make up the score, or an extension may run on past them.
-    #[inline(always)]
-    pub fn passes<const AMBIGUOUS: bool, const WORDS: usize>(
-        &self,
-        strides: &Strides,
-        grid: Grid,
-        start: Point,
-    ) -> bool {
-        let walk = |(best, sum): (i32, i32), stride: &Stride| {
-            ((sum + stride.peak).max(best), sum + stride.total)
-        };
-        let (mut left, mut right) = ((0, 0), (0, 0));
-        for done in (0..WORDS).map(|word| word * STRIDES * STRIDE) {
-            let (start, end) = (start.back(done), start.ahead(self.word_length + done));
-            let marks = match AMBIGUOUS {
-                true => (
-                    grid.marks.word_before(start.query),
-                    grid.marks.word_at(end.query),
-                ),
-                false => (0, 0),
-            };
-            left = strides
-                .at::<true>(grid, start, marks.0)
-                .into_iter()
-                .fold(left, walk);
-            right = strides
-                .at::<false>(grid, end, marks.1)
-                .into_iter()
-                .fold(right, walk);
-        }
-        let least_drop = (left.0 - left.1).min(right.0 - right.1);
-        (left.0 + right.0 >= self.needed) | (least_drop <= self.xdrop)
-    }
-}
 
 /// Looks for an earlier hit of a template, near enough for the two-hit rule.
 pub(super) struct SecondHitFilter {

@@ -5,7 +5,8 @@
 //! Only A, C, G and T match. The pruning and the ties are those of BLAST+.
 
 mod affine;
-
+mod checkpoints;
+mod front;
 mod linear;
 mod rays;
 #[cfg(test)]
@@ -130,6 +131,12 @@ impl Greedy {
             linear: linear::Fronts::default(),
             affine: affine::Fronts::default(),
         }
+    }
+
+    /// Names the query and the subject of the next calls of [`Self::score`], which then share work
+    /// with earlier calls under the same names. Those must have had the same scores and limits.
+    pub fn share_work(&mut self, sequences: Option<(u32, u32)>) {
+        self.linear.checkpoints.set_sequences(sequences);
     }
 
     /// Extends both ways from `origin`, a point between letters. Also returns the middle of the

@@ -44,9 +44,24 @@ const SUBJECT_END: u8 = 0x80;
 
 #[derive(Default)]
 pub struct Rays {
-    query: Vec<u8>,
-    subject: Vec<u8>,
+    query: Memory,
+    subject: Memory,
 }
+
+#[derive(Default)]
+struct Memory {
+    codes: Vec<u8>,
+    packed: Vec<u8>,
+}
+
+/// Letters of a ray from the offset `start` on, four to a byte with the first in the lowest bits.
+pub struct Window<'a> {
+    pub start: i32,
+    pub bytes: &'a [u8],
+}
+
+/// The most bytes of a window that are read.
+const WINDOW_BYTES: usize = 128;
 
 impl Rays {
     pub fn aim<'a>(
@@ -68,6 +83,10 @@ impl Rays {
                 Direction::Left => (-above, -below),
                 Direction::Right => (below, above),
             },
+            origin: match direction {
+                Direction::Left => (-1 - origin.0 as i64, -1 - origin.1 as i64),
+                Direction::Right => (origin.0 as i64, origin.1 as i64),
+            },
             query_length: query.length as i32,
             subject_length: subject.length as i32,
             query,
@@ -82,8 +101,13 @@ struct Ray<'a> {
     direction: Direction,
     length: usize,
     end_mark: u8,
-    /// The letters copied so far; once they are all there, end marks follow.
+    /// The letters copied so far; once they are all there, end marks follow. Its length is a power
+    /// of two and a word more, so that a masked offset is always in bounds.
     codes: &'a mut Vec<u8>,
+    loaded: usize,
+    /// The letters four to a byte. They are right within `is_packed`, which holds only plain bases.
+    packed: &'a mut Vec<u8>,
+    is_packed: Range<i32>,
 }
 
 impl<'a> Ray<'a> {
@@ -92,9 +116,8 @@ impl<'a> Ray<'a> {
         origin: usize,
         direction: Direction,
         end_mark: u8,
-        codes: &'a mut Vec<u8>,
+        Memory { codes, packed }: &'a mut Memory,
     ) -> Self {
-        codes.clear();
         let length = match direction {
             Direction::Left => origin,
             Direction::Right => source.length() - origin,
@@ -106,22 +129,29 @@ impl<'a> Ray<'a> {
             length,
             end_mark,
             codes,
+            loaded: 0,
+            packed,
+            is_packed: 0..0,
         }
     }
 
     /// Makes a word readable at each offset up to `offset`.
     #[inline]
     fn load_to(&mut self, offset: usize) {
-        if offset + WORD > self.codes.len() {
+        if offset + WORD > self.loaded {
             self.grow(offset + WORD);
         }
     }
 
     #[cold]
     fn grow(&mut self, needed: usize) {
-        let copied = self.codes.len();
+        let copied = self.loaded;
         let wanted = needed.max(copied + copied.clamp(FIRST_COPY, LARGEST_COPY));
-        self.codes.resize(wanted, self.end_mark);
+        if wanted + WORD > self.codes.len() {
+            self.codes.resize(wanted.next_power_of_two() + WORD, 0);
+        }
+        self.loaded = wanted;
+        self.codes[self.length.clamp(copied, wanted)..wanted].fill(self.end_mark);
         if copied >= self.length {
             return;
         }
@@ -138,17 +168,92 @@ impl<'a> Ray<'a> {
         }
     }
 
-    #[inline]
-    fn word(&self, offset: i32) -> u64 {
-        word(self.codes, offset).expect("the ray was loaded this far")
+    /// Packs the letters at `offsets`, which are loaded, and says whether they are all plain bases.
+    #[inline(always)]
+    fn pack(&mut self, offsets: Range<i32>) -> bool {
+        if offsets.end > self.is_packed.end {
+            self.pack_more(offsets.clone());
+        }
+        offsets.start >= self.is_packed.start
+    }
+
+    #[inline(never)]
+    fn pack_more(&mut self, offsets: Range<i32>) {
+        const AHEAD: usize = 64;
+        if offsets.start > self.is_packed.end {
+            self.is_packed = offsets.start & !7..offsets.start & !7;
+        }
+        let (start, end) = (
+            self.is_packed.end as usize & !7,
+            (offsets.end as usize + AHEAD).next_multiple_of(8),
+        );
+        self.load_to(end);
+        if self.packed.len() < end / 4 + WINDOW_BYTES {
+            self.packed.resize(2 * (end / 4 + WINDOW_BYTES), 0);
+        }
+        let pairs = self.packed[start / 4..end / 4].as_chunks_mut().0;
+        for ((pair, eight), first) in pairs
+            .iter_mut()
+            .zip(self.codes[start..end].as_chunks().0)
+            .zip((start..).step_by(8))
+        {
+            let codes = u64::from_le_bytes(*eight);
+            let bases = codes & 0x0303_0303_0303_0303;
+            if bases != codes && first < self.length {
+                let marks =
+                    (codes ^ bases) & u64::MAX >> (8 * (first + 8).saturating_sub(self.length));
+                if let Some(bit) = marks.checked_ilog2() {
+                    self.is_packed.start = (first + bit as usize / 8 + 1) as i32;
+                }
+            }
+            let quads = (bases | bases >> 6 | bases >> 12 | bases >> 18) & 0xff_0000_00ff;
+            *pair = ((quads | quads >> 24) as u16).to_le_bytes();
+        }
+        self.is_packed.end = end as i32;
+    }
+
+    #[inline(always)]
+    fn window(&self, start: i32) -> Window<'_> {
+        Window {
+            start: start & !3,
+            bytes: &self.packed[start as usize / 4..][..WINDOW_BYTES],
+        }
+    }
+
+    #[inline(always)]
+    fn words(&self) -> Words<'_> {
+        let mask = (self.codes.len() - WORD - 1) as u32 as usize;
+        Words {
+            codes: &self.codes[..mask + WORD],
+            mask,
+        }
+    }
+
+    fn chunks_from(&self, offset: i32) -> &[[u8; WORD]] {
+        self.codes[offset as usize..self.loaded].as_chunks().0
     }
 }
 
+/// Reads a word at any offset of a ray. Outside what has been loaded, its letters mean nothing.
+#[derive(Clone, Copy)]
+pub struct Words<'a> {
+    codes: &'a [u8],
+    mask: usize,
+}
+
+impl Words<'_> {
+    #[inline(always)]
+    pub fn at(self, offset: i32) -> u64 {
+        let start = offset as u32 as usize & self.mask;
+        let letters = self.codes[start..start + WORD].try_into();
+        u64::from_le_bytes(letters.expect("the range is a word long"))
+    }
+}
+
+/// The least offsets of the points on `diagonals` that have made this progress.
 #[inline(always)]
-fn word(codes: &[u8], offset: i32) -> Option<u64> {
-    let offset = offset as u32 as usize;
-    let letters = codes.get(offset..offset + WORD)?;
-    Some(u64::from_le_bytes(letters.try_into().ok()?))
+fn first_offsets(progress: i32, diagonals: (i32, i32)) -> [i32; 2] {
+    [progress + diagonals.0, progress - diagonals.1].map(|twice| twice.max(0) / 2)
 }
 
 /// Both rays of one extension.
@@ -159,6 +264,8 @@ pub struct RayPair<'a> {
     pub subject_length: i32,
     /// The lowest and highest diagonal allowed.
     pub band: (i32, i32),
+    /// Added to a point's offsets, this gives a place that is the same from every origin.
+    pub origin: (i64, i64),
 }
 
 impl RayPair<'_> {
@@ -173,31 +280,35 @@ impl RayPair<'_> {
         query + WORD < self.query.length && subject + WORD < self.subject.length
     }
 
-    /// Moves the live points of a front, which starts on `diagonal`, over their matches. Stops
-    /// at the first with `limit` matches or more, a word at most, and returns its index.
+    /// Prepares windows of so many bytes over the points on `diagonals` with this `progress`, which
+    /// are clear of the ends. Says whether they hold a word of plain bases from each point on.
     #[inline(always)]
-    pub fn follow_short_runs(&self, front: &mut [i32], diagonal: i32, limit: i32) -> usize {
-        let (query, subject) = (&self.query.codes[..], &self.subject.codes[..]);
-        let within_limit = u64::MAX >> (64 - 8 * limit);
-        for ((index, cell), diagonal) in front.iter_mut().enumerate().zip(diagonal..) {
-            // An unreached point lies outside the rays.
-            if let Some(one) = word(query, *cell + diagonal)
-                && let Some(other) = word(subject, *cell)
-            {
-                let difference = (one ^ other) & within_limit;
-                if difference == 0 {
-                    return index;
-                }
-                *cell += (difference.trailing_zeros() / 8) as i32;
-            }
-        }
-        front.len()
+    pub fn pack(&mut self, progress: Range<i32>, diagonals: (i32, i32), bytes: usize) -> bool {
+        let [query, subject] = first_offsets(progress.start, diagonals);
+        // A point reads four whole bytes, and a window starts at a whole byte.
+        let length = ((progress.end - progress.start).max(0) + diagonals.1 - diagonals.0) / 2 + 2;
+        length + 20 <= 4 * bytes as i32
+            && self.query.pack(query..query + length + WORD as i32)
+            && self.subject.pack(subject..subject + length + WORD as i32)
+    }
+
+    /// The windows of the query and of the subject that [`Self::pack`] has prepared.
+    #[inline(always)]
+    pub fn windows(&self, progress: i32, diagonals: (i32, i32)) -> [Window<'_>; 2] {
+        let [query, subject] = first_offsets(progress, diagonals);
+        [self.query.window(query), self.subject.window(subject)]
+    }
+
+    /// The words of the query and of the subject.
+    #[inline(always)]
+    pub fn words(&self) -> (Words<'_>, Words<'_>) {
+        (self.query.words(), self.subject.words())
     }
 
     /// The number of matches from a point on.
     #[inline]
     pub fn run(&mut self, query: i32, subject: i32) -> i32 {
-        match self.query.word(query) ^ self.subject.word(subject) {
+        match self.query.words().at(query) ^ self.subject.words().at(subject) {
             0 => self.long_run(query, subject),
             difference => (difference.trailing_zeros() / 8) as i32,
         }
@@ -210,9 +321,11 @@ impl RayPair<'_> {
         loop {
             self.query.load_to((query + run) as usize);
             self.subject.load_to((subject + run) as usize);
-            let query_words = self.query.codes[(query + run) as usize..].as_chunks::<WORD>();
-            let subject_words = self.subject.codes[(subject + run) as usize..].as_chunks::<WORD>();
-            for (one, other) in query_words.0.iter().zip(subject_words.0) {
+            let query_words = self.query.chunks_from(query + run);
+            for (one, other) in query_words
+                .iter()
+                .zip(self.subject.chunks_from(subject + run))
+            {
                 let difference = u64::from_le_bytes(*one) ^ u64::from_le_bytes(*other);
                 if difference != 0 {
                     return run + (difference.trailing_zeros() / 8) as i32;

@@ -209,3 +209,27 @@ fn every_level_equals_the_plain_fronts_and_keeps_to_the_band() {
         }
     }
 }
+
+#[test]
+fn extensions_that_share_work_give_what_they_give_alone() {
+    let (mut alone, mut sharing) = (Greedy::new(Level::new()), Greedy::new(Level::new()));
+    for seed in 0..24 {
+        let (scores, limits) = (scheme(SCHEMES[seed % 3]), free([13, 30][seed % 2]));
+        let (query, subject, origin) = relatives(seed as u64, 3000, 6 + seed as u64);
+        let sequences: (&dyn Letters, &dyn Letters) = (&&query[..], &&subject[..]);
+        let (whole, path) = alone.trace(sequences, origin, scores, &free(200));
+        assert!(whole.query.len() > 1000);
+        for (on_query, on_subject, length) in path.pieces().step_by(3) {
+            let origin = (
+                whole.query.start + on_query + length / 2,
+                whole.subject.start + on_subject + length / 2,
+            );
+            sharing.share_work(Some((seed as u32 % 2, seed as u32 / 2)));
+            assert_eq!(
+                sharing.score(sequences, origin, scores, &limits),
+                alone.score(sequences, origin, scores, &limits),
+                "{seed} {origin:?}"
+            );
+        }
+    }
+}

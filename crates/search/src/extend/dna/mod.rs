@@ -177,6 +177,11 @@ impl GappedExtension for DnaExtension<'_> {
             let half = hsp.query.len() / 2;
             let middle = (hsp.query.start + half, hsp.subject.start + half);
             let sequences: (&dyn Letters, &dyn Letters) = (&query, &subject.as_packed());
+            // A few HSPs seldom lie far apart on one alignment.
+            let names = (hsp.context as u32, pair.subject.oid);
+            worker
+                .greedy
+                .share_work((pair.hsps.len() >= 8).then_some(names));
             (extension, hsp.anchor) = worker.greedy.score(
                 sequences,
                 middle,

@@ -210,27 +210,34 @@ pub(crate) fn signed_greater<S: Simd, V: SimdInt<S>>(a: V, b: V) -> V::Mask {
 /// to the next.
 #[derive(Clone, Copy)]
 pub(crate) struct Scan<S: Simd, C: Cell> {
-    /// What is lost over 1, 2, 4, 8, 16 and 32 bytes.
-    losses: [C::Vector<S>; 6],
-    /// What is lost from the first lane of a block to each of its lanes.
-    ramp: C::Vector<S>,
+    /// What is lost over 1, 2 and 3 bytes, and over 4, 8 and 12.
+    losses: [[C::Vector<S>; 3]; 2],
+    /// What is lost on the way to each lane of a block, from the end of the block before it and of
+    /// the two before that.
+    ramps: [C::Vector<S>; 3],
 }
 
 impl<S: Simd, C: Cell> Scan<S, C> {
     #[inline(always)]
     pub fn new(simd: S, step: i32) -> Self {
         let step = step.min(C::LIMIT);
-        let mut losses = [C::splat(simd, 0); 6];
-        let mut ramp = losses[0];
+        let zero = C::splat(simd, 0);
+        let (mut losses, mut ramps) = ([[zero; 3]; 2], [zero; 3]);
         let places = S::u8s::from_fn(simd, |byte| (byte % BLOCK) as u8);
-        for (power, loss) in losses.iter_mut().enumerate() {
-            *loss = C::splat(simd, step * ((1 << power) / C::BYTES) as i32);
+        for power in 0..BLOCK.ilog2() {
+            let loss = C::splat(simd, step * ((1 << power) / C::BYTES) as i32);
             let share = (places & (1 << power))
                 .simd_eq(0)
                 .select(S::u8s::splat(simd, 0), loss.to_bytes());
-            ramp = ramp.saturating_add(share.bitcast::<C::Vector<S>>());
+            ramps[0] = ramps[0].saturating_add(share.bitcast::<C::Vector<S>>());
         }
-        Self { losses, ramp }
+        for index in 0..3 {
+            losses[0][index] = C::splat(simd, step * ((index + 1) / C::BYTES) as i32);
+            losses[1][index] = C::splat(simd, step * (4 * (index + 1) / C::BYTES) as i32);
+            let blocks = C::splat(simd, step * (index * BLOCK / C::BYTES) as i32);
+            ramps[index] = ramps[0].saturating_add(blocks);
+        }
+        Self { losses, ramps }
     }
 
     /// For each lane, the best that the lanes before it hand on; its neighbour's has not faded.
@@ -262,32 +269,48 @@ impl<S: Simd, C: Cell> Scan<S, C> {
     }
 
     #[inline(always)]
-    fn join<const FADE: bool>(
-        own: C::Vector<S>,
-        moved: S::u8s,
-        loss: C::Vector<S>,
-    ) -> C::Vector<S> {
+    fn faded<const FADE: bool>(moved: S::u8s, loss: C::Vector<S>) -> C::Vector<S> {
         let moved: C::Vector<S> = moved.bitcast();
-        own.max(if FADE {
+        if FADE {
             moved.saturating_sub(loss)
         } else {
             moved
-        })
+        }
     }
 
-    /// Also returns each block's own result, in all of its lanes.
+    /// The best of each lane's own value and of three that were moved to it.
+    #[inline(always)]
+    fn join<const FADE: bool>(
+        own: C::Vector<S>,
+        moved: [S::u8s; 3],
+        losses: &[C::Vector<S>; 3],
+    ) -> C::Vector<S> {
+        let near = own.max(Self::faded::<FADE>(moved[0], losses[0]));
+        let far =
+            Self::faded::<FADE>(moved[1], losses[1]).max(Self::faded::<FADE>(moved[2], losses[2]));
+        near.max(far)
+    }
+
+    /// Also returns each block's own result, in all of its lanes. Each row of a table waits for the
+    /// scan of the row before, so a step joins four values and not two: that takes more operations,
+    /// but half as long.
     #[inline(always)]
     fn run<const FADE: bool>(&self, values: C::Vector<S>) -> (C::Vector<S>, C::Vector<S>) {
         let simd = values.token();
         let zero = S::u8s::splat(simd, 0);
-        let losses = &self.losses;
-        let mut x = values;
-        if C::BYTES == 1 {
-            x = Self::join::<FADE>(x, zero.slide_within_blocks::<15>(x.to_bytes()), losses[0]);
+        macro_rules! moved_by {
+            ($values:expr, $($bytes:literal),+) => {
+                [$(zero.slide_within_blocks::<{ 16 - $bytes }>($values.to_bytes())),+]
+            };
         }
-        x = Self::join::<FADE>(x, zero.slide_within_blocks::<14>(x.to_bytes()), losses[1]);
-        x = Self::join::<FADE>(x, zero.slide_within_blocks::<12>(x.to_bytes()), losses[2]);
-        x = Self::join::<FADE>(x, zero.slide_within_blocks::<8>(x.to_bytes()), losses[3]);
+        let x = match C::BYTES {
+            1 => Self::join::<FADE>(values, moved_by!(values, 1, 2, 3), &self.losses[0]),
+            _ => values.max(Self::faded::<FADE>(
+                moved_by!(values, 2)[0],
+                self.losses[0][1],
+            )),
+        };
+        let x = Self::join::<FADE>(x, moved_by!(x, 4, 8, 12), &self.losses[1]);
 
         let within: C::Vector<S> = match C::BYTES {
             1 => zero.slide_within_blocks::<15>(x.to_bytes()).bitcast(),
@@ -295,24 +318,22 @@ impl<S: Simd, C: Cell> Scan<S, C> {
         };
         let last_lane = S::u8s::from_fn(simd, |byte| (BLOCK - C::BYTES + byte % C::BYTES) as u8);
         let ends = x.swizzle_dyn_within_blocks(last_lane.bitcast::<S::u8s>());
-        if const { S::u8s::LEN == BLOCK } {
-            return (within, ends);
-        }
-        let mut carry = ends;
-        if const { S::u8s::LEN > 2 * BLOCK } {
-            carry = Self::join::<FADE>(
-                carry,
-                shift_up!(S::u8s, carry.to_bytes(), 16, zero),
-                losses[4],
-            );
-            carry = Self::join::<FADE>(
-                carry,
-                shift_up!(S::u8s, carry.to_bytes(), 32, zero),
-                losses[5],
-            );
-        }
-        let carry = shift_up!(S::u8s, carry.to_bytes(), 16, zero);
-        (Self::join::<FADE>(within, carry, self.ramp), ends)
+        let before = if const { S::u8s::LEN == BLOCK } {
+            within
+        } else if const { S::u8s::LEN == 2 * BLOCK } {
+            within.max(Self::faded::<FADE>(
+                shift_up!(S::u8s, ends.to_bytes(), 16, zero),
+                self.ramps[0],
+            ))
+        } else {
+            let blocks = [
+                shift_up!(S::u8s, ends.to_bytes(), 16, zero),
+                shift_up!(S::u8s, ends.to_bytes(), 32, zero),
+                shift_up!(S::u8s, ends.to_bytes(), 48, zero),
+            ];
+            Self::join::<FADE>(within, blocks, &self.ramps)
+        };
+        (before, ends)
     }
 }
 

@@ -83,6 +83,10 @@ tuned! {
     PEPTIDE_ONE_HIT_EXTRA_BITS = 4.0;
     /// Bits. The banded prefilter must add the shortfall to a weak HSP, but at most this.
     BANDED_GAIN_BITS = 4.0;
+    /// Where HSPs are not linked, it must add this share of the shortfall if that is more.
+    BANDED_GAIN_SHARE = 0.25;
+    /// Bits. The most that this share comes to.
+    MOST_BANDED_GAIN_BITS = 10.0;
 }
 
 // Raising any of these finds more, and takes longer.

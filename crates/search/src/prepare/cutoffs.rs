@@ -141,9 +141,18 @@ impl Cutoffs {
             }
             Composition::Off | Composition::Rescale | Composition::Deduct => 0,
             _ => {
-                ungapped
-                    + (shortfall - score_of(tuning::BANDED_ALLOWANCE_BITS))
-                        .min(score_of(tuning::BANDED_GAIN_BITS))
+                // Under a strict limit, an alignment that is reported alone gains more nearby too.
+                let share = if plan.links() {
+                    0.0
+                } else {
+                    tuning::BANDED_GAIN_SHARE.get()
+                };
+                let (least, most) = (
+                    score_of(tuning::BANDED_GAIN_BITS),
+                    score_of(tuning::MOST_BANDED_GAIN_BITS),
+                );
+                let gain = ((f64::from(shortfall) * share) as i32).min(most).max(least);
+                ungapped + (shortfall - score_of(tuning::BANDED_ALLOWANCE_BITS)).min(gain)
             }
         };
 

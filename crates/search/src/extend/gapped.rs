@@ -2,6 +2,9 @@
 
 use crate::pair::{Alignment, Pair};
 
+/// Fewer pairs at once take longer to bound than to align.
+pub(crate) const FEWEST_BOUNDED: usize = 4;
+
 /// A loose bound is asked of every pair, and a close one of those that it leaves in doubt.
 #[derive(Clone, Copy)]
 pub(crate) enum Precision {

@@ -2,7 +2,7 @@
 //! aligned, from the highest bound down. This pays where nearly every subject matches.
 
 use super::pass::Pass;
-use crate::extend::gapped::{GappedExtension, Precision};
+use crate::extend::gapped::{FEWEST_BOUNDED, GappedExtension, Precision};
 use crate::pair::{Pair, UngappedHsp};
 use crate::prepare::block::Block;
 use crate::rank::shortlist::{Shortlist, Waiting};
@@ -37,59 +37,87 @@ impl Pass<'_> {
         mut pairs: Vec<&'s [UngappedHsp]>,
         workers: &Pool<M::Worker>,
     ) -> Result<Vec<&'s [UngappedHsp]>> {
-        let options = &self.batch.plan.options;
-        let room = (MOST_WAITING.min(self.scope.budget.alignments()) / self.lists.len()).max(32);
         let query = |hsps: &&[UngappedHsp]| self.queries[hsps[0].context as usize] as usize;
         pairs.sort_by_key(query);
-        let of_query = |hsps: &[&'s [UngappedHsp]]| {
-            let (start, query) = (Instant::now(), query(&hsps[0]));
+        let options = &self.batch.plan.options;
+        let of_query = |pairs: &[&'s [UngappedHsp]]| {
+            let query = query(&pairs[0]);
             // A pair with a low score may still be the best for its part of the query.
             if options.culls_by_range(self.batch.queries[query].record.residues.len()) {
-                return Ok(hsps.to_vec());
+                return Ok(pairs.to_vec());
             }
-            let pairs: Vec<_> = hsps
-                .iter()
-                .map(|hsps| Pair::new(self.batch, block, hsps))
-                .collect();
-            let wanted = lock(&self.lists[query]).least_score(options);
-            let bounds = workers.with(
-                || method.worker(),
-                |worker| method.bounds(&pairs, Precision::Loose, wanted, worker),
-            );
-            let mut list = lock(&self.lists[query]);
-            let (mut unbounded, waited) = (Vec::new(), list.waiting_count());
-            for ((pair, &hsps), bound) in pairs.iter().zip(hsps).zip(bounds) {
-                match bound.map(|score| (score, pair.subject.oid)) {
-                    None => unbounded.push(hsps),
-                    Some(bound) if list.admits(bound, options) => {
-                        // It will be the only subject of its block.
-                        let first = block.frames.partition_point(|subject_frame| {
-                            block.subjects[subject_frame.subject].oid < bound.1
-                        }) as u32;
-                        let moved = |hsp: &UngappedHsp| UngappedHsp {
-                            subject_frame: hsp.subject_frame - first,
-                            ..*hsp
-                        };
-                        list.set_aside(bound, hsps.iter().map(moved));
-                    }
-                    Some(_) => {}
-                }
-            }
-            let waiting = list.waiting_count();
-            drop(list);
-            self.scope.stages.add(
-                Stage::Bound,
-                start,
-                pairs.len(),
-                unbounded.len() + waiting - waited,
-            );
-            if waiting > room {
-                self.settle(method, query, workers)?;
+            let mut unbounded = self.defer_of_query(method, block, query, pairs, workers)?;
+            // Some bounds need a score to fall short of, so the likeliest pairs fill the list first.
+            let likeliest = Shortlist::expected(options).saturating_mul(2);
+            if unbounded.len() / 2 > likeliest && lock(&self.lists[query]).least_score(options) == 0
+            {
+                let total =
+                    |hsps: &[UngappedHsp]| hsps.iter().map(|hsp| i64::from(hsp.score)).sum::<i64>();
+                unbounded.sort_by_cached_key(|hsps| Reverse(total(hsps)));
+                let (first, rest) = unbounded.split_at(likeliest);
+                (first.par_chunks(1))
+                    .try_for_each(|pair| self.align(method, block, pair, workers))?;
+                return self.defer_of_query(method, block, query, rest, workers);
             }
             Ok(unbounded)
         };
         let groups = pairs.par_chunk_by(|one, other| query(one) == query(other));
         Ok(groups.map(of_query).collect::<Result<Vec<_>>>()?.concat())
+    }
+
+    fn defer_of_query<'s, M: GappedExtension>(
+        &self,
+        method: &M,
+        block: &Block,
+        query: usize,
+        hsps: &[&'s [UngappedHsp]],
+        workers: &Pool<M::Worker>,
+    ) -> Result<Vec<&'s [UngappedHsp]>> {
+        if hsps.len() < FEWEST_BOUNDED {
+            return Ok(hsps.to_vec());
+        }
+        let (start, options) = (Instant::now(), &self.batch.plan.options);
+        let pairs: Vec<_> = hsps
+            .iter()
+            .map(|hsps| Pair::new(self.batch, block, hsps))
+            .collect();
+        let wanted = lock(&self.lists[query]).least_score(options);
+        let bounds = workers.with(
+            || method.worker(),
+            |worker| method.bounds(&pairs, Precision::Loose, wanted, worker),
+        );
+        let mut list = lock(&self.lists[query]);
+        let (mut unbounded, waited) = (Vec::new(), list.waiting_count());
+        for ((pair, &hsps), bound) in pairs.iter().zip(hsps).zip(bounds) {
+            match bound.map(|score| (score, pair.subject.oid)) {
+                None => unbounded.push(hsps),
+                Some(bound) if list.admits(bound, options) => {
+                    // It will be the only subject of its block.
+                    let first = block.frames.partition_point(|subject_frame| {
+                        block.subjects[subject_frame.subject].oid < bound.1
+                    }) as u32;
+                    let moved = |hsp: &UngappedHsp| UngappedHsp {
+                        subject_frame: hsp.subject_frame - first,
+                        ..*hsp
+                    };
+                    list.set_aside(bound, hsps.iter().map(moved));
+                }
+                Some(_) => {}
+            }
+        }
+        let waiting = list.waiting_count();
+        drop(list);
+        self.scope.stages.add(
+            Stage::Bound,
+            start,
+            pairs.len(),
+            unbounded.len() + waiting - waited,
+        );
+        let room = MOST_WAITING.min(self.scope.budget.alignments()) / self.lists.len();
+        if waiting > room.max(32) {
+            self.settle(method, query, workers)?;
+        }
+        Ok(unbounded)
     }
 
     /// Aligns a query's waiting pairs, the highest bound first, until none can join its list.

@@ -31,6 +31,9 @@ const LONG_SUBJECT: usize = 1 << 24;
 /// So is a block of this size, which only a query too long to index at once asks for.
 const WHOLE_BLOCK: usize = 1 << 26;
 
+/// Fewer subjects than this are not worth a screen.
+const FEWEST_SCREENED: usize = 16;
+
 /// The part of a database that a search covers, its share of memory, and those who watch it.
 pub(crate) struct Scope<'a> {
     pub database: &'a Database,
@@ -102,15 +105,14 @@ impl<'a> Pass<'a> {
         let search = |oids, screened| self.search_block(seeder, method, oids, screened, &workers);
         while !self.batch.contexts.is_empty() {
             (0..threads).into_par_iter().try_for_each(|_| {
-                loop {
-                    if let Some(run) = self.take_run(seeder, size)? {
-                        search(run.oids.clone(), self.screen(seeder, &run)?)?;
-                    } else if let Some(oids) = self.take_short_subjects(size, threads)? {
-                        search(oids, None)?;
-                    } else {
-                        return Ok(());
-                    }
+                while let Some((oids, run)) = self.take_short_subjects(size, threads)? {
+                    let screened = match run.filter(|_| oids.len() >= FEWEST_SCREENED) {
+                        Some(run) if seeder.can_screen() => self.screen(seeder, &run)?,
+                        _ => None,
+                    };
+                    search(oids, screened)?;
                 }
+                Ok(())
             })?;
             let Some(long) = lock(&self.left).next() else {
                 break;
@@ -124,24 +126,6 @@ impl<'a> Pass<'a> {
         Ok(self.lists.iter().map(take).collect())
     }
 
-    /// The next subjects of about `size` letters, if they are many and can be screened as one string.
-    fn take_run(&self, seeder: &dyn Seeder, size: usize) -> Result<Option<PackedRun<'a>>> {
-        const FEWEST: usize = 16;
-        if !seeder.can_screen() {
-            return Ok(None);
-        }
-        let mut left = lock(&self.left);
-        let run = self.scope.database.packed_run(left.clone(), size / 4)?;
-        let Some(run) = run.filter(|run| run.oids.len() >= FEWEST) else {
-            return Ok(None);
-        };
-        left.start = run.oids.end;
-        let last = left.end;
-        drop(left);
-        self.read_ahead(&run.oids, last);
-        Ok(Some(run))
-    }
-
     /// The subjects of a run that may have an HSP, and all the run's letters; none if too many may.
     fn screen(&self, seeder: &dyn Seeder, run: &PackedRun) -> Result<Option<(Vec<u32>, usize)>> {
         let (start, bytes, mut oids) = (Instant::now(), run.bytes()?, Vec::new());
@@ -151,13 +135,21 @@ impl<'a> Pass<'a> {
         }
         oids.sort_unstable();
         oids.dedup();
+        oids.retain(|&oid| self.scope.database.includes(oid));
         self.scope.stages.add(
             Stage::Screen,
             start,
             run.oids.len(),
             stretches.as_ref().map_or(run.oids.len(), |_| oids.len()),
         );
-        Ok(stretches.map(|_| (oids, 4 * bytes.len())))
+        Ok(stretches.map(|_| (oids, self.letters_per_byte() * bytes.len())))
+    }
+
+    fn letters_per_byte(&self) -> usize {
+        match self.scope.database.molecule() {
+            Molecule::Dna => 4,
+            Molecule::Protein => 1,
+        }
     }
 
     /// Asks the disk for the subjects that the threads will take after `oids`, up to `last`.
@@ -170,21 +162,34 @@ impl<'a> Pass<'a> {
             .read_ahead(requested.max(oids.start)..ahead);
     }
 
-    /// The next subjects of about `size` letters, up to the next long one.
-    fn take_short_subjects(&self, size: usize, threads: usize) -> Result<Option<Range<u32>>> {
-        let mut left = lock(&self.left);
-        let (mut letters, mut count) = (0, 0);
+    /// The next subjects of about `size` letters, up to the next long one. Where they can be taken
+    /// as a run, nothing is paid for each.
+    fn take_short_subjects(
+        &self,
+        size: usize,
+        threads: usize,
+    ) -> Result<Option<(Range<u32>, Option<PackedRun<'a>>)>> {
+        let (database, mut left) = (self.scope.database, lock(&self.left));
         // The last blocks are smaller, so that the threads finish together.
         let mean = self.batch.totals.mean_length() as usize;
         let size = match threads {
             1 => size,
             _ => (left.len().saturating_mul(mean) / threads).clamp(size.div_ceil(4), size),
         };
-        let mut included = self.scope.database.oids_in(left.clone());
+        let mut included = database.oids_in(left.clone());
         let first = included.next().unwrap_or(left.end);
         left.start = first;
-        while !left.is_empty() && letters < size {
-            let length = self.scope.database.length(left.start)?;
+        let bytes = (size + size / 16) / self.letters_per_byte();
+        let run = match size < LONG_SUBJECT / 2 {
+            true => database.packed_run(left.clone(), bytes)?,
+            false => None,
+        };
+        let (mut letters, mut count) = (0, 0);
+        if let Some(run) = &run {
+            (left.start, count) = (run.oids.end, run.oids.len());
+        }
+        while run.is_none() && !left.is_empty() && letters < size {
+            let length = database.length(left.start)?;
             if length >= LONG_SUBJECT {
                 break;
             }
@@ -197,7 +202,7 @@ impl<'a> Pass<'a> {
         if 4 * count >= oids.len() {
             self.read_ahead(&oids, last);
         }
-        Ok(Some(oids).filter(|oids| !oids.is_empty()))
+        Ok((!oids.is_empty()).then_some((oids, run)))
     }
 
     fn search_block<M: GappedExtension>(
@@ -226,10 +231,8 @@ impl<'a> Pass<'a> {
                 .stages
                 .add(Stage::Read, start, block.subjects.len(), letters);
             let letters = screened.map_or(letters, |(_, letters)| letters);
-            let is_packed = self.scope.database.molecule() == Molecule::Dna;
-            self.scope
-                .stages
-                .add_bytes(block.subjects.len() + if is_packed { letters / 4 } else { letters });
+            let bytes = block.subjects.len() + letters / self.letters_per_byte();
+            self.scope.stages.add_bytes(bytes);
 
             let mut hsps =
                 block.with_packed_codons(|block| seeder.ungapped_hsps(block, &self.scope.stages));

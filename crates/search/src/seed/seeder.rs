@@ -19,9 +19,9 @@ pub(crate) trait Seeder: Sync {
         false
     }
 
-    /// Scans many packed subjects as one string, and returns stretches of bytes such that every
+    /// Scans many subjects as one string, as they are stored, and returns stretches of bytes such that every
     /// subject with an HSP touches one. It gives up where there would be over `most` of them.
-    fn screen(&self, _packed: &[u8], _most: usize) -> Option<Vec<Range<usize>>> {
+    fn screen(&self, _stored: &[u8], _most: usize) -> Option<Vec<Range<usize>>> {
         None
     }
 }

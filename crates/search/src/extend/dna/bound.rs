@@ -6,13 +6,12 @@
 
 use super::band::{Bands, Diagonals};
 use super::subject::SubjectLetters;
-use crate::extend::gapped::Precision;
+use crate::extend::gapped::{FEWEST_BOUNDED, Precision};
 use crate::pair::Pair;
 use crate::plan::options::Options;
 use karlin_align::band::{Band, ScoreBound};
 
-/// Fewer bands at once take longer to bound than to align: with linear costs, and with affine ones.
-const FEWEST_BOUNDED: usize = 4;
+/// The fewest bands that are worth bounding at once with affine costs.
 const FEWEST_AFFINE: usize = 16;
 /// Bands share a vector only if they start within one such stretch of the query.
 const QUERY_STRETCH: usize = 1024;
@@ -23,12 +22,27 @@ const LONGEST_AFFINE: usize = 1 << 14;
 
 /// The diagonals that an alignment keeps to if it scores at least `least`; none if it is quicker to
 /// align the pair.
-fn long_diagonals(pair: &Pair, query_length: usize, least: i32) -> Diagonals {
-    let matches = (least / pair.plan.options.reward) as isize;
-    let (low, high) = (
-        matches - pair.subject.window.length() as isize,
+fn long_diagonals(pair: &Pair, context: usize, least: i32) -> Diagonals {
+    let (options, context) = (&pair.plan.options, &pair.batch.contexts[context]);
+    let (query_length, subject_length) = (context.range.len(), pair.subject.window.length());
+    let matches = (least / options.reward) as isize;
+    let (mut low, mut high) = (
+        matches - subject_length as isize,
         query_length as isize - matches,
     );
+    // X-drop extension starts on the diagonal of an HSP, and pays for a gap to get to any other. A
+    // part of its alignment scores at most the X-drop more than the whole.
+    if !options.greedy {
+        let (reward, extend) = (options.reward as isize, pair.plan.gaps.extend as isize);
+        let needed = (least - context.cutoffs.xdrop_final) as isize;
+        let furthest = |length: usize, start: isize| {
+            start.max(
+                (reward * length as isize + extend * start - needed).div_euclid(reward + extend),
+            )
+        };
+        low = low.max(-furthest(subject_length, -pair.diagonals.0));
+        high = high.min(furthest(query_length, pair.diagonals.1));
+    }
     // The first HSP is the best, and the alignment is likely to span the others of its strand.
     let hsps = (pair.hsps.iter()).filter(|hsp| hsp.context == pair.hsps[0].context);
     let start = hsps.clone().map(|hsp| hsp.query_start).min()?;
@@ -88,7 +102,7 @@ pub(super) fn bounds(
         for (index, pair) in pairs.iter().enumerate().filter(on_strand) {
             let diagonals = match is_linear {
                 true => bands.diagonals(pair, context),
-                false => long_diagonals(pair, query.len(), least),
+                false => long_diagonals(pair, context, least),
             };
             let Some(diagonals) = diagonals.filter(|_| bounds[index].is_some()) else {
                 bounds[index] = None;

@@ -23,11 +23,13 @@ pub mod words;
 
 use super::seeder::Seeder;
 use crate::pair::UngappedHsp;
-use crate::prepare::batch::Batch;
+use crate::prepare::batch::{Batch, PADDING};
 use crate::prepare::block::{Block, SubjectFrame};
 use crate::runtime::pool::Pool;
 use crate::runtime::stages::{Stage, Stages};
+use fearless_simd::dispatch;
 use join::{Join, Subjects};
+use karlin_core::alphabet::protein::LETTERS;
 use pieces::{Locator, runs};
 use rayon::prelude::*;
 use rule::{LONGEST_INDEXED, ProteinRule, WordHit};
@@ -209,6 +211,39 @@ impl Seeder for ProteinSeeder<'_> {
     fn block_size(&self) -> usize {
         let is_translated = self.batch.plan.program.translates_subject();
         self.job_letters / if is_translated { 2 } else { 1 }
+    }
+
+    fn can_screen(&self) -> bool {
+        let (plan, options) = (self.batch.plan, &self.batch.plan.options);
+        let reads_as_stored =
+            options.subject_hard_mask.is_none() && options.subject_window.is_none();
+        matches!(self.finder, HitFinder::Sweep(_))
+            && reads_as_stored
+            && !plan.program.translates_subject()
+    }
+
+    /// A volume has the same border between its sequences as a block, but no padding at the ends of
+    /// a run. So the subjects there pass unseen.
+    fn screen(&self, stored: &[u8], most: usize) -> Option<Vec<Range<usize>>> {
+        let HitFinder::Sweep(sweep) = &self.finder else {
+            return None;
+        };
+        let margin = sweep.queries.len() + 2 * PADDING;
+        let inside = margin
+            ..stored
+                .len()
+                .checked_sub(margin)
+                .filter(|&end| end > margin)?;
+        // A damaged database may hold any byte, and kernels index their tables by letter.
+        let highest = dispatch!(self.batch.plan.level, _ => stored.iter().fold(0, |highest, &code| code.max(highest)));
+        if usize::from(highest) >= LETTERS.len() {
+            return None;
+        }
+        let mut hits = Vec::new();
+        sweep.find(&self.rule, stored, inside.clone(), most, &mut hits);
+        let places = hits.iter().map(|hit| hit.subject()..hit.subject() + 1);
+        let ends = [0..inside.start, inside.end..stored.len()];
+        (hits.len() <= most).then(|| places.chain(ends).collect())
     }
 
     fn ungapped_hsps(&self, block: &Block, stages: &Stages) -> Vec<UngappedHsp> {

@@ -16,7 +16,7 @@ use std::ops::Range;
 
 /// The registers for running sums. With fewer, each step would wait for the one before. With more,
 /// sorting the subjects by word is quicker.
-const SHALLOWEST: usize = 3;
+const SHALLOWEST: usize = 2;
 const DEEPEST: usize = 8;
 
 /// The steps between two looks at the best sum.
@@ -151,6 +151,7 @@ impl Sweep {
         let found = &mut peaks;
         dispatch!(self.level, simd => match self.depth {
             SHALLOWEST => self.peaks::<_, SHALLOWEST>(simd, letters, columns, found),
+            3 => self.peaks::<_, 3>(simd, letters, columns, found),
             4 => self.peaks::<_, 4>(simd, letters, columns, found),
             5 => self.peaks::<_, 5>(simd, letters, columns, found),
             6 => self.peaks::<_, 6>(simd, letters, columns, found),

@@ -1,3 +1,4 @@
+use super::ProteinSeeder;
 use super::automaton::Automaton;
 use super::dense;
 use super::join::{Join, Subjects};
@@ -15,11 +16,14 @@ use crate::plan::task::Task;
 use crate::prepare::batch::Batch;
 use crate::prepare::block::Block;
 use crate::prepare::cutoffs::Totals;
+use crate::seed::seeder::Seeder;
 use karlin_core::Molecule::Protein;
 use karlin_core::{Record, simd};
 use karlin_db::Database;
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rand_xoshiro::rand_core::{RngCore, SeedableRng};
+use std::collections::BTreeSet;
+use std::ops::Range;
 
 /// Sequences of many lengths, spliced from mutated stretches of one ancestor, with odd letters.
 fn relatives(
@@ -363,4 +367,48 @@ fn the_identity_matrix_is_never_adjusted() {
         search(options, &protein, &protein)[0].hits[0].hsps[0].score,
         9 * 28
     );
+}
+
+#[test]
+fn the_screen_passes_every_subject_with_an_hsp_and_few_others() {
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(21);
+    let mut letters = |count: usize| -> Vec<u8> {
+        (0..count)
+            .map(|_| 1 + (random.next_u32() % 20) as u8)
+            .collect()
+    };
+    let (query, mut subjects) = (letters(120), Vec::new());
+    // Pieces of the query start and end subjects, the first and the last among them.
+    for start in (0..100).step_by(7) {
+        subjects.push([&query[start..start + 20], &letters(start)].concat());
+        subjects.extend((0..30).map(|length| letters(1 + 3 * length)));
+        subjects.push([&letters(start), &query[start..start + 20]].concat());
+    }
+    let records = subjects
+        .into_iter()
+        .map(|letters| Ok(Record::new("", letters)));
+    let database = Database::from_records(Protein, "", records, false).unwrap();
+    let options = Options {
+        database_size: Some(1 << 30),
+        ..Options::for_task(Task::Blastp)
+    };
+    let (plan, all) = (Plan::new(options).unwrap(), 0..database.oid_count());
+    let batch = Batch::new(
+        &plan,
+        Totals::new(&plan, &database),
+        vec![Record::new("", query)],
+    );
+    let seeder = ProteinSeeder::new(&batch);
+    assert!(seeder.can_screen());
+    let run = database.packed_run(all.clone(), 1 << 20).unwrap().unwrap();
+    let stretches = seeder.screen(run.bytes().unwrap(), usize::MAX).unwrap();
+    let oids = |bytes: &Range<usize>| {
+        run.oid_at(bytes.start).unwrap()..=run.oid_at(bytes.end - 1).unwrap()
+    };
+    let passed: BTreeSet<_> = stretches.iter().flat_map(oids).collect();
+    let block = Block::read(&plan, &database, all.clone(), Default::default()).unwrap();
+    let hsps = seeder.ungapped_hsps(&block, &Default::default());
+    let with_hsps: BTreeSet<_> = hsps.iter().map(|hsp| hsp.subject_frame).collect();
+    assert!(with_hsps.len() >= 30 && with_hsps.is_subset(&passed));
+    assert!(passed.len() < all.len() / 4);
 }

@@ -6,6 +6,7 @@
 mod alignments;
 mod fasta;
 mod feed;
+mod flat;
 mod foreign;
 mod gauge;
 mod hmm;

@@ -4,6 +4,7 @@ use crate::given::Given;
 use crate::job::{Item, Job, Sender, exception};
 use karlin::align::Mode;
 use karlin::output::{self, PlotFile, write_all};
+use karlin::settings::values;
 use karlin::stats::Method;
 use karlin::{Error, Input, MOLECULES, Result, Scoring, Watch};
 use pyo3::prelude::*;
@@ -70,8 +71,8 @@ impl Keywords<'_> {
             matrix: self.take("matrix")?,
             reward: self.take("reward")?,
             penalty: self.take("penalty")?,
-            gapopen: self.take("gapopen")?,
-            gapextend: self.take("gapextend")?,
+            gapopen: self.read("gapopen", values::gap_cost)?,
+            gapextend: self.read("gapextend", values::gap_cost)?,
         })
     }
 
@@ -115,6 +116,7 @@ fn object(fields: impl serde::Serialize + Send + 'static) -> Item {
 pub fn align(inputs: [Given; 2], keywords: Keywords) -> PyResult<Job> {
     let (inputs, mut request) = (inputs.map(Input::from), karlin::align::Request::default());
     fill!(request from keywords: seed; force_molecule ungapped score_only posterior show_matrix ties);
+    request.strand = keywords.read("strand", values::strand)?;
     request.mode = keywords.choice("mode", &Mode::ALL)?.unwrap_or_default();
     let (plot, files) = (keywords.take::<PlotFile>("plot")?, request.files(&inputs));
     request.plot = plot.is_some();
@@ -134,8 +136,11 @@ pub fn align(inputs: [Given; 2], keywords: Keywords) -> PyResult<Job> {
 #[pyfunction]
 pub fn stats(pair: Option<[Given; 2]>, keywords: Keywords) -> PyResult<Job> {
     let mut request = karlin::stats::Request::default();
-    fill!(request from keywords: in_hmm in_pssm background pairs area repeats seed query_length
-        subject_length score bits evalue pvalue dbsize hits; ungapped);
+    fill!(request from keywords: in_hmm in_pssm background pairs area repeats seed
+        score bits evalue pvalue db hits; ungapped);
+    request.query_length = keywords.read("query_length", values::size)?;
+    request.subject_length = keywords.read("subject_length", values::size)?;
+    request.dbsize = keywords.read("dbsize", values::size)?;
     request.pair = pair.map(|pair| pair.map(Input::from));
     request.method = keywords.choice("method", &Method::ALL)?;
     let (plot, files) = (keywords.take::<PlotFile>("plot")?, request.files());

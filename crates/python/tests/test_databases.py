@@ -67,7 +67,7 @@ def test_parts_strands_and_taxa_are_fetched() -> None:
         assert len(database.fetch(["g3", "g1"], skip_missing=True)) == 1
 
 
-@pytest.mark.parametrize("parse_seqids", [True])
+@pytest.mark.parametrize("parse_seqids", [True, False, None])
 def test_what_a_search_found_is_fetched(parse_seqids: bool | None) -> None:
     database = karlin.Database(GENOMES)
     if parse_seqids is not None:

@@ -51,7 +51,7 @@ def test_plot_is_the_commands(command: Command) -> None:
         ({"score": 50, "bits": 20}, "cannot be used with -bits"),
         ({"matrix": "PAM30", "reward": 1}, "cannot be used with -reward"),
         ({"query_length": 0, "subject_length": 0, "score": 9}, "query_length '0'"),
-        ({"query_length": 9}, "subject_length must be given"),
+        ({"subject_length": 9}, "query_length must be given"),
         ({"pairs": 1}, "not in 20"),
         ({"method": "guess"}, "not one of: table"),
         ({"ungapped": "no"}, "True or False"),

@@ -85,6 +85,9 @@ pub struct QueryStatistics {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct QueryResult {
     pub query: Record,
+    /// The accession of a profile HMM, whose id is its name.
+    #[serde(default)]
+    pub accession: Option<String>,
     /// What was masked, in each frame's own letters. For `blastn`, the plus strand only.
     pub masks: Vec<Span>,
     pub statistics: QueryStatistics,

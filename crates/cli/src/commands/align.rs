@@ -1,10 +1,11 @@
 //! `karlin align`: the exact alignment of every pair of records from two files.
 
 use crate::command::{Call, Command, Run};
-use crate::flags::{SchemeFlags, Threads, choice, request};
+use crate::flags::{SchemeFlags, Threads, choice, files_or_letters, request};
 use karlin::align::{Aligner, LINE_LENGTH, Mode, Outcome};
 use karlin::output::{self, PlotFile, write_all, write_error};
-use karlin::{Input, Result};
+use karlin::settings::values;
+use karlin::{Result, Strand};
 use karlin_core::Record;
 use karlin_report::{Format, Layout, LiveReport};
 use serde_json::json;
@@ -18,6 +19,7 @@ pub const COMMAND: Command = Command::new::<Flags>(
 )
 .examples(&[
     "one.fa other.fa",
+    "HEAGAWGHEE PAWHEAE",
     "one.fa other.fa -mode global -gapopen 10 -gapextend 2 -json",
     "proteins.fa proteins.fa -outfmt '6 qseqid sseqid score'",
 ]);
@@ -30,16 +32,19 @@ type Sink<'a> = &'a mut dyn FnMut(Record, Vec<Outcome>) -> Result<()>;
 #[derive(clap::Args)]
 #[command(rename_all = "snake_case")]
 struct Flags {
-    /// The queries, in FASTA or FASTQ; - is standard input
+    /// A file of queries, or the letters of one; - is standard input
     #[arg(value_name = "A")]
     queries: PathBuf,
-    /// The subjects, which are held in memory
+    /// The same for the subjects, which are held in memory
     #[arg(value_name = "B")]
     subjects: PathBuf,
     /// local takes the best part of each sequence, and global all of both. semiglobal is global
     /// with free gaps at the ends. hybrid is local, but sums all the paths to each end
     #[arg(long, value_name = "MODE", default_value = "local", value_parser = choice(&Mode::ALL))]
     mode: Mode,
+    /// The strands of a DNA query to try, of which the better counts: both (the default), plus or minus
+    #[arg(long, value_name = "STRAND", value_parser = values::strand)]
+    strand: Option<Strand>,
     /// Read the files as the chosen molecule, whatever they look like
     #[arg(long)]
     force_molecule: bool,
@@ -95,10 +100,10 @@ impl Flags {
             Some(Format::Table(table)) => !table.needs_path() && self.plot.is_none(),
             _ => self.score_only,
         };
-        let request = request!(align from self: force_molecule mode ungapped posterior show_matrix
+        let request = request!(align from self: force_molecule mode strand ungapped posterior show_matrix
             ties seed, score_only = score_only, plot = self.plot.is_some(),
             always_evalue = self.outfmt.is_some());
-        let inputs = [&self.queries, &self.subjects].map(Input::from);
+        let inputs = files_or_letters([&self.queries, &self.subjects]);
         let files = request.files(&inputs);
         let (aligner, queries) = request.open(inputs, &call.watch)?;
         let others = [&files[..], std::slice::from_ref(&self.out)].concat();

@@ -6,7 +6,7 @@ use crate::stopwatch::Stopwatch;
 use crate::terminal;
 use clap::{Arg, ArgMatches};
 use karlin::settings::TABLE;
-use karlin::{Error, Format, Input, Program, Request, Result, Settings, Target};
+use karlin::{Error, Format, Input, Program, Request, Result, Settings, Summary, Target, Task};
 use karlin_report::{Screen, Table};
 use std::io::{IsTerminal, stdin, stdout};
 use std::path::{Path, PathBuf};
@@ -140,7 +140,7 @@ pub fn operand(name: &'static str, help: &'static str) -> Arg {
 
 fn define_automatic(bare: clap::Command) -> clap::Command {
     let bare = bare.args([
-        operand("QUERY", "The queries, DNA or protein, in FASTA or FASTQ, compressed or not; - is standard input. An HMM, an alignment of proteins or a PSSM will do too"),
+        operand("QUERY", "The queries, DNA or protein, in FASTA, FASTQ, GenBank or EMBL, compressed or not; - is standard input. An HMM, an alignment of proteins or a PSSM will do too"),
         operand("TARGET", "What is searched: one or more files of sequences, or databases").num_args(1..),
     ]);
     table::define(bare, |_| true).mut_args(|flag| match flag.get_id().as_str() {
@@ -236,6 +236,19 @@ pub fn tell_notes(settings: &Settings, call: &Call) {
     }
 }
 
+fn advice_for_primers(summary: &Summary) -> Option<String> {
+    let (count, all) = (summary.short_without_hits, summary.queries);
+    let task = match summary.task {
+        task if count == 0 || task.program() != Program::Blastn => return None,
+        Task::BlastnShort => "",
+        _ => "-task blastn-short suits them, and ",
+    };
+    Some(format!(
+        "no hits for {count} of the {all} queries, as short as primers: {task}karlin sites finds \
+         every site with mismatches"
+    ))
+}
+
 fn execute(request: Request, call: &Call) -> Result<()> {
     tell_notes(&request.settings, call);
     let (settings, automatic, stopwatch) =
@@ -272,6 +285,9 @@ fn execute(request: Request, call: &Call) -> Result<()> {
         let note =
             format!("for {which}, a list is cut at {limit} subjects; -max_target_seqs sets that");
         call.console.tell("Note", note);
+    }
+    if let Some(advice) = advice_for_primers(&summary) {
+        call.note(advice);
     }
     if let Some(stages) = summary.stages {
         eprintln!("{stages}");

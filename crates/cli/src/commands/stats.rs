@@ -1,11 +1,11 @@
 //! `karlin stats`: the constants of a scoring scheme, and what they make of a score.
 
 use crate::command::{Call, Command, Run};
-use crate::flags::{SchemeFlags, Threads, choice, request, simulate};
+use crate::flags::{SchemeFlags, Threads, choice, files_or_letters, request, simulate};
+use karlin::Result;
 use karlin::output::PlotFile;
 use karlin::settings::values;
 use karlin::stats::Method;
-use karlin::{Input, Result};
 use std::path::PathBuf;
 
 pub const COMMAND: Command = Command::new::<Flags>(
@@ -14,14 +14,15 @@ pub const COMMAND: Command = Command::new::<Flags>(
 )
 .examples(&[
     "-matrix BLOSUM62 -gapopen 14 -gapextend 2",
-    "-score 60 -query_length 250 -subject_length 300 -dbsize 200000000",
+    "-score 60 -query_length 250 -subject_length 300 -dbsize 2e8",
+    "-evalue 1e-3 -query_length 250 -db swissprot",
     "first.fa second.fa",
 ]);
 
 #[derive(clap::Args)]
 #[command(rename_all = "snake_case")]
 struct Flags {
-    /// Two files of one sequence each: align them, and judge their score by shuffling them
+    /// Two files of one sequence each, or their letters: align them, and judge their score by shuffling them
     #[arg(value_name = "FILE", num_args = 2)]
     files: Vec<PathBuf>,
     /// Fit the hybrid scores of each profile HMM of this HMMER3 file
@@ -66,11 +67,12 @@ struct Flags {
     threads: Threads,
 
     /// The length of the query; shuffle draws 400 letters if there is none
-    #[arg(long, value_name = "N", value_parser = values::positive)]
+    #[arg(long, value_name = "N", value_parser = values::size)]
     #[arg(help_heading = "A score")]
     query_length: Option<usize>,
-    /// The length of the subject
-    #[arg(long, value_name = "N", value_parser = values::positive)]
+    /// The length of the subject. Default: the mean of -db; with -dbsize, all of it for DNA and 350
+    /// for protein; or else the query's
+    #[arg(long, value_name = "N", value_parser = values::size)]
     subject_length: Option<usize>,
     /// A raw score, to turn into bits, E and P
     #[arg(long, value_name = "X", value_parser = values::above_zero)]
@@ -85,8 +87,11 @@ struct Flags {
     #[arg(long, value_name = "P", value_parser = values::chance)]
     pvalue: Option<f64>,
     /// The letters in the whole database. Default: those of the subject
-    #[arg(long, value_name = "N", value_parser = values::positive)]
+    #[arg(long, value_name = "N", value_parser = values::size)]
     dbsize: Option<usize>,
+    /// Take those letters, and the molecule, from this database or file
+    #[arg(long, value_name = "NAME")]
+    db: Option<String>,
     /// Also give the chance of this many such hits
     #[arg(long, value_name = "N")]
     hits: Option<u32>,
@@ -96,8 +101,8 @@ impl Run for Flags {
     fn run(self, call: &Call) -> Result<()> {
         let pair = <[_; 2]>::try_from(self.files).ok();
         let request = request!(stats from self: in_hmm in_pssm ungapped background method pairs area
-            repeats seed query_length subject_length score bits evalue pvalue dbsize hits,
-            pair = pair.map(|pair| pair.map(Input::Path)), plot = self.plot.is_some());
+            repeats seed query_length subject_length score bits evalue pvalue dbsize db hits,
+            pair = pair.map(|pair| files_or_letters(pair.each_ref())), plot = self.plot.is_some());
         let files = (self.plot, request.files());
         simulate(call, (self.threads, self.json), files, |watch| {
             Ok(request.run(watch)?.render())

@@ -6,7 +6,7 @@ use crate::command::Call;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use karlin::output::{PlotFile, write_all};
 use karlin::settings::values;
-use karlin::{Answer, MOLECULES, Watch};
+use karlin::{Answer, Input, MOLECULES, Watch};
 use karlin_core::{Molecule, Result};
 use std::path::PathBuf;
 
@@ -42,6 +42,19 @@ pub struct SchemeFlags {
 fn molecule(text: &str) -> Result<Molecule, &'static str> {
     let found = MOLECULES.iter().find(|one| one.0 == text.to_lowercase());
     found.map(|one| one.1).ok_or("give prot or nucl")
+}
+
+/// Two operands, each the name of a file or else the letters of a sequence. A word in lower case
+/// is more likely a mistyped name than a peptide, so only bases may be typed so.
+pub fn files_or_letters([first, second]: [&PathBuf; 2]) -> [Input; 2] {
+    [("A", first), ("B", second)].map(|(id, path)| {
+        let text = path.to_str().unwrap_or_default();
+        let is_letter = |letter: char| letter.is_ascii_uppercase() || "*acgtun".contains(letter);
+        match !text.is_empty() && text.chars().all(is_letter) && !path.exists() {
+            true => Input::Text(format!(">{id}\n{text}\n").into()),
+            false => path.into(),
+        }
+    })
 }
 
 /// The values of `-dbtype`.

@@ -192,3 +192,29 @@ fn training_needs_related_sequences_other_than_the_queries_themselves() {
     sandbox.fails("train a.fa b.fa", 1, "nothing to train on");
     sandbox.fails("train a.fa a.fa", 1, "nothing to train on");
 }
+
+#[test]
+fn typed_dna_is_aligned_on_its_better_strand() {
+    let sandbox = Sandbox::new();
+    let align =
+        |flags: &str| sandbox.output(&format!("align CCGGATTACAGATTCA ttgaatctgtaatcaa {flags}"));
+    let text = align("");
+    assert!(
+        text.contains("minus strand") && text.contains("Query  16  TGAATCTGTAATC  4\n"),
+        "{text}"
+    );
+    assert_eq!(
+        align("-outfmt '6 qseqid qstart qend sstart send score'"),
+        "A\t4\t16\t14\t2\t26\n"
+    );
+    assert_eq!(align("-outfmt '6 score'"), "26\n");
+    assert!(align("-json").contains("\"strand\":\"minus\""));
+    assert!(align("-json -strand plus").contains("\"strand\":\"plus\""));
+    sandbox.fails("align HEAGAWGHEE PAWHEAE -strand plus", 1, "for DNA only");
+    sandbox.fails("align HEAGAWGHEE genome", 1, "cannot open genome");
+    sandbox.fails(
+        "align ACGT ACGT -gapextend 0.5",
+        1,
+        "-gapopen 19 -gapextend 1",
+    );
+}

@@ -86,11 +86,11 @@ fn a_long_sequence_is_written_in_even_lines_on_both_strands() {
 fn an_entry_that_cannot_be_fetched_is_named_and_the_rest_are_kept() {
     let sandbox = with_genes();
     sandbox.write("out", "precious");
-    sandbox.write("batch", "chrA 8-2 minus\n");
+    sandbox.write("batch", "chrA 8-2\n");
     for (flags, cause) in [
         ("-entry typo", "Entry not found: typo"),
         ("-entry chrA -range 11-20", "past its 10 letters"),
-        ("-entry_batch batch", "give 2-8 and minus"),
+        ("-entry_batch batch", "8-2 runs backward"),
         ("-entry chrA -outfmt %z", "unknown field %z"),
         ("-entry chrA -mask_sequence_with 11", "without -mask_data"),
         ("-taxids 2", "no sequence in db/g has taxid 2"),

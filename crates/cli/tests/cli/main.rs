@@ -4,6 +4,7 @@ mod align;
 mod cookbook;
 mod damage;
 mod databases;
+mod fetching;
 mod filters;
 mod formats;
 mod frame;

@@ -165,3 +165,19 @@ fn profiles_have_a_lambda_of_one() {
     );
     sandbox.fails("stats -in_pssm toy.hmm", 1, "toy.hmm");
 }
+
+#[test]
+fn a_model_has_its_accession_in_qacc() {
+    let sandbox = Sandbox::new();
+    let described = hmm(DOMAIN).replace("LENG", "DESC  A toy\nLENG");
+    sandbox.write(
+        "toy.hmm",
+        described.replace("DESC", "ACC   PF00001.7\nDESC") + &described,
+    );
+    sandbox.write("s.fa", format!(">s\n{DOMAIN}\n"));
+    sandbox.output("blastp -in_hmm toy.hmm -subject s.fa -max_hsps 1 -outfmt 11 -out stored");
+    assert_eq!(
+        sandbox.output("blast_formatter -archive stored -outfmt '6 qaccver qacc qtitle'"),
+        "toy\tPF00001\ttoy PF00001.7 A toy\ntoy\ttoy\ttoy A toy\n"
+    );
+}

@@ -279,3 +279,31 @@ fn a_matrix_file_is_not_overwritten_by_the_output() {
         assert_eq!(sandbox.read("scores"), matrix);
     }
 }
+
+#[test]
+fn sizes_come_from_a_database_or_are_assumed() {
+    let sandbox = Sandbox::new();
+    sandbox.write("two.fa", format!(">a\n{}\n", "ACGTT".repeat(100)).repeat(2));
+    let evalue = |flags: &str| {
+        let text = sandbox.output(&format!("stats -score 40 -query_length 200 -json {flags}"));
+        serde_json::from_str::<serde_json::Value>(&text).unwrap()["evalue"]
+            .as_f64()
+            .unwrap()
+    };
+    for (short, whole) in [
+        (
+            "-db two.fa",
+            "-molecule nucl -subject_length 500 -dbsize 1000",
+        ),
+        ("", "-subject_length 200"),
+        ("-dbsize 1e9", "-subject_length 350 -dbsize 1,000,000,000"),
+        (
+            "-molecule nucl -dbsize 3.1G",
+            "-molecule nucl -subject_length 3100000000",
+        ),
+    ] {
+        assert_eq!(evalue(short), evalue(whole), "{short}");
+    }
+    sandbox.fails("stats -score 40 -query_length 2.5", 1, "whole number");
+    sandbox.fails("stats -db two.fa -dbsize 5", 1, "cannot be used with");
+}

@@ -130,3 +130,17 @@ fn work_that_lasts_shows_a_bar_and_wipes_it_out() {
         "{last:?}"
     );
 }
+
+#[test]
+fn a_primer_without_hits_is_told_what_to_use() {
+    let sandbox = Sandbox::new();
+    sandbox.write("primer.fa", ">27F\nAGAGTTTGATCMTGGCTCAG\n");
+    let search = "blastn -query primer.fa -subject examples/dna_subjects.fa -outfmt 6";
+    let (child, screen) = start(sandbox.command(search), 200);
+    let note = rest(child, screen);
+    assert!(
+        note.contains("-task blastn-short") && note.contains("karlin sites"),
+        "{note}"
+    );
+    assert_eq!(sandbox.output(search), "");
+}

@@ -35,8 +35,6 @@ const DOCUMENTS: &[(&[u8], &str)] = &[
 ];
 
 const OTHER_FORMATS: &[(&[u8], &str)] = &[
-    (b"LOCUS ", "a GenBank record"),
-    (b"ID   ", "an EMBL or UniProt record"),
     (b"CLUSTAL", "a Clustal alignment"),
     (b"# STOCKHOLM", "a Stockholm alignment"),
     (b"#NEXUS", "a NEXUS file"),
@@ -84,7 +82,7 @@ pub(super) fn not_plain_text(head: &[u8]) -> Option<&'static str> {
     })
 }
 
-/// What a text is, if it is in a known format other than FASTA and FASTQ.
+/// What a text is, if it is in a known format that holds no records of sequences.
 pub(super) fn not_fasta(head: &[u8]) -> Option<&'static str> {
     by_signature(head, OTHER_FORMATS)
 }

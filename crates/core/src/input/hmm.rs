@@ -18,6 +18,7 @@ pub type Transitions = [f64; 7];
 pub struct Hmm {
     /// The name, then any accession and description.
     pub title: String,
+    pub accession: Option<String>,
     /// The transitions before the first node.
     pub start: Transitions,
     /// Each node's match emissions, by code, and its transitions.
@@ -72,7 +73,7 @@ impl HmmReader {
             }
             Some(_) => return Err(self.error("a profile HMM starts with 'HMMER3/'")),
         }
-        let (title, length) = self.read_header()?;
+        let (title, accession, length) = self.read_header()?;
         // The names of the transitions, and the mean composition if there is one.
         self.line()?;
         if self.line()?.trim_start().starts_with("COMPO") {
@@ -103,13 +104,14 @@ impl HmmReader {
         }
         Ok(Some(Hmm {
             title,
+            accession,
             start,
             nodes,
         }))
     }
 
-    /// The title and the number of nodes.
-    fn read_header(&mut self) -> Result<(String, usize)> {
+    /// The title, the accession and the number of nodes.
+    fn read_header(&mut self) -> Result<(String, Option<String>, usize)> {
         let (mut names, mut length) = ([const { String::new() }; 3], None);
         loop {
             let line = self.line()?;
@@ -140,13 +142,14 @@ impl HmmReader {
                 }
                 "HMM" if names[0].is_empty() => return Err(self.error("the model has no NAME")),
                 "HMM" => {
+                    let accession = names[1].split_whitespace().next().map(String::from);
                     let names: Vec<_> = names.into_iter().filter(|name| !name.is_empty()).collect();
                     let no_length = || {
                         self.error(format_args!(
                             "the model needs a LENG from 1 to {MOST_NODES}"
                         ))
                     };
-                    return Ok((names.join(" "), length.ok_or_else(no_length)?));
+                    return Ok((names.join(" "), accession, length.ok_or_else(no_length)?));
                 }
                 _ => {}
             }

@@ -5,6 +5,7 @@
 
 use super::fasta::Parser;
 use super::feed::Feed;
+use super::flat::{self, FlatFile};
 use super::foreign;
 use super::gauge::Gauge;
 use super::letters::{Count, PROTEIN_ONLY};
@@ -20,7 +21,7 @@ const JUDGED_LETTERS: usize = 10_000;
 /// Fewer letters than this leave the molecule in doubt.
 const FEWEST_JUDGED: usize = 100;
 
-/// A FASTA or FASTQ file that is open, but not yet read as protein or as DNA.
+/// A FASTA, FASTQ, GenBank or EMBL file that is open, but not yet read as protein or as DNA.
 ///
 /// ```
 /// use karlin_core::{Molecule, input::Source};
@@ -35,6 +36,8 @@ pub struct Source {
     heading_lines: u64,
     /// The first letters, read as protein, whose alphabet has them all.
     sample: Vec<u8>,
+    /// What a GenBank or EMBL file says that it holds. Such a file needs no sample.
+    stated: Option<Molecule>,
 }
 
 impl Source {
@@ -61,6 +64,14 @@ impl Source {
                 "{name} is {what}: convert it to FASTA"
             )));
         }
+        if let stated @ Some(_) = flat::stated_molecule(text.head()) {
+            return Ok(Self {
+                text,
+                heading_lines: 0,
+                sample: Vec::new(),
+                stated,
+            });
+        }
         let heading_lines = match preamble::judge(text.head()) {
             Preamble::None => 0,
             Preamble::Heading { lines } => lines,
@@ -75,6 +86,7 @@ impl Source {
             text,
             heading_lines,
             sample,
+            stated: None,
         })
     }
 
@@ -96,7 +108,7 @@ impl Source {
     /// The molecule, where the first letters leave no doubt.
     pub fn evident_molecule(&self) -> Option<Molecule> {
         if self.sample.len() < FEWEST_JUDGED {
-            None
+            self.stated
         } else if self.is_plain_dna() {
             Some(Molecule::Dna)
         } else {
@@ -108,24 +120,26 @@ impl Source {
     pub fn likely_molecule(&self) -> Molecule {
         match (self.percent("ACGTUN"), self.percent("EFIJLOPQZ")) {
             (90.., _) | (60.., 0) => Molecule::Dna,
-            _ => Molecule::Protein,
+            _ => self.stated.unwrap_or(Molecule::Protein),
         }
     }
 
     /// Whether nearly all the first letters are plain bases, however few they are.
     pub fn is_plain_dna(&self) -> bool {
-        self.percent("ACGTUN") >= 90
+        self.percent("ACGTUN") >= 90 || self.stated == Some(Molecule::Dna)
     }
 
     /// Reads the records as `molecule`.
     ///
-    /// Unless `forced`, a file of the other molecule is refused.
+    /// Unless `forced`, a file of the other molecule is refused. But the proteins of a GenBank or
+    /// EMBL file of DNA are the translations of its CDS features.
     pub fn read(self, molecule: Molecule, forced: bool) -> Result<Reader> {
         let name = self.text.name.clone();
         // A peptide shows what it is in a few letters, but a few bases could be a peptide.
         let protein = self.shows_protein().then_some(Molecule::Protein);
         let found = protein.or(self.evident_molecule());
-        if let Some(found) = found.filter(|&found| found != molecule && !forced) {
+        let is_refused = !forced && self.stated != Some(Molecule::Dna);
+        if let Some(found) = found.filter(|&found| found != molecule && is_refused) {
             let uses = match found {
                 Molecule::Protein => "blastp, a tblastn query, a blastx subject or -dbtype prot",
                 Molecule::Dna => "blastn, a blastx query, a tblastn subject or -dbtype nucl",
@@ -139,6 +153,7 @@ impl Source {
         let skipped = parser.skip_lines(self.heading_lines);
         skipped.map_err(|cause| Error::at_line(&name, parser.line, cause))?;
         Ok(Reader {
+            flat: self.stated.map(|_| FlatFile::new(&name, molecule, forced)),
             name,
             gauge,
             parser,
@@ -170,13 +185,15 @@ fn first_letters(head: &[u8], heading_lines: u64) -> Vec<u8> {
     letters
 }
 
-/// The records of a FASTA or FASTQ file, those without letters included.
+/// The records of a sequence file, those without letters included.
 ///
 /// The first error ends the iteration.
 pub struct Reader {
     name: String,
     gauge: Gauge,
     parser: Parser<Feed>,
+    /// In a GenBank or EMBL file, this reads the parser's text in its place.
+    flat: Option<FlatFile>,
     has_ended: bool,
     heading_lines: u64,
     /// Letters gather here, so that a short record is allocated once, at its size.
@@ -210,6 +227,9 @@ impl Reader {
     pub fn is_stalled(&mut self, patience: Duration) -> bool {
         /// Nobody waits for an answer in the middle of a record that is longer than this.
         const LONGEST_AWAITED: usize = 16 << 20;
+        if self.flat.as_ref().is_some_and(FlatFile::has_ready) {
+            return false;
+        }
         let (feed, mut searched) = (&mut self.parser.text, 0);
         while feed.is_live()
             && searched < LONGEST_AWAITED
@@ -225,6 +245,9 @@ impl Reader {
 
     /// One line for the user on all that has so far been left out, or read as N or X.
     pub fn warning(&self) -> Option<String> {
+        if let Some(flat) = &self.flat {
+            return flat.warning();
+        }
         let letters = &self.parser.letters;
         let (molecule, stray) = (letters.molecule, letters.first_stray);
         let unknown = char::from(molecule.letter(molecule.unknown()));
@@ -247,6 +270,9 @@ impl Reader {
     }
 
     fn read(&mut self) -> Result<Option<Record>> {
+        if let Some(flat) = &mut self.flat {
+            return flat.read(&mut self.parser.text);
+        }
         let mut record = Record::new("", std::mem::take(&mut self.scratch));
         let line = self.parser.line;
         let is_read = self.parser.read(&mut record).map_err(|cause| {

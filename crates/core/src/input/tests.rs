@@ -175,10 +175,7 @@ fn what_is_not_sequence_is_named() {
         (b"PK\x03\x04\x14\0", "f is a Word, Excel or zip file"),
         (b"{\\rtf1 >a\nACGT}", "f is rich text"),
         (b"\n<!DOCTYPE HTML>\n>a\nACGT", "f is a web page"),
-        (
-            b"LOCUS       X 4 bp\nORIGIN\n 1 acgt\n//",
-            "f is a GenBank record",
-        ),
+        (b"##gff-version 3\n", "f is a GFF annotation"),
         (b"\x01\x02\0ACGT", "f is a binary file"),
         (b"id,sequence\na,ACGT\n", "f, line 1: not FASTA"),
         (

@@ -104,6 +104,9 @@ fn start(bytes: Stream, live: bool) -> io::Result<Feed> {
 pub(super) fn has_whole_record(text: &[u8], searched: usize) -> bool {
     match text.trim_ascii_start() {
         fastq @ [b'@', ..] => memchr::memchr_iter(b'\n', fastq).nth(3).is_some(),
+        flat if flat.starts_with(b"LOCUS ") || flat.starts_with(b"ID   ") => {
+            memchr::memmem::find(&text[searched.saturating_sub(3)..], b"\n//\n").is_some()
+        }
         _ => memchr::memchr_iter(b'>', &text[searched.max(1).min(text.len())..])
             .any(|at| text[searched.max(1) + at - 1] == b'\n'),
     }

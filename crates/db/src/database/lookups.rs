@@ -37,6 +37,9 @@ impl Database {
             oids = self.lookup()?.with_id(id)?;
             oids.retain(|&oid| self.includes(oid));
         }
+        if oids.is_empty() {
+            return self.find_unparsed(id);
+        }
         // Of ids that differ only in case, the one that was typed is meant.
         if oids.len() > 1 {
             let exact = self
@@ -45,6 +48,22 @@ impl Database {
             if !exact.is_empty() {
                 return Ok(exact);
             }
+        }
+        Ok(oids)
+    }
+
+    /// Where ids were not parsed, reports show a title's first word, or a file's `Subject_1`.
+    fn find_unparsed(&self, id: &str) -> Result<Vec<u32>> {
+        let mut oids = (self.titles).find(&self.volumes, id, |oid| self.includes(oid))?;
+        if oids.is_empty() && self.date().is_empty() {
+            let number = id
+                .strip_prefix("Subject_")
+                .and_then(|text| text.parse::<u32>().ok());
+            oids.extend(
+                number
+                    .and_then(|number| number.checked_sub(1))
+                    .filter(|&oid| self.includes(oid)),
+            );
         }
         Ok(oids)
     }

@@ -16,6 +16,7 @@ use crate::format::dna::PackedDna;
 use crate::format::masks::Masks;
 use crate::format::volumes::{Totals, Volumes};
 use crate::ids::lookup::LazyIndexes;
+use crate::ids::titles::TitleIndexes;
 use karlin_core::{Molecule, Result};
 use std::ops::Range;
 use std::path::PathBuf;
@@ -65,6 +66,7 @@ pub struct Database {
     /// The volumes and aliases that the names in `-db` list.
     pub(crate) members: Vec<PathBuf>,
     pub(crate) indexes: LazyIndexes,
+    pub(crate) titles: TitleIndexes,
     pub(crate) masks: OnceLock<Result<Masks>>,
     /// Whether its alias puts masks that are indexed by GI in place of the stored ones.
     pub(crate) has_gi_masks: bool,
@@ -85,6 +87,7 @@ impl Database {
             lists: Vec::new(),
             members: Vec::new(),
             indexes: LazyIndexes::default(),
+            titles: TitleIndexes::default(),
             masks: OnceLock::new(),
             has_gi_masks: false,
             lower_case: Vec::new(),

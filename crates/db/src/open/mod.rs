@@ -12,11 +12,13 @@ use crate::format::alias::{Alias, split_names};
 use crate::format::stem::{KINDS, Stem, extension};
 use crate::search_path::SearchPath;
 use assemble::assemble;
-use karlin_core::input::Reader;
+use karlin_core::input::{Reader, Source};
 use karlin_core::{Error, Molecule, Result};
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use tree::{Node, Resolver, in_real_folder};
+
+const MOLECULES: [Molecule; 2] = [Molecule::Protein, Molecule::Dna];
 
 /// The trees of some names, or the first name that is no database.
 type Found = Result<Vec<(String, Node)>, String>;
@@ -60,7 +62,7 @@ fn not_found(name: &str, molecule: Option<Molecule>, search_path: &SearchPath) -
             Resolver::undisturbed(molecule, search_path, |resolver| resolve(resolver, name));
         matches!(found, Ok(Ok(_)))
     };
-    let mut molecules = [Molecule::Protein, Molecule::Dna].into_iter();
+    let mut molecules = MOLECULES.into_iter();
     let wanted = molecule.map_or("protein or nucleotide", molecule_name);
     let advice = if let Some(other) = molecules.clone().find(|&other| has(name, other)) {
         format!("it is a {} database", molecule_name(other))
@@ -79,6 +81,29 @@ fn not_found(name: &str, molecule: Option<Molecule>, search_path: &SearchPath) -
 }
 
 impl SearchPath {
+    /// The file of this name, or else those of each of the names that spaces separate.
+    pub fn find_sequence_files(&self, names: &str) -> Option<Vec<PathBuf>> {
+        let is_of_database = |path: &Path| {
+            let ending = path.extension().unwrap_or_default();
+            MOLECULES
+                .iter()
+                .any(|&molecule| is_extension(ending, molecule))
+        };
+        let find = |name: &str| {
+            self.find_file(name)
+                .filter(|path| !path.is_dir() && !is_of_database(path))
+        };
+        if let Some(path) = find(names.trim_matches('"')) {
+            return Some(vec![path]);
+        }
+        let mut paths = Vec::new();
+        for name in split_names(names) {
+            let path = find(&name)?;
+            paths.extend((!paths.contains(&path)).then_some(path));
+        }
+        (!paths.is_empty()).then_some(paths)
+    }
+
     /// Whether there is a database of this one name, sound or not.
     pub fn has_database(&self, name: &str, molecule: Molecule) -> bool {
         let found = Resolver::undisturbed(molecule, self, |resolver| resolver.find(name));
@@ -88,23 +113,56 @@ impl SearchPath {
 
 impl Database {
     /// Opens the databases in `names`, which spaces separate; or, where there is no such
-    /// database, the FASTA file of that name.
+    /// database, the sequence files of those names.
     pub fn open(names: &str, molecule: Molecule) -> Result<Self> {
         let search_path = SearchPath::from_environment();
         let name = match Self::try_open(names, molecule, &search_path)? {
             Ok(database) => return Ok(database),
             Err(name) => name,
         };
-        let file = search_path.find_file(names.trim_matches('"'));
-        let is_database_file =
-            |path: &Path| is_extension(path.extension().unwrap_or_default(), molecule);
-        let Some(path) = file.filter(|path| !path.is_dir() && !is_database_file(path)) else {
-            return Err(not_found(&name, Some(molecule), &search_path));
+        match search_path.find_sequence_files(names) {
+            Some(paths) => Self::read_files(names, paths, Some(molecule)),
+            None => Err(not_found(&name, Some(molecule), &search_path)),
+        }
+    }
+
+    /// As [`Self::open`], where the molecule may be unknown.
+    pub fn open_any(names: &str, molecule: Option<Molecule>) -> Result<Self> {
+        let search_path = SearchPath::from_environment();
+        let is_built = |name: &str| {
+            MOLECULES
+                .iter()
+                .any(|&one| search_path.has_database(name, one))
         };
-        let mut records = Reader::open(&path, molecule)?.keeping_hyphens();
-        let mut database = Self::from_records(molecule, names, &mut records, false)?;
-        database.warning = records.warning();
-        database.sources = vec![path];
+        let are_built = || is_built(names) || split_names(names).iter().all(|name| is_built(name));
+        match (molecule, search_path.find_sequence_files(names)) {
+            (Some(molecule), _) => Self::open(names, molecule),
+            (None, Some(paths)) if !are_built() => Self::read_files(names, paths, None),
+            _ => Self::open_built(names, None),
+        }
+    }
+
+    /// Without a molecule, the first file decides.
+    fn read_files(names: &str, paths: Vec<PathBuf>, molecule: Option<Molecule>) -> Result<Self> {
+        let first = Source::open(&paths[0])?;
+        let molecule = molecule.unwrap_or(first.likely_molecule());
+        let mut reader = first.read(molecule, false)?.keeping_hyphens();
+        let (mut others, mut warnings) = (paths[1..].iter(), Vec::new());
+        let records = std::iter::from_fn(|| {
+            loop {
+                if let Some(record) = reader.next() {
+                    return Some(record);
+                }
+                warnings.extend(reader.warning());
+                match Reader::open(others.next()?, molecule) {
+                    Ok(next) => reader = next.keeping_hyphens(),
+                    Err(error) => return Some(Err(error)),
+                }
+            }
+        });
+        let mut database = Self::from_records(molecule, names, records, false)?;
+        database.warning = (!warnings.is_empty()).then(|| warnings.join(". "));
+        database.sources = paths;
         Ok(database)
     }
 
@@ -113,7 +171,7 @@ impl Database {
     pub fn open_built(names: &str, molecule: impl Into<Option<Molecule>>) -> Result<Self> {
         let (wanted, search_path) = (molecule.into(), SearchPath::from_environment());
         let mut missing = Vec::new();
-        for molecule in [Molecule::Protein, Molecule::Dna] {
+        for molecule in MOLECULES {
             if wanted.is_none_or(|wanted| wanted == molecule) {
                 match Self::try_open(names, molecule, &search_path)? {
                     Ok(database) => return Ok(database),
@@ -136,7 +194,17 @@ impl Database {
         Resolver::undisturbed(molecule, search_path, |resolver| {
             match resolve(resolver, names)? {
                 Ok(roots) => assemble(molecule, &roots).map(Ok),
-                Err(name) => Ok(Err(name)),
+                // Files may stand in for databases, so a name that is neither is the one at fault.
+                Err(name) => {
+                    let is_absent = |name: &String| {
+                        search_path.find_file(name).is_none()
+                            && !search_path.has_database(name, molecule)
+                    };
+                    Ok(Err(split_names(names)
+                        .into_iter()
+                        .find(is_absent)
+                        .unwrap_or(name)))
+                }
             }
         })
     }

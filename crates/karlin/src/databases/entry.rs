@@ -2,7 +2,7 @@
 
 use karlin_core::Result;
 use karlin_core::alphabet::dna::COMPLEMENT;
-use karlin_db::{Database, Defline, Ranking};
+use karlin_db::{Database, Defline, Ranking, SeqId};
 use std::ops::Range;
 
 /// A chromosome is unpacked in pieces of about this many letters.
@@ -19,6 +19,27 @@ pub struct View {
     pub mask_algorithm: Option<u32>,
 }
 
+impl View {
+    /// Sets the range from text. On the minus strand it may run backward, as a search prints it.
+    pub fn set_range(&mut self, text: &str) -> std::result::Result<(), String> {
+        let swapped = text.split_once('-').filter(|_| self.minus);
+        let backward =
+            swapped.and_then(|(start, stop)| parse_range(&format!("{stop}-{start}")).ok());
+        self.range = Some(parse_range(text).or_else(|cause| backward.ok_or(cause))?);
+        Ok(())
+    }
+
+    /// Splits an id such as `chr1:101-400` or `chr1:c400-101`, as fetched sequences have.
+    pub(super) fn in_id<'a>(&self, id: &'a str) -> Option<(&'a str, Self)> {
+        let (id, place) = id.rsplit_once(':').filter(|_| self.range.is_none())?;
+        let mut view = self.clone();
+        view.minus |= place.starts_with('c');
+        view.set_range(place.strip_prefix('c').unwrap_or(place))
+            .ok()?;
+        Some((id, view))
+    }
+}
+
 /// Reads `start-stop` or `start-`, which count from 1 and include both ends.
 pub fn parse_range(text: &str) -> std::result::Result<Range<usize>, String> {
     let ends = text
@@ -31,7 +52,7 @@ pub fn parse_range(text: &str) -> std::result::Result<Range<usize>, String> {
         None => Err("write a range as start-stop, or as start-".into()),
         Some((0, _)) => Err("positions count from 1".into()),
         Some((start, stop)) if start > stop => Err(format!(
-            "the range runs backward; for the other strand, give {stop}-{start} and minus"
+            "the range {start}-{stop} runs backward; for the other strand of DNA, add minus"
         )),
         Some((start, stop)) => Ok(start - 1..stop),
     }
@@ -53,11 +74,21 @@ pub struct Entry<'a> {
     /// Its range lies inside the sequence.
     pub view: View,
     pub(super) wanted: Deflines<'a>,
+    /// Whether it was asked for by name, and so keeps that name where ids were not parsed.
+    pub(super) is_named: bool,
 }
 
 impl Entry<'_> {
     pub fn deflines(&self) -> Result<Vec<Defline>> {
         let mut deflines = self.database.deflines(self.oid)?;
+        if let [defline] = &mut deflines[..]
+            && self.is_named
+            && defline.is_unparsed()
+            && let Some(word) = defline.title.split_whitespace().next()
+        {
+            defline.ids = vec![SeqId::Local(word.into())];
+            defline.title = defline.title.trim_start()[word.len()..].trim_start().into();
+        }
         let is_wanted = |defline: &Defline| match self.wanted {
             Deflines::All => true,
             Deflines::WithId(id) => defline.answers_to(id),

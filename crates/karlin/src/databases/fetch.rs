@@ -2,7 +2,7 @@
 //!
 //! One missing id does not stop the others: a batch of thousands often has a few that are obsolete.
 
-use super::entry::{Deflines, Entry, View, parse_range};
+use super::entry::{Deflines, Entry, View};
 use super::subset::Taxa;
 use crate::watch::Watch;
 use karlin_core::{Error, Molecule, Result};
@@ -136,6 +136,7 @@ impl Fetcher<'_> {
             oid,
             view,
             wanted,
+            is_named: matches!(asked, Deflines::WithId(id) if !id.contains("BL_ORD_ID")),
         })
     }
 
@@ -143,7 +144,10 @@ impl Fetcher<'_> {
     fn by_id(&mut self, id: &str, view: &View, most: usize) -> Result<()> {
         let oids = self.database.find(id)?;
         if oids.is_empty() {
-            self.database.require_ids()?;
+            let is_dna = self.database.molecule() == Molecule::Dna;
+            if let Some((id, view)) = view.in_id(id).filter(|(_, view)| is_dna || !view.minus) {
+                return self.by_id(id, &view, most);
+            }
             self.fetched
                 .skipped
                 .push((id.into(), "Entry not found".into()));
@@ -187,7 +191,7 @@ impl Fetcher<'_> {
 
     /// Reads what follows the id on a line of a batch. Other words are the user's own notes.
     fn view<'w>(&self, words: impl Iterator<Item = &'w str>) -> std::result::Result<View, String> {
-        let mut view = View::default();
+        let (mut view, mut range) = (View::default(), None);
         for word in words {
             let is_numeric = word
                 .bytes()
@@ -199,9 +203,10 @@ impl Fetcher<'_> {
                 let hint = |error: Error| format!("{error} (a range is written start-stop)");
                 view.mask_algorithm = Some(algorithm.map_err(hint)?);
             } else if is_numeric && (word.contains('-') || word.contains("..")) {
-                view.range = Some(parse_range(word)?);
+                range = Some(word);
             }
         }
+        range.map_or(Ok(()), |text| view.set_range(text))?;
         Ok(view)
     }
 }

@@ -183,7 +183,7 @@ impl Choice {
     }
 }
 
-fn is_short(program: Program, length: usize) -> bool {
+pub(super) fn is_short(program: Program, length: usize) -> bool {
     match program {
         Program::Blastn => (1..SHORT_DNA).contains(&length),
         Program::Blastp | Program::Tblastn => (1..SHORT_PEPTIDE).contains(&length),

@@ -128,14 +128,15 @@ impl Found {
         Ok(Self::Databases(names.join(" "), molecule))
     }
 
-    /// Databases, or else a file in one of their folders.
+    /// Databases, or else files in their folders.
     pub fn databases(names: &str, preferred: Molecule) -> Result<Self> {
         if let Some(molecule) = database_molecule(names, preferred) {
             return Ok(Self::Databases(names.into(), molecule));
         }
         let absent = || format!("no file or database is named {names}, here or on BLASTDB");
-        let path = SearchPath::from_environment().find_file(names);
-        let input = Input::from(path.ok_or_else(|| Error::database(absent()))?);
+        let paths = SearchPath::from_environment().find_sequence_files(names);
+        let paths = paths.ok_or_else(|| Error::database(absent()))?;
+        let input = Input::Several(paths.into_iter().map(Input::Path).collect());
         let files = input.files();
         Ok(Self::Sequences(input.open(names)?, names.into(), files))
     }

@@ -1,6 +1,6 @@
 //! Runs a search that is set up, and counts the queries that it could not serve.
 
-use super::choice::Choice;
+use super::choice::{Choice, is_short};
 use super::database::Database;
 use super::reciprocal::Pairs;
 use crate::memory;
@@ -59,6 +59,8 @@ pub struct Summary {
     pub cut_lists: usize,
     /// That length of a list.
     pub max_subjects: usize,
+    /// How many queries are as short as a primer or a peptide, and have no hits.
+    pub short_without_hits: usize,
     pub threads: usize,
     /// The counts and the time of each stage, as a table, if `stages` asks for them.
     pub stages: Option<String>,
@@ -212,6 +214,7 @@ impl Search {
             task: self.choice.task,
             queries: tally.queries,
             refusals: tally.refusals,
+            short_without_hits: tally.short_without_hits,
             cut_lists: tally.cut_lists,
             max_subjects: self.plan.options().max_subjects,
             threads: self.pool.current_num_threads(),
@@ -240,6 +243,7 @@ impl Search {
 struct Tally {
     queries: usize,
     too_short: usize,
+    short_without_hits: usize,
     cut_lists: usize,
     outside_window: usize,
     first_outside: Option<String>,
@@ -256,6 +260,8 @@ impl Tally {
         self.queries += 1;
         self.too_short += usize::from(search.choice.neglects(length));
         let options = search.plan.options();
+        self.short_without_hits +=
+            usize::from(result.hits.is_empty() && is_short(options.program(), length));
         let (limit, lists) = (
             options.max_subjects,
             result.hits.iter().map(|hit| hit.hsps.iter()),

@@ -20,11 +20,11 @@ settings! {
         program: Option<Program> = "NAME", program, ALL, Reading;
     }
     "Input" {
-        /// The queries, in FASTA or FASTQ, compressed or not; - is standard input
+        /// The queries, in FASTA, FASTQ, GenBank or EMBL, compressed or not; - is standard input
         query: Option<PathBuf> = "FILE", Path, ALL, Request;
         /// Search with the profile HMMs of this HMMER3 file, by hybrid alignment
         in_hmm: Option<PathBuf> = "FILE", Path, P | TN, Request;
-        /// The database to search, or several in quotes. A FASTA file will do too
+        /// The database to search, or several in quotes. Files of sequences will do too
         db: Option<String> = "NAME", word, ALL, Request;
         /// A FASTA file to search, in place of a database
         subject: Option<PathBuf> = "FILE", Path, ALL, Request;
@@ -121,9 +121,9 @@ settings! {
         /// The score of two different bases, below 0
         penalty: Option<i32> = "N", i32::from_str, N, Hits;
         /// The cost of a gap, before its letters
-        gapopen: Option<i32> = "N", i32::from_str, !TX, Hits;
+        gapopen: Option<i32> = "N", gap_cost, !TX, Hits;
         /// The cost of each letter of a gap
-        gapextend: Option<i32> = "N", i32::from_str, !TX, Hits;
+        gapextend: Option<i32> = "N", gap_cost, !TX, Hits;
     }
     "Statistics" {
         /// Fit the scores to each pair's composition: 0 not at all, 1 by rescaling, 2 by adjusting
@@ -134,9 +134,9 @@ settings! {
         /// The longest intron, in bases, between alignments that are linked
         max_intron_length: Option<usize> = "N", count, X | TN | TX, Hits;
         /// Compute E-values as if the database had this many letters
-        dbsize: Option<usize> = "N", count, ALL, Hits;
+        dbsize: Option<usize> = "N", size, ALL, Hits;
         /// Compute E-values for this effective search space
-        searchsp: Option<usize> = "N", count, ALL, Hits;
+        searchsp: Option<usize> = "N", size, ALL, Hits;
     }
     "Seeds" {
         /// The length of the words that start an alignment

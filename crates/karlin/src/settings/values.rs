@@ -137,6 +137,31 @@ pub fn count(text: &str) -> Parsed<usize> {
         .or(Err("give a whole number, 0 or more"))
 }
 
+/// A count that may be written as `1e9`, `3.1G` or `1,000,000`.
+pub fn size(text: &str) -> Parsed<usize> {
+    let in_threes = text.split(',').skip(1).all(|group| group.len() == 3);
+    let text = text.replace(|letter| letter == ',' && in_threes, "");
+    let scientific = text.trim().parse::<f64>().ok();
+    let whole = scientific.filter(|number| number.fract() == 0.0 && (0.0..1e19).contains(number));
+    let with_unit = || bytes(&text).filter(|_| scientific.is_none());
+    let number = whole.map(|number| number as u64).or_else(with_unit);
+    let number = count(&text).ok().or(number.map(|number| number as usize));
+    number.ok_or("give a whole number, such as 2500, 1e9 or 3.1G")
+}
+
+pub fn gap_cost(text: &str) -> Parsed<i32> {
+    match real(text) {
+        Ok(cost) if cost.fract() != 0.0 => Err(
+            "costs are whole numbers, and a gap of k letters costs gapopen + k * gapextend. \
+             Nearest to EMBOSS's 10 and 0.5 is -gapopen 9 -gapextend 1. For the very same \
+             alignments, double every score (for DNA -reward 10 -penalty -8, or else a -matrix \
+             file) and give -gapopen 19 -gapextend 1",
+        ),
+        Ok(cost) if cost.abs() <= f64::from(i32::MAX) => Ok(cost as i32),
+        _ => Err("give a whole number"),
+    }
+}
+
 pub fn positive(text: &str) -> Parsed<usize> {
     let number = count(text).ok().filter(|&number| number > 0);
     number.ok_or("give a whole number, 1 or more")

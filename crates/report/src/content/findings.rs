@@ -14,6 +14,9 @@ pub const SUBJECTS_PER_TASK: usize = 64;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Findings {
     pub title: String,
+    /// That of a profile HMM.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub accession: Option<String>,
     #[serde(with = "codes")]
     pub residues: Vec<u8>,
     pub masks: Vec<Span>,

@@ -43,6 +43,7 @@ impl<'a> Gatherer<'a> {
         let subjects: Vec<_> = hits.map(|hit| self.subject(hit)).collect();
         Ok(Findings {
             title: result.query.title,
+            accession: result.accession,
             residues: result.query.residues,
             masks: result.masks,
             statistics: result.statistics,

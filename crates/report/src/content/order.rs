@@ -38,6 +38,7 @@ impl<'a> Query<'a> {
             context,
             number: self.number,
             defline: query_defline(&context.origin, &findings.title),
+            accession: findings.accession.as_deref(),
             residues: &findings.residues,
             masks: &findings.masks,
             statistics: findings.statistics,

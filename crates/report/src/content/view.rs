@@ -74,6 +74,8 @@ pub struct QueryView<'a> {
     /// Counted from 1.
     pub number: usize,
     pub defline: Defline,
+    /// That of a profile HMM.
+    pub accession: Option<&'a str>,
     pub residues: &'a [u8],
     /// In order, frame by frame.
     pub masks: &'a [Span],

@@ -54,30 +54,30 @@ impl Writer for Msa {
             name.molecule.decode(view.residues).as_bytes(),
         );
         for subject in *subjects {
-            let (name, copies) = (view.first_name(subject), copies(view, subject));
-            for copy in &copies {
-                let Range { start, end } = copy.on_subject;
-                let place = match copy.hsps[0].is_reverse() {
-                    _ if copies.len() == 1 => String::new(),
-                    true => format!("/{end}-{}", start + 1),
-                    false => format!("/{}-{end}", start + 1),
+            let (name, rows) = (view.first_name(subject), rows(view, subject));
+            for row in &rows {
+                let place = if rows.len() > 1 {
+                    place(row)
+                } else {
+                    String::new()
                 };
-                write_row(&name, place, &copy.letters(view, subject));
+                write_row(&name, place, &letters(view, subject, row));
             }
         }
         Ok(())
     }
 }
 
-/// The HSPs of one copy of the query in a subject, best first, and the stretches that they span.
-struct Match<'a> {
-    hsps: Vec<&'a ReportedHsp>,
+/// An HSP with its places on the stored sequences.
+struct Piece<'a> {
+    alignment: &'a ReportedHsp,
     on_query: Range<usize>,
     on_subject: Range<usize>,
 }
 
 /// Groups a subject's HSPs into rows, so that a gene in pieces is one row and two copies are two.
-fn copies<'a>(view: &QueryView, subject: &'a Subject) -> Vec<Match<'a>> {
+/// Each row has its best piece first.
+fn rows<'a>(view: &QueryView, subject: &'a Subject) -> Vec<Vec<Piece<'a>>> {
     let options = view.options();
     let step = if options.program().translates_subject() {
         3
@@ -85,59 +85,72 @@ fn copies<'a>(view: &QueryView, subject: &'a Subject) -> Vec<Match<'a>> {
         1
     };
     let reach = (step * view.length()).saturating_add(options.max_intron_length);
-    let mut copies: Vec<Match> = Vec::new();
+    let mut rows: Vec<Vec<Piece>> = Vec::new();
     for alignment in &subject.hsps {
-        let piece = Match {
-            hsps: vec![alignment],
+        let piece = Piece {
+            alignment,
             on_query: alignment.on_query(view.length()),
             on_subject: alignment.on_subject(subject.length),
         };
-        match copies.iter_mut().find(|copy| copy.goes_with(&piece, reach)) {
-            Some(copy) => copy.join(piece),
-            None => copies.push(piece),
+        let takes_it = |row: &&mut Vec<Piece>| {
+            row.iter().any(|other| piece.distance(other) <= reach)
+                && row
+                    .iter()
+                    .all(|other| piece.leads_to(other) || other.leads_to(&piece))
+        };
+        match rows.iter_mut().find(takes_it) {
+            Some(row) => row.push(piece),
+            None => rows.push(vec![piece]),
         }
     }
-    copies
+    rows
 }
 
-impl Match<'_> {
-    /// Whether the two lie in the same order on both sequences, within `reach` on the subject.
-    fn goes_with(&self, other: &Self, reach: usize) -> bool {
-        let is_reverse = self.hsps[0].is_reverse();
+impl Piece<'_> {
+    /// The letters of the subject between the two.
+    fn distance(&self, other: &Self) -> usize {
+        let (own, other) = (&self.on_subject, &other.on_subject);
+        own.start
+            .max(other.start)
+            .saturating_sub(own.end.min(other.end))
+    }
+
+    /// Whether `next` follows this on both sequences.
+    fn leads_to(&self, next: &Self) -> bool {
         // Neighbouring HSPs often run a little into each other.
         let precedes = |a: &Range<usize>, b: &Range<usize>| {
             2 * a.end.saturating_sub(b.start) < a.len().min(b.len())
         };
-        let leads_to = |first: &Self, second: &Self| {
-            let (left, right) = match is_reverse {
-                true => (&second.on_subject, &first.on_subject),
-                false => (&first.on_subject, &second.on_subject),
-            };
-            precedes(&first.on_query, &second.on_query)
-                && precedes(left, right)
-                && right.start.saturating_sub(left.end) <= reach
-        };
-        is_reverse == other.hsps[0].is_reverse() && (leads_to(self, other) || leads_to(other, self))
-    }
-
-    fn join(&mut self, other: Self) {
-        let span = |a: &Range<usize>, b: Range<usize>| a.start.min(b.start)..a.end.max(b.end);
-        self.on_query = span(&self.on_query, other.on_query);
-        self.on_subject = span(&self.on_subject, other.on_subject);
-        self.hsps.extend(other.hsps);
-    }
-
-    /// A letter or a gap for each letter of the query. Where HSPs overlap, the better one counts.
-    fn letters(&self, view: &QueryView, subject: &Subject) -> Vec<u8> {
-        let mut letters = vec![GAP; view.length()];
-        for alignment in self.hsps.iter().rev() {
-            let (query, subject) = view.aligned(subject.length, alignment).rows();
-            let columns = query.letters.iter().zip(subject.letters);
-            let under_query = columns.filter(|(above, _)| **above != GAP);
-            for (cell, (_, letter)) in letters[query.span.range()].iter_mut().zip(under_query) {
-                *cell = letter;
+        precedes(&self.on_query, &next.on_query)
+            && match (self.alignment.is_reverse(), next.alignment.is_reverse()) {
+                (false, false) => precedes(&self.on_subject, &next.on_subject),
+                (true, true) => precedes(&next.on_subject, &self.on_subject),
+                _ => false,
             }
-        }
-        letters
     }
+}
+
+/// Where a row lies on its subject, as `/start-end` in the direction of reading.
+fn place(row: &[Piece]) -> String {
+    let starts = row.iter().map(|piece| piece.on_subject.start + 1);
+    let ends = row.iter().map(|piece| piece.on_subject.end);
+    let (first, last) = (starts.min().unwrap_or(0), ends.max().unwrap_or(0));
+    match row[0].alignment.is_reverse() {
+        true => format!("/{last}-{first}"),
+        false => format!("/{first}-{last}"),
+    }
+}
+
+/// A letter or a gap for each letter of the query. Where pieces overlap, the better one counts.
+fn letters(view: &QueryView, subject: &Subject, row: &[Piece]) -> Vec<u8> {
+    let mut letters = vec![GAP; view.length()];
+    for piece in row.iter().rev() {
+        let (query, subject) = view.aligned(subject.length, piece.alignment).rows();
+        let columns = query.letters.iter().zip(subject.letters);
+        let under_query = columns.filter(|(above, _)| **above != GAP);
+        for (cell, (_, letter)) in letters[query.span.range()].iter_mut().zip(under_query) {
+            *cell = letter;
+        }
+    }
+    letters
 }

@@ -22,6 +22,18 @@ pub fn id(name: &Name, word: Option<String>, kind: Id) -> String {
     }
 }
 
+/// A profile HMM goes by its name in the standard columns, so only `qacc` shows its accession.
+pub fn query_id(view: &QueryView, kind: Id) -> String {
+    let name = view.name();
+    match view.accession.filter(|_| kind == Id::Accession) {
+        Some(accession) => match accession.rsplit_once('.') {
+            Some((bare, version)) if version.parse::<u32>().is_ok() => bare.into(),
+            _ => accession.into(),
+        },
+        None => id(&name, name.word(), kind),
+    }
+}
+
 pub fn subject_id(view: &QueryView, name: &Name, kind: Id) -> String {
     let origin = &view.context.origin;
     let as_typed = (origin.is_file() || origin.has_own_names).then(|| name.word());

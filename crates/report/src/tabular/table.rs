@@ -190,7 +190,7 @@ impl Table {
 pub(super) fn query_cell(view: &QueryView, field: Field) -> String {
     let name = view.name();
     match field {
-        Field::Query(kind) => subject_cells::id(&name, name.word(), kind),
+        Field::Query(kind) => subject_cells::query_id(view, kind),
         Field::QueryLength => view.searched_length().to_string(),
         Field::QueryTitle if name.defline.title.is_empty() => subject_cells::ABSENT.into(),
         Field::QueryTitle => name.defline.title.clone(),

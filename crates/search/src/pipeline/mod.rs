@@ -146,7 +146,10 @@ impl<'a> Search<'a> {
                 &[],
                 start,
             )?;
-            results.into_iter().try_for_each(&mut sink)?;
+            for (mut result, hmm) in results.into_iter().zip(batch) {
+                result.accession = hmm.accession;
+                sink(result)?;
+            }
         }
     }
 
@@ -250,6 +253,7 @@ impl<'a> Search<'a> {
                 }
                 QueryResult {
                     query: query.record,
+                    accession: None,
                     masks: query.masks,
                     statistics,
                     hits,

@@ -6,13 +6,12 @@ use crate::command::{Call, Command, Refusal, Run};
 use crate::flags::choice;
 use karlin::databases::{
     Database, Entries, EntryFormat, Fetch, Fetched, Listing, Summary, Taxa, TitleStyle, View,
-    first_few, parse_range,
+    first_few,
 };
 use karlin::output::{create, save};
 use karlin::settings::values;
 use karlin::{Error, Molecule, Result};
 use karlin_db::{SearchPath, blast_setting};
-use std::ops::Range;
 use std::path::PathBuf;
 
 pub const COMMAND: Command = Command::new::<Flags>(
@@ -52,7 +51,7 @@ const SHAPING: [&str; 8] = [
 #[command(rename_all = "snake_case")]
 #[command(group = clap::ArgGroup::new("job").required(true))]
 struct Flags {
-    /// The database's name; several are separated by spaces
+    /// The database's name; several are separated by spaces. To fetch entries, FASTA files will do
     #[arg(long, value_name = "NAMES", default_value = "nr")]
     db: String,
     /// What it holds
@@ -79,9 +78,10 @@ struct Flags {
     /// Match the given taxids exactly, without the taxa below them
     #[arg(long, conflicts_with_all = ["entry", "entry_batch"])]
     no_taxid_expansion: bool,
-    /// Only this part: start-stop, or start- to the end, counted from 1
-    #[arg(long, value_name = "RANGE", value_parser = parse_range)]
-    range: Option<Range<usize>>,
+    /// Only this part: start-stop, or start- to the end, counted from 1. With -strand minus it may
+    /// run backward, as a search prints it
+    #[arg(long, value_name = "RANGE")]
+    range: Option<String>,
     /// minus gives the reverse complement
     #[arg(long, value_name = "STRAND", default_value = "plus", value_parser = ["plus", "minus"])]
     strand: String,
@@ -173,7 +173,12 @@ impl Run for Flags {
             };
             return save(&self.out, &[], &summary::list(&listing, &self.list_outfmt)?);
         }
-        let database = Database::open_built(&self.db, self.dbtype)?;
+        // Wrappers ask for -info to learn whether a file has been made into a database yet.
+        let database = match self.entry.is_some() || self.entry_batch.is_some() {
+            true => Database::open_any(&self.db, self.dbtype)?,
+            false => Database::open_built(&self.db, self.dbtype)?,
+        };
+        database.warning().inspect(|text| call.watch.warn(text));
         let mut inputs = database.files();
         inputs.extend(self.entry_batch.iter().chain(&self.taxidlist).cloned());
         let text = if self.info {
@@ -217,10 +222,10 @@ impl Flags {
 
     fn fetch(&self, database: &Database, inputs: &[PathBuf], call: &Call) -> Result<()> {
         let masks = self.mask_sequence_with.as_ref();
-        let fetch = Fetch {
+        let mut fetch = Fetch {
             entries: self.entries(database)?,
             view: View {
-                range: self.range.clone(),
+                range: None,
                 minus: self.strand == "minus",
                 mask_algorithm: masks
                     .map(|name| database.mask_algorithm(name))
@@ -228,6 +233,10 @@ impl Flags {
             },
             target_only: self.target_only,
         };
+        if let Some(text) = &self.range {
+            let fault = |cause| Error::input(format!("-range '{text}': {cause}"));
+            fetch.view.set_range(text).map_err(fault)?;
+        }
         let style = TitleStyle {
             long_ids: self.long_seqids || blast_setting("LONG_SEQID").is_some_and(|it| it == "1"),
             ctrl_a: self.ctrl_a,

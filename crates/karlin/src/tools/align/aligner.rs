@@ -6,13 +6,14 @@ use super::request::{Mode, Request};
 use super::significance::NullModel;
 use crate::queries::{Intake, Lengths};
 use crate::tools::scheme::ScoringScheme;
-use crate::{Input, Watch};
+use crate::{Input, Strand, Watch};
 use karlin_align::hybrid::Model;
 use karlin_align::optimal::{self, Alignment, FullTable, Problem, Subjects};
 use karlin_align::pair_hmm::PairHmm;
+use karlin_core::alphabet::dna::reverse_complement;
 use karlin_core::scoring::{FORBIDDEN, GapCosts, Profile};
 use karlin_core::simd::{self, Level};
-use karlin_core::{Error, Record, Result};
+use karlin_core::{Error, Molecule, Record, Result};
 use karlin_report::plot::AlignedPair;
 use karlin_stats::{Frequencies, ScoreDistribution};
 use rayon::prelude::*;
@@ -37,6 +38,8 @@ pub struct Aligner {
     hmm: Option<PairHmm>,
     /// The highest score of a pair of letters, less the lowest.
     spread: i32,
+    /// For each strand of a query that is tried, whether it is the reverse one.
+    strands: &'static [bool],
     level: Level,
     scratch: Mutex<Vec<optimal::Aligner>>,
     /// The pairs of letters in all the problems that are solved.
@@ -47,6 +50,17 @@ pub struct Aligner {
 
 fn letters(records: &[Record]) -> u64 {
     records.iter().map(|one| one.residues.len() as u64).sum()
+}
+
+/// A plot shows the id, so that of a reverse complement says what it is.
+fn on_strand(query: &Record, is_reverse: bool) -> Record {
+    match is_reverse {
+        true => Record::new(
+            format!("{}/reverse", query.id()),
+            reverse_complement(&query.residues),
+        ),
+        false => query.clone(),
+    }
 }
 
 impl Request {
@@ -61,6 +75,12 @@ impl Request {
         let (scheme, [mut queries, subjects], gauge) =
             ScoringScheme::open_pair(inputs, &self.scoring, named, forced, watch)?;
         let (matrix, background) = (&scheme.matrix, Frequencies::standard(scheme.molecule));
+        let strands: &[bool] = match (scheme.molecule, self.strand) {
+            (Molecule::Protein, Some(_)) => return Err(Error::input("-strand is for DNA only")),
+            (Molecule::Protein, None) | (_, Some(Strand::Plus)) => &[false],
+            (_, Some(Strand::Minus)) => &[true],
+            _ => &[false, true],
+        };
         let subjects = subjects.collect::<Result<_>>()?;
         let mut hmm = None;
         if self.posterior || self.mode == Mode::Hybrid {
@@ -78,6 +98,7 @@ impl Request {
             subjects,
             hmm,
             spread: i32::from(highest) - i32::from(lowest),
+            strands,
             level: simd::chosen()?,
             scratch: Mutex::default(),
             cells: AtomicU64::new(0),
@@ -110,7 +131,7 @@ impl Aligner {
 
     /// The share of the work that is done, if that is known. Another thread may ask.
     pub fn share(&self) -> Option<f64> {
-        let cells = self.cells.load(Relaxed) as f64;
+        let cells = self.cells.load(Relaxed) as f64 / self.strands.len() as f64;
         self.intake
             .share(cells / letters(&self.subjects).max(1) as f64)
     }
@@ -159,8 +180,8 @@ impl Aligner {
                 for (subject, outcome) in self.subjects.iter().zip(&outcomes) {
                     let is_better = |best: &(_, _, Alignment)| outcome.score > best.2.score;
                     if self.request.plot && best.as_ref().is_none_or(is_better) {
-                        best =
-                            (outcome.alignment.clone()).map(|path| (query.clone(), subject, path));
+                        let query = on_strand(&query, outcome.is_reverse);
+                        best = (outcome.alignment.clone()).map(|path| (query, subject, path));
                     }
                 }
                 sink(query, outcomes)?;
@@ -182,7 +203,29 @@ impl Aligner {
         }))
     }
 
+    /// For each subject, the outcome of the better strand, or of the plus strand if they tie.
     fn outcomes(&self, query: &Record, groups: Option<&[Subjects]>) -> Result<Vec<Outcome>> {
+        let mut best = self.of_strand(query, self.strands[0], groups)?;
+        for &is_reverse in &self.strands[1..] {
+            for (best, other) in best
+                .iter_mut()
+                .zip(self.of_strand(query, is_reverse, groups)?)
+            {
+                if other.merit() > best.merit() {
+                    *best = other;
+                }
+            }
+        }
+        Ok(best)
+    }
+
+    fn of_strand(
+        &self,
+        query: &Record,
+        is_reverse: bool,
+        groups: Option<&[Subjects]>,
+    ) -> Result<Vec<Outcome>> {
+        let query = &on_strand(query, is_reverse);
         self.watch.progress().check()?;
         let length = query.residues.len();
         let count = |subjects| (self.cells).fetch_add(length as u64 * letters(subjects), Relaxed);
@@ -214,11 +257,13 @@ impl Aligner {
                 outcomes.push(outcome?);
             }
         }
+        outcomes
+            .iter_mut()
+            .for_each(|outcome| outcome.is_reverse = is_reverse);
         if let Some(ungapped) = self.null_model.of_query(&query.residues).ungapped {
             for (outcome, subject) in outcomes.iter_mut().zip(&self.subjects) {
-                let score = outcome.hybrid_score.unwrap_or(outcome.score.into());
                 let lengths = [length, subject.residues.len()];
-                outcome.significance = self.null_model.judge(ungapped, score, lengths);
+                outcome.significance = self.null_model.judge(ungapped, outcome.merit(), lengths);
             }
         }
         Ok(outcomes)

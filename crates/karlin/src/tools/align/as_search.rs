@@ -36,7 +36,14 @@ impl Aligner {
             let cells = query.residues.len() as f64 * subject.residues.len() as f64;
             let alignment = outcome.alignment.unwrap_or_default();
             let hsps = vec![Hsp {
-                query: span(alignment.query),
+                query: Span {
+                    frame: if outcome.is_reverse {
+                        Frame::Minus
+                    } else {
+                        frame
+                    },
+                    ..span(alignment.query)
+                },
                 subject: span(alignment.subject),
                 path: alignment.path,
                 score: outcome.score,
@@ -52,6 +59,7 @@ impl Aligner {
             hits: pairs.zip(0..).map(hit).collect(),
             statistics: self.null_model.of_query(&query.residues),
             query,
+            accession: None,
             masks: Vec::new(),
             round: None,
             candidates: Vec::new(),

@@ -5,8 +5,10 @@ use crate::tools::scheme::ScoringScheme;
 use karlin_align::Column;
 use karlin_align::optimal::Alignment;
 use karlin_align::pair_hmm::Posteriors;
-use karlin_core::Record;
+use karlin_core::alphabet::dna::reverse_complement;
+use karlin_core::{Frame, Molecule, Record};
 use serde::ser::{Serialize, SerializeMap, Serializer};
+use std::ops::Range;
 
 pub const MOST_TIES: usize = 100;
 
@@ -15,6 +17,8 @@ pub const MOST_TIES: usize = 100;
 pub struct Outcome {
     /// In hybrid mode, that of the best path up to the peak.
     pub score: i32,
+    /// Whether the query's reverse complement was aligned. The other parts then refer to that.
+    pub is_reverse: bool,
     /// In nats.
     pub hybrid_score: Option<f64>,
     pub significance: Option<Significance>,
@@ -23,6 +27,13 @@ pub struct Outcome {
     pub matrix: Option<Vec<Vec<i32>>>,
     /// One more than [`MOST_TIES`] means that there are more.
     pub ties: Option<Vec<Alignment>>,
+}
+
+impl Outcome {
+    /// The score by which the mode judges an alignment.
+    pub(super) fn merit(&self) -> f64 {
+        self.hybrid_score.unwrap_or(self.score.into())
+    }
 }
 
 /// An outcome with its sequences. It displays as text, and serialises as a flat map.
@@ -34,7 +45,8 @@ pub struct Pair<'a> {
     pub outcome: &'a Outcome,
 }
 
-/// An alignment in letters. Positions count from 1, and include both ends.
+/// An alignment in letters. Positions count from 1, and include both ends. On the query's minus
+/// strand, its start is the larger.
 #[derive(serde::Serialize)]
 pub struct Rows {
     pub query_start: usize,
@@ -49,15 +61,32 @@ pub struct Rows {
 }
 
 impl Pair<'_> {
+    /// The query's codes, on the strand that was aligned.
+    pub(super) fn query_codes(&self, range: Range<usize>) -> Vec<u8> {
+        let codes = &self.query.residues;
+        match self.outcome.is_reverse {
+            true => reverse_complement(&codes[Frame::Minus.on_sequence(range, codes.len())]),
+            false => codes[range].to_vec(),
+        }
+    }
+
+    /// The position on the query as given of the aligned strand's letter number `place`.
+    pub(super) fn query_position(&self, place: usize) -> usize {
+        match self.outcome.is_reverse {
+            true => self.query.residues.len() + 1 - place,
+            false => place,
+        }
+    }
+
     pub fn rows(&self, alignment: &Alignment) -> Rows {
         let (molecule, path) = (self.scheme.molecule, &alignment.path);
-        let query = molecule.decode(&self.query.residues[alignment.query.clone()]);
+        let query = molecule.decode(&self.query_codes(alignment.query.clone()));
         let subject = molecule.decode(&self.subject.residues[alignment.subject.clone()]);
         let (query_row, subject_row) = path.rows(query.as_bytes(), subject.as_bytes());
         let columns = query_row.bytes().zip(subject_row.bytes());
         Rows {
-            query_start: alignment.query.start + 1,
-            query_end: alignment.query.end,
+            query_start: self.query_position(alignment.query.start + 1),
+            query_end: self.query_position(alignment.query.end),
             subject_start: alignment.subject.start + 1,
             subject_end: alignment.subject.end,
             length: path.length(),
@@ -77,6 +106,9 @@ impl Serialize for Pair<'_> {
         map.serialize_entry("query_length", &self.query.residues.len())?;
         map.serialize_entry("subject_length", &self.subject.residues.len())?;
         map.serialize_entry("score", &outcome.score)?;
+        if self.scheme.molecule == Molecule::Dna {
+            map.serialize_entry("strand", if outcome.is_reverse { "minus" } else { "plus" })?;
+        }
         if let Some(nats) = &outcome.hybrid_score {
             map.serialize_entry("hybrid_score", nats)?;
         }

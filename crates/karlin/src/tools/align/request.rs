@@ -2,7 +2,7 @@
 
 use crate::check::given;
 use crate::tools::scheme::files;
-use crate::{Input, Scoring};
+use crate::{Input, Scoring, Strand};
 use karlin_core::{Error, Molecule, Result};
 use std::path::PathBuf;
 
@@ -39,6 +39,8 @@ pub struct Request {
     pub molecule: Option<Molecule>,
     pub force_molecule: bool,
     pub mode: Mode,
+    /// The strands of a DNA query to try; both, if none is given.
+    pub strand: Option<Strand>,
     pub ungapped: bool,
     pub score_only: bool,
     pub posterior: bool,

@@ -3,7 +3,7 @@
 use super::pair::{MOST_TIES, Pair};
 use karlin_align::Column;
 use karlin_align::optimal::Alignment;
-use karlin_core::{Molecule, Record};
+use karlin_core::Molecule;
 use std::collections::HashSet;
 use std::f64::consts::LN_2;
 use std::fmt::{self, Display, Formatter};
@@ -37,6 +37,9 @@ impl Display for Pair<'_> {
         if let Some(found) = outcome.significance {
             let (evalue, pvalue) = (chance(found.evalue), chance(found.pvalue()));
             write!(out, ", {:.1} bits, E {evalue}, P {pvalue}", found.bits)?;
+        }
+        if outcome.is_reverse {
+            write!(out, ", on the query's minus strand")?;
         }
         writeln!(out)?;
         let Some(alignment) = &outcome.alignment else {
@@ -77,13 +80,19 @@ impl Pair<'_> {
     fn blocks(&self, alignment: &Alignment, posteriors: Option<&[f64]>) -> String {
         let rows = self.rows(alignment);
         let (query, subject) = (rows.query_row, rows.subject_row);
-        let digits = rows.query_end.max(rows.subject_end).to_string().len();
-        let numbered = |label: &str, letters: &str, used: &mut usize| {
-            let count = letters.bytes().filter(|&letter| letter != b'-').count();
-            let first = *used + usize::from(count > 0);
-            *used += count;
-            format!("{label}  {first:<digits$}  {letters}  {used}\n")
-        };
+        let highest = self
+            .query_position(alignment.query.start)
+            .max(rows.query_end);
+        let digits = highest.max(rows.subject_end).to_string().len();
+        let on_query = |place| self.query_position(place);
+        let numbered =
+            |label: &str, letters: &str, used: &mut usize, position: &dyn Fn(usize) -> usize| {
+                let count = letters.bytes().filter(|&letter| letter != b'-').count();
+                let first = *used + usize::from(count > 0);
+                *used += count;
+                let (first, last) = (position(first), position(*used));
+                format!("{label}  {first:<digits$}  {letters}  {last}\n")
+            };
         let (mut query_used, mut subject_used) = (alignment.query.start, alignment.subject.start);
         let mut text = String::new();
         for start in (0..query.len()).step_by(LINE_LENGTH) {
@@ -92,10 +101,10 @@ impl Pair<'_> {
             let columns = query.bytes().zip(subject.bytes());
             let marks: String = columns.map(|(a, b)| self.mark(a, b)).collect();
             text += "\n";
-            text += &numbered("Query", query, &mut query_used);
+            text += &numbered("Query", query, &mut query_used, &on_query);
             text += format!("       {:digits$}  {marks}", "").trim_end();
             text += "\n";
-            text += &numbered("Sbjct", subject, &mut subject_used);
+            text += &numbered("Sbjct", subject, &mut subject_used, &|place| place);
             if let Some(posteriors) = posteriors {
                 let tenths =
                     |chance: &f64| char::from(b"0123456789*"[(chance * 10.0).round() as usize]);
@@ -129,12 +138,12 @@ impl Pair<'_> {
         }
         let widths = matrix.iter().flatten().map(|score| score.to_string().len());
         let width = 1 + widths.max().unwrap_or(0);
-        let labels =
-            |record: &Record| format!(" {}", self.scheme.molecule.decode(&record.residues));
+        let labels = |codes: &[u8]| format!(" {}", self.scheme.molecule.decode(codes));
+        let query = labels(&self.query_codes(0..self.query.residues.len()));
         let label = |letter| format!("{letter:>width$} ");
-        let heading: String = labels(self.subject).chars().map(label).collect();
+        let heading: String = labels(&self.subject.residues).chars().map(label).collect();
         let mut text = format!("\n {}\n", heading.trim_end());
-        for (row, (scores, letter)) in matrix.iter().zip(labels(self.query).chars()).enumerate() {
+        for (row, (scores, letter)) in matrix.iter().zip(query.chars()).enumerate() {
             let star = |column| [' ', '*'][usize::from(path.contains(&(row, column)))];
             let cell = |(column, score): (usize, &i32)| format!("{score:>width$}{}", star(column));
             let cells: String = scores.iter().enumerate().map(cell).collect();

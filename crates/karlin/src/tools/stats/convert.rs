@@ -63,7 +63,7 @@ pub fn fill(request: &Request, evalues: &Evalues, found: &mut Statistics) -> Res
     match &found.shuffled {
         Some(fit) if request.pair.is_some() => lengths = Some(fit.lengths),
         None if lengths.is_some() && score.or(wanted).is_none() => {
-            let needs = "-query_length and -subject_length need -score, -bits, -evalue or -pvalue";
+            let needs = "-query_length needs -score, -bits, -evalue or -pvalue";
             return Err(Error::input(needs));
         }
         _ => {}
@@ -81,7 +81,7 @@ pub fn fill(request: &Request, evalues: &Evalues, found: &mut Statistics) -> Res
     if request.dbsize.is_some() && (lengths.is_none() || evalue.is_none())
         || request.hits.is_some() && evalue.is_none()
     {
-        let needs = "-dbsize and -hits need a score, with -query_length and -subject_length";
+        let needs = "-db, -dbsize and -hits need a score, with -query_length";
         return Err(Error::input(needs));
     }
     (found.score, found.bits) = (score, score.map(|score| gumbel.bits(score)));

@@ -7,6 +7,7 @@ mod convert;
 mod methods;
 mod profiles;
 mod request;
+mod sizes;
 mod statistics;
 
 pub use profiles::ProfileFit;
@@ -49,7 +50,11 @@ impl Request {
     /// ```
     pub fn run(&self, watch: &Watch) -> Result<Outcome> {
         self.check()?;
-        let seed = self.seed.unwrap_or(1);
+        self.clone().answer(watch)
+    }
+
+    fn answer(mut self, watch: &Watch) -> Result<Outcome> {
+        let (seed, mean_length) = (self.seed.unwrap_or(1), self.measure_database(watch)?);
         if let Some(path) = &self.in_hmm {
             return profiles::of_hmms(path, seed).map(Outcome::Profiles);
         }
@@ -69,8 +74,11 @@ impl Request {
                 (scheme, counted, None)
             }
         };
-        let (mut found, evalues) = methods::find(self, &scheme, background, pair, watch)?;
-        convert::fill(self, &evalues, &mut found)?;
+        let assumed = self.assume_subject_length(mean_length, scheme.molecule);
+        let (mut found, evalues) = methods::find(&self, &scheme, background, pair, watch)?;
+        found.subject_length = assumed;
+        found.dbsize = self.dbsize.filter(|_| self.db.is_some());
+        convert::fill(&self, &evalues, &mut found)?;
         if let Some(fit) = found.shuffled.as_ref().filter(|_| self.plot) {
             let gaps = found.gap_costs().map(|costs| format!("gap costs {costs}"));
             let scheme = format!("{}, {}", found.scores, gaps.unwrap_or("no gaps".into()));

@@ -55,6 +55,7 @@ pub struct Request {
     pub evalue: Option<f64>,
     pub pvalue: Option<f64>,
     pub dbsize: Option<usize>,
+    pub db: Option<String>,
     pub hits: Option<u32>,
 }
 
@@ -68,9 +69,9 @@ impl Request {
     pub(super) fn check(&self) -> Result<()> {
         const VALUES: &str = "score bits evalue pvalue";
         const OF_SCHEMES: &str = "FILE reward penalty molecule ungapped background method pairs \
-            area repeats score bits evalue pvalue query_length subject_length plot dbsize hits";
+            area repeats score bits evalue pvalue query_length subject_length plot dbsize db hits";
         let mut given = given!(self: molecule in_hmm in_pssm ungapped background method pairs area
-            repeats plot query_length subject_length score bits evalue pvalue dbsize hits;
+            repeats plot query_length subject_length score bits evalue pvalue dbsize db hits;
             self.scoring: matrix reward penalty gapopen gapextend);
         given.0.extend(self.pair.as_ref().map(|_| "FILE"));
         given.exclude("in_hmm in_pssm", OF_SCHEMES)?;
@@ -79,13 +80,15 @@ impl Request {
         given.exclude("FILE", "query_length subject_length background")?;
         given.exclude("ungapped", "gapopen gapextend")?;
         given.exclude(VALUES, VALUES)?;
-        given.require_all("query_length subject_length", "query_length subject_length")?;
+        given.exclude("db", "dbsize")?;
+        given.require("subject_length", "query_length")?;
         within("pairs", self.pairs, 20..=100_000_000)?;
         within("area", self.area, 1..=100_000)?;
         within("repeats", self.repeats, 2..=10_000)?;
         within("hits", self.hits, 0..=1_000_000)?;
         within("query_length", self.query_length, 1..)?;
         within("subject_length", self.subject_length, 1..)?;
+        within("dbsize", self.dbsize, 1..)?;
         positive("score", self.score, f64::INFINITY)?;
         positive("bits", self.bits, f64::INFINITY)?;
         positive("evalue", self.evalue, f64::INFINITY)?;

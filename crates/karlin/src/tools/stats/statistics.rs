@@ -35,6 +35,10 @@ pub struct Statistics {
     pub pair_score: Option<f64>,
     /// The letters that were counted with their shares, and their entropy in bits.
     pub background: Option<(Vec<(char, f64)>, f64)>,
+    /// The letters of the request's `db`.
+    pub dbsize: Option<usize>,
+    /// The length that was assumed, where the request gave none.
+    pub subject_length: Option<usize>,
     pub score: Option<f64>,
     pub bits: Option<f64>,
     pub evalue: Option<Estimate>,
@@ -95,6 +99,12 @@ impl Statistics {
             let label = "background entropy (bits a letter)";
             answer.number("background_entropy", label, *entropy);
             answer.field("background", Value::from_iter(shares.iter().copied()));
+        }
+        if let Some(letters) = self.dbsize {
+            answer.fact("dbsize", "letters in the database", letters);
+        }
+        if let Some(length) = self.subject_length {
+            answer.fact("subject_length", "assumed subject length", length);
         }
         answer.estimate("score", "raw score", self.score.map(Estimate::exact));
         answer.estimate("bits", "bit score", self.bits.map(Estimate::exact));

@@ -1,6 +1,7 @@
 //! Dynamic programming: a plain reference and a vector kernel for each recurrence.
 
 pub mod band;
+pub mod frameshift;
 pub mod greedy;
 pub mod hybrid;
 mod lanes;

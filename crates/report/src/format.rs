@@ -15,7 +15,7 @@ use crate::xml_json::serializer::Dialect;
 use crate::xml_json::xml::Xml;
 use crate::xml_json::xml2::Xml2;
 use karlin_core::{Error, Result};
-use karlin_search::Program;
+use karlin_search::{Options, Program};
 use std::path::Path;
 use std::str::FromStr;
 
@@ -78,14 +78,19 @@ impl Format {
         }
     }
 
-    /// Refuses a format that cannot show this program's results, or go to this path.
-    pub fn check(&self, program: Program, path: &Path) -> Result<()> {
+    /// Refuses a format that cannot show this search's results, or go to this path.
+    pub fn check(&self, options: &Options, path: &Path) -> Result<()> {
+        if options.frameshift.is_some() && !self.shows_frameshifts() {
+            return Err(Error::input(
+                "this -outfmt cannot show the alignments of -frameshift; use 0, 5 or 6",
+            ));
+        }
         let writer = self.writer();
         match writer.file_extension().is_some() && path == Path::new("-") {
             true => Err(Error::input(
                 "-outfmt 13 and 14 write a file for each query: give -out, or use 15 or 16",
             )),
-            false => writer.check(program),
+            false => writer.check(options.program()),
         }
     }
 
@@ -98,6 +103,13 @@ impl Format {
             )),
             _ => Ok(()),
         }
+    }
+
+    fn shows_frameshifts(&self) -> bool {
+        use Format::*;
+        self.is_pairwise()
+            || matches!(self, Screen(_) | Xml | Table(_) | Archive | Xml2(_))
+            || matches!(self, Features(_) | Paf | Fasta(_))
     }
 
     /// Whether it has columns that only NCBI's `taxdb` files can fill.

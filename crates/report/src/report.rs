@@ -46,7 +46,7 @@ impl Report {
         path: &Path,
         inputs: Vec<PathBuf>,
     ) -> Result<Self> {
-        format.check(origin.options.program(), path)?;
+        format.check(&origin.options, path)?;
         let writer = format.writer();
         let needs = writer.needs();
         let context = Context::new(origin, layout, needs)?;

@@ -2,15 +2,21 @@
 //! these types, so their fields are part of a stored format.
 
 use karlin_align::Path;
+use karlin_align::frameshift::Frameshift;
 use karlin_core::{Frame, Record};
 use karlin_stats::Gumbel;
+use karlin_stats::composition::Rule;
 use serde::{Deserialize, Serialize};
+use std::borrow::Cow;
 use std::ops::Range;
 
 /// One side of an alignment: zero-based, half-open, in the letters of its frame.
 ///
 /// [`Frame::on_sequence`] positions it on the stored sequence. It counts from the ends of the whole
 /// sequence, also where only a window was searched.
+///
+/// An alignment with frameshifts is given in the frame of its first codon, as the whole codons of
+/// that frame which it covers. [`Span::on_sequence`] has its true end, up to two bases further.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Span {
     pub frame: Frame,
@@ -26,6 +32,53 @@ impl Span {
     pub fn length(&self) -> usize {
         self.end - self.start
     }
+
+    /// Those of an alignment's frameshifts that lie on this side: all of them, or none.
+    pub fn own<'a>(&self, frameshifts: &'a [Frameshift]) -> &'a [Frameshift] {
+        match self.frame {
+            Frame::Translated(_) => frameshifts,
+            _ => &[],
+        }
+    }
+
+    /// Where this side of an alignment lies on the stored sequence of `length` letters.
+    pub fn on_sequence(&self, frameshifts: &[Frameshift], length: usize) -> Range<usize> {
+        let Range { start, end } = self.frame.on_sequence(self.range(), length);
+        let further = net_shift(self.own(frameshifts)).rem_euclid(3) as usize;
+        match self.frame.is_reverse() {
+            true => start - further..end,
+            false => start..end + further,
+        }
+    }
+
+    /// Those stored letters, with each frameshift undone, so that they are read in one frame.
+    pub fn mend<'a>(&self, frameshifts: &[Frameshift], stored: &'a [u8]) -> Cow<'a, [u8]> {
+        if self.own(frameshifts).is_empty() {
+            return stored.into();
+        }
+        let in_reading_order = |mut bases: Vec<u8>| {
+            if self.frame.is_reverse() {
+                bases.reverse();
+            }
+            bases
+        };
+        let (bases, mut mended, mut next) = (in_reading_order(stored.into()), Vec::new(), 0);
+        for shift in frameshifts {
+            let end = next + 3 * shift.codons as usize - mended.len();
+            mended.extend(&bases[next..end]);
+            next = end.wrapping_add_signed(shift.bases.into());
+        }
+        mended.extend(&bases[next..]);
+        in_reading_order(mended).into()
+    }
+}
+
+/// The bases that some frameshifts skip, less those that they read again.
+pub fn net_shift(frameshifts: &[Frameshift]) -> isize {
+    frameshifts
+        .iter()
+        .map(|shift| isize::from(shift.bases))
+        .sum()
 }
 
 /// How the scores of a pair were fitted to its composition.
@@ -39,6 +92,15 @@ pub enum Rescoring {
     Adjusted,
 }
 
+impl From<Rule> for Rescoring {
+    fn from(rule: Rule) -> Self {
+        match rule {
+            Rule::Rescaled => Self::Rescaled,
+            Rule::Adjusted => Self::Adjusted,
+        }
+    }
+}
+
 /// One local alignment (a high-scoring segment pair).
 ///
 /// In `blastn` the subject is always on its plus strand, and the query on either.
@@ -47,6 +109,9 @@ pub struct Hsp {
     pub query: Span,
     pub subject: Span,
     pub path: Path,
+    /// The changes of frame on the translated side, in order. They are no columns of the path.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub frameshifts: Vec<Frameshift>,
     pub score: i32,
     pub bits: f64,
     pub evalue: f64,

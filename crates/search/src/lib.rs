@@ -26,7 +26,10 @@ mod runtime;
 mod seed;
 mod tuning;
 
-pub use hsp::{Candidate, Hit, Hsp, QueryResult, QueryStatistics, Rescoring, Round, Span};
+pub use hsp::{
+    Candidate, Hit, Hsp, QueryResult, QueryStatistics, Rescoring, Round, Span, net_shift,
+};
+pub use karlin_align::frameshift::Frameshift;
 pub use pipeline::Search;
 pub use plan::Plan;
 pub use plan::matrix_file::MatrixFile;

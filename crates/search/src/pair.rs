@@ -8,6 +8,7 @@ use crate::prepare::batch::{Batch, Context};
 use crate::prepare::block::{Block, Subject};
 use crate::prepare::frames::Window;
 use karlin_align::Path;
+use karlin_align::frameshift::Frameshift;
 use karlin_align::xdrop::Extension;
 use karlin_core::scoring::Profile;
 use std::cmp::Reverse;
@@ -64,6 +65,7 @@ pub(crate) struct Alignment {
     pub score: i32,
     /// The path is empty until the HSP is traced.
     pub path: Path,
+    pub frameshifts: Vec<Frameshift>,
     pub evalue: f64,
     pub linked: u32,
     pub rescoring: Rescoring,
@@ -86,6 +88,7 @@ impl From<&UngappedHsp> for Alignment {
             anchor: (word, (word + subject).saturating_sub(query)),
             score: hsp.score,
             path: Path::default(),
+            frameshifts: Vec::new(),
             evalue: 0.0,
             linked: 1,
             rescoring: Rescoring::None,

@@ -8,6 +8,8 @@ use crate::{Frequencies, Gumbel, MeanLength, ScoreDistribution, SearchSpace, Ser
 use karlin_core::scoring::{GapCosts, Matrix};
 use karlin_core::{Molecule, Result, simd};
 
+const SEED: u64 = 1;
+
 /// The statistics of a matrix with its gap costs.
 #[derive(Clone, Debug)]
 pub struct Scheme {
@@ -28,7 +30,6 @@ impl Scheme {
     /// `gaps` is None for a search without gaps. In DNA, 0/0 stands for the linear costs of
     /// greedy extension. A scheme that NCBI's tables lack is simulated, with a fixed seed.
     pub fn new(molecule: Molecule, matrix: &Matrix, gaps: Option<GapCosts>) -> Result<Self> {
-        const SEED: u64 = 1;
         if let Some(scheme) = Self::tabulated(molecule, matrix, gaps)? {
             return Ok(scheme);
         }
@@ -36,6 +37,20 @@ impl Scheme {
         let model = Simulator::new(simd::chosen()?, molecule, matrix, gaps, scheme.background)?;
         model.check_phase(SEED)?;
         let gapped = Some(model.constants(&model.by_importance(SEED, None)?));
+        Ok(Self { gapped, ..scheme })
+    }
+
+    /// For a protein against DNA, where a frameshift has this cost.
+    pub fn with_frameshifts(matrix: &Matrix, gaps: GapCosts, cost: i32) -> Result<Self> {
+        let scheme = Self::new(Molecule::Protein, matrix, Some(gaps))?;
+        let tabled = is_builtin(matrix).then(|| tables::frameshifts(&matrix.name, gaps, cost));
+        if let gapped @ Some(_) = tabled.flatten() {
+            return Ok(Self { gapped, ..scheme });
+        }
+        let (level, background) = (simd::chosen()?, scheme.background);
+        let model = Simulator::new(level, Molecule::Protein, matrix, Some(gaps), background)?;
+        let usual = scheme.gumbel(&scheme.ideal).lambda;
+        let gapped = Some(model.constants(&model.with_frameshifts(cost, usual, SEED)?));
         Ok(Self { gapped, ..scheme })
     }
 

@@ -3,10 +3,11 @@
 
 use crate::data::{lines_of, number};
 use crate::ungapped::gcd;
-use crate::{Gumbel, MeanLength, Spouge};
+use crate::{Gumbel, Line, MeanLength, Spouge};
 use karlin_core::scoring::{GapCosts, Matrix};
 
 const PROTEIN: &str = include_str!("../data/gapped_protein.tsv");
+const FRAMESHIFTS: &str = include_str!("../data/frameshifts.tsv");
 const DNA: &str = include_str!("../data/gapped_dna.tsv");
 
 /// What a search needs to know of a scheme with gaps.
@@ -65,6 +66,30 @@ pub(crate) fn protein(matrix: &str, gaps: GapCosts) -> Option<Gapped> {
         gumbel: gumbel(row),
         length: length(row),
         spouge: Some(Spouge::new(gumbel(row), slopes, ungapped, shortest_gap)),
+    })
+}
+
+/// karlin's own constants for the usual schemes with frameshifts, which spare a search their simulation.
+pub(crate) fn frameshifts(matrix: &str, gaps: GapCosts, cost: i32) -> Option<Gapped> {
+    let rows = lines_of(
+        FRAMESHIFTS,
+        &format!("{}/{cost}", matrix.to_ascii_uppercase()),
+    );
+    let row = rows.iter().find(|row| costs(row) == Some(gaps))?;
+    let [mean, variance, covariance] = [5, 7, 9].map(|column| Line {
+        slope: number(row[column]),
+        intercept: number(row[column + 1]),
+    });
+    let gumbel = gumbel(row);
+    Some(Gapped {
+        gumbel,
+        length: length(row),
+        spouge: Some(Spouge {
+            gumbel,
+            mean,
+            variance,
+            covariance,
+        }),
     })
 }
 

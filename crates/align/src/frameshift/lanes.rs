@@ -143,7 +143,10 @@ fn first_cell<S: Simd, const BLOCKS: usize>(
     stage: usize,
     score: i32,
 ) -> Cell {
-    let Stage { diagonal, score: zero } = table.stages[stage];
+    let Stage {
+        diagonal,
+        score: zero,
+    } = table.stages[stage];
     for (index, block) in table.blocks.iter().enumerate().skip(stage * STAGE * BLOCKS) {
         let mut first = usize::MAX;
         for (frame, lanes) in block.0.iter().enumerate() {

@@ -89,7 +89,9 @@ impl Extender {
     pub fn extend<'a>(&'a mut self, problem: Problem<'a>) -> Extension<'a> {
         for (table, side) in self.tables.iter_mut().zip(Side::both(&problem)) {
             match problem.band {
-                Band::Narrow => dispatch!(self.level, simd => lanes::fill::<_, 1>(simd, side, table)),
+                Band::Narrow => {
+                    dispatch!(self.level, simd => lanes::fill::<_, 1>(simd, side, table))
+                }
                 Band::Wide => dispatch!(self.level, simd => lanes::fill::<_, 4>(simd, side, table)),
             }
         }

@@ -59,7 +59,11 @@ impl<'a> Side<'a> {
     pub fn read_codons(&self, bases: isize, codons: &mut [u8]) {
         let (frame, place) = self.find(bases);
         let count = codons.len() as isize;
-        let first = if self.is_before { place + 1 - count } else { place };
+        let first = if self.is_before {
+            place + 1 - count
+        } else {
+            place
+        };
         let within = |place: isize| place.clamp(0, frame.len() as isize) as usize;
         let present = &frame[within(first)..within(first + count)];
         codons.fill(GAP);

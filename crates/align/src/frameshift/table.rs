@@ -88,8 +88,8 @@ impl Table {
                 let above = (row.checked_sub(length)).map(|row| (Column::QueryOnly, row, bases));
                 let beside = (Column::SubjectOnly, row, bases - 3 * length as isize);
                 let mut origins = above.into_iter().chain([beside]);
-                let (column, row, bases) =
-                    origins.find(|&(_, row, bases)| self.score(side, row, bases) == Some(before))?;
+                let (column, row, bases) = origins
+                    .find(|&(_, row, bases)| self.score(side, row, bases) == Some(before))?;
                 Some((Step::Columns(column, length), before, row, bases))
             };
             let gap = (1..=row.max(self.width * LANES)).find_map(before_gap);

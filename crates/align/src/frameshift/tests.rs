@@ -48,7 +48,8 @@ fn every_level_equals_the_plain_twin_and_traces_its_score() {
             codons.extend(dice.sequence(skipped, LETTERS));
         }
         codons.extend(dice.sequence(3, LETTERS));
-        let frames = [0, 1, 2].map(|frame| Vec::from_iter(codons[frame..].iter().step_by(3).copied()));
+        let frames =
+            [0, 1, 2].map(|frame| Vec::from_iter(codons[frame..].iter().step_by(3).copied()));
         let letter = dice.below(length);
         let problem = Problem {
             protein: Profile {
@@ -78,7 +79,10 @@ fn every_level_equals_the_plain_twin_and_traces_its_score() {
 
 #[test]
 fn an_added_base_is_skipped_and_a_lost_one_is_made_up_for() {
-    let (matrix, code) = (Matrix::builtin("BLOSUM62").unwrap(), GeneticCode::new(1).unwrap());
+    let (matrix, code) = (
+        Matrix::builtin("BLOSUM62").unwrap(),
+        GeneticCode::new(1).unwrap(),
+    );
     let protein = Molecule::Protein.encode("WCHYMWCHYPWCHYM");
     // There is a C too many after the first M, and the last base of P is lost.
     let dna = Molecule::Dna.encode("GGTGGTGTCATTATATGCTGGTGTCATTATCCTGGTGTCATTATATGGG");
@@ -89,7 +93,10 @@ fn an_added_base_is_skipped_and_a_lost_one_is_made_up_for() {
             protein: Profile::of_sequence(&protein, &matrix),
             frames: frames.each_ref().map(Vec::as_slice),
             anchor,
-            gaps: GapCosts { open: 11, extend: 1 },
+            gaps: GapCosts {
+                open: 11,
+                extend: 1,
+            },
             frameshift: 15,
             xdrop: 40,
             band: Band::Narrow,

@@ -272,7 +272,7 @@ impl Request {
                 "-shard: each round of psiblast needs the whole database; split the queries instead",
             ));
         }
-        settings.format().check(program, settings.out())?;
+        settings.format().check(&options, settings.out())?;
         Ok(options)
     }
 

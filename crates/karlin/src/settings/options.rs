@@ -104,6 +104,7 @@ impl Settings {
 
     fn apply_statistics(&self, options: &mut Options) {
         set(&mut options.composition, self.comp_based_stats);
+        options.sum_statistics &= self.frameshift.is_none();
         set(&mut options.sum_statistics, self.sum_stats);
         set(&mut options.max_intron_length, self.max_intron_length);
         // As in BLAST+, 0 asks for the real size.
@@ -126,6 +127,7 @@ impl Settings {
 
     fn apply_extension(&self, options: &mut Options) {
         options.gapped &= !self.ungapped;
+        options.frameshift = self.frameshift;
         set(&mut options.xdrop_ungapped, self.xdrop_ungap);
         set(&mut options.xdrop_gapped, self.xdrop_gap);
         set(&mut options.xdrop_final, self.xdrop_gap_final);

@@ -20,7 +20,7 @@ const CONFLICTS: &[(&str, &str)] = &[
     ("db", "subject_loc"),
     ("db_soft_mask", "db_hard_mask"),
     ("matrix", "reward penalty"),
-    ("miss_rate", "in_hmm word_size threshold"),
+    ("miss_rate", "in_hmm word_size threshold frameshift"),
     ("max_target_seqs", "num_descriptions num_alignments"),
     ("range_culling", "long_query"),
     ("ignore_msa_master", "msa_master_idx"),

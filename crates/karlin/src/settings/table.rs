@@ -124,6 +124,9 @@ settings! {
         gapopen: Option<i32> = "N", gap_cost, !TX, Hits;
         /// The cost of each letter of a gap
         gapextend: Option<i32> = "N", gap_cost, !TX, Hits;
+        /// Let an alignment change its frame at this cost, such as 15, to run through the lost and
+        /// added bases of a long read or a pseudogene
+        frameshift: Option<i32> = "COST", i32::from_str, X | TN, Hits;
     }
     "Statistics" {
         /// Fit the scores to each pair's composition: 0 not at all, 1 by rescaling, 2 by adjusting

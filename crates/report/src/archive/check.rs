@@ -5,7 +5,7 @@ use crate::content::{Findings, ReportedHsp, Subject};
 use karlin_align::Column;
 use karlin_core::input::LONGEST_SEQUENCE;
 use karlin_core::{Frame, Molecule};
-use karlin_search::{Program, Span};
+use karlin_search::{Frameshift, Program, Span, net_shift};
 
 /// Whether every code is a letter, and every span lies within its sequence and fits its path.
 pub fn is_consistent(findings: &Findings, program: Program) -> bool {
@@ -55,6 +55,23 @@ impl Side {
         };
         has_frame && span.start <= span.end && span.end <= span.frame.length(self.length)
     }
+
+    /// Whether a span that it holds is that of so many letters, with frameshifts between them.
+    fn is_spanned(&self, span: &Span, letters: usize, frameshifts: &[Frameshift]) -> bool {
+        let frameshifts = span.own(frameshifts);
+        let is_inner = |one: &Frameshift| {
+            one.bases.unsigned_abs() == 1 && (1..letters).contains(&(one.codons as usize))
+        };
+        let (net, phase) = (
+            net_shift(frameshifts),
+            span.frame.number().unsigned_abs().saturating_sub(1),
+        );
+        let last_base = 3 * span.end + usize::from(phase) + net.rem_euclid(3) as usize;
+        letters.checked_add_signed(net.div_euclid(3)) == Some(span.length())
+            && frameshifts.iter().all(is_inner)
+            && frameshifts.is_sorted_by(|one, next| one.codons < next.codons)
+            && (frameshifts.is_empty() || last_base <= self.length)
+    }
 }
 
 fn are_letters(codes: &[u8], molecule: Molecule) -> bool {
@@ -72,8 +89,9 @@ fn fits(alignment: &ReportedHsp, query: &Side, subject: &Side) -> bool {
     let mut masks = alignment.subject_masks.iter();
     query.holds(&hsp.query)
         && subject.holds(&hsp.subject)
-        && letters(Column::SubjectOnly) == hsp.query.length()
-        && letters(Column::QueryOnly) == hsp.subject.length()
-        && alignment.subject_codes.len() == hsp.subject.length()
+        && query.is_spanned(&hsp.query, letters(Column::SubjectOnly), &hsp.frameshifts)
+        && subject.is_spanned(&hsp.subject, letters(Column::QueryOnly), &hsp.frameshifts)
+        && (hsp.frameshifts.is_empty() || query.is_translated != subject.is_translated)
+        && alignment.subject_codes.len() == letters(Column::QueryOnly)
         && masks.all(|mask| mask.start <= mask.end && mask.end <= subject.length)
 }

@@ -7,7 +7,7 @@ use karlin_align::Column;
 use karlin_core::alphabet::{dna, protein};
 use karlin_core::translate::GeneticCode;
 use karlin_core::{Frame, Molecule};
-use karlin_search::Span;
+use karlin_search::{Frameshift, Span};
 use std::borrow::Cow;
 use std::ops::Range;
 
@@ -15,6 +15,15 @@ pub const GAP: u8 = b'-';
 /// Stands in a row for a hyphen that is a letter of the stored sequence. It is printed as a hyphen,
 /// but unlike a gap it has a position.
 pub const STORED_HYPHEN: u8 = b'~';
+
+/// The marks of frameshifts in a translated row, as DIAMOND has them. The other row has a gap there.
+const BASE_SKIPPED: u8 = b'\\';
+const BASE_READ_AGAIN: u8 = b'/';
+
+/// The bases by which a character of a row shifts the frame.
+pub fn frameshift_of(letter: u8) -> isize {
+    isize::from(letter == BASE_SKIPPED) - isize::from(letter == BASE_READ_AGAIN)
+}
 
 /// The letter of a code in a row.
 pub fn letter(molecule: Molecule, code: u8) -> u8 {
@@ -44,7 +53,7 @@ pub struct AlignedHsp<'a> {
 
 /// One side of an alignment as it is shown. A DNA query always runs forwards there.
 pub struct Row {
-    /// Upper-case letters and gaps.
+    /// Upper-case letters, gaps and the marks of frameshifts.
     pub letters: Vec<u8>,
     pub span: Span,
     /// Of the whole stored sequence.
@@ -52,8 +61,8 @@ pub struct Row {
 }
 
 /// The ends of a span on its stored sequence, counted from 1, in the direction of reading.
-pub fn ends(span: Span, sequence_length: usize) -> (usize, usize) {
-    let stored = span.frame.on_sequence(span.range(), sequence_length);
+fn ends(span: Span, frameshifts: &[Frameshift], sequence_length: usize) -> (usize, usize) {
+    let stored = span.on_sequence(frameshifts, sequence_length);
     match span.frame.is_reverse() {
         true => (stored.end, stored.start + 1),
         false => (stored.start + 1, stored.end),
@@ -120,25 +129,31 @@ impl AlignedHsp<'_> {
     /// The first and last positions on the query and on the subject, as they are shown.
     pub fn ends(&self) -> [(usize, usize); 2] {
         let (query, subject) = self.spans();
+        let frameshifts = &self.alignment.hsp.frameshifts;
         [
-            ends(query, self.query_length),
-            ends(subject, self.subject_length),
+            ends(query, frameshifts, self.query_length),
+            ends(subject, frameshifts, self.subject_length),
         ]
     }
 
     /// The query's row and the subject's.
     pub fn rows(&self) -> (Row, Row) {
         let (query, subject) = self.spans();
-        let query = Row {
+        let mut query = Row {
             letters: self.letters(&self.query_codes, Column::SubjectOnly),
             span: query,
             sequence_length: self.query_length,
         };
-        let subject = Row {
+        let mut subject = Row {
             letters: self.letters(&self.alignment.subject_codes, Column::QueryOnly),
             span: subject,
             sequence_length: self.subject_length,
         };
+        match (&self.alignment.hsp.frameshifts[..], query.span.frame) {
+            ([], _) => {}
+            (frameshifts, Frame::Protein) => subject.mark(frameshifts, &mut query),
+            (frameshifts, _) => query.mark(frameshifts, &mut subject),
+        }
         (query, subject)
     }
 
@@ -166,8 +181,56 @@ impl AlignedHsp<'_> {
 }
 
 impl Row {
+    /// Adds a column for each frameshift to this translated row, and to the protein's.
+    fn mark(&mut self, frameshifts: &[Frameshift], protein: &mut Self) {
+        let (mut frameshifts, mut codons) = (frameshifts.iter().peekable(), 0);
+        let rows = [&mut self.letters, &mut protein.letters].map(std::mem::take);
+        for (&own, &across) in rows[0].iter().zip(&rows[1]) {
+            if let Some(shift) = frameshifts.next_if(|shift| own != GAP && shift.codons == codons) {
+                self.letters.push(if shift.bases > 0 {
+                    BASE_SKIPPED
+                } else {
+                    BASE_READ_AGAIN
+                });
+                protein.letters.push(GAP);
+            }
+            self.letters.push(own);
+            protein.letters.push(across);
+            codons += u32::from(own != GAP);
+        }
+    }
+
+    /// The stretches between the row's frameshifts, each in its own frame.
+    pub fn stretches(&self) -> Vec<Span> {
+        let Frame::Translated(number) = self.span.frame else {
+            return vec![self.span];
+        };
+        let mut base = 3 * self.span.start + usize::from(number.unsigned_abs()) - 1;
+        let stretch = |letters: &[u8]| {
+            let is_codon = |&&letter: &&u8| letter != GAP && frameshift_of(letter) == 0;
+            let (start, codons) = (base / 3, letters.iter().filter(is_codon).count());
+            let frame = Frame::Translated(number.signum() * (base % 3 + 1) as i8);
+            base =
+                (base + 3 * codons).wrapping_add_signed(frameshift_of(letters[letters.len() - 1]));
+            Span {
+                frame,
+                start,
+                end: start + codons,
+            }
+        };
+        let stretches = self
+            .letters
+            .split_inclusive(|&letter| frameshift_of(letter) != 0);
+        stretches.map(stretch).collect()
+    }
+
     pub fn ends(&self) -> (usize, usize) {
-        ends(self.span, self.sequence_length)
+        let stretches = self.stretches();
+        let ends_of = |span: &Span| ends(*span, &[], self.sequence_length);
+        (
+            ends_of(&self.span).0,
+            ends_of(stretches.last().unwrap_or(&self.span)).1,
+        )
     }
 
     /// The line between this row and the subject's: bars for DNA, else letters and `+`.
@@ -185,7 +248,8 @@ impl Row {
 
     /// Changes the letters in `masks`, which are in the row's frame and sorted by their starts.
     pub fn mask(&mut self, masks: impl Iterator<Item = Range<usize>>, change: fn(u8) -> u8) {
-        let letters = self.letters.iter_mut().filter(|letter| **letter != GAP);
+        let is_letter = |letter: &&mut u8| **letter != GAP && frameshift_of(**letter) == 0;
+        let letters = self.letters.iter_mut().filter(is_letter);
         let mut masks = masks.peekable();
         for (position, letter) in (self.span.start..).zip(letters) {
             while masks.next_if(|mask| mask.end <= position).is_some() {}

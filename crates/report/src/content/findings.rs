@@ -99,14 +99,16 @@ impl ReportedHsp {
 
     /// Its place on the stored query.
     pub fn on_query(&self, query_length: usize) -> Range<usize> {
-        let span = self.hsp.query;
-        span.frame.on_sequence(span.range(), query_length)
+        self.hsp
+            .query
+            .on_sequence(&self.hsp.frameshifts, query_length)
     }
 
     /// Its place on the stored subject.
     pub fn on_subject(&self, subject_length: usize) -> Range<usize> {
-        let span = self.hsp.subject;
-        span.frame.on_sequence(span.range(), subject_length)
+        self.hsp
+            .subject
+            .on_sequence(&self.hsp.frameshifts, subject_length)
     }
 
     /// The same with `flank` more letters at each end, as far as the subject has them.

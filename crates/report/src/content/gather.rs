@@ -60,16 +60,17 @@ impl<'a> Gatherer<'a> {
             None => Vec::new(),
         };
         let alignment = |hsp: Hsp| {
-            let stored = hsp.subject.frame.on_sequence(hsp.subject.range(), length);
+            let stored = hsp.subject.on_sequence(&hsp.frameshifts, length);
             let first = masks.partition_point(|mask| mask.end <= stored.start);
             let reaching = masks[first..]
                 .iter()
                 .take_while(|mask| mask.start < stored.end);
             let subject_masks = reaching.cloned().collect();
             let codes = self.database.residues(oid, stored)?;
+            let mended = hsp.subject.mend(&hsp.frameshifts, &codes);
+            let read = read_in_frame(&mended, hsp.subject.frame, &self.code);
             Ok(ReportedHsp {
-                subject_codes: read_in_frame(&codes, hsp.subject.frame, &self.code)
-                    .unwrap_or(codes),
+                subject_codes: read.unwrap_or(codes),
                 subject_masks,
                 hsp,
             })

@@ -9,7 +9,8 @@ use super::positives::Positives;
 use karlin_core::translate::GeneticCode;
 use karlin_core::{Frame, Result};
 use karlin_db::{Defline, Taxonomy};
-use karlin_search::{Options, QueryStatistics, Span};
+use karlin_search::{Frameshift, Options, QueryStatistics, Span};
+use rayon::iter::Either;
 use std::borrow::Cow;
 use std::ops::Range;
 
@@ -129,9 +130,10 @@ impl<'a> QueryView<'a> {
         Name::of_subject(&self.context.origin, subject.oid, &subject.deflines[0])
     }
 
-    pub fn codes(&self, span: Span) -> Cow<'a, [u8]> {
-        let stored = &self.residues[span.frame.on_sequence(span.range(), self.length())];
-        let read = read_in_frame(stored, span.frame, &self.context.query_code);
+    pub fn codes(&self, span: Span, frameshifts: &[Frameshift]) -> Cow<'a, [u8]> {
+        let stored = &self.residues[span.on_sequence(frameshifts, self.length())];
+        let mended = span.mend(frameshifts, stored);
+        let read = read_in_frame(&mended, span.frame, &self.context.query_code);
         read.map_or(Cow::Borrowed(stored), Cow::Owned)
     }
 
@@ -142,16 +144,30 @@ impl<'a> QueryView<'a> {
     ) -> AlignedHsp<'s> {
         AlignedHsp {
             alignment,
-            query_codes: self.codes(alignment.hsp.query),
+            query_codes: self.codes(alignment.hsp.query, &alignment.hsp.frameshifts),
             query_length: self.length(),
             subject_length,
             molecule: self.options().program().aligned_molecule(),
         }
     }
 
-    /// The masks that overlap a row of the query.
+    /// The masks that overlap a row of the query, whose letters are numbered on from its start.
     pub fn masks_in(&self, row: &Row) -> impl Iterator<Item = Range<usize>> + use<'a> {
-        let Span { frame, start, end } = row.span;
+        if self.options().frameshift.is_none() {
+            return Either::Left(self.masks_on(row.span));
+        }
+        let (mut masks, mut first) = (Vec::new(), row.span.start);
+        for span in row.stretches() {
+            let renumber = |place: usize| place.clamp(span.start, span.end) - span.start + first;
+            masks
+                .extend((self.masks_on(span)).map(|mask| renumber(mask.start)..renumber(mask.end)));
+            first += span.length();
+        }
+        Either::Right(masks.into_iter())
+    }
+
+    fn masks_on(&self, span: Span) -> impl Iterator<Item = Range<usize>> + use<'a> {
+        let Span { frame, start, end } = span;
         let first = self
             .masks
             .partition_point(|mask| (mask.frame, mask.end) <= (frame, start));

@@ -5,7 +5,7 @@ use crate::content::{DOUBTFUL_EVALUE, Name, Origin, Target, query_defline};
 use crate::print::number;
 use karlin_core::{Molecule, Result};
 use karlin_db::{Database, Defline};
-use karlin_search::{Hsp, QueryResult, Span};
+use karlin_search::{Hsp, QueryResult, Span, net_shift};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -174,10 +174,19 @@ struct Placed<'a> {
 }
 
 impl Placed<'_> {
-    /// Where the border lies that has `offset` letters of a span before it.
-    fn at(&self, span: Span, offset: usize) -> f64 {
-        let place = span.start + offset;
-        (self.start + span.frame.on_sequence(place..place, self.length).start) as f64
+    /// Where the border lies that has `offset` letters of one side of an HSP before it.
+    fn at(&self, hsp: &Hsp, span: Span, offset: usize) -> f64 {
+        let frameshifts = span.own(&hsp.frameshifts);
+        let passed =
+            &frameshifts[..frameshifts.partition_point(|one| (one.codons as usize) < offset)];
+        let end = (span.start + offset).wrapping_add_signed(net_shift(passed).div_euclid(3));
+        let stored = Span { end, ..span }.on_sequence(passed, self.length);
+        (self.start
+            + if span.frame.is_reverse() {
+                stored.start
+            } else {
+                stored.end
+            }) as f64
     }
 }
 
@@ -196,7 +205,12 @@ fn laid_end_to_end<'a, Key: Ord>(
 fn mark(drawn: &Drawn, query: Placed, subject: Placed) -> Mark {
     let hsp = &drawn.hsp;
     let corners = |(x, y, length)| {
-        [0, length].map(|on| [query.at(hsp.query, x + on), subject.at(hsp.subject, y + on)])
+        [0, length].map(|on| {
+            [
+                query.at(hsp, hsp.query, x + on),
+                subject.at(hsp, hsp.subject, y + on),
+            ]
+        })
     };
     let is_reverse = hsp.query.frame.is_reverse() != hsp.subject.frame.is_reverse();
     let evalue = number::short_evalue(hsp.evalue);

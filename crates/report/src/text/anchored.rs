@@ -47,7 +47,7 @@ pub fn write(view: &QueryView, subjects: &[Subject], flat: bool, dots: bool, out
         let end = tracks.iter().map(Track::end).fold(0, usize::max);
         let span = Span { frame, start, end };
         let molecule = view.options().program().aligned_molecule();
-        let codes = view.codes(span);
+        let codes = view.codes(span, &[]);
         let mut query = Row {
             letters: codes.iter().map(|&code| letter(molecule, code)).collect(),
             span,

@@ -1,8 +1,8 @@
 //! Lines of an alignment, each with the positions of its first and last letters.
 
-use crate::content::{GAP, Row, ends, printed};
+use crate::content::{GAP, Row, frameshift_of, printed};
 use crate::print::number;
-use karlin_search::Span;
+use karlin_core::Frame;
 
 const MARGIN: usize = 2;
 
@@ -14,9 +14,10 @@ pub struct Gutter {
 
 /// Walks a row line by line.
 pub struct Cursor {
-    /// Between lines this is empty, and lies just after the letters written so far.
-    span: Span,
-    sequence_length: usize,
+    /// The border on the stored sequence that the letters written so far have reached.
+    border: isize,
+    /// How far a letter moves it: 3 for a codon, and backwards on a reverse strand.
+    step: isize,
 }
 
 pub fn pad(out: &mut String, spaces: usize) {
@@ -53,13 +54,19 @@ impl Gutter {
         unseen: usize,
         out: &mut String,
     ) {
-        let seen = letters
-            .iter()
-            .filter(|&&letter| letter != GAP && letter != b' ');
-        cursor.span.end += seen.count() + unseen;
-        let positions =
-            (cursor.span.length() > 0).then(|| ends(cursor.span, cursor.sequence_length));
-        cursor.span.start = cursor.span.end;
+        let is_letter =
+            |&&letter: &&u8| letter != GAP && letter != b' ' && frameshift_of(letter) == 0;
+        let (start, count) = (
+            cursor.border,
+            letters.iter().filter(is_letter).count() + unseen,
+        );
+        cursor.skip(count);
+        cursor.border +=
+            cursor.step.signum() * letters.iter().copied().map(frameshift_of).sum::<isize>();
+        let positions = (count > 0).then_some(match cursor.step > 0 {
+            true => (start + 1, cursor.border),
+            false => (start, cursor.border + 1),
+        });
 
         *out += id;
         pad(out, self.id - id.len());
@@ -80,17 +87,19 @@ impl Gutter {
 impl Cursor {
     /// Passes letters that lie between two lines.
     pub fn skip(&mut self, letters: usize) {
-        self.span.start += letters;
-        self.span.end += letters;
+        self.border += self.step * letters as isize;
     }
 
     pub fn new(row: &Row) -> Self {
+        let (frame, start) = (row.span.frame, row.span.start);
+        let step = if matches!(frame, Frame::Translated(_)) {
+            3
+        } else {
+            1
+        };
         Self {
-            span: Span {
-                end: row.span.start,
-                ..row.span
-            },
-            sequence_length: row.sequence_length,
+            border: frame.on_sequence(start..start, row.sequence_length).start as isize,
+            step: if frame.is_reverse() { -step } else { step },
         }
     }
 }
@@ -99,7 +108,8 @@ impl Cursor {
 mod tests {
     use super::*;
     use crate::content::letter;
-    use karlin_core::{Frame, Molecule::Protein};
+    use karlin_core::Molecule::Protein;
+    use karlin_search::Span;
 
     #[test]
     fn a_stored_hyphen_has_a_position_and_a_gap_has_none() {

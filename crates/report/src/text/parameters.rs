@@ -60,6 +60,9 @@ pub fn write_foot(origin: &Origin, out: &mut String) {
         let open = options.gap_open;
         *out += &format!("Gap Penalties: Existence: {open}, Extension: {extend}\n");
     }
+    if let Some(cost) = options.frameshift {
+        put!(out, "Frameshift penalty: {cost}\n");
+    }
     if options.threshold != 0.0 {
         let threshold = number::general(options.threshold, 6);
         put!(out, "Neighboring words threshold: {threshold}\n");

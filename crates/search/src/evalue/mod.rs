@@ -20,7 +20,9 @@ pub(crate) fn keep_significant(pair: &Pair, alignments: &mut Vec<Alignment>, sca
     let (plan, mut length) = (pair.plan, pair.subject.window.length());
     // After a gapped tblastn, BLAST+ divides the subject's length by three twice or not at all,
     // but for its default settings or a PSSM. The E-values are to be the same.
-    let is_tblastn = plan.program.translates_subject() && plan.options.gapped;
+    let is_tblastn = plan.program.translates_subject()
+        && plan.options.gapped
+        && plan.options.frameshift.is_none();
     let last = alignments
         .last()
         .filter(|_| is_tblastn && !pair.batch.whole().by_position);

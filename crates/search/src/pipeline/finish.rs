@@ -94,6 +94,7 @@ fn report(pair: &Pair, alignment: Alignment, scale: i32) -> Hsp {
         query,
         subject,
         path: alignment.path,
+        frameshifts: alignment.frameshifts,
         score: score as i32,
         bits: context.cutoffs.gumbel.bits(score),
         evalue: alignment.evalue,

@@ -9,6 +9,7 @@ use crate::exhaustive::exact::ExactSearch;
 use crate::exhaustive::hybrid::{HybridSearch, consensus};
 use crate::extend::dna::DnaExtension;
 use crate::extend::protein::ProteinExtension;
+use crate::extend::protein::frameshifts::FrameshiftExtension;
 use crate::extend::protein::rapid::RapidExtension;
 use crate::hsp::QueryResult;
 use crate::plan::Plan;
@@ -187,17 +188,17 @@ impl<'a> Search<'a> {
         let mut batch = Batch::new(plan, Totals::new(plan, self.scope.database), records);
         batch.score_by_position(pssms);
         let lists = match plan.engine {
-            Engine::Protein(seeds) if plan.options.task.is_rapid() => {
-                let (seeder, extension) = (seeder_for(seeds, &batch), RapidExtension::new(&batch)?);
-                Pass::new(&batch, &self.scope).run(&*seeder, &extension, start)?
-            }
             Engine::Protein(seeds) => {
-                let extension = ProteinExtension::new(&batch)?;
-                Pass::new(&batch, &self.scope).run(
-                    &*seeder_for(seeds, &batch),
-                    &extension,
-                    start,
-                )?
+                let (pass, seeder) = (Pass::new(&batch, &self.scope), seeder_for(seeds, &batch));
+                match plan.options.frameshift {
+                    Some(cost) => {
+                        pass.run(&*seeder, &FrameshiftExtension::new(&batch, cost)?, start)?
+                    }
+                    None if plan.options.task.is_rapid() => {
+                        pass.run(&*seeder, &RapidExtension::new(&batch)?, start)?
+                    }
+                    None => pass.run(&*seeder, &ProteinExtension::new(&batch)?, start)?,
+                }
             }
             Engine::Dna(seeds) => {
                 let extension = DnaExtension::new(&batch);

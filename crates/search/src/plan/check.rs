@@ -5,8 +5,10 @@ use super::options::{Composition, LONGEST_WORD};
 use super::options::{Finder, Options};
 use super::task::Program;
 use super::task::Task;
+use karlin_align::frameshift;
 use karlin_core::translate::GeneticCode;
 use karlin_core::{Error, Result};
+use karlin_stats::composition::SCALE;
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
@@ -43,6 +45,7 @@ impl Options {
             _ => self.check_protein()?,
         }
         self.check_finder()?;
+        self.check_frameshift()?;
         self.check_input()?;
         self.check_filters()
     }
@@ -77,6 +80,40 @@ impl Options {
         require(
             self.finder == Finder::Seeds || !self.soft_masking && self.subject_soft_mask.is_none(),
             "soft masks only keep word hits out, and an exact or hybrid search has none: use hard masks",
+        )
+    }
+
+    fn check_frameshift(&self) -> Result<()> {
+        /// The kernel's cells hold no more, on the scale of an adjusted matrix.
+        const MOST_BITS: f64 = 90.0;
+        let Some(cost) = self.frameshift else {
+            return Ok(());
+        };
+        within("frameshift", cost, 1..=MOST_GAP_COST)?;
+        require(
+            matches!(self.program(), Program::Blastx | Program::Tblastn),
+            "-frameshift works in blastx and tblastn only",
+        )?;
+        require(
+            self.gapped && self.finder == Finder::Seeds && !self.exact_traceback,
+            "-frameshift cannot be used with -ungapped, -use_sw_tback or -in_hmm",
+        )?;
+        require(
+            !self.sum_statistics && self.max_intron_length == 0,
+            "-frameshift gives each alignment an E-value of its own: leave out -sum_stats and -max_intron_length",
+        )?;
+        require(
+            self.xdrop_gapped.max(self.xdrop_final) <= MOST_BITS,
+            &format!("-frameshift takes an -xdrop_gap and -xdrop_gap_final of at most {MOST_BITS}"),
+        )?;
+        let most = frameshift::MOST_SCORE / SCALE;
+        let scores = self.scoring_matrix()?.rows;
+        require(
+            scores
+                .iter()
+                .flatten()
+                .all(|&score| i32::from(score) <= most),
+            &format!("-frameshift takes a matrix whose scores are at most {most}"),
         )
     }
 

@@ -18,6 +18,7 @@ use karlin_core::scoring::{GapCosts, Matrix};
 use karlin_core::simd::{self, Level};
 use karlin_core::translate::GeneticCode;
 use karlin_core::{Error, Result};
+use karlin_stats::composition::Mode;
 use karlin_stats::pssm::PssmMaker;
 use karlin_stats::{Scheme, Spouge};
 use options::{Composition, Options};
@@ -63,7 +64,10 @@ impl Plan {
         };
         let molecule = program.aligned_molecule();
         Ok(Self {
-            scheme: Scheme::new(molecule, &matrix, options.gapped.then_some(gaps))?,
+            scheme: match options.frameshift {
+                Some(cost) => Scheme::with_frameshifts(&matrix, gaps, cost)?,
+                None => Scheme::new(molecule, &matrix, options.gapped.then_some(gaps))?,
+            },
             query_code: GeneticCode::new(options.query_genetic_code)?,
             subject_code: PackedCode::new(GeneticCode::new(options.subject_genetic_code)?),
             engine: Engine::of(&options),
@@ -123,6 +127,17 @@ impl Plan {
             && self.has_usual_matrix
             && word_size > 4
             && threshold >= 4.0 * word_size as f64
+    }
+
+    /// How the matrix is fitted to each pair, if it is.
+    pub(crate) fn composition_mode(&self) -> Option<Mode> {
+        match self.options.composition {
+            _ if !self.options.gapped => None,
+            Composition::Off | Composition::Deduct => None,
+            Composition::Rescale => Some(Mode::Rescale),
+            Composition::Conditional => Some(Mode::Conditional),
+            Composition::Adjust => Some(Mode::Adjust),
+        }
     }
 
     pub(crate) fn pssm_maker(&self) -> PssmMaker {

@@ -4,6 +4,7 @@
 use super::matrix_file::MatrixFile;
 use super::task::{Program, Task};
 use crate::hsp::Span;
+use karlin_core::Frame;
 use karlin_core::mask::{Dust, Seg};
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
@@ -26,6 +27,9 @@ pub struct Options {
     pub gap_open: i32,
     pub gap_extend: i32,
     pub gapped: bool,
+    /// What it costs an alignment of `blastx` or `tblastn` to change its frame, if it may.
+    #[serde(default)]
+    pub frameshift: Option<i32>,
     pub composition: Composition,
     pub sum_statistics: bool,
     pub max_intron_length: usize,
@@ -318,6 +322,15 @@ impl Options {
         self.long_query.is_some_and(|least| query_length >= least)
     }
 
+    /// Only HSPs in one lane of a sequence compete. Each frame is a lane, or each strand where
+    /// alignments pass between frames.
+    pub(crate) fn lane(&self, frame: Frame) -> i8 {
+        match self.frameshift {
+            Some(_) => frame.number().signum(),
+            None => frame.number(),
+        }
+    }
+
     /// How many subjects `-perc_identity` alone draws its list from, or none if from all. BLAST+'s
     /// `blastn` considers 50 more than it lists, lists 500 by default, and considers all without gaps.
     pub(crate) fn candidate_count(&self) -> Option<usize> {
@@ -412,6 +425,7 @@ impl Options {
             gap_open: 11,
             gap_extend: 1,
             gapped: true,
+            frameshift: None,
             composition: Composition::Conditional,
             sum_statistics: false,
             max_intron_length: 0,
@@ -457,7 +471,6 @@ impl Options {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use karlin_core::Frame;
 
     /// The expected values are from the foot of BLAST+'s reports.
     #[test]

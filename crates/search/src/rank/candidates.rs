@@ -30,7 +30,7 @@ pub fn keep_candidates(
         candidates.sort_by_key(|candidate| candidate.oid);
         let mut kept = compete(options, query_length, candidates, true).into_iter();
         candidates.retain(|_| kept.next() == Some(true));
-        keep_overlapping(candidates, hits);
+        keep_overlapping(options, candidates, hits);
     }
     if options.culls_by_range(query_length) {
         if let Some(count) = options.candidates_per_letter() {
@@ -58,7 +58,7 @@ pub(super) fn keep_leading(
 }
 
 /// Keeps each HSP that overlaps a candidate of its subject on both sequences.
-fn keep_overlapping(candidates: &mut [Candidate], hits: &mut [Hit]) {
+fn keep_overlapping(options: &Options, candidates: &mut [Candidate], hits: &mut [Hit]) {
     candidates.sort_unstable_by_key(|one| (one.oid, one.query.start));
     let longest = candidates
         .iter()
@@ -68,7 +68,9 @@ fn keep_overlapping(candidates: &mut [Candidate], hits: &mut [Hit]) {
     let before =
         |oid, start| candidates.partition_point(|one| (one.oid, one.query.start) < (oid, start));
     let overlap = |one: Span, other: Span| {
-        one.frame == other.frame && one.start < other.end && other.start < one.end
+        options.lane(one.frame) == options.lane(other.frame)
+            && one.start < other.end
+            && other.start < one.end
     };
     for Hit { oid, hsps } in hits {
         hsps.retain(|&Hsp { query, subject, .. }| {

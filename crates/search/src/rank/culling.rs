@@ -113,10 +113,10 @@ pub fn survivors(
     left.into_iter().map(|lives| lives > 0).collect()
 }
 
-/// The two strands of a DNA query share a lane; each translated frame has its own.
-pub fn place_on_query(span: &Span, query_length: usize) -> (i8, Range<usize>) {
+/// The two strands of a DNA query share a lane; translated frames have their own.
+pub fn place_on_query(options: &Options, span: &Span, query_length: usize) -> (i8, Range<usize>) {
     match span.frame {
-        Frame::Translated(number) => (number, span.range()),
+        Frame::Translated(_) => (options.lane(span.frame), span.range()),
         frame => (0, frame.on_sequence(span.range(), query_length)),
     }
 }
@@ -131,6 +131,7 @@ pub fn compete(
 ) -> Vec<bool> {
     match (options.best_hit, options.culling_limit.unwrap_or(1)) {
         (Some(rule), _) if is_preliminary => best_hits(
+            options,
             BestHit {
                 overhang: 0.0,
                 ..rule
@@ -138,15 +139,18 @@ pub fn compete(
             query_length,
             hsps,
         ),
-        (Some(rule), _) => best_hits(rule, query_length, hsps),
-        (None, limit @ 2..) if is_preliminary => cull(limit.saturating_add(3), query_length, hsps),
-        (None, limit) => cull(limit, query_length, hsps),
+        (Some(rule), _) => best_hits(options, rule, query_length, hsps),
+        (None, limit @ 2..) if is_preliminary => {
+            cull(options, limit.saturating_add(3), query_length, hsps)
+        }
+        (None, limit) => cull(options, limit, query_length, hsps),
     }
 }
 
 /// An HSP goes once `limit` others each cover half of it and outweigh it.
-fn cull(limit: usize, query_length: usize, hsps: &[Candidate]) -> Vec<bool> {
-    let range_of = |hsp: &Candidate| QueryRange::new(place_on_query(&hsp.query, query_length), 0);
+fn cull(options: &Options, limit: usize, query_length: usize, hsps: &[Candidate]) -> Vec<bool> {
+    let range_of =
+        |hsp: &Candidate| QueryRange::new(place_on_query(options, &hsp.query, query_length), 0);
     let ranges: Vec<_> = hsps.iter().map(range_of).collect();
     survivors(&ranges, limit, |a, b| {
         if !ranges[a].covers_half_of(&ranges[b]) {
@@ -165,10 +169,15 @@ fn cull(limit: usize, query_length: usize, hsps: &[Candidate]) -> Vec<bool> {
 
 /// An HSP goes if one that envelops it, give or take the overhang, is as significant and
 /// scores clearly more per letter.
-fn best_hits(rule: BestHit, query_length: usize, hsps: &[Candidate]) -> Vec<bool> {
+fn best_hits(
+    options: &Options,
+    rule: BestHit,
+    query_length: usize,
+    hsps: &[Candidate],
+) -> Vec<bool> {
     let range_of = |hsp: &Candidate| {
         // Here the three frames of a strand compete.
-        let (lane, range) = place_on_query(&hsp.query, query_length);
+        let (lane, range) = place_on_query(options, &hsp.query, query_length);
         let overhang = (range.len() as f64 * rule.overhang) as usize;
         let density = f64::from(hsp.score) / hsp.query.length() as f64;
         QueryRange {

@@ -187,9 +187,9 @@ pub(crate) fn keep_subject_best_hits<T>(
         alignments.retain(|_| kept.next() == Some(true));
     };
     if options.subject_best_hit {
-        drop_enveloped(&|span| (span.frame.number(), span.range()));
+        drop_enveloped(&|span| (options.lane(span.frame), span.range()));
         if options.program() == Program::Blastn {
-            drop_enveloped(&|span| place_on_query(&span, query_length));
+            drop_enveloped(&|span| place_on_query(options, &span, query_length));
         }
     }
 }
@@ -213,6 +213,7 @@ mod tests {
                 end,
             },
             path: Path::ungapped(end - start),
+            frameshifts: Vec::new(),
             score,
             bits: f64::from(score),
             evalue: 1.0 / f64::from(score),

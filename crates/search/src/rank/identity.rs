@@ -13,12 +13,16 @@ pub(crate) fn is_identical_enough(pair: &Pair, alignment: &Alignment) -> bool {
         return true;
     }
     let (on_query, on_subject) = pair.spans(alignment);
-    let stored = |span: Span, length| span.frame.on_sequence(span.range(), length);
+    let frameshifts = &alignment.frameshifts;
+    let stored = |span: Span, length| span.on_sequence(frameshifts, length);
     let residues = &pair.batch.queries[pair.query].record.residues;
-    let query = residues[stored(on_query, residues.len())].to_vec();
+    let query = on_query
+        .mend(frameshifts, &residues[stored(on_query, residues.len())])
+        .into();
     let query = in_frame(query, on_query.frame, &plan.query_code);
     let subject = stored(on_subject, pair.subject.window.sequence_length);
     let subject = pair.subject.residues(subject);
+    let subject = on_subject.mend(frameshifts, &subject).into();
     let subject = in_frame(subject, on_subject.frame, &plan.subject_code.code);
     let equal = |(query_start, subject_start, length): (usize, usize, usize)| {
         let columns = query[query_start..][..length]

@@ -46,7 +46,7 @@ impl Simulator {
         }
     }
 
-    fn least_peak(&self, lambda: f64) -> i32 {
+    pub(super) fn least_peak(&self, lambda: f64) -> i32 {
         let step = self.peak_step();
         (LEAST_NATS / lambda / f64::from(step)).ceil() as i32 * step
     }
@@ -54,8 +54,17 @@ impl Simulator {
     /// λ and the rest from the islands in about `area` cells.
     pub fn by_islands(&self, seed: u64, area: f64) -> Result<Fit> {
         let jobs = (area / JOB_AREA).ceil() as usize;
-        let mut least = self.least_peak(self.ungapped_lambda);
-        let mut islands = islands::count(self, seed, jobs, least);
+        let least = self.least_peak(self.ungapped_lambda);
+        self.fit_peaks(islands::count(self, seed, jobs, least), jobs, least)
+    }
+
+    /// The same from the islands of so many jobs that peak at `least` or more.
+    pub(super) fn fit_peaks(
+        &self,
+        mut islands: Vec<Island>,
+        jobs: usize,
+        mut least: i32,
+    ) -> Result<Fit> {
         let step = self.peak_step();
         loop {
             let count = enough(&islands)?;
@@ -94,7 +103,13 @@ impl Simulator {
         )
     }
 
-    fn fit(&self, lambda: Estimate, islands: &[Island], jobs: usize, least: i32) -> Result<Fit> {
+    pub(super) fn fit(
+        &self,
+        lambda: Estimate,
+        islands: &[Island],
+        jobs: usize,
+        least: i32,
+    ) -> Result<Fit> {
         let (count, least) = (enough(islands)?, f64::from(least));
         let k = count * libm::exp(lambda.value * least) / (jobs as f64 * JOB_AREA);
         let peak = |island: &Island| f64::from(island.peak) / self.fineness;

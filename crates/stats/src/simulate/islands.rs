@@ -9,10 +9,10 @@ use karlin_core::alphabet::CODES;
 use rayon::prelude::*;
 use std::collections::BTreeMap;
 
-const LANES: usize = 8;
+pub(super) const LANES: usize = 8;
 /// Islands count if they start in a square of this side, inside a border that a long one fits in.
-const SIDE: usize = 4000;
-const BORDER: usize = 300;
+pub(super) const SIDE: usize = 4000;
+pub(super) const BORDER: usize = 300;
 /// The central area of one job: a sequence against eight others.
 pub const JOB_AREA: f64 = (SIDE * SIDE * LANES) as f64;
 
@@ -24,7 +24,7 @@ pub struct Island {
 }
 
 /// The islands of one problem, by their lane and starting cell.
-type IslandMap = BTreeMap<(usize, [i32; 2]), Island>;
+pub(super) type IslandMap = BTreeMap<(usize, [i32; 2]), Island>;
 
 fn note(islands: &mut IslandMap, lane: usize, start: [i32; 2], cell: [i32; 2], peak: i32) {
     let found = Island {
@@ -39,14 +39,14 @@ fn note(islands: &mut IslandMap, lane: usize, start: [i32; 2], cell: [i32; 2], p
 
 /// Scores with the starts of their paths, as `row << 16 | column`.
 #[derive(Clone, Copy)]
-struct Labelled<S: Simd> {
-    score: i32x8<S>,
-    start: i32x8<S>,
+pub(super) struct Labelled<S: Simd> {
+    pub score: i32x8<S>,
+    pub start: i32x8<S>,
 }
 
 impl<S: Simd> Labelled<S> {
     #[inline(always)]
-    fn less(self, cost: i32) -> Self {
+    pub fn less(self, cost: i32) -> Self {
         Self {
             score: self.score - cost,
             ..self
@@ -55,7 +55,7 @@ impl<S: Simd> Labelled<S> {
 
     /// Of equals, the first.
     #[inline(always)]
-    fn or_better(self, other: Self) -> Self {
+    pub fn or_better(self, other: Self) -> Self {
         Self {
             score: self.score.max(other.score),
             start: other
@@ -66,6 +66,20 @@ impl<S: Simd> Labelled<S> {
     }
 }
 
+/// For each letter, its scores against each column of the sequences in the lanes.
+pub(super) fn score_profile(
+    model: &Simulator,
+    others: &[Vec<u8>; LANES],
+) -> Vec<Vec<[i32; LANES]>> {
+    let mut profile = vec![Vec::new(); CODES];
+    for (letter, _) in model.background.present() {
+        let row = &model.matrix.rows[letter];
+        let scores = |j: usize| others.each_ref().map(|y| i32::from(row[usize::from(y[j])]));
+        profile[letter] = (0..others[0].len()).map(scores).collect();
+    }
+    profile
+}
+
 #[inline(always)]
 fn find_islands<S: Simd>(
     simd: S,
@@ -74,13 +88,7 @@ fn find_islands<S: Simd>(
     others: &[Vec<u8>; LANES],
     least: i32,
 ) -> IslandMap {
-    let width = others[0].len();
-    let mut profile = vec![Vec::new(); CODES];
-    for (letter, _) in model.background.present() {
-        let row = &model.matrix.rows[letter];
-        let scores = |j: usize| others.each_ref().map(|y| i32::from(row[usize::from(y[j])]));
-        profile[letter] = (0..width).map(scores).collect();
-    }
+    let (width, profile) = (others[0].len(), score_profile(model, others));
     let (first_cost, next_cost) = (model.gaps.open + model.gaps.extend, model.gaps.extend);
     let zero = i32x8::splat(simd, 0);
     let empty = Labelled {
@@ -122,7 +130,7 @@ fn find_islands<S: Simd>(
 }
 
 #[cold]
-fn note_peaks(
+pub(super) fn note_peaks(
     islands: &mut IslandMap,
     scores: [i32; LANES],
     starts: [i32; LANES],

@@ -6,6 +6,7 @@
 mod direct;
 mod estimate;
 mod fit;
+mod frameshifts;
 mod importance;
 mod islands;
 mod simulator;

@@ -46,6 +46,7 @@ impl Aligner {
                 },
                 subject: span(alignment.subject),
                 path: alignment.path,
+                frameshifts: Vec::new(),
                 score: outcome.score,
                 bits: outcome.significance.map_or(0.0, |found| found.bits),
                 evalue: outcome.significance.map_or(cells, |found| found.evalue),

@@ -88,7 +88,9 @@ function alignmentLines({ letters: rows, ends, frames }) {
     const direction = frames[side] < 0 ? -1 : 1;
     const stride = frames[side] !== 0 && !search.isDna ? 3 : 1;
     const first = next[side];
-    next[side] += direction * stride * letters.replaceAll("-", "").length;
+    // A backslash skips one base, and a slash reads one again.
+    const moves = Array.from(letters, (letter) => ({ "-": 0, "\\": 1, "/": -1 })[letter] ?? stride);
+    next[side] += direction * moves.reduce((sum, move) => sum + move);
     const [from, to] = next[side] === first ? ["", ""] : [first, next[side] - direction];
     return [`${labels[side]}${gap}${from}`.padEnd(indent), ...shown, `${gap}${to}\n`];
   };

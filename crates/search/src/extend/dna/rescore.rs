@@ -78,6 +78,7 @@ fn part(alignment: &Alignment, columns: std::ops::Range<usize>) -> Alignment {
         query: start.0..end.0,
         subject: start.1..end.1,
         path,
+        frameshifts: Vec::new(),
         is_rejected: false,
         ..*alignment
     }

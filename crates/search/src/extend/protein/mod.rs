@@ -3,6 +3,7 @@
 
 pub mod banded_prefilter;
 pub mod bias;
+pub mod frameshifts;
 pub mod near_identity;
 pub mod rapid;
 pub mod realign;

@@ -7,7 +7,6 @@ use super::regions::{Region, is_apart, regions};
 use super::smith_waterman::{least_in_box, local_alignments, placed};
 use crate::hsp::Rescoring;
 use crate::pair::{Alignment, Pair};
-use crate::plan::options::Composition as Adjustment;
 use crate::prepare::batch::Batch;
 use karlin_align::optimal::Aligner;
 use karlin_align::xdrop::Extender;
@@ -16,7 +15,7 @@ use karlin_core::alphabet::{CODES, protein};
 use karlin_core::mask::Seg;
 use karlin_core::scoring::{GapCosts, Profile, Row};
 use karlin_core::simd::Level;
-use karlin_stats::composition::{Adjuster, Composition, Mode, Rule, SCALE};
+use karlin_stats::composition::{Adjuster, Composition, Mode, SCALE};
 use std::f64::consts::LN_2;
 use std::ops::Range;
 
@@ -77,12 +76,8 @@ impl Default for Scratch {
 impl Realigner {
     pub fn new(batch: &Batch) -> Result<Option<Self>> {
         let plan = batch.plan;
-        let mode = match plan.options.composition {
-            _ if !plan.options.gapped => return Ok(None),
-            Adjustment::Off | Adjustment::Deduct => return Ok(None),
-            Adjustment::Rescale => Mode::Rescale,
-            Adjustment::Conditional => Mode::Conditional,
-            Adjustment::Adjust => Mode::Adjust,
+        let Some(mode) = plan.composition_mode() else {
+            return Ok(None);
         };
         let whole = batch
             .contexts
@@ -241,10 +236,7 @@ impl Realigner {
             .adjuster
             .adjust(self.mode, &of_query, &of_subject, &mut scratch.rows)?;
         scratch.rows[SELENOCYSTEINE] = scratch.rows[CYSTEINE];
-        Some(match rule {
-            Rule::Rescaled => Rescoring::Rescaled,
-            Rule::Adjusted => Rescoring::Adjusted,
-        })
+        Some(rule.into())
     }
 }
 

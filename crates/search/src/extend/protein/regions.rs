@@ -6,7 +6,7 @@ use crate::plan::task::Program;
 use std::ops::Range;
 
 /// A region takes in this many letters of a translated frame on either side of an HSP.
-const MARGIN: usize = 200;
+pub(super) const MARGIN: usize = 200;
 
 /// Preliminary HSPs of one context and one frame that lie close together, best first.
 pub(super) struct Region {

@@ -3,6 +3,7 @@
 use crate::archive::file::ArchiveWriter;
 use crate::html::HtmlPage;
 use crate::intervals::{Features, Notation, Paf};
+use crate::lca::{Lca, LcaWriter};
 use crate::sam::SamWriter;
 use crate::sam::line::Sam;
 use crate::sequences::{Fasta, Msa};
@@ -41,6 +42,8 @@ pub enum Format {
     Fasta(Fasta),
     /// The subjects aligned under the query, in FASTA.
     Msa,
+    /// A taxon for each query.
+    Lca(Lca),
 }
 
 impl Format {
@@ -57,6 +60,7 @@ impl Format {
             "paf" => Self::Paf,
             "fasta" => Self::Fasta(Fasta { flank: 0 }),
             "msa" => Self::Msa,
+            "lca" => Self::Lca(Lca::default()),
             _ => return None,
         })
     }
@@ -75,6 +79,7 @@ impl Format {
             Self::Paf => Box::new(Paf),
             Self::Fasta(fasta) => Box::new(*fasta),
             Self::Msa => Box::new(Msa),
+            Self::Lca(lca) => Box::new(LcaWriter::new(lca.clone())),
         }
     }
 
@@ -109,7 +114,7 @@ impl Format {
         use Format::*;
         self.is_pairwise()
             || matches!(self, Screen(_) | Xml | Table(_) | Archive | Xml2(_))
-            || matches!(self, Features(_) | Paf | Fasta(_))
+            || matches!(self, Features(_) | Paf | Fasta(_) | Lca(_))
     }
 
     /// Whether it has columns that only NCBI's `taxdb` files can fill.
@@ -191,7 +196,7 @@ impl FromStr for Format {
             Ok(18) => return refusal(NO_ORGANISMS),
             _ => {
                 return refusal(
-                    "the formats are 0 to 7, 10, 11, 13 to 17, 20, gff, bed, paf, fasta and msa",
+                    "the formats are 0 to 7, 10, 11, 13 to 17, 20, gff, bed, paf, fasta, msa and lca",
                 );
             }
         })

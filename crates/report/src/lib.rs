@@ -12,6 +12,7 @@ mod content;
 mod format;
 mod html;
 mod intervals;
+mod lca;
 pub mod plot;
 mod print;
 mod report;
@@ -29,6 +30,7 @@ pub use content::{
 };
 pub use format::Format;
 pub use intervals::Side;
+pub use lca::Lca;
 pub use print::number::with_commas;
 pub use report::{LiveReport, Report};
 pub use tabular::rows::{Kind, RowReader, Rows, Value, fields};

@@ -46,8 +46,20 @@ impl Report {
         path: &Path,
         inputs: Vec<PathBuf>,
     ) -> Result<Self> {
+        Self::start(format, layout, origin, None, path, inputs)
+    }
+
+    fn start(
+        format: Format,
+        layout: Layout,
+        origin: Origin,
+        database: Option<&Database>,
+        path: &Path,
+        mut inputs: Vec<PathBuf>,
+    ) -> Result<Self> {
         format.check(&origin.options, path)?;
-        let writer = format.writer();
+        let mut writer = format.writer();
+        writer.prepare(&origin, database, path, &mut inputs)?;
         let needs = writer.needs();
         let context = Context::new(origin, layout, needs)?;
         let opening = writer.opening(&context);
@@ -77,6 +89,7 @@ impl Report {
         let (context, queries) = (&self.context, self.queries);
         let closing = self.writer.closing(context, queries, &self.files);
         write_to(&mut self.output, &closing)?;
+        self.writer.finish()?;
         self.output.finish()
     }
 
@@ -123,11 +136,11 @@ fn render(writer: &dyn Writer, query: Query) -> Result<String> {
     writer.write(query, &mut text).map(|()| text)
 }
 
-fn create_output(path: &Path, inputs: &[PathBuf]) -> Result<Output> {
+pub(crate) fn create_output(path: &Path, inputs: &[PathBuf]) -> Result<Output> {
     Output::create(path, &Vec::from_iter(inputs.iter().map(PathBuf::as_path)))
 }
 
-fn write_to(output: &mut Output, text: &str) -> Result<()> {
+pub(crate) fn write_to(output: &mut Output, text: &str) -> Result<()> {
     let written = output.write_all(text.as_bytes());
     written.map_err(|cause| Error::output(cause.to_string()))
 }
@@ -150,7 +163,7 @@ impl<'a> LiveReport<'a> {
         gatherer.flank = needs.flank;
         Ok(Self {
             gatherer,
-            report: Report::create(format, layout, origin, path, inputs)?,
+            report: Report::start(format, layout, origin, Some(database), path, inputs)?,
             batch: Vec::new(),
             letters: 0,
         })

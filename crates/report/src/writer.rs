@@ -1,10 +1,12 @@
 //! What an output format implements. A report is an opening, one part for each query and a closing,
 //! so it can be written while the search runs.
 
-use crate::content::{Context, Needs, Query, SUBJECTS_PER_TASK, Subject};
+use crate::content::{Context, Needs, Origin, Query, SUBJECTS_PER_TASK, Subject};
 use karlin_core::Result;
+use karlin_db::Database;
 use karlin_search::Program;
 use rayon::prelude::*;
+use std::path::{Path, PathBuf};
 
 pub trait Writer: Send + Sync {
     fn needs(&self) -> Needs {
@@ -19,6 +21,23 @@ pub trait Writer: Send + Sync {
     /// For a format that gives each query a file of its own, the extension of those files.
     fn file_extension(&self) -> Option<&'static str> {
         None
+    }
+
+    /// Reads and opens the format's further files before the report starts, and adds them to the
+    /// `inputs` that `out` must not replace. Stored results have no database.
+    fn prepare(
+        &mut self,
+        _: &Origin,
+        _: Option<&Database>,
+        _out: &Path,
+        _inputs: &mut Vec<PathBuf>,
+    ) -> Result<()> {
+        Ok(())
+    }
+
+    /// Writes the format's further files, once every query has been written.
+    fn finish(&mut self) -> Result<()> {
+        Ok(())
     }
 
     fn opening(&self, _: &Context) -> String {

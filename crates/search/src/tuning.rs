@@ -9,6 +9,7 @@
 //! limit. An *edge bonus* is added for each end of a tested stretch that a segment reaches, since
 //! the segment may gain more beyond it.
 
+use karlin_align::frameshift::Band;
 use std::sync::LazyLock;
 
 static OVERRIDES: LazyLock<Vec<(String, f64)>> = LazyLock::new(|| {
@@ -181,6 +182,9 @@ pub(crate) const SPACED_WINDOW_BEFORE: usize = 26;
 /// The query letters on either side of an HSP in the banded prefilter of proteins, and its diagonals.
 pub(crate) const PROTEIN_BAND_ROWS: usize = 64;
 pub(crate) const PROTEIN_BAND_DIAGONALS: usize = 32;
+/// The bands of extensions under `-frameshift`: for the score alone, and for the traceback.
+pub(crate) const FRAMESHIFT_BAND: Band = Band::Narrow;
+pub(crate) const FRAMESHIFT_TRACEBACK_BAND: Band = Band::Wide;
 /// The bases of a shared word that widens megablast's band: three packed bytes. A shorter one widens more.
 pub(crate) const BAND_WIDENING_WORD: usize = 12;
 /// The diagonals beyond which a pair has no band, since it takes longer to bound than to align.

@@ -22,6 +22,8 @@ pub struct Scheme {
     pub gapped: Option<Gapped>,
     /// NCBI's mean length without gaps, if it has one; else that follows from each query's λ and H.
     ungapped_length: Option<MeanLength>,
+    /// The slopes a and α without gaps, where the constants with gaps were simulated and do not imply them.
+    pub ungapped_slopes: Option<[f64; 2]>,
     /// Whether E-values are taken from scores rounded down to even.
     even_scores: bool,
 }
@@ -36,22 +38,29 @@ impl Scheme {
         let scheme = Self::without_gaps(molecule, matrix)?;
         let model = Simulator::new(simd::chosen()?, molecule, matrix, gaps, scheme.background)?;
         model.check_phase(SEED)?;
-        let gapped = Some(model.constants(&model.by_importance(SEED, None)?));
-        Ok(Self { gapped, ..scheme })
+        Ok(scheme.simulated(model.constants(&model.by_importance(SEED, None)?)))
+    }
+
+    fn simulated(self, gapped: Gapped) -> Self {
+        let scores = ScoreDistribution::of_matrix(&self.matrix, &self.background, &self.background);
+        Self {
+            gapped: Some(gapped),
+            ungapped_slopes: Some(scores.length_slopes(self.ideal.lambda)),
+            ..self
+        }
     }
 
     /// For a protein against DNA, where a frameshift has this cost.
     pub fn with_frameshifts(matrix: &Matrix, gaps: GapCosts, cost: i32) -> Result<Self> {
         let scheme = Self::new(Molecule::Protein, matrix, Some(gaps))?;
         let tabled = is_builtin(matrix).then(|| tables::frameshifts(&matrix.name, gaps, cost));
-        if let gapped @ Some(_) = tabled.flatten() {
-            return Ok(Self { gapped, ..scheme });
+        if let Some(gapped) = tabled.flatten() {
+            return Ok(scheme.simulated(gapped));
         }
         let (level, background) = (simd::chosen()?, scheme.background);
         let model = Simulator::new(level, Molecule::Protein, matrix, Some(gaps), background)?;
         let usual = scheme.gumbel(&scheme.ideal).lambda;
-        let gapped = Some(model.constants(&model.with_frameshifts(cost, usual, SEED)?));
-        Ok(Self { gapped, ..scheme })
+        Ok(scheme.simulated(model.constants(&model.with_frameshifts(cost, usual, SEED)?)))
     }
 
     /// The scheme, if it needs no simulation.
@@ -95,6 +104,7 @@ impl Scheme {
             ideal: scores.gumbel(Series::Short)?,
             gapped: None,
             ungapped_length: None,
+            ungapped_slopes: None,
             even_scores: false,
         })
     }

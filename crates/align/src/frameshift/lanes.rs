@@ -68,10 +68,10 @@ pub(super) fn fill<S: Simd, const BLOCKS: usize>(simd: S, side: Side, table: &mu
     let mut best_stage = None;
     for done in (0..side.height()).step_by(STAGE) {
         // The codon of the first lane, in `table.codons`.
-        let mut first = (done + middle + 1).wrapping_add_signed(stage.diagonal);
+        let first = (done + middle + 1).wrapping_add_signed(stage.diagonal);
         read_codons(side, table, first + STAGE + 2 * middle, middle + 1);
         let mut peaks = [dead; BLOCKS];
-        for row in done + 1..=side.height().min(done + STAGE) {
+        for (row, first) in (done + 1..=side.height().min(done + STAGE)).zip(first..) {
             front.advance(simd, side.scores(row), (&table.codons, first), &costs);
             for (block, peak) in peaks.iter_mut().enumerate() {
                 let [zero, one, two] = &front.scores;
@@ -79,7 +79,6 @@ pub(super) fn fill<S: Simd, const BLOCKS: usize>(simd: S, side: Side, table: &mu
                 *peak = zero.max(one).max(two).max(*peak);
                 (table.blocks).push(Block([zero.to_array(), one.to_array(), two.to_array()]));
             }
-            first += 1;
         }
         table.stages.push(stage);
 

@@ -8,6 +8,8 @@ mod fetching;
 mod filters;
 mod formats;
 mod frame;
+mod frameshifts;
+mod lca;
 mod loci;
 mod manual;
 mod mask;

@@ -94,6 +94,20 @@ impl Taxonomy {
         let below = |path: &PathBuf| descendants(path, taxids).map_err(|e| damaged(path, e));
         self.tree.as_ref().map(below).transpose()
     }
+
+    /// Every taxid that has a parent, in order, with that parent; `None` without the tree.
+    pub fn parents(&self) -> Result<Option<Vec<(u32, u32)>>> {
+        let read = |path: &PathBuf| parents(path).map_err(|e| damaged(path, e));
+        self.tree.as_ref().map(read).transpose()
+    }
+}
+
+fn parents(tree: &Path) -> rusqlite::Result<Vec<(u32, u32)>> {
+    const QUERY: &str = "SELECT taxid, parent FROM TaxidInfo WHERE parent NOT NULL ORDER BY taxid";
+    let connection = connect(tree)?;
+    let mut query = connection.prepare(QUERY)?;
+    let rows = query.query_map([], |row| row.try_into())?;
+    rows.collect()
 }
 
 fn descendants(tree: &Path, taxids: &[u32]) -> rusqlite::Result<Vec<u32>> {
@@ -102,13 +116,18 @@ fn descendants(tree: &Path, taxids: &[u32]) -> rusqlite::Result<Vec<u32>> {
             SELECT value FROM json_each(?1)
             UNION SELECT taxid FROM below JOIN TaxidInfo ON parent = id WHERE id != 0
         ) SELECT id FROM below ORDER BY id";
+    let connection = connect(tree)?;
+    let mut query = connection.prepare(QUERY)?;
+    let rows = query.query_map([format!("{taxids:?}")], |row| row.get(0))?;
+    rows.collect()
+}
+
+fn connect(tree: &Path) -> rusqlite::Result<Connection> {
     // An immutable file is read without locks or a journal, as a read-only network drive needs.
     let bytes = tree.as_os_str().as_encoded_bytes();
     let escaped: String = bytes.iter().map(|byte| format!("%{byte:02X}")).collect();
     let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
     let connection = Connection::open_with_flags(format!("file:{escaped}?immutable=1"), flags)?;
     connection.pragma_update(None, "temp_store", "memory")?;
-    let mut query = connection.prepare(QUERY)?;
-    let rows = query.query_map([format!("{taxids:?}")], |row| row.get(0))?;
-    rows.collect()
+    Ok(connection)
 }

@@ -32,6 +32,11 @@ impl Settings {
         match &mut format {
             Format::Features(features) => features.side = self.features_on.or(features.side),
             Format::Fasta(fasta) => fasta.flank = self.flank.unwrap_or(fasta.flank),
+            Format::Lca(lca) => {
+                lca.taxonomy = self.taxonomy.clone().or(lca.taxonomy.take());
+                lca.majority = self.lca_majority.unwrap_or(lca.majority);
+                lca.kraken_report = self.kraken_report.clone().or(lca.kraken_report.take());
+            }
             _ => {}
         }
         match self.shard {
@@ -43,7 +48,7 @@ impl Settings {
 
     /// `subjects` is how many are reported where no setting says, and `usize::MAX` means all.
     pub(super) fn layout(&self, subjects: usize) -> Layout {
-        let subjects = self.top_percent.map_or(subjects, |_| usize::MAX);
+        let subjects = self.top_percent().map_or(subjects, |_| usize::MAX);
         let format = self.format();
         let is_text = format.is_text();
         let descriptions = self

@@ -3,6 +3,7 @@
 use super::table::Settings;
 use crate::scoring::Scoring;
 use karlin_core::{Error, Result};
+use karlin_report::{Format, Lca};
 use karlin_search::{BestHit, Composition, Finder, Options, Program, Rounds, Template};
 use karlin_stats::pssm::Recipe;
 use std::path::Path;
@@ -33,6 +34,15 @@ impl Settings {
     /// The file of the queries, of whichever kind, if a setting names one.
     pub fn query_file(&self) -> Option<&Path> {
         (self.in_hmm.as_deref().or(self.profile_file())).or(self.query.as_deref())
+    }
+
+    pub(crate) fn is_lca(&self) -> bool {
+        matches!(self.outfmt, Some(Format::Lca(_)))
+    }
+
+    pub(crate) fn top_percent(&self) -> Option<f64> {
+        self.top_percent
+            .or(self.is_lca().then_some(Lca::TOP_PERCENT))
     }
 
     pub(crate) fn rounds(&self) -> Rounds {
@@ -145,11 +155,14 @@ impl Settings {
     }
 
     fn apply_filters(&self, options: &mut Options) {
-        set(&mut options.evalue, self.evalue);
+        set(
+            &mut options.evalue,
+            self.evalue.or(self.is_lca().then_some(Lca::EVALUE)),
+        );
         set(&mut options.min_identity, self.perc_identity);
         set(&mut options.min_query_coverage, self.qcov_hsp_perc);
         set(&mut options.min_subject_coverage, self.scov_hsp_perc);
-        options.top_percent = self.top_percent;
+        options.top_percent = self.top_percent();
         options.max_hsps = self.max_hsps.or(options.max_hsps);
         let long_query = self.long_query.or(self.range_culling.then_some(1));
         set(

@@ -61,6 +61,10 @@ impl Settings {
         if self.features_on.is_some() && !matches!(self.outfmt, Some(Format::Features(_))) {
             return Err(Error::input("-features_on needs -outfmt gff or bed"));
         }
+        let mut of_lca = ["taxonomy", "lca_majority", "kraken_report"].into_iter();
+        if let Some(name) = of_lca.find(|name| given.0.contains(name) && !self.is_lca()) {
+            return Err(Error::input(format!("-{name} needs -outfmt lca")));
+        }
         Ok(())
     }
 

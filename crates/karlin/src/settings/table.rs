@@ -64,8 +64,8 @@ settings! {
         /// the same but flat; 5 XML; 6 table; 7 table with comments; 10 CSV; 20 CSV with a header;
         /// 11 archive; 15 JSON and 16 XML2, or 13 and 14 for a file a query; 17 SAM (blastn only,
         /// with SQ for the letters and SR for subjects as references); gff, bed or paf; fasta for
-        /// the matched parts of the subjects; msa for those aligned under the query. Tables take a delimiter and
-        /// fields, as in '6 delim=; std qlen'
+        /// the matched parts of the subjects; msa for those aligned under the query; lca for
+        /// each query's taxon. Tables take a delimiter and fields, as in '6 delim=; std qlen'
         outfmt: Option<Format> = "FORMAT", Format::from_str, ALL, Request;
         /// With -outfmt gff or bed, the side that the features lie on: query or subject. Default:
         /// query in blastx, and otherwise subject
@@ -73,6 +73,14 @@ settings! {
         /// With -outfmt fasta, add this many letters of the subject at each end; all gives whole
         /// subjects
         flank: Option<usize> = "N", flank, ALL, Request;
+        /// With -outfmt lca, the tree: a folder of NCBI's nodes.dmp and names.dmp, a table of ids and
+        /// lineages, or titles for the lineages in the subjects' titles. Default: NCBI's files on BLASTDB
+        taxonomy: Option<PathBuf> = "SOURCE", Path, ALL, Request;
+        /// With -outfmt lca, give the lowest taxon that holds this share of the subjects, above 50.
+        /// Default: 100
+        lca_majority: Option<f64> = "PERCENT", majority, ALL, Request;
+        /// With -outfmt lca, also write the number of queries in each taxon, as Kraken reports it
+        kraken_report: Option<PathBuf> = "FILE", Path, ALL, Request;
         /// Write one web page with a graphic, a table and the alignments. With -outfmt 0 to 4, or under
         /// a BLAST+ name, write that text report as HTML instead, as BLAST+ does
         html: bool = "", boolean, ALL, Request;
@@ -186,8 +194,8 @@ settings! {
         soft_masking: Option<bool> = "BOOLEAN", boolean, ALL, Hits;
     }
     "Filters" {
-        /// The largest E-value to report. Default: 10, but 1000 in blastn-short and 20000 in
-        /// blastp-short
+        /// The largest E-value to report. Default: 10, but 1000 in blastn-short, 20000 in
+        /// blastp-short and 0.001 with -outfmt lca
         evalue: Option<f64> = "E", real, ALL, Hits;
         /// The least identity of an alignment
         perc_identity: Option<f64> = "PERCENT", real, ALL, Hits;
@@ -196,7 +204,8 @@ settings! {
         /// The least share of the subject that an alignment covers
         scov_hsp_perc: Option<f64> = "PERCENT", real, ALL, Hits;
         /// Keep every subject whose bit score is within this share of the best, however many. With 0,
-        /// these are the best and those that tie with it. -max_target_seqs then cuts no ties
+        /// these are the best and those that tie with it. -max_target_seqs then cuts no ties.
+        /// Default: 10 with -outfmt lca
         top_percent: Option<f64> = "PERCENT", real, ALL, Hits;
         /// The most alignments to keep for a subject
         max_hsps: Option<usize> = "N", positive, ALL, Hits;

@@ -226,6 +226,11 @@ pub fn above_zero(text: &str) -> Parsed<f64> {
     number.ok_or("give a number above 0, such as 10, 0.5 or 1e-5")
 }
 
+pub fn majority(text: &str) -> Parsed<f64> {
+    let percent = real(text).ok().filter(|&one| one > 50.0 && one <= 100.0);
+    percent.ok_or("give a percentage above 50, up to 100")
+}
+
 pub fn chance(text: &str) -> Parsed<f64> {
     let number = above_zero(text).ok().filter(|&number| number < 1.0);
     number.ok_or("give a number between 0 and 1, such as 0.01")

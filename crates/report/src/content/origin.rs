@@ -95,7 +95,11 @@ fn mask_in_use(options: &Options, database: &Database) -> Result<Option<(String,
 
 impl Origin {
     pub fn new(plan: &Plan, target: Target, database: &Database) -> Result<Self> {
-        Self::of_options(plan.options(), plan.spouge(), target, database)
+        let mut origin = Self::of_options(plan.options(), plan.spouge(), target, database)?;
+        if let (Some(slopes), Some(exact)) = (&mut origin.slopes, plan.scheme().ungapped_slopes) {
+            slopes.ungapped = exact;
+        }
+        Ok(origin)
     }
 
     /// For alignments that come from no search, and whose scheme may have no statistics.

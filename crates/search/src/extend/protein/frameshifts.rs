@@ -13,7 +13,8 @@ use crate::hsp::Rescoring;
 use crate::pair::{Alignment, Pair};
 use crate::plan::options::Composition::Deduct;
 use crate::prepare::batch::Batch;
-use karlin_align::frameshift::{Band, Extender, Extension, Problem};
+use crate::tuning::{FRAMESHIFT_BAND, FRAMESHIFT_TRACEBACK_BAND};
+use karlin_align::frameshift::{Extender, Extension, Problem};
 use karlin_align::{Column, Path, Run};
 use karlin_core::alphabet::{CODES, protein::UNKNOWN};
 use karlin_core::scoring::{GapCosts, Matrix, Profile, Row};
@@ -193,7 +194,7 @@ impl<'a> FrameshiftExtension<'a> {
             gaps: pair.plan.gaps,
             frameshift: self.cost,
             xdrop: pair.context(alignment).cutoffs.xdrop_gapped,
-            band: Band::Narrow,
+            band: FRAMESHIFT_BAND,
         }
     }
 
@@ -227,7 +228,7 @@ impl<'a> FrameshiftExtension<'a> {
             },
             frameshift: self.cost * scale,
             xdrop: pair.context(alignment).cutoffs.xdrop_final * scale,
-            band: Band::Wide,
+            band: FRAMESHIFT_TRACEBACK_BAND,
             ..self.problem(pair, &sides, alignment)
         };
         if let Some(adjuster) = &self.adjuster {
@@ -292,7 +293,7 @@ impl GappedExtension for FrameshiftExtension<'_> {
             letter + offset,
             3 * (codon + offset) + phase(frame_of(pair, hsp)),
         );
-        // The order in which BLAST+ finds HSPs does not matter where it has none to compare.
+        // One-hit HSPs give way only to keep BLAST+'s rows, and it has none with frameshifts.
         hsp.one_hit = false;
         let extension = worker.extender.extend(self.problem(pair, &sides, hsp));
         sides.place(&extension, hsp);

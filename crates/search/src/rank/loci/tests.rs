@@ -14,6 +14,7 @@ fn hsp(Range { start, end }: Range<usize>, score: usize) -> Hsp {
         query: span,
         subject: span,
         path: Path::ungapped(end - start),
+        frameshifts: Vec::new(),
         score: score as i32,
         bits: score as f64,
         evalue: 1.0 / score as f64,

@@ -43,7 +43,7 @@ function saveFasta() {
         if (evalue > state.filters.evalue) continue;
         const words = [`>${id}:${from > to ? "c" : ""}${from}-${to}`, title, file && `[file=${file}]`];
         const header = words.filter(Boolean).join(" ").replace(/[\r\n]/g, " ");
-        const lines = letters?.[1].replaceAll("-", "").replaceAll("~", "-").match(new RegExp(`.{1,${FASTA_LINE}}`, "g"));
+        const lines = letters?.[1].replace(/[-/\\]/g, "").replaceAll("~", "-").match(new RegExp(`.{1,${FASTA_LINE}}`, "g"));
         const record = lines && `${header}\n${lines.join("\n")}\n`;
         if (record) records.add(record);
         else lacking += 1;

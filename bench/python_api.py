@@ -15,6 +15,7 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +25,7 @@ import pandas  # noqa: F401  A notebook has loaded it before it searches.
 HOME = Path(os.environ.get("KARLIN_BENCH", Path.home() / ".cache/karlin-bench"))
 SINGLE_SEARCHES = 1000
 ROWS = 1_000_000
+USUAL_FIELDS = " ".join(karlin.Hit._fields)
 
 
 def records(name: str) -> list[str]:
@@ -44,16 +46,19 @@ class Search:
         path = HOME / "data" / database
         self.flags = {"program": program, "num_threads": options.threads}
         self.database = karlin.Database(path, program=program)
-        self.words = [options.karlin, program, "-db", path, "-outfmt", "6"]
+        self.words = [options.karlin, program, "-db", path]
         self.words += ["-num_threads", str(options.threads)]
 
-    def command(self, queries: str) -> int:
+    def command(self, queries: str, fields: str = "std") -> int:
+        words = [*self.words, "-outfmt", f"6 {fields}"]
         with tempfile.TemporaryFile() as out:
-            subprocess.run(self.words, input=queries.encode(), stdout=out, check=True)
+            subprocess.run(words, input=queries.encode(), stdout=out, check=True)
             out.seek(0)
-            return out.read().count(b"\n")
+            return sum(
+                block.count(b"\n") for block in iter(lambda: out.read(1 << 20), b"")
+            )
 
-    def hits(self, queries: str, fields: str | None = None) -> karlin.Hits:
+    def hits(self, queries: str, fields: str = USUAL_FIELDS) -> karlin.Hits:
         return self.database.search(queries, fields=fields, **self.flags)
 
 
@@ -73,9 +78,6 @@ def single_searches(name: str, search: Search, queries: list[str]) -> None:
     def one_by_one() -> int:
         return sum(len(search.hits(query)) for query in queries)
 
-    def command_for_all() -> int:
-        return search.command("".join(queries))
-
     name = f"{len(queries):,} {name}"
     compare(
         f"{name}, one by one on both sides",
@@ -85,7 +87,7 @@ def single_searches(name: str, search: Search, queries: list[str]) -> None:
     compare(
         f"{name}, together on both sides",
         lambda: len(search.hits("".join(queries))),
-        command_for_all,
+        lambda: search.command("".join(queries)),
     )
 
 
@@ -94,11 +96,19 @@ def rows_to_pandas(name: str, search: Search, queries: list[str], rows: float) -
     count = int(rows * len(sample) / search.command("".join(sample)))
     step = max(1, len(queries) // count)
     text = "".join(queries[step * at % len(queries)] for at in range(count))
-    for label, fields in [("all 26 fields", None), ("the command's 12 fields", "std")]:
+
+    def to_pandas(fields: str) -> int:
+        return len(search.hits(text, fields).to_pandas())
+
+    for label, ours, theirs in [
+        ("12 fields on both sides", "std", "std"),
+        ("26 fields on both sides", USUAL_FIELDS, USUAL_FIELDS),
+        ("26 fields beside the command's 12", USUAL_FIELDS, "std"),
+    ]:
         compare(
             f"{name} to pandas, {label}",
-            lambda fields=fields: len(search.hits(text, fields).to_pandas()),  # type: ignore[misc]
-            lambda: search.command(text),
+            partial(to_pandas, ours),
+            partial(search.command, text, theirs),
         )
 
 

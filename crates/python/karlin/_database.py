@@ -106,6 +106,9 @@ class Database:
         entries, _ = self._fetch([place], {})
         if not entries:
             raise KeyError(place)
+        if len(entries) > 1:
+            count, name = len(entries), entries[0].id
+            raise InputError(f"{count} sequences have the id {name}; fetch() gives all")
         return entries[0]
 
     def __contains__(self, name: str) -> bool:

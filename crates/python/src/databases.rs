@@ -108,6 +108,7 @@ impl Database {
         ) {
             (Some(_), Some(_)) => return Err(refusal("give either taxids or taxidlist".into())),
             (Some(taxids), _) => Some(Taxa::new(taxids, exactly)),
+            (None, None) if exactly => return Err(refusal("no_taxid_expansion needs taxa".into())),
             (_, path) => path.map(|path| Taxa::read(&path, exactly)),
         };
         let masks = keywords.take::<String>("mask_sequence_with")?;

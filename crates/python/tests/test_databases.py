@@ -79,6 +79,13 @@ def test_what_a_search_found_is_fetched(parse_seqids: bool | None) -> None:
     assert [one.id for one in parts] == [hit.saccver for hit in hits]
 
 
+def test_an_id_of_several_sequences_is_not_taken_for_the_first() -> None:
+    database = karlin.Database(">a\nMKVLW\n>a\nWLVKM\n")
+    assert [one.seq for one in database.fetch("a")] == ["MKVLW", "WLVKM"]
+    with pytest.raises(karlin.InputError, match="2 sequences have the id a"):
+        database["a"]
+
+
 def test_a_file_is_iterated_and_its_entries_are_queries() -> None:
     entries = list(karlin.Database(GENES))
     records = [(one.description, str(one.seq)) for one in SeqIO.parse(GENES, "fasta")]

@@ -62,6 +62,15 @@ def test_fields_are_named_as_in_outfmt() -> None:
         karlin.search(GENES, GENOMES, fields="btopp")
 
 
+def test_a_name_is_never_taken_for_a_missing_value() -> None:
+    named = {"N/A": "MKVLAWHCDEFGHIKLMNPQRSTVWY"}
+    best = karlin.search(named, named)[0]
+    assert (best.qaccver, best.saccver, best.stitle, best.staxid) == (
+        *["N/A"] * 3,
+        None,
+    )
+
+
 def test_hits_outlive_a_collection_and_serve_as_keys() -> None:
     hits = karlin.search(QUERIES, SUBJECTS)
     gc.collect()

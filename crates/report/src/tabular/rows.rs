@@ -78,10 +78,14 @@ impl Rows {
     }
 
     /// Takes the text from `start` on as the next cell.
-    fn push_text(&mut self, start: usize, kind: Kind) {
+    fn push_text(&mut self, start: usize, field: Field, kind: Kind) {
         let cell = &self.text[start..];
+        let is_as_typed = matches!(
+            field,
+            Field::Query(_) | Field::Subject(SubjectField::Id(_) | SubjectField::Title)
+        );
         let value = match kind {
-            _ if cell == ABSENT => Value::Missing,
+            _ if cell == ABSENT && !is_as_typed => Value::Missing,
             Kind::Text => return self.cells.push(Value::Text(start..self.text.len())),
             _ => Value::Integer(cell.parse().expect("`kind` lists the fields of text")),
         };
@@ -187,7 +191,7 @@ impl<'a> RowReader<'a> {
                     }
                     _ => rows.text += query_cell,
                 }
-                rows.push_text(start, kind);
+                rows.push_text(start, field, kind);
             }
         }
         Ok(())

@@ -11,6 +11,7 @@
 //! | `rank` | applies the filters, and keeps the best subjects |
 //!
 //! `pipeline` drives them, and `profile` repeats it in the rounds of PSI-BLAST.
+//! `sites` is a search of its own, for every near match of a short query.
 
 mod evalue;
 mod exhaustive;
@@ -24,6 +25,7 @@ mod profile;
 mod rank;
 mod runtime;
 mod seed;
+pub mod sites;
 mod tuning;
 
 pub use hsp::{

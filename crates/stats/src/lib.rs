@@ -12,6 +12,7 @@ mod frequencies;
 mod gumbel;
 pub mod hybrid;
 mod log_odds;
+pub mod melting;
 mod neighbours;
 pub mod pssm;
 mod published;

@@ -38,6 +38,7 @@ PARTS = {
     "diamond": "blastp-batch beside DIAMOND's modes",
     "all-pairs": "20,000 proteins against themselves, beside DIAMOND",
     "reads": "100,000 reads against Swiss-Prot, beside DIAMOND",
+    "sites": "karlin sites beside Bowtie, and karlin pcr beside ipcress",
     "databases": "makeblastdb and blastdbcmd beside BLAST+'s",
 }
 
@@ -118,6 +119,7 @@ def choose_parts(options: argparse.Namespace, domains: list[str]) -> list[Part]:
         ),
         Part("all-pairs", workloads.all_pairs(threads), tables.all_pairs),
         Part("reads", workloads.reads(threads), tables.reads),
+        Part("sites", workloads.sites(threads), tables.sites),
         Part("databases", workloads.databases(), tables.databases),
     ]
     chosen = [part for part in parts if getattr(options, part.name)]

@@ -113,6 +113,13 @@ def reads(jobs: list[Job]) -> Table:
         }
 
 
+def sites(jobs: list[Job]) -> Table:
+    for job, result in finished(jobs).items():
+        with job.rows.open() as lines:
+            count = sum("\t" in line or line.startswith("ipcress: ") for line in lines)
+        yield {**cost(job, result), "found": f"{count:,}"}
+
+
 def databases(jobs: list[Job]) -> Table:
     results = finished(jobs)
     for theirs, ours in side_by_side(results):

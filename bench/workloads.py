@@ -80,6 +80,27 @@ def reads(threads: int) -> list[Job]:
     ]
 
 
+def sites(threads: int) -> list[Job]:
+    """Bowtie's first job builds the index that its second one needs."""
+    ours = "-outfmt 6 -num_threads {threads}"
+    searches = (
+        ("index", "Bowtie", "bowtie-build-s --quiet human_chrX.fa human_chrX"),
+        (
+            "sites",
+            "Bowtie",
+            "bowtie-align-s -v 3 -a -f -p {threads} -x human_chrX guides1000.fa",
+        ),
+        (
+            "sites",
+            "karlin",
+            f"sites -query guides1000.fa -db human_chrX -mismatches 3 {ours}",
+        ),
+        ("pcr", "ipcress", "ipcress --pretty no v4.ipcress 16s.fa"),
+        ("pcr", "karlin", f"pcr -pairs v4.tsv -db 16s {ours}"),
+    )
+    return [Job(RESULTS / f"sites-{threads}", *one, threads) for one in searches]
+
+
 def databases() -> list[Job]:
     return [
         Job(RESULTS / "databases", name, who, command, keeps_rows=False)

@@ -53,6 +53,7 @@ pub use karlin_search::{
     Composition, Options, Program, Progress, QueryResult, Shard, Strand, Task, TemplateKind,
 };
 pub use scoring::{Scoring, matrix_file};
+pub use search::sites::{self, pcr};
 pub use search::{
     Choice, Database, Event, Request, Results, Search, Setup, Summary, Target, merge, reformat,
 };

@@ -10,12 +10,14 @@ from ._errors import DatabaseError, InputError, KarlinError, KarlinWarning, Outp
 from ._hits import FIELDS, Hit, Hits
 from ._reports import Report, merge, reformat
 from ._search import report, search, stream
+from ._sites import Coverage, Product, SiteCount, pcr, pcr_coverage, site_counts, sites
 from ._tools import align, matrix, seeds, stats, train
 
 __version__ = _native.VERSION
 
 __all__ = [
     "FIELDS",
+    "Coverage",
     "Database",
     "DatabaseError",
     "Entry",
@@ -26,17 +28,23 @@ __all__ = [
     "KarlinWarning",
     "Masked",
     "OutputError",
+    "Product",
     "Report",
+    "SiteCount",
     "align",
     "check",
     "dustmasker",
     "matrix",
     "merge",
+    "pcr",
+    "pcr_coverage",
     "reformat",
     "report",
     "search",
     "seeds",
     "segmasker",
+    "site_counts",
+    "sites",
     "stats",
     "stream",
     "train",

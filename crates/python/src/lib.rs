@@ -8,6 +8,7 @@ mod hits;
 mod job;
 mod mask;
 mod search;
+mod sites;
 mod tools;
 
 use pyo3::prelude::*;
@@ -28,6 +29,8 @@ mod _native {
     use super::hits::{columns, fields};
     #[pymodule_export]
     use super::search::{merge, opening_keywords, reformat, report, search};
+    #[pymodule_export]
+    use super::sites::{pcr, site_counts, sites};
     #[pymodule_export]
     use super::tools::{align, matrix, seeds, stats, train};
     #[pymodule_export]

@@ -158,14 +158,18 @@ impl Default for Format {
     }
 }
 
+/// The words of a value of `-outfmt`. Wrappers join long lists of fields with line breaks, or with
+/// commas that stand alone. A tab separates nothing, since it may be the value of `delim=`.
+pub(crate) fn words(text: &str) -> impl Iterator<Item = &str> {
+    let words = text.split([' ', '\n', '\r']);
+    words.filter(|word| !word.trim_matches([',', '\t']).is_empty())
+}
+
 impl FromStr for Format {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        // Wrappers join long lists of fields with line breaks, or with commas that stand alone.
-        // A tab separates nothing, since it may be the value of `delim=`.
-        let words = text.split([' ', '\n', '\r']);
-        let mut words = words.filter(|word| !word.trim_matches([',', '\t']).is_empty());
+        let mut words = words(text);
         let number = words.next().unwrap_or_default();
         if let Some(format) = Self::named(number) {
             return words.next().map_or(Ok(format), |word| {

@@ -13,6 +13,7 @@ mod matrix;
 mod rbh;
 mod search;
 mod seeds;
+mod sites;
 mod stats;
 mod stored;
 mod train;
@@ -30,6 +31,8 @@ pub const ALL: &[Command] = &[
     search::TBLASTX,
     search::PSIBLAST,
     rbh::COMMAND,
+    sites::SITES,
+    sites::PCR,
     stored::FORMATTER,
     stored::MERGE,
     // Databases.

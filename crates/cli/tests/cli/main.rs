@@ -25,6 +25,7 @@ mod search;
 mod sensitive;
 mod shards;
 mod shell;
+mod sites;
 mod statistics;
 mod terminal;
 mod tuples;

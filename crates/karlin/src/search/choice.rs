@@ -166,6 +166,10 @@ impl Choice {
         };
         let why = match self.reason {
             Reason::Given | Reason::Usual => "",
+            Reason::Short if self.task == Task::BlastnShort => {
+                ", with short queries; karlin sites finds every site of a primer or a guide, and \
+                 karlin pcr the products"
+            }
             Reason::Short => ", with short queries",
             Reason::Distant => ", distant matches too",
             Reason::Large => ", close matches only; -task blastn is slower and finds more",

@@ -17,6 +17,7 @@ mod report;
 mod request;
 mod rows;
 mod run;
+pub mod sites;
 mod stored;
 
 pub use choice::Choice;

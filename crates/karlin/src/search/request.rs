@@ -191,7 +191,7 @@ impl Request {
         })
     }
 
-    fn check(&self) -> Result<()> {
+    pub(super) fn check(&self) -> Result<()> {
         let settings = &self.settings;
         settings.check()?;
         // The threads, the memory and the rate of misses are no part of the options.
@@ -287,7 +287,7 @@ impl Request {
     }
 
     /// Unless `molecule` is `required`, it only decides between two databases of one name.
-    fn find_target(&mut self, molecule: Molecule, required: bool) -> Result<Found> {
+    pub(super) fn find_target(&mut self, molecule: Molecule, required: bool) -> Result<Found> {
         let settings = &self.settings;
         match (self.target.take(), settings.db.as_deref().map(str::trim)) {
             (Some(Target::Open(database)), _) => Ok(Found::Open(database)),

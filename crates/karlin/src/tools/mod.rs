@@ -13,5 +13,6 @@ pub mod train;
 
 pub use crate::check::Share;
 pub use answer::Answer;
+pub(crate) use answer::rounded;
 pub use karlin_stats::simulate::Estimate;
 pub use scheme::{MOLECULES, ScoringScheme};

@@ -51,6 +51,9 @@ pub struct ReportedHsp {
     pub subject_codes: Vec<u8>,
     /// The subject's masks that overlap the HSP, as positions on the stored sequence.
     pub subject_masks: Vec<Range<usize>>,
+    /// The subject's bases beside a site that make its PAM, on the query's strand.
+    #[serde(default, with = "codes", skip_serializing_if = "Vec::is_empty")]
+    pub pam: Vec<u8>,
 }
 
 impl Subject {

@@ -9,6 +9,7 @@ use karlin_core::Result;
 use karlin_core::mask::merged;
 use karlin_core::translate::GeneticCode;
 use karlin_db::{Database, Defline};
+use karlin_search::sites::Pam;
 use karlin_search::{Hit, Hsp, QueryResult};
 use rayon::prelude::*;
 
@@ -19,6 +20,7 @@ pub struct Gatherer<'a> {
     is_streamed: bool,
     code: GeneticCode,
     mask_algorithm: Option<u32>,
+    pam: Option<Pam>,
     /// See [`Needs::flank`](super::Needs::flank).
     pub flank: Option<usize>,
 }
@@ -34,6 +36,7 @@ impl<'a> Gatherer<'a> {
             is_streamed: origin.is_streamed,
             code: GeneticCode::new(options.subject_genetic_code)?,
             mask_algorithm: algorithm.filter(|_| is_shown),
+            pam: origin.sites.as_ref().and_then(|rules| rules.pam.clone()),
             flank: None,
         })
     }
@@ -51,6 +54,15 @@ impl<'a> Gatherer<'a> {
             candidates: result.candidates,
             subjects: subjects.into_iter().collect::<Result<_>>()?,
         })
+    }
+
+    fn pam(&self, oid: u32, site: &Hsp) -> Result<Vec<u8>> {
+        let (Some(pam), strand) = (&self.pam, site.query.frame) else {
+            return Ok(Vec::new());
+        };
+        let place = pam.beside(site.subject.range(), strand.is_reverse());
+        let codes = self.database.residues(oid, place)?;
+        Ok(read_in_frame(&codes, strand, &self.code).unwrap_or(codes))
     }
 
     fn subject(&self, Hit { oid, hsps }: Hit) -> Result<Subject> {
@@ -72,6 +84,7 @@ impl<'a> Gatherer<'a> {
             Ok(ReportedHsp {
                 subject_codes: read.unwrap_or(codes),
                 subject_masks,
+                pam: self.pam(oid, &hsp)?,
                 hsp,
             })
         };

@@ -3,6 +3,7 @@
 use crate::print::printable;
 use karlin_core::Result;
 use karlin_db::Database;
+use karlin_search::sites::Rules;
 use karlin_search::{Options, Plan, Shard};
 use karlin_stats::{Line, Spouge};
 use serde::{Deserialize, Serialize};
@@ -34,6 +35,9 @@ pub struct Origin {
     /// The E-value below which a round of `psiblast` includes a subject. Older archives lack it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub inclusion: Option<f64>,
+    /// What counts as a site, if the HSPs are sites.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sites: Option<Rules>,
     /// Whether the database is too large to keep, so that each subject is released once it is read.
     #[serde(skip)]
     pub is_streamed: bool,
@@ -129,6 +133,7 @@ impl Origin {
             has_own_names: false,
             files: Vec::new(),
             inclusion: None,
+            sites: None,
             is_streamed: false,
             command_line: String::new(),
             parts,

@@ -144,11 +144,28 @@ impl<'a> QueryView<'a> {
     ) -> AlignedHsp<'s> {
         AlignedHsp {
             alignment,
-            query_codes: self.codes(alignment.hsp.query, &alignment.hsp.frameshifts),
+            query_codes: self.aligned_codes(alignment),
             query_length: self.length(),
             subject_length,
             molecule: self.options().program().aligned_molecule(),
         }
+    }
+
+    /// In a site, a code of the query that matches is replaced by the letter that it stands for
+    /// there. So every format counts it as identical.
+    fn aligned_codes(&self, alignment: &ReportedHsp) -> Cow<'a, [u8]> {
+        let mut codes = self.codes(alignment.hsp.query, &alignment.hsp.frameshifts);
+        if let Some(rules) = &self.context.origin.sites {
+            for (query, subject, length) in alignment.hsp.path.pieces() {
+                for (at, &other) in (query..query + length).zip(&alignment.subject_codes[subject..])
+                {
+                    if codes[at] != other && rules.matching.matches(codes[at], other) {
+                        codes.to_mut()[at] = other;
+                    }
+                }
+            }
+        }
+        codes
     }
 
     /// The masks that overlap a row of the query, whose letters are numbered on from its start.

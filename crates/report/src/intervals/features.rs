@@ -7,6 +7,8 @@ use karlin_core::{Molecule, Result};
 use karlin_search::Program;
 use std::ops::Range;
 
+pub const GFF_OPENING: &str = "##gff-version 3\n";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Features {
     pub notation: Notation,
@@ -28,8 +30,8 @@ pub enum Side {
 }
 
 /// A sequence as a feature names it, escaped where the notation asks for that.
-struct Label {
-    id: String,
+pub(crate) struct Label {
+    pub id: String,
     description: String,
     molecule: Molecule,
 }
@@ -44,7 +46,7 @@ struct Feature<'a> {
 }
 
 impl Features {
-    fn label(self, name: &Name) -> Label {
+    pub(crate) fn label(self, name: &Name) -> Label {
         let (id, description) = (name.plain_id(), name.id_and_description().1);
         let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b".:^*$@!+_?-|".contains(&byte);
         let is_free = |byte: u8| byte.is_ascii() && !b";=&,%".contains(&byte);
@@ -80,7 +82,7 @@ impl Writer for Features {
 
     fn opening(&self, _: &Context) -> String {
         match self.notation {
-            Notation::Gff => "##gff-version 3\n".into(),
+            Notation::Gff => GFF_OPENING.into(),
             Notation::Bed => String::new(),
         }
     }

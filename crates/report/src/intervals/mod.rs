@@ -3,5 +3,5 @@
 mod features;
 mod paf;
 
-pub use features::{Features, Notation, Side};
+pub use features::{Features, GFF_OPENING, Notation, Side};
 pub use paf::Paf;

@@ -9,7 +9,7 @@ pub use msa::Msa;
 /// As `blastdbcmd` has it.
 const LINE_LENGTH: usize = 80;
 
-fn write_record(title: &str, letters: &[u8], out: &mut String) {
+pub fn write_record(title: &str, letters: &[u8], out: &mut String) {
     out.reserve(title.len() + letters.len() + letters.len() / LINE_LENGTH + 3);
     out.extend([">", title, "\n"]);
     for line in letters.chunks(LINE_LENGTH) {

@@ -12,6 +12,7 @@ pub enum Field {
     /// The same for all of a subject's HSPs.
     Subject(SubjectField),
     Hsp(HspField),
+    Product(ProductField),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -72,13 +73,60 @@ pub enum HspField {
     Strand,
     QueryCoverage,
     SubjectCoverage,
+    Pam,
+}
+
+/// The primer at the start of a product is 0, and the one at its end 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ProductField {
+    Start,
+    End,
+    Strand,
+    Length,
+    Primers,
+    Mismatches(usize),
+    Melting(usize),
+    Letters,
 }
 
 /// A field with its name in `-outfmt` and its heading in format 7.
 pub type Column = (&'static str, &'static str, Field);
 
-pub const STANDARD: &str =
-    "qaccver saccver pident length mismatch gapopen qstart qend sstart send evalue bitscore";
+/// The fields of one kind of table.
+pub struct Catalog {
+    pub own: &'static [Column],
+    /// Which of [`COLUMNS`] it has beside those.
+    shares: fn(Field) -> bool,
+    /// What `std` stands for.
+    pub standard: &'static str,
+}
+
+pub const ALIGNMENTS: Catalog = Catalog {
+    own: &[],
+    shares: |_| true,
+    standard: "qaccver saccver pident length mismatch gapopen qstart qend sstart send evalue bitscore",
+};
+
+#[rustfmt::skip]
+pub const PRODUCTS: Catalog = {
+    use {Field::Product, ProductField::*};
+    Catalog {
+        own: &[
+            ("sstart", "s. start", Product(Start)),
+            ("send", "s. end", Product(End)),
+            ("sstrand", "subject strand", Product(Strand)),
+            ("length", "product length", Product(Length)),
+            ("primers", "primers", Product(Primers)),
+            ("fmismatch", "mismatches at the start", Product(Mismatches(0))),
+            ("rmismatch", "mismatches at the end", Product(Mismatches(1))),
+            ("ftm", "Tm at the start", Product(Melting(0))),
+            ("rtm", "Tm at the end", Product(Melting(1))),
+            ("sseq", "product seq", Product(Letters)),
+        ],
+        shares: |field| field.is_free_text() || field == Field::Subject(SubjectField::Length),
+        standard: "qaccver saccver sstart send sstrand length primers fmismatch rmismatch ftm rtm",
+    }
+};
 
 #[rustfmt::skip]
 pub const COLUMNS: &[Column] = {
@@ -139,15 +187,18 @@ pub const COLUMNS: &[Column] = {
         ("sfile", "subject file", Subject(S::File)),
         ("scovs", "% subject coverage", Subject(S::Coverage)),
         ("scovhsp", "% subject coverage per hsp", Hsp(H::SubjectCoverage)),
+        ("pam", "PAM", Hsp(H::Pam)),
     ]
 };
 
-pub fn named(name: &str) -> Result<Column> {
-    if let Some(column) = COLUMNS.iter().find(|column| column.0 == name) {
+pub fn named(catalog: &Catalog, name: &str) -> Result<Column> {
+    let shared = COLUMNS.iter().filter(|column| (catalog.shares)(column.2));
+    let columns = catalog.own.iter().chain(shared);
+    if let Some(column) = columns.clone().find(|column| column.0 == name) {
         return Ok(*column);
     }
     let likeness = |known| strsim::jaro_winkler(&name.to_lowercase(), known);
-    let names = COLUMNS.iter().map(|column| column.0);
+    let names = columns.map(|column| column.0);
     let nearest = names.max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
     let advice = match nearest.filter(|known| likeness(known) > 0.75) {
         Some(known) => format!("did you mean {known}?"),

@@ -1,6 +1,7 @@
 //! The cells of a table that describe one HSP.
 
 use super::field::HspField;
+use super::subject_cells::ABSENT;
 use crate::content::{AlignedHsp, QueryView, ReportedHsp, Row, Subject, printed};
 use crate::print::{number, put};
 use karlin_core::Frame;
@@ -79,6 +80,8 @@ impl<'a> HspCells<'a> {
             Frames => return put!(out, "{}/{}", frame(query.frame), frame(subject.frame)),
             QueryFrame => return put!(out, "{}", frame(query.frame)),
             SubjectFrame => return put!(out, "{}", frame(subject.frame)),
+            Pam if aligned.alignment.pam.is_empty() => return *out += ABSENT,
+            Pam => return *out += &aligned.molecule.decode(&aligned.alignment.pam),
             Btop => return write_btop(&rows().0, &rows().1, out),
             Strand => return *out += strand(subject.frame),
         };

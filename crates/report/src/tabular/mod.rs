@@ -2,10 +2,10 @@
 //! same rows as values for programs. A new column goes in `field.rs`, and in one of the two files
 //! of cells.
 
-mod field;
+pub mod field;
 mod hsp_cells;
 pub mod rows;
 pub mod screen;
-mod subject_cells;
+pub mod subject_cells;
 pub mod table;
 pub mod values;

@@ -48,7 +48,7 @@ fn kind(field: Field) -> Kind {
     use {HspField::*, SubjectField::UniqueQueryCoverage};
     match field {
         Field::Hsp(Evalue | Bits | PercentIdentical | PercentPositive) => Kind::Real,
-        Field::Hsp(QueryLetters | SubjectLetters | Frames | Btop | Strand) => Kind::Text,
+        Field::Hsp(QueryLetters | SubjectLetters | Frames | Btop | Strand | Pam) => Kind::Text,
         Field::Subject(SubjectField::Taxon(Taxon::Id) | UniqueQueryCoverage) => {
             Kind::OptionalInteger
         }

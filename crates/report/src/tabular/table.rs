@@ -1,7 +1,7 @@
 //! Formats 6, 7, 10 and 20. A table can have millions of rows, so the cells of a query and of a
 //! subject are formatted once and then copied.
 
-use super::field::{self, Column, Field, HspField, SubjectField, Taxon};
+use super::field::{self, Catalog, Column, Field, HspField, SubjectField, Taxon};
 use super::hsp_cells::HspCells;
 use super::subject_cells;
 use crate::content::{Context, Needs, Query, QueryView, Subject, Target};
@@ -32,6 +32,14 @@ pub fn field_names() -> impl Iterator<Item = &'static str> {
 
 impl Table {
     pub fn new<'a>(number: u8, words: impl Iterator<Item = &'a str>) -> Result<Self> {
+        Self::of(&field::ALIGNMENTS, number, words)
+    }
+
+    pub(crate) fn of<'a>(
+        catalog: &Catalog,
+        number: u8,
+        words: impl Iterator<Item = &'a str>,
+    ) -> Result<Self> {
         let (style, delimiter) = match number {
             6 => (Style::Plain, "\t"),
             7 => (Style::Commented, "\t"),
@@ -44,10 +52,10 @@ impl Table {
             style,
         };
         for word in words {
-            table.take(word)?;
+            table.take(catalog, word)?;
         }
         if table.columns.is_empty() {
-            table.take("std")?;
+            table.take(catalog, "std")?;
         }
         let clashes = |column: &&Column| column.2.separator() == Some(&table.delimiter);
         match table.columns.iter().find(clashes) {
@@ -61,8 +69,21 @@ impl Table {
     /// Format 6 under a line that names its columns. Panics if there are no such `fields`.
     pub fn with_header(fields: &str) -> Self {
         let table = Self::new(6, fields.split(' ')).expect("the fields exist");
+        table.under_header()
+    }
+
+    pub(crate) fn under_header(self) -> Self {
         let style = Style::WithHeader;
-        Self { style, ..table }
+        Self { style, ..self }
+    }
+
+    /// The line that names the columns, in the styles that have one.
+    pub(crate) fn header(&self) -> String {
+        let names: Vec<_> = self.names().collect();
+        match self.style {
+            Style::WithHeader | Style::CsvWithHeader => names.join(&self.delimiter) + "\n",
+            _ => String::new(),
+        }
     }
 
     /// The names of its fields.
@@ -88,21 +109,22 @@ impl Table {
         })
     }
 
-    fn take(&mut self, word: &str) -> Result<()> {
+    fn take(&mut self, catalog: &Catalog, word: &str) -> Result<()> {
         if let Some(delimiter) = word.strip_prefix("delim=") {
             if !delimiter.is_empty() {
                 self.delimiter = delimiter.into();
             }
         } else if word == "std" {
-            field::STANDARD
+            catalog
+                .standard
                 .split(' ')
-                .try_for_each(|name| self.take(name))?;
+                .try_for_each(|name| self.take(catalog, name))?;
         } else if let Some(name) = word.strip_prefix('-') {
-            let unwanted = field::named(name)?;
+            let unwanted = field::named(catalog, name)?;
             self.columns.retain(|column| *column != unwanted);
         } else if word != "hframe" {
             // Published pipelines pass `hframe` and repeat fields, and count on BLAST+ ignoring both.
-            let column = field::named(word)?;
+            let column = field::named(catalog, word)?;
             self.columns
                 .extend((!self.columns.contains(&column)).then_some(column));
         }
@@ -140,6 +162,7 @@ impl Table {
                         out.extend_from_within(start..end);
                         copied += 1;
                     }
+                    Field::Product(_) => unreachable!("alignments have no field of a product"),
                     Field::Hsp(kind) => {
                         cells.write(kind, out);
                         self.protect(out, start, field);
@@ -148,6 +171,24 @@ impl Table {
             }
             out.push('\n');
         }
+        Ok(())
+    }
+
+    /// Appends a row, whose cells `write` appends.
+    pub(crate) fn write_row(
+        &self,
+        out: &mut String,
+        write: impl Fn(Field, &mut String) -> Result<()>,
+    ) -> Result<()> {
+        for (index, &(.., field)) in self.columns.iter().enumerate() {
+            if index > 0 {
+                *out += &self.delimiter;
+            }
+            let start = out.len();
+            write(field, out)?;
+            self.protect(out, start, field);
+        }
+        out.push('\n');
         Ok(())
     }
 
@@ -187,7 +228,7 @@ impl Table {
 }
 
 /// The cell of a field that describes the query, and nothing for any other field.
-pub(super) fn query_cell(view: &QueryView, field: Field) -> String {
+pub(crate) fn query_cell(view: &QueryView, field: Field) -> String {
     let name = view.name();
     match field {
         Field::Query(kind) => subject_cells::query_id(view, kind),
@@ -214,11 +255,7 @@ impl Writer for Table {
     }
 
     fn opening(&self, _: &Context) -> String {
-        let names: Vec<_> = self.names().collect();
-        match self.style {
-            Style::WithHeader | Style::CsvWithHeader => names.join(&self.delimiter) + "\n",
-            _ => String::new(),
-        }
+        self.header()
     }
 
     fn closing(&self, _: &Context, queries: usize, _: &[String]) -> String {

@@ -90,8 +90,8 @@ if [ ! -e "$home/sites.done" ]; then
   unpack bookworm bowtie exonerate
   ln -sf "$home"/bookworm/usr/bin/{bowtie-align-s,bowtie-build-s,ipcress} bin
   awk '!/^>/ && !/N/ && NR % 1000 == 0 { print ">guide" ++n "\n" substr($0, 1, 20) }' data/human_chrX.fa | every 1 1000 >data/guides1000.fa
-  # These are 515F and 806R, for the V4 region of 16S genes.
-  echo v4 GTGYCAGCMGCCGCGGTAA GGACTACNVGGGTWTCTAAT >data/v4.tsv
+  # One member each of 515F and 806R, since ipcress finds no exact product of the degenerate pair.
+  echo v4 GTGCCAGCAGCCGCGGTAA GGACTACCAGGGTATCTAAT >data/v4.tsv
   echo "$(cat data/v4.tsv) 39 4000" >data/v4.ipcress
   touch sites.done
 fi

@@ -1,6 +1,7 @@
 //! Letters and their codes. Every sequence in memory is one code per byte.
 
 use serde::{Deserialize, Serialize};
+use std::sync::LazyLock;
 
 /// Amino acids, in the order that NCBI's databases store.
 pub mod protein {
@@ -26,8 +27,16 @@ pub mod dna {
     pub const BASE_SET: [u8; 16] = [1, 2, 4, 8, 5, 10, 3, 12, 9, 6, 14, 13, 11, 7, 15, 0];
 
     pub fn reverse_complement(codes: &[u8]) -> Vec<u8> {
-        let complement = |&code: &u8| COMPLEMENT[usize::from(code & 15)];
-        codes.iter().rev().map(complement).collect()
+        let mut other = codes.to_vec();
+        to_other_strand(&mut other);
+        other
+    }
+
+    /// Makes `codes` their reverse complement.
+    pub fn to_other_strand(codes: &mut [u8]) {
+        let table = std::array::from_fn(|code| COMPLEMENT[code % 16]);
+        crate::simd::look_up(&table, codes);
+        codes.reverse();
     }
 }
 
@@ -105,6 +114,16 @@ impl Molecule {
         let letters = self.letters();
         let unknown = letters[usize::from(self.unknown())];
         letters.get(usize::from(code)).copied().unwrap_or(unknown)
+    }
+
+    /// Replaces each code by its [`letter`](Self::letter).
+    pub fn spell(self, codes: &mut [u8]) {
+        static TABLES: LazyLock<[[u8; CODES]; 2]> = LazyLock::new(|| {
+            let table =
+                |molecule: Molecule| std::array::from_fn(|code| molecule.letter(code as u8));
+            [Molecule::Protein, Molecule::Dna].map(table)
+        });
+        crate::simd::look_up(&TABLES[self as usize], codes);
     }
 
     /// Codes for trusted text; what is no letter becomes X or N.

@@ -78,9 +78,7 @@ impl Masker {
     /// The letters of `codes`, with those in `masks` in lower case, or with `hard` as N or X.
     pub fn letters(self, mut codes: Vec<u8>, masks: &[Range<usize>], hard: bool) -> Vec<u8> {
         let molecule = self.molecule();
-        codes
-            .iter_mut()
-            .for_each(|code| *code = molecule.letter(*code));
+        molecule.spell(&mut codes);
         for mask in masks {
             let stretch = &mut codes[mask.clone()];
             match hard {

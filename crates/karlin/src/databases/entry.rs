@@ -1,7 +1,7 @@
 //! One fetched sequence: the part and the strand that were asked for, read when they are needed.
 
 use karlin_core::Result;
-use karlin_core::alphabet::dna::COMPLEMENT;
+use karlin_core::alphabet::dna;
 use karlin_db::{Database, Defline, Ranking, SeqId};
 use std::ops::Range;
 
@@ -142,14 +142,6 @@ impl Entry<'_> {
     ) -> Result<()> {
         let (database, oid, view) = (self.database, self.oid, &self.view);
         let masks = self.masks(view.mask_algorithm)?;
-        let letter_of: [u8; 32] = std::array::from_fn(|code| {
-            let code = if view.minus {
-                COMPLEMENT[code % 16]
-            } else {
-                code as u8
-            };
-            database.molecule().letter(code)
-        });
         let sequence = database.sequence(oid)?;
         let mut rest = view.range.clone().unwrap_or(0..database.length(oid)?);
         while !rest.is_empty() {
@@ -160,16 +152,18 @@ impl Entry<'_> {
                 false => (rest.start..rest.start + size, rest.start + size..rest.end),
             };
             let mut letters = sequence.residues(piece.clone());
-            letters
-                .iter_mut()
-                .for_each(|code| *code = letter_of[usize::from(*code % 32)]);
+            if view.minus {
+                dna::to_other_strand(&mut letters);
+            }
+            database.molecule().spell(&mut letters);
             let later = &masks[masks.partition_point(|mask| mask.end <= piece.start)..];
             for mask in later.iter().take_while(|mask| mask.start < piece.end) {
                 let (start, end) = (mask.start.max(piece.start), mask.end.min(piece.end));
-                letters[start - piece.start..end - piece.start].make_ascii_lowercase();
-            }
-            if view.minus {
-                letters.reverse();
+                let masked = match view.minus {
+                    true => piece.end - end..piece.end - start,
+                    false => start - piece.start..end - piece.start,
+                };
+                letters[masked].make_ascii_lowercase();
             }
             visit(&letters)?;
         }

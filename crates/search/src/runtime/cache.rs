@@ -2,6 +2,7 @@
 //! use.
 
 use bytemuck::Pod;
+use karlin_core::simd::prefetch_address;
 use memmap2::MmapMut;
 use std::alloc::{Layout, handle_alloc_error};
 use std::ops::{Deref, DerefMut, Range};
@@ -129,22 +130,4 @@ pub(crate) fn prefetch_value<T>(value: &T) {
 #[inline(always)]
 pub(crate) fn prefetch<T>(items: &[T], index: usize) {
     prefetch_address(items.as_ptr().wrapping_add(index));
-}
-
-#[inline(always)]
-#[allow(unsafe_code)]
-fn prefetch_address<T>(address: *const T) {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: every x86-64 has SSE, and a prefetch neither faults nor changes anything.
-    unsafe {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        _mm_prefetch::<_MM_HINT_T0>(address.cast());
-    }
-    #[cfg(target_arch = "aarch64")]
-    // SAFETY: a prefetch neither faults nor changes anything.
-    unsafe {
-        std::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
-    }
-    #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
-    let _ = address;
 }

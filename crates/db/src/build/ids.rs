@@ -7,6 +7,9 @@ use crate::ids::isam::{name_files, name_line, number_files};
 use crate::ids::keys::{filed_in_isam, filed_in_table};
 use crate::ids::lists::put_short_text;
 use crate::ids::tables::{COUNT_TABLE, NAME_TABLE, TAXID_TABLE, VOLUME_TABLE, table_key};
+use hashbrown::hash_table::{Entry, HashTable};
+use rustc_hash::FxBuildHasher;
+use std::hash::BuildHasher;
 
 /// Files by the end of their extension.
 pub type Files = Vec<(&'static str, Vec<u8>)>;
@@ -15,23 +18,70 @@ pub type Files = Vec<(&'static str, Vec<u8>)>;
 #[derive(Default)]
 struct Keys {
     text: Vec<u8>,
-    /// Start in `text`, length and OID.
-    rows: Vec<(usize, u32, u32)>,
+    rows: Vec<KeyRow>,
+}
+
+struct KeyRow {
+    /// The key's first bytes, which decide most comparisons without a look at the text.
+    head: u64,
+    start: usize,
+    length: u32,
+    oid: u32,
+}
+
+impl KeyRow {
+    fn key<'a>(&self, text: &'a [u8]) -> &'a [u8] {
+        &text[self.start..][..self.length as usize]
+    }
 }
 
 impl Keys {
     fn push(&mut self, key: &[u8], oid: u32) {
-        self.rows.push((self.text.len(), key.len() as u32, oid));
+        let head = std::array::from_fn(|at| key.get(at).copied().unwrap_or(0));
+        self.rows.push(KeyRow {
+            head: u64::from_be_bytes(head),
+            start: self.text.len(),
+            length: key.len() as u32,
+            oid,
+        });
         self.text.extend(key);
     }
 
     fn sorted(&mut self) -> impl Iterator<Item = (&[u8], u32)> {
         let text = &self.text;
-        let row =
-            |&(start, length, oid): &(usize, u32, u32)| (&text[start..][..length as usize], oid);
-        self.rows.sort_unstable_by_key(row);
-        self.rows.dedup_by_key(|it| row(it));
-        self.rows.iter().map(row)
+        let entry = |row: &KeyRow| (row.key(text), row.oid);
+        let order =
+            |a: &KeyRow, b: &KeyRow| a.head.cmp(&b.head).then_with(|| entry(a).cmp(&entry(b)));
+        self.rows.sort_unstable_by(order);
+        self.rows.dedup_by(|a, b| order(a, b).is_eq());
+        self.rows.iter().map(entry)
+    }
+}
+
+/// The ids so far, none of which may come again.
+#[derive(Default)]
+pub struct SeenIds {
+    ids: Keys,
+    /// The hash of each, and its row in `ids`. Small entries keep the table in the cache.
+    table: HashTable<(u32, u32)>,
+}
+
+impl SeenIds {
+    /// Returns whether the id is new.
+    pub fn insert(&mut self, id: &str) -> bool {
+        let hash = FxBuildHasher.hash_one(id) as u32;
+        // The table reads both ends of a hash of 64 bits.
+        let widen = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
+        let is_same = |&(other, row): &(u32, u32)| {
+            other == hash && self.ids.rows[row as usize].key(&self.ids.text) == id.as_bytes()
+        };
+        let Entry::Vacant(room) = self.table.entry(widen(hash), is_same, |seen| widen(seen.0))
+        else {
+            return false;
+        };
+        room.insert((hash, self.ids.rows.len() as u32));
+        self.ids.push(id.as_bytes(), 0);
+        true
     }
 }
 

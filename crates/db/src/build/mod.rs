@@ -16,11 +16,10 @@ use crate::format::layout::{Entry, VolumeLayout};
 use crate::format::masks::{MaskAlgorithm, SequenceMasks, column_entry, column_index};
 use crate::format::seqid::SeqId;
 use crate::format::stem::extension;
-use ids::{SharedIds, VolumeIds};
+use ids::{SeenIds, SharedIds, VolumeIds};
 use karlin_core::input::LONGEST_SEQUENCE;
 use karlin_core::{Error, Molecule, Result};
 use staging::{StagedFile, Staging};
-use std::collections::HashSet;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -90,7 +89,7 @@ pub struct Builder {
     open: Option<OpenVolume>,
     closed: Vec<ClosedVolume>,
     shared: SharedIds,
-    seen: HashSet<Box<str>>,
+    seen: SeenIds,
     count: u32,
     entry: Entry,
     staging: Staging,
@@ -114,7 +113,7 @@ impl Builder {
             open: None,
             closed: Vec::new(),
             shared: SharedIds::default(),
-            seen: HashSet::new(),
+            seen: SeenIds::default(),
             count: 0,
             entry: Entry::default(),
             staging: Staging::begin(path, options.molecule)?,
@@ -157,7 +156,7 @@ impl Builder {
         names.sort_unstable();
         names.dedup();
         for name in names {
-            if let Some(name) = self.seen.replace(name.into()) {
+            if !self.seen.insert(&name) {
                 return Err(Error::input(format!(
                     "the id {name} is used twice; rename one, or build without -parse_seqids"
                 )));
@@ -318,7 +317,7 @@ impl Builder {
 
     /// Puts the database in place, unless one of its files is among `inputs`.
     pub fn finish(mut self, inputs: &[PathBuf]) -> Result<()> {
-        self.seen = HashSet::new();
+        self.seen = SeenIds::default();
         self.stage().map_err(|error| self.staging.failure(&error))?;
         let staged = self.staging.folder.join(&self.name);
         let staged = Database::open_built(&staged.to_string_lossy(), self.options.molecule)?;

@@ -2,10 +2,10 @@
 
 use crate::database::Database;
 use crate::filter::selection::Restriction;
-use crate::format::seqid::SeqId;
 use crate::ids::keys::TypedId;
 use crate::ids::lists::{IdList, ListOrigin, Sense};
 use crate::ids::lookup::Lookup;
+use karlin_core::simd::prefetch_address;
 use karlin_core::{Error, Result};
 use std::collections::BTreeMap;
 
@@ -28,13 +28,14 @@ impl Database {
     /// The sequences that have this id and pass the filters. A bare number is a GI if the
     /// database has that GI, and otherwise a name.
     pub fn find(&self, id: &str) -> Result<Vec<u32>> {
-        let mut oids = match (id.parse(), SeqId::parse(id)[0].as_ordinal()) {
+        let wanted = TypedId::new(id);
+        let mut oids = match (id.parse(), wanted.ids[0].as_ordinal()) {
             (Ok(gi), _) => self.lookup()?.with_gi(gi)?,
             (_, ordinal) => ordinal.into_iter().collect(),
         };
         oids.retain(|&oid| self.includes(oid));
         if oids.is_empty() {
-            oids = self.lookup()?.with_id(id)?;
+            oids = self.lookup()?.with_id(&wanted)?;
             oids.retain(|&oid| self.includes(oid));
         }
         if oids.is_empty() {
@@ -42,9 +43,7 @@ impl Database {
         }
         // Of ids that differ only in case, the one that was typed is meant.
         if oids.len() > 1 {
-            let exact = self
-                .lookup()?
-                .confirmed(&oids, &TypedId::new(id), |a, b| a == b)?;
+            let exact = self.lookup()?.confirmed(&oids, &wanted, |a, b| a == b)?;
             if !exact.is_empty() {
                 return Ok(exact);
             }
@@ -66,6 +65,30 @@ impl Database {
             );
         }
         Ok(oids)
+    }
+
+    /// What [`Self::find`] gives for each of many ids. They are looked up in the order of the
+    /// index, so that each of its pages is fetched once.
+    pub fn find_all(&self, ids: &[&str]) -> Result<Vec<Vec<u32>>> {
+        let start = |id: &str| {
+            let bytes = std::array::from_fn(|at| id.as_bytes().get(at).copied().unwrap_or(0));
+            u128::from_be_bytes(bytes)
+        };
+        let mut order = Vec::from_iter(
+            ids.iter()
+                .zip(0..)
+                .map(|(&id, index)| (start(id), id, index)),
+        );
+        order.sort_unstable_by_key(|&(start, ..)| start);
+        let mut found = vec![Vec::new(); ids.len()];
+        for (turn, &(_, id, index)) in order.iter().enumerate() {
+            if let Some(&(_, later, index)) = order.get(turn + 4) {
+                prefetch_address(later.as_ptr());
+                prefetch_address(&raw const found[index]);
+            }
+            found[index] = self.find(id)?;
+        }
+        Ok(found)
     }
 
     /// The sequences that a list names and the filters let through, in order.

@@ -25,6 +25,18 @@ impl Database {
         }
     }
 
+    /// For a loop that reads sequences and titles in no order: each turn passes the OIDs that are
+    /// still to come, and some of the next are loaded into the processor's cache meanwhile.
+    pub fn prefetch(&self, coming: &[u32]) {
+        let ahead = |turns: usize| self.volumes.locate(*coming.get(turns)?).ok();
+        if let Some((volume, oid)) = ahead(4) {
+            volume.prefetch_offsets(oid);
+        }
+        if let Some((volume, oid)) = ahead(2) {
+            volume.prefetch(oid);
+        }
+    }
+
     /// Gives back the memory of these sequences and their titles, which will not be needed soon.
     pub fn release(&self, oids: Range<u32>) {
         let parts = self.parts_of(oids).flatten();

@@ -4,6 +4,7 @@ use crate::database::Database;
 use crate::format::bytes::damaged;
 use crate::format::seqid::SeqId;
 
+use crate::ids::keys::TypedId;
 use crate::ids::tables::shared_stem;
 use karlin_core::{Error, Molecule, Result};
 
@@ -74,7 +75,10 @@ impl Database {
                 .find(is_named);
             if let Some(id) = id.filter(|_| has_ids) {
                 // An index may leave out a whole volume, or a whole type of id.
-                let is_found = self.lookup()?.with_id(&id.to_string())?.contains(&oid);
+                let is_found = self
+                    .lookup()?
+                    .with_id(&TypedId::new(&id.to_string()))?
+                    .contains(&oid);
                 let expected = is_indexed.filter(|&tag| tag == id.tag()).is_some();
                 if expected && !is_found {
                     let volume = volume.stem.path.display();

@@ -6,6 +6,7 @@
 use crate::format::bytes::{Bytes, damaged};
 use crate::format::checksums::{BLOCK, FileSums};
 use karlin_core::alphabet::protein;
+use karlin_core::simd::prefetch_address;
 use karlin_core::{Error, Result};
 use memmap2::{Advice, Mmap, UncheckedAdvice};
 use std::fmt::Display;
@@ -81,6 +82,13 @@ impl DataFile {
                 let _ = map.advise_range(Advice::WillNeed, start, length);
             }
         }
+    }
+
+    /// Starts to load the first few lines of `range` into the processor's cache.
+    #[inline]
+    pub fn prefetch(&self, range: Range<usize>) {
+        let lines = (range.start / 64..range.end.div_ceil(64)).take(16);
+        lines.for_each(|line| prefetch_address(self.bytes.as_ptr().wrapping_add(64 * line)));
     }
 
     /// Unmaps the pages of `range`, and those round it that a read may have mapped with them.

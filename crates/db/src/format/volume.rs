@@ -196,6 +196,29 @@ impl Volume {
         ])
     }
 
+    /// Starts to load the offsets of a sequence and of its title.
+    pub fn prefetch_offsets(&self, oid: usize) {
+        let arrays = [
+            self.header_offsets,
+            self.sequence_offsets,
+            self.ambiguity_offsets,
+        ];
+        for start in arrays.map(|array| array + 4 * oid) {
+            self.index.prefetch(start..start + 8);
+        }
+    }
+
+    /// Starts to load a sequence and its title. Damage is reported when they are read.
+    pub fn prefetch(&self, oid: usize) {
+        let files = [
+            (&self.headers, self.header_offsets),
+            (&self.sequences, self.sequence_offsets),
+        ];
+        for (file, array) in files {
+            file.prefetch(self.index.span(array + 4 * oid).unwrap_or_default());
+        }
+    }
+
     pub fn deflines(&self, oid: usize) -> Result<Vec<Defline>> {
         let span = self.index.span(self.header_offsets + 4 * oid)?;
         let malformed = || self.headers.damaged(format!("title {oid} is malformed"));

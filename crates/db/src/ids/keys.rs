@@ -50,7 +50,7 @@ pub fn filed_in_isam(id: &SeqId) -> Vec<String> {
 
 /// An id as a user typed it.
 pub struct TypedId<'a> {
-    text: &'a str,
+    pub text: &'a str,
     pub ids: Vec<SeqId>,
 }
 
@@ -82,13 +82,13 @@ impl<'a> TypedId<'a> {
         })
     }
 
-    /// The keys to try in version 5, best first.
-    pub fn table_keys(&self) -> Vec<String> {
+    /// The keys to try in version 5 after the text itself, best first.
+    pub fn other_table_keys(&self) -> Vec<String> {
         let mut keys = vec![self.text.to_owned()];
         keys.extend(self.names().map(SeqId::bare));
         keys.extend(self.without_document_types());
         keys.dedup();
-        upper_case_too(keys)
+        upper_case_too(keys).split_off(1)
     }
 
     /// The keys to try in version 4, best first. Which of them an index holds depends on its age.

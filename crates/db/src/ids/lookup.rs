@@ -139,14 +139,18 @@ impl<'a> Lookup<'a> {
     }
 
     /// The sequences with this id, in order.
-    pub fn with_id(&self, text: &str) -> Result<Vec<u32>> {
-        let (wanted, indexes) = (TypedId::new(text), self.indexes);
+    pub fn with_id(&self, wanted: &TypedId) -> Result<Vec<u32>> {
+        let (text, indexes) = (wanted.text, self.indexes);
         let mut oids = Vec::new();
         for tables in &indexes.shared {
-            oids.extend(first_found(&wanted.table_keys(), |key| tables.find(key))?);
+            // Nearly every id is filed as it was typed, so the other keys are seldom made.
+            oids.extend(match tables.find(text)? {
+                found if !found.is_empty() => found,
+                _ => first_found(&wanted.other_table_keys(), |key| tables.find(key))?,
+            });
         }
         if text.len() >= LONGEST_KEY || wanted.without_document_types().count() > 0 {
-            oids = self.confirmed(&oids, &wanted, str::eq_ignore_ascii_case)?;
+            oids = self.confirmed(&oids, wanted, str::eq_ignore_ascii_case)?;
         }
         if indexes.volumes.iter().any(|own| own.names.is_some()) {
             let keys = wanted.isam_keys();
@@ -154,7 +158,7 @@ impl<'a> Lookup<'a> {
             let found = self.in_volumes(|own| own.names.as_ref().map(find))?;
             // The shorter keys also find other versions of the accession.
             oids.extend(match wanted.ids.iter().any(SeqId::has_version) {
-                true => self.confirmed(&found, &wanted, str::eq_ignore_ascii_case)?,
+                true => self.confirmed(&found, wanted, str::eq_ignore_ascii_case)?,
                 false => found,
             });
         }
@@ -186,10 +190,15 @@ impl<'a> Lookup<'a> {
         };
         match list {
             IdList::Gis(gis) => gis.iter().try_for_each(|&gi| add(&gi, self.with_gi(gi)))?,
-            IdList::Ids(ids) => ids.iter().try_for_each(|id| add(id, self.with_id(id)))?,
-            IdList::Traces(traces) => traces
+            IdList::Ids(ids) => ids
                 .iter()
-                .try_for_each(|trace| add(trace, self.with_id(&format!("gnl|ti|{trace}"))))?,
+                .try_for_each(|id| add(id, self.with_id(&TypedId::new(id))))?,
+            IdList::Traces(traces) => traces.iter().try_for_each(|trace| {
+                add(
+                    trace,
+                    self.with_id(&TypedId::new(&format!("gnl|ti|{trace}"))),
+                )
+            })?,
             IdList::Taxids(taxids) => oids = self.with_taxids(taxids, Sense::Only, among)?,
         }
         Ok((oids, unknown))

@@ -10,6 +10,9 @@ use karlin_db::lists::{each_line, unquoted};
 use karlin_db::{Database, IdList, Sense};
 use std::path::{Path, PathBuf};
 
+/// The ids of a batch that are looked up together.
+const IDS_AT_ONCE: usize = 1 << 16;
+
 /// The sequences to fetch.
 #[derive(Clone, Debug)]
 pub enum Entries {
@@ -91,15 +94,19 @@ impl Fetch {
                     }
                 }
             }
-            Entries::Ids(ids) => ids
-                .iter()
-                .try_for_each(|id| fetcher.by_id(id, &self.view, usize::MAX))?,
+            Entries::Ids(ids) => {
+                let with_view = |id: &String| (id.clone(), Ok(self.view.clone()));
+                fetcher.by_ids(&Vec::from_iter(ids.iter().map(with_view)), usize::MAX)?
+            }
             Entries::Batch { path, duplicates } => fetcher.batch(path, *duplicates)?,
             Entries::Taxa(taxa) => fetcher.by_taxa(taxa, &self.view, watch)?,
         }
         Ok(fetcher.fetched)
     }
 }
+
+/// An id, with the view that is wanted or with what is wrong with its line.
+type Wanted = (String, std::result::Result<View, String>);
 
 struct Fetcher<'a> {
     database: &'a Database,
@@ -140,20 +147,34 @@ impl Fetcher<'_> {
         })
     }
 
-    /// Fetches the first `most` sequences that have this id.
-    fn by_id(&mut self, id: &str, view: &View, most: usize) -> Result<()> {
-        let oids = self.database.find(id)?;
+    /// Fetches the first `most` sequences that have each id.
+    fn by_ids(&mut self, wanted: &[Wanted], most: usize) -> Result<()> {
+        let ids: Vec<_> = wanted.iter().map(|(id, _)| id.as_str()).collect();
+        let found = self.database.find_all(&ids)?;
+        let firsts = Vec::from_iter(found.iter().map(|oids| oids.first().copied().unwrap_or(0)));
+        for (index, ((id, view), oids)) in wanted.iter().zip(&found).enumerate() {
+            self.database.prefetch(&firsts[index..]);
+            match view {
+                Ok(view) => self.by_id(id, oids, view, most)?,
+                Err(cause) => self.fetched.skipped.push((id.clone(), cause.clone())),
+            }
+        }
+        Ok(())
+    }
+
+    /// `oids` are the sequences that have this id.
+    fn by_id(&mut self, id: &str, oids: &[u32], view: &View, most: usize) -> Result<()> {
         if oids.is_empty() {
             let is_dna = self.database.molecule() == Molecule::Dna;
             if let Some((id, view)) = view.in_id(id).filter(|(_, view)| is_dna || !view.minus) {
-                return self.by_id(id, &view, most);
+                return self.by_id(id, &self.database.find(id)?, &view, most);
             }
             self.fetched
                 .skipped
                 .push((id.into(), "Entry not found".into()));
         }
-        let mut oids = oids.into_iter().take(most);
-        oids.try_for_each(|oid| self.by_oid(oid, view, Deflines::WithId(id)))
+        let mut oids = oids.iter().take(most);
+        oids.try_for_each(|&oid| self.by_oid(oid, view, Deflines::WithId(id)))
     }
 
     fn by_taxa(&mut self, taxa: &Taxa, view: &View, watch: &Watch) -> Result<()> {
@@ -173,20 +194,22 @@ impl Fetcher<'_> {
 
     fn batch(&mut self, path: &Path, duplicates: bool) -> Result<()> {
         let (most, mut fault) = (if duplicates { usize::MAX } else { 1 }, None);
+        let mut wanted = Vec::new();
         let read = each_line(path, |line| {
             let mut words = line
                 .trim_start_matches('>')
                 .split_whitespace()
                 .map(unquoted);
             let id = words.next().unwrap_or_default();
-            match self.view(words) {
-                Ok(view) => fault = self.by_id(id, &view, most).err(),
-                Err(cause) => self.fetched.skipped.push((id.into(), cause)),
+            wanted.push((id.into(), self.view(words)));
+            if wanted.len() == IDS_AT_ONCE {
+                fault = self.by_ids(&wanted, most).err();
+                wanted.clear();
             }
             // A fault of the database or the output ends the batch, but is not this line's.
             fault.as_ref().map_or(Ok(()), |_| Err(String::new()))
         });
-        fault.map_or(read, Err)
+        fault.map_or_else(|| self.by_ids(&wanted, most).and(read), Err)
     }
 
     /// Reads what follows the id on a line of a batch. Other words are the user's own notes.

@@ -58,7 +58,7 @@ impl EntryFormat {
         })
     }
 
-    pub fn write(&self, out: &mut impl Write, entry: &Entry) -> Result<()> {
+    pub fn write(&self, out: &mut dyn Write, entry: &Entry) -> Result<()> {
         let deflines = match self.template.uses("fagitTXeLCSNBKP") {
             true => entry.deflines()?,
             false => vec![Defline::default()],
@@ -72,11 +72,16 @@ impl EntryFormat {
             };
             let molecule = entry.database.molecule();
             let title = self.style.title(&deflines, molecule, &span);
-            put(format!(">{title}\n").as_bytes())?;
-            return entry.each_piece(PIECE.next_multiple_of(self.line_length), |letters| {
-                let mut lines = letters.chunks(self.line_length);
-                lines.try_for_each(|line| put(line).and_then(|()| put(b"\n")))
-            });
+            let mut text = [">", &title, "\n"].concat().into_bytes();
+            entry.each_piece(PIECE.next_multiple_of(self.line_length), |letters| {
+                text.reserve(letters.len() + letters.len().div_ceil(self.line_length));
+                for line in letters.chunks(self.line_length) {
+                    text.extend(line);
+                    text.push(b'\n');
+                }
+                put(&text).map(|()| text.clear())
+            })?;
+            return put(&text);
         }
         let mut line = Vec::new();
         for defline in &deflines {

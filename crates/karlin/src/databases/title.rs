@@ -45,10 +45,10 @@ impl TitleStyle {
         }
         match (first.ids.first(), first.best_id(Ranking::Text)) {
             _ if first.is_unparsed() && span.is_empty() => text,
-            (Some(SeqId::Local(name)), _) => format!("{name}{span} {text}"),
+            (Some(SeqId::Local(name)), _) => [name, span, " ", &text].concat(),
             (_, Some(best)) if !first.is_unparsed() => {
                 let separator = if self.ctrl_a { &ctrl_a } else { NEXT_DEFLINE };
-                format!("{}{span} {}", best.bare(), with_short_ids(&text, separator))
+                [&best.bare(), span, " ", &with_short_ids(&text, separator)].concat()
             }
             _ => format!("{span} {text}"),
         }

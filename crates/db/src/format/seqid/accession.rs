@@ -4,6 +4,7 @@ use super::Archive;
 use karlin_core::Molecule;
 use std::sync::LazyLock;
 
+#[derive(Clone, Copy)]
 struct Rule {
     prefix: &'static [u8],
     /// Bit n is set if the prefix is issued with n digits.
@@ -12,7 +13,8 @@ struct Rule {
     molecule: Option<Molecule>,
 }
 
-static RULES: LazyLock<Vec<Rule>> = LazyLock::new(|| {
+/// For each first byte of a prefix, the rules that it may meet, in the order of the table.
+static RULES: LazyLock<[Vec<Rule>; 256]> = LazyLock::new(|| {
     let table = include_str!("../../../data/accession_prefixes.txt");
     let rules_of = |line: &'static str| {
         let mut words = line.split(' ');
@@ -32,9 +34,14 @@ static RULES: LazyLock<Vec<Rule>> = LazyLock::new(|| {
         })
     };
     let lines = table.lines().filter(|line| !line.starts_with('#'));
-    let mut rules: Vec<_> = lines.flat_map(rules_of).collect();
-    rules.sort_by_key(|rule| rule.prefix.len());
-    rules
+    let mut by_first = [const { Vec::new() }; 256];
+    for rule in lines.flat_map(rules_of) {
+        match rule.prefix[0] {
+            b'?' => by_first.iter_mut().for_each(|rules| rules.push(rule)),
+            first => by_first[usize::from(first)].push(rule),
+        }
+    }
+    by_first
 });
 
 /// Whether `text` fits `shape`, where `9` is a digit, `A` a letter and `*` either.
@@ -64,11 +71,10 @@ pub fn archive_of(accession: &str) -> Option<(Archive, Option<Molecule>)> {
         _ => return is_uniprot(&text).then_some((Archive::SwissProt, Some(Molecule::Protein))),
     };
     let digit_count = 1u32.checked_shl(digits.try_into().ok()?)?;
-    let first = RULES.partition_point(|rule| rule.prefix.len() < prefix.len());
     let agrees = |(&wanted, &byte): (&u8, &u8)| wanted == b'?' || wanted == byte;
-    let rule = RULES[first..]
+    let rule = RULES[usize::from(*prefix.first()?)]
         .iter()
-        .take_while(|rule| rule.prefix.len() == prefix.len())
+        .filter(|rule| rule.prefix.len() == prefix.len())
         .filter(|rule| rule.digit_counts & digit_count != 0)
         .find(|rule| rule.prefix.iter().zip(prefix).all(agrees))?;
     let marked = number.contains(&b'P').then_some(Molecule::Protein);

@@ -196,8 +196,11 @@ impl SeqId {
 
     /// The id that a ranking prefers; the first of equals.
     pub fn best(ids: &[Self], ranking: Ranking) -> Option<&Self> {
-        ids.iter()
-            .min_by_key(|id| (id.class(ranking), id.incompleteness()))
+        let rank = |id: &&Self| (id.class(ranking), id.incompleteness());
+        match ids {
+            [only] => Some(only),
+            _ => ids.iter().min_by_key(rank),
+        }
     }
 
     /// Ranks the ids of one class: the more of its parts an id lacks, the later it comes.

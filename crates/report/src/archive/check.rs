@@ -2,6 +2,7 @@
 //! of an archive, which another program may have written.
 
 use crate::content::{Findings, ReportedHsp, Subject};
+use crate::print::has_byte;
 use karlin_align::Column;
 use karlin_core::input::LONGEST_SEQUENCE;
 use karlin_core::{Frame, Molecule};
@@ -75,9 +76,8 @@ impl Side {
 }
 
 fn are_letters(codes: &[u8], molecule: Molecule) -> bool {
-    codes
-        .iter()
-        .all(|&code| usize::from(code) < molecule.letters().len())
+    let count = molecule.letters().len() as u8;
+    !has_byte(codes, |code| code >= count)
 }
 
 fn fits(alignment: &ReportedHsp, query: &Side, subject: &Side) -> bool {

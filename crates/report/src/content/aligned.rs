@@ -3,13 +3,16 @@
 
 use super::findings::ReportedHsp;
 use super::positives::Positives;
+use crate::print::has_byte;
 use karlin_align::Column;
-use karlin_core::alphabet::{dna, protein};
+use karlin_core::alphabet::{CODES, dna, protein};
 use karlin_core::translate::GeneticCode;
-use karlin_core::{Frame, Molecule};
+use karlin_core::{Frame, Molecule, simd};
 use karlin_search::{Frameshift, Span};
 use std::borrow::Cow;
+use std::hint::select_unpredictable;
 use std::ops::Range;
+use std::sync::LazyLock;
 
 pub const GAP: u8 = b'-';
 /// Stands in a row for a hyphen that is a letter of the stored sequence. It is printed as a hyphen,
@@ -25,6 +28,9 @@ pub fn frameshift_of(letter: u8) -> isize {
     isize::from(letter == BASE_SKIPPED) - isize::from(letter == BASE_READ_AGAIN)
 }
 
+/// Stands for a gap among codes, since neither alphabet uses it.
+const GAP_CODE: u8 = CODES as u8 - 1;
+
 /// The letter of a code in a row.
 pub fn letter(molecule: Molecule, code: u8) -> u8 {
     match molecule.letter(code) {
@@ -33,10 +39,26 @@ pub fn letter(molecule: Molecule, code: u8) -> u8 {
     }
 }
 
+/// The [`letter`] of each code, or of its complement.
+fn letter_table(molecule: Molecule, complemented: bool) -> &'static [u8; CODES] {
+    static TABLES: LazyLock<[[u8; CODES]; 3]> = LazyLock::new(|| {
+        let mut tables = [
+            std::array::from_fn(|code| letter(Molecule::Protein, code as u8)),
+            std::array::from_fn(|code| letter(Molecule::Dna, code as u8)),
+            std::array::from_fn(|code| letter(Molecule::Dna, dna::COMPLEMENT[code % 16])),
+        ];
+        tables
+            .iter_mut()
+            .for_each(|table| table[usize::from(GAP_CODE)] = GAP);
+        tables
+    });
+    &TABLES[usize::from(molecule == Molecule::Dna) + usize::from(complemented)]
+}
+
 /// The letters of a row as they are printed.
 pub fn printed(letters: &[u8]) -> Cow<'_, str> {
     let text = str::from_utf8(letters).expect("sequence letters are ASCII");
-    match letters.contains(&STORED_HYPHEN) {
+    match has_byte(letters, |letter| letter == STORED_HYPHEN) {
         true => text.replace(char::from(STORED_HYPHEN), "-").into(),
         false => text.into(),
     }
@@ -91,7 +113,10 @@ impl AlignedHsp<'_> {
     }
 
     pub fn positives(&self, positives: &Positives) -> usize {
-        self.count(|query, subject| positives.of_codes(query, subject))
+        match self.molecule {
+            Molecule::Dna => self.identities(),
+            Molecule::Protein => self.count(|query, subject| positives.of_codes(query, subject)),
+        }
     }
 
     pub fn count(&self, counts: impl Fn(u8, u8) -> bool) -> usize {
@@ -159,21 +184,17 @@ impl AlignedHsp<'_> {
 
     fn letters(&self, mut codes: &[u8], absent: Column) -> Vec<u8> {
         let mut letters = Vec::with_capacity(self.length());
-        let flipped = self.is_flipped();
-        let letter = |&code: &u8| match flipped {
-            true => letter(Molecule::Dna, dna::COMPLEMENT[usize::from(code & 15)]),
-            false => letter(self.molecule, code),
-        };
         for run in self.alignment.hsp.path.runs() {
             let length = run.length as usize;
             if run.column == absent {
-                letters.resize(letters.len() + length, GAP);
+                letters.resize(letters.len() + length, GAP_CODE);
             } else {
-                letters.extend(codes[..length].iter().map(letter));
+                letters.extend(&codes[..length]);
                 codes = &codes[length..];
             }
         }
-        if flipped {
+        simd::look_up(letter_table(self.molecule, self.is_flipped()), &mut letters);
+        if self.is_flipped() {
             letters.reverse();
         }
         letters
@@ -235,14 +256,14 @@ impl Row {
 
     /// The line between this row and the subject's: bars for DNA, else letters and `+`.
     pub fn midline(&self, subject: &Row, positives: &Positives) -> Vec<u8> {
-        let is_dna = self.span.frame == Frame::Plus;
-        let mark = |(&a, &b): (&u8, &u8)| match a == b {
-            true if is_dna => b'|',
-            true => a,
-            false if a != GAP && b != GAP && positives.of_letters(a, b) => b'+',
-            false => b' ',
-        };
         let columns = self.letters.iter().zip(&subject.letters);
+        if self.span.frame == Frame::Plus {
+            return Vec::from_iter(columns.map(|(a, b)| if a == b { b'|' } else { b' ' }));
+        }
+        let mark = |(&a, &b): (&u8, &u8)| {
+            let is_positive = (a != GAP) & (b != GAP) & positives.of_letters(a, b);
+            select_unpredictable(a == b, a, select_unpredictable(is_positive, b'+', b' '))
+        };
         columns.map(mark).collect()
     }
 

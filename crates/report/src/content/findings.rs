@@ -133,12 +133,12 @@ mod codes {
     const FIRST: u8 = b'0';
 
     pub fn serialize<S: Serializer>(codes: &[u8], to: S) -> Result<S::Ok, S::Error> {
-        let text: String = codes.iter().map(|code| char::from(FIRST + code)).collect();
-        to.serialize_str(&text)
+        let text: Vec<u8> = codes.iter().map(|code| FIRST + code).collect();
+        to.serialize_str(str::from_utf8(&text).map_err(serde::ser::Error::custom)?)
     }
 
     pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<u8>, D::Error> {
-        let text = String::deserialize(from)?;
-        Ok(text.bytes().map(|byte| byte.wrapping_sub(FIRST)).collect())
+        let bytes = String::deserialize(from)?.into_bytes().into_iter();
+        Ok(bytes.map(|byte| byte.wrapping_sub(FIRST)).collect())
     }
 }

@@ -42,8 +42,13 @@ impl<'a> Gatherer<'a> {
     }
 
     pub fn findings(&self, result: QueryResult) -> Result<Findings> {
+        let oids: Vec<_> = result.hits.iter().map(|hit| hit.oid).collect();
         let hits = result.hits.into_par_iter().with_min_len(SUBJECTS_PER_TASK);
-        let subjects: Vec<_> = hits.map(|hit| self.subject(hit)).collect();
+        let subject = |(index, hit)| {
+            self.database.prefetch(&oids[index..]);
+            self.subject(hit)
+        };
+        let subjects: Vec<_> = hits.enumerate().map(subject).collect();
         Ok(Findings {
             title: result.query.title,
             accession: result.accession,

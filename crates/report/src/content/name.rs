@@ -162,13 +162,14 @@ fn tidy(title: &str, molecule: Molecule) -> Cow<'_, str> {
         "" => title.trim(),
         trimmed => trimmed.trim_start(),
     };
-    let is_untidy = |pair: &[u8]| {
-        matches!(
-            pair,
-            [b' ', b' ' | b')' | b',' | b';' | b'['] | [b'(', b' '] | [b',', b',']
-        )
+    // No branch is taken, so that the loop compiles to vector code.
+    let is_untidy = |(&a, &b): (&u8, &u8)| {
+        let after_space = (b == b' ') | (b == b')') | (b == b',') | (b == b';') | (b == b'[');
+        (a == b' ') & after_space | (a == b'(') & (b == b' ') | (a == b',') & (b == b',')
     };
-    if !title.as_bytes().windows(2).any(is_untidy) {
+    let bytes = title.as_bytes();
+    let pairs = bytes.iter().zip(bytes.get(1..).unwrap_or_default());
+    if !pairs.fold(false, |found, pair| found | is_untidy(pair)) {
         return title.into();
     }
     let mut tidied = String::with_capacity(title.len());

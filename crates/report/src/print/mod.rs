@@ -5,5 +5,5 @@ pub mod reference;
 mod string;
 mod unique;
 
-pub(crate) use string::{printable, put, shortened, unit, width};
+pub(crate) use string::{has_byte, pad, printable, put, shortened, unit, width};
 pub(crate) use unique::UniqueNames;

@@ -6,60 +6,102 @@ pub fn integer(out: &mut String, value: u64) {
     out.push_str(itoa::Buffer::new().format(value));
 }
 
-/// C's `%.Nf`.
-pub fn fixed(out: &mut String, value: f64, decimals: usize) {
-    let unit = 10_u64.pow(decimals as u32);
-    let scaled = value * unit as f64;
-    // Near a tie, the product's own rounding could decide.
-    if !(0.0..1e9).contains(&scaled) || (scaled.fract() - 0.5).abs() < 1e-6 {
-        return put!(out, "{value:.decimals$}");
-    }
-    let rounded = (scaled + 0.5) as u64;
-    integer(out, rounded / unit);
+/// The nearest whole number to a product that is not exact. None if it is large, or so near a tie
+/// that its own error could decide.
+fn surely_rounded(scaled: f64) -> Option<u64> {
+    let rounded = (scaled + 0.5) as u32;
+    let is_sure = (0.0..1e9).contains(&scaled) && (scaled - f64::from(rounded)).abs() < 0.5 - 1e-5;
+    is_sure.then_some(rounded.into())
+}
+
+/// Writes `scaled` with a point before its last `decimals` digits.
+fn with_point(out: &mut String, scaled: u64, decimals: usize) {
+    let mut buffer = itoa::Buffer::new();
+    let digits = buffer.format(scaled);
+    let (whole, fraction) = digits.split_at(digits.len().saturating_sub(decimals));
+    *out += if whole.is_empty() { "0" } else { whole };
     if decimals > 0 {
         out.push('.');
-    }
-    for place in (0..decimals as u32).rev() {
-        out.push(char::from(b'0' + (rounded / 10_u64.pow(place) % 10) as u8));
+        (fraction.len()..decimals).for_each(|_| out.push('0'));
+        *out += fraction;
     }
 }
 
-/// C's `%.Ne`, whose exponent has a sign and at least two digits.
-pub fn scientific(out: &mut String, value: f64, decimals: usize) {
+/// C's `%.Nf`.
+pub fn fixed(out: &mut String, value: f64, decimals: usize) {
+    match surely_rounded(value * 10_u64.pow(decimals as u32) as f64) {
+        Some(scaled) => with_point(out, scaled, decimals),
+        None => put!(out, "{value:.decimals$}"),
+    }
+}
+
+/// Writes the part of C's `%.Ne` before the `e`, and returns the exponent of a finite number.
+fn mantissa(out: &mut String, value: f64, decimals: usize) -> Option<i32> {
+    if (1e-280..1e280).contains(&value) {
+        let (exponent, least) = (value.log10().floor() as i32, 10_u64.pow(decimals as u32));
+        let scaled = surely_rounded(value * 10_f64.powi(decimals as i32 - exponent));
+        // A number just below a power of ten rounds up to another exponent.
+        if let Some(scaled) = scaled.filter(|scaled| (least..10 * least).contains(scaled)) {
+            with_point(out, scaled, decimals);
+            return Some(exponent);
+        }
+    }
     let start = out.len();
     put!(out, "{value:.decimals$e}");
-    let Some(mark) = out[start..].find('e') else {
-        return;
-    };
-    let sign = start + mark + 1;
-    if out.as_bytes()[sign] != b'-' {
-        out.insert(sign, '+');
+    let mark = start + out[start..].find('e')?;
+    let exponent = out[mark + 1..].parse().ok();
+    out.truncate(mark);
+    exponent
+}
+
+/// An exponent as C writes it, with a sign and at least two digits.
+fn power_of_ten(out: &mut String, exponent: Option<i32>) {
+    if let Some(exponent) = exponent {
+        *out += if exponent < 0 { "e-" } else { "e+" };
+        out.extend((exponent.abs() < 10).then_some('0'));
+        integer(out, exponent.unsigned_abs().into());
     }
-    if out.len() - sign == 2 {
-        out.insert(sign + 1, '0');
+}
+
+/// C's `%.Ne`.
+pub fn scientific(out: &mut String, value: f64, decimals: usize) {
+    let exponent = mantissa(out, value, decimals);
+    power_of_ten(out, exponent);
+}
+
+/// Writes so many significant digits and a point, and returns the exponent if one must follow.
+fn significant_digits(out: &mut String, value: f64, digits: usize) -> Option<i32> {
+    let start = out.len();
+    let exponent = mantissa(out, value, digits - 1)?;
+    if !(-4..digits as i32).contains(&exponent) {
+        return Some(exponent);
     }
+    out.truncate(start);
+    let decimals = (digits as i32 - 1 - exponent) as usize;
+    fixed(out, value, decimals);
+    out.extend((decimals == 0).then_some('.'));
+    None
 }
 
 /// C's `%#.Ng`: that many significant digits, zeros included.
 pub fn significant(value: f64, digits: usize) -> String {
-    let mut text = String::new();
-    scientific(&mut text, value, digits - 1);
-    let exponent = text.rsplit('e').next().and_then(|power| power.parse().ok());
-    match exponent.unwrap_or(i32::MAX) {
-        power if power == digits as i32 - 1 => format!("{value:.0}."),
-        power if (-4..digits as i32).contains(&power) => {
-            format!("{value:.*}", (digits as i32 - 1 - power) as usize)
-        }
-        _ => text,
-    }
+    text(|out| {
+        let exponent = significant_digits(out, value, digits);
+        power_of_ten(out, exponent);
+    })
 }
 
 /// C's `%.Ng`.
 pub fn general(value: f64, digits: usize) -> String {
-    let text = significant(value, digits);
-    let (mantissa, exponent) = text.split_at(text.find('e').unwrap_or(text.len()));
-    let mantissa = mantissa.trim_end_matches('0').trim_end_matches('.');
-    format!("{mantissa}{exponent}")
+    text(|out| write_general(out, value, digits))
+}
+
+pub fn write_general(out: &mut String, value: f64, digits: usize) {
+    let start = out.len();
+    let exponent = significant_digits(out, value, digits);
+    let kept = out[start..].trim_end_matches('0').trim_end_matches('.');
+    out.truncate(start + kept.len());
+    power_of_ten(out, exponent);
 }
 
 /// Reports for reading have no decimals in a small E-value, and tables two.
@@ -126,6 +168,22 @@ mod tests {
                 for decimals in 0..=3 {
                     let quick = text(|out| fixed(out, value, decimals));
                     assert_eq!(quick, format!("{value:.decimals$}"));
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn the_quick_scientific_form_is_the_exact_one() {
+        let near_ties = ["1", "1.005", "2.5", "9.5", "9.995", "9.999995", "1.0000005"];
+        let others = (1..20).map(|step| (1.0 + f64::from(step).sqrt()).to_string());
+        for digits in near_ties.map(String::from).into_iter().chain(others) {
+            for exponent in -320..300 {
+                let value: f64 = format!("{digits}e{exponent}").parse().unwrap();
+                for decimals in [0, 2, 5, 8] {
+                    let mut quick = String::new();
+                    let power = mantissa(&mut quick, value, decimals).unwrap();
+                    assert_eq!(format!("{quick}e{power}"), format!("{value:.decimals$e}"));
                 }
             }
         }

@@ -11,6 +11,22 @@ macro_rules! put {
 }
 pub(crate) use put;
 
+pub fn pad(out: &mut String, mut spaces: usize) {
+    const SPACES: &str = "                                ";
+    // A copy of a fixed size needs no call.
+    while spaces > 0 {
+        let taken = spaces.min(SPACES.len());
+        *out += SPACES;
+        out.truncate(out.len() - SPACES.len() + taken);
+        spaces -= taken;
+    }
+}
+
+/// Whether any byte passes `test`. Without an early exit, the loop compiles to vector code.
+pub fn has_byte(text: &[u8], test: impl Fn(u8) -> bool) -> bool {
+    text.iter().fold(false, |found, &byte| found | test(byte))
+}
+
 /// Blanks the characters that would steer a terminal, reverse the text or be refused by XML.
 pub fn printable(text: &str) -> String {
     let is_unsafe = |letter: char| {

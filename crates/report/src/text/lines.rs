@@ -1,7 +1,7 @@
 //! Lines of an alignment, each with the positions of its first and last letters.
 
 use crate::content::{GAP, Row, frameshift_of, printed};
-use crate::print::number;
+use crate::print::{number, pad};
 use karlin_core::Frame;
 
 const MARGIN: usize = 2;
@@ -18,10 +18,6 @@ pub struct Cursor {
     border: isize,
     /// How far a letter moves it: 3 for a codon, and backwards on a reverse strand.
     step: isize,
-}
-
-pub fn pad(out: &mut String, spaces: usize) {
-    out.extend(std::iter::repeat_n(' ', spaces));
 }
 
 impl Gutter {
@@ -54,15 +50,15 @@ impl Gutter {
         unseen: usize,
         out: &mut String,
     ) {
-        let is_letter =
-            |&&letter: &&u8| letter != GAP && letter != b' ' && frameshift_of(letter) == 0;
-        let (start, count) = (
-            cursor.border,
-            letters.iter().filter(is_letter).count() + unseen,
-        );
+        // Narrow sums without a branch compile to vector code.
+        let (mut seen, mut shift) = (0_u32, 0_i32);
+        for &letter in letters {
+            seen += u32::from((letter != GAP) & (letter != b' ') & (frameshift_of(letter) == 0));
+            shift += frameshift_of(letter) as i32;
+        }
+        let (start, count) = (cursor.border, seen as usize + unseen);
         cursor.skip(count);
-        cursor.border +=
-            cursor.step.signum() * letters.iter().copied().map(frameshift_of).sum::<isize>();
+        cursor.border += cursor.step.signum() * shift as isize;
         let positions = (count > 0).then_some(match cursor.step > 0 {
             true => (start + 1, cursor.border),
             false => (start, cursor.border + 1),

@@ -61,16 +61,20 @@ fn write_scores(aligned: &AlignedHsp, out: &mut String) {
 
 fn write_counts(view: &QueryView, aligned: &AlignedHsp, out: &mut String) {
     let length = aligned.length();
-    let share = |count| format!("{count}/{length} ({}%)", number::percent(count, length));
-    put!(out, " Identities = {}", share(aligned.identities()));
+    let mut share = |name: &str, count: usize| {
+        let percent = number::percent(count, length);
+        for (before, value) in [(name, count), ("/", length), (" (", percent)] {
+            *out += before;
+            number::integer(out, value as u64);
+        }
+        *out += "%)";
+    };
+    share(" Identities = ", aligned.identities());
     if aligned.molecule == Molecule::Protein {
-        put!(
-            out,
-            ", Positives = {}",
-            share(aligned.positives(&view.context.positives))
-        );
+        share(", Positives = ", aligned.positives(&view.context.positives));
     }
-    put!(out, ", Gaps = {}\n", share(aligned.gaps().1));
+    share(", Gaps = ", aligned.gaps().1);
+    out.push('\n');
     let (query, subject) = aligned.spans();
     match (query.frame, subject.frame) {
         (_, Frame::Plus) => *out += " Strand=Plus/Plus\n",

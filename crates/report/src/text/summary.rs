@@ -1,10 +1,9 @@
 //! The list of subjects at the head of a query's report.
 
-use super::lines::pad;
 use super::markup::Markup;
 use super::wrap::WIDTH;
 use crate::content::{Name, QueryView, Subject};
-use crate::print::{number, put};
+use crate::print::{number, pad, put};
 
 const HEADING: &str = "Sequences producing significant alignments:";
 const FOUND_AGAIN: &str = "Sequences used in model and found again:\n\n";
@@ -73,7 +72,8 @@ pub fn write(view: &QueryView, subjects: &[Subject], markup: Markup, out: &mut S
                 let coverage = format!("{coverage}%");
                 put!(out, "   {:total$}  {coverage:5}", line.total_bits);
             }
-            put!(out, "  {:evalue$}", line.evalue);
+            out.extend(["  ", &line.evalue]);
+            pad(out, evalue - line.evalue.len());
             if shows_linked {
                 put!(out, "  {:linked$}", line.linked);
             }
@@ -106,7 +106,7 @@ fn write_description(name: &Name, show_gis: bool, markup: Markup, out: &mut Stri
         None if show_gis => name.long_id() + " ",
         _ => name.best().bare() + " ",
     };
-    let mut line = format!("{id}{}", name.tidy_title());
+    let mut line = [&id, &*name.tidy_title()].concat();
     if line.len() > WIDTH {
         line.truncate(line.floor_char_boundary(WIDTH - 3));
         line += "...";

@@ -27,12 +27,13 @@ pub fn paragraph(mut text: &str, out: &mut String) {
 
 /// A break follows the first space after every 60 bytes.
 pub fn defline(text: &str, out: &mut String) {
-    let mut breaks_due = 0;
-    for (at, letter) in text.char_indices() {
-        out.push(letter);
-        if letter.is_ascii_whitespace() && at / DEFLINE_WIDTH > breaks_due {
-            breaks_due = at / DEFLINE_WIDTH;
-            out.push('\n');
-        }
+    let (mut written, mut due) = (0, DEFLINE_WIDTH);
+    while let Some(later) = text.as_bytes().get(due..)
+        && let Some(offset) = later.iter().position(u8::is_ascii_whitespace)
+    {
+        let end = due + offset + 1;
+        out.extend([&text[written..end], "\n"]);
+        (written, due) = (end, end.next_multiple_of(DEFLINE_WIDTH));
     }
+    *out += &text[written..];
 }

@@ -30,12 +30,12 @@ pub fn write_parameters(options: &Options, doc: &mut Serializer) {
     }
     doc.real("expect", options.evalue, FULL_DIGITS);
     if is_dna {
-        doc.plain("sc-match", options.reward);
-        doc.plain("sc-mismatch", options.penalty);
+        doc.integer("sc-match", options.reward);
+        doc.integer("sc-mismatch", options.penalty);
     }
     if options.gapped || doc.dialect() == Dialect::Xml {
-        doc.plain("gap-open", options.gap_open);
-        doc.plain("gap-extend", options.gap_extend);
+        doc.integer("gap-open", options.gap_open);
+        doc.integer("gap-extend", options.gap_extend);
     }
     doc.text("filter", &filter_string(options));
 }
@@ -59,10 +59,10 @@ fn filter_string(options: &Options) -> String {
 /// The statistics that follow the size of the database.
 pub fn write_statistics(view: &QueryView, doc: &mut Serializer) {
     let statistics = view.statistics;
-    doc.plain("hsp-len", statistics.length_adjustment);
+    doc.integer("hsp-len", statistics.length_adjustment);
     match doc.dialect() {
         Dialect::Xml => doc.real("eff-space", statistics.search_space as f64, FULL_DIGITS),
-        _ => doc.plain("eff-space", statistics.search_space),
+        _ => doc.integer("eff-space", statistics.search_space),
     }
     let gumbel = statistics.gapped.or(statistics.ungapped);
     let values = gumbel.map_or([-1.0; 3], |gumbel| [gumbel.k, gumbel.lambda, gumbel.h]);
@@ -89,13 +89,13 @@ pub fn write_hsps(
     write_figures: fn(&QueryView, &AlignedHsp, &mut Serializer),
     doc: &mut Serializer,
 ) {
-    doc.plain("len", subject.length);
+    doc.integer("len", subject.length);
     doc.list("hsps", |doc| {
         for (index, alignment) in subject.hsps.iter().enumerate() {
             doc.item("Hsp", |doc| {
-                doc.plain("num", index + 1);
+                doc.integer("num", index + 1);
                 doc.real("bit-score", alignment.hsp.bits, SCORE_DIGITS);
-                doc.plain("score", alignment.hsp.score);
+                doc.integer("score", alignment.hsp.score);
                 doc.real("evalue", alignment.evalue(), SCORE_DIGITS);
                 let aligned = view.aligned(subject.length, alignment);
                 write_figures(view, &aligned, doc);

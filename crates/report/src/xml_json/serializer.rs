@@ -1,7 +1,7 @@
 //! Writes nested, named values as XML or JSON. Some parsers read these line by line, so the layout
 //! is that of NCBI's serializers, which no library gives.
 
-use crate::print::{number, put};
+use crate::print::{has_byte, number, pad, put};
 use std::borrow::Cow;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,20 +63,32 @@ impl<'a> Serializer<'a> {
     }
 
     pub fn text(&mut self, name: &str, text: &str) {
-        match self.dialect {
-            Dialect::Json => self.plain(name, serde_json::Value::from(text)),
-            _ => self.plain(name, escape_xml(text)),
-        }
+        let may_need_escaping = has_byte(text.as_bytes(), |byte| {
+            let is_markup = (byte == b'<') | (byte == b'>') | (byte == b'&');
+            let quotes = (byte == b'"') | (byte == b'\'') | (byte == b'\\');
+            is_markup | quotes | !(b' '..=b'~').contains(&byte)
+        });
+        let is_json = self.dialect == Dialect::Json;
+        self.member(name, |out| match (is_json, may_need_escaping) {
+            (true, true) => put!(out, "{}", serde_json::Value::from(text)),
+            (true, false) => out.extend(["\"", text, "\""]),
+            (false, true) => *out += &escape_xml(text),
+            (false, false) => *out += text,
+        });
     }
 
     pub fn real(&mut self, name: &str, value: f64, digits: usize) {
-        self.plain(name, number::general(value, digits));
+        self.member(name, |out| number::write_general(out, value, digits));
     }
 
-    /// A value that needs no escaping.
-    pub fn plain(&mut self, name: &str, value: impl std::fmt::Display) {
+    pub fn integer(&mut self, name: &str, value: impl itoa::Integer) {
+        self.member(name, |out| *out += itoa::Buffer::new().format(value));
+    }
+
+    #[inline]
+    fn member(&mut self, name: &str, write_value: impl FnOnce(&mut String)) {
         self.open(name);
-        put!(self.out, "{value}");
+        write_value(self.out);
         self.close(name);
     }
 
@@ -131,7 +143,7 @@ impl<'a> Serializer<'a> {
 
     fn new_line(&mut self) {
         self.out.push('\n');
-        self.out.extend(std::iter::repeat_n("  ", self.depth));
+        pad(self.out, 2 * self.depth);
     }
 
     fn open(&mut self, name: &str) {
@@ -144,8 +156,13 @@ impl<'a> Serializer<'a> {
         self.new_line();
         if !name.is_empty() {
             self.out.push('"');
-            self.out
-                .extend(name.chars().map(|c| if c == '-' { '_' } else { c }));
+            let mut rest = name;
+            while let Some(hyphen) = rest.bytes().position(|byte| byte == b'-') {
+                *self.out += &rest[..hyphen];
+                self.out.push('_');
+                rest = &rest[hyphen + 1..];
+            }
+            *self.out += rest;
             *self.out += "\": ";
         }
     }
@@ -156,11 +173,14 @@ impl<'a> Serializer<'a> {
         }
     }
 
+    #[inline]
     fn tag(&mut self, start: &str, name: &str) {
         *self.out += start;
         if self.dialect == Dialect::Xml && !self.owner.is_empty() {
-            self.out.extend([self.owner, "_"]);
+            *self.out += self.owner;
+            self.out.push('_');
         }
-        self.out.extend([name, ">"]);
+        *self.out += name;
+        self.out.push('>');
     }
 }

@@ -34,7 +34,7 @@ fn write_query(view: Option<&QueryView>, doc: &mut Serializer) {
         .filter(|title| !title.is_empty());
     doc.text("query-ID", &id.unwrap_or_default());
     doc.text("query-def", title.as_deref().unwrap_or(NO_TITLE));
-    doc.plain("query-len", view.map_or(0, QueryView::searched_length));
+    doc.integer("query-len", view.map_or(0, QueryView::searched_length));
 }
 
 pub struct Xml;
@@ -54,7 +54,7 @@ impl Writer for Xml {
             write_head(origin, Some(view), out);
         }
         Serializer::new(Dialect::Xml, 0, "", out).item("Iteration", |doc| {
-            doc.plain("iter-num", view.number);
+            doc.integer("iter-num", view.number);
             write_query(Some(view), doc);
             *doc.out() += "\n<Iteration_hits>";
             each_subject(subjects, doc.out(), |index, subject, out| {
@@ -68,8 +68,8 @@ impl Writer for Xml {
                     Target::Database(_) => origin.size(),
                     Target::File(_) => (0, 0),
                 };
-                doc.plain("db-num", sequences);
-                doc.plain("db-len", letters);
+                doc.integer("db-num", sequences);
+                doc.integer("db-len", letters);
                 common::write_statistics(view, doc);
             });
             common::write_message(view, subjects, doc);
@@ -98,7 +98,7 @@ fn write_hit(view: &QueryView, index: usize, subject: &Subject, doc: &mut Serial
     for other in view.names(subject).skip(1) {
         title += &format!(" >{} {}", other.full_id(), other.defline.title);
     }
-    doc.plain("num", index + 1);
+    doc.integer("num", index + 1);
     doc.text("id", &id);
     doc.text("def", if title.is_empty() { NO_TITLE } else { &title });
     doc.text("accession", &name.label(false));
@@ -107,15 +107,15 @@ fn write_hit(view: &QueryView, index: usize, subject: &Subject, doc: &mut Serial
 
 fn write_figures(view: &QueryView, aligned: &AlignedHsp, doc: &mut Serializer) {
     let [query, subject] = common::places(aligned);
-    doc.plain("query-from", query.0);
-    doc.plain("query-to", query.1);
-    doc.plain("hit-from", subject.0);
-    doc.plain("hit-to", subject.1);
+    doc.integer("query-from", query.0);
+    doc.integer("query-to", query.1);
+    doc.integer("hit-from", subject.0);
+    doc.integer("hit-to", subject.1);
     let (query, subject) = aligned.spans();
-    doc.plain("query-frame", query.frame.number());
-    doc.plain("hit-frame", subject.frame.number());
-    doc.plain("identity", aligned.identities());
-    doc.plain("positive", aligned.positives(&view.context.positives));
-    doc.plain("gaps", aligned.gaps().1);
-    doc.plain("align-len", aligned.length());
+    doc.integer("query-frame", query.frame.number());
+    doc.integer("hit-frame", subject.frame.number());
+    doc.integer("identity", aligned.identities());
+    doc.integer("positive", aligned.positives(&view.context.positives));
+    doc.integer("gaps", aligned.gaps().1);
+    doc.integer("align-len", aligned.length());
 }

@@ -69,7 +69,7 @@ impl Writer for Xml2 {
                     (false, None) => doc.object("search", "Search", search),
                     (false, Some(round)) => doc.list("iterations", |doc| {
                         doc.item("Iteration", |doc| {
-                            doc.plain("iter-num", round.number);
+                            doc.integer("iter-num", round.number);
                             doc.object("search", "Search", search)
                         })
                     }),
@@ -123,13 +123,13 @@ fn write_parameters(origin: &Origin, doc: &mut Serializer) {
     let options = &origin.options;
     common::write_parameters(options, doc);
     if options.composition != Composition::Off {
-        doc.plain("cbs", options.composition as u8);
+        doc.integer("cbs", options.composition as u8);
     }
     if options.program().translates_query() {
-        doc.plain("query-gencode", options.query_genetic_code);
+        doc.integer("query-gencode", options.query_genetic_code);
     }
     if options.program().translates_subject() {
-        doc.plain("db-gencode", options.subject_genetic_code);
+        doc.integer("db-gencode", options.subject_genetic_code);
     }
 }
 
@@ -139,7 +139,7 @@ fn write_search(view: &QueryView, subjects: &[Subject], doc: &mut Serializer) ->
     if !name.tidy_title().is_empty() {
         doc.text("query-title", &name.tidy_title());
     }
-    doc.plain("query-len", view.searched_length());
+    doc.integer("query-len", view.searched_length());
     write_masks(view, doc);
     doc.list("hits", |doc| {
         let resume = doc.resumer();
@@ -150,8 +150,8 @@ fn write_search(view: &QueryView, subjects: &[Subject], doc: &mut Serializer) ->
     doc.object("stat", "Statistics", |doc| {
         let origin = &view.context.origin;
         if !origin.is_file() {
-            doc.plain("db-num", origin.size().0);
-            doc.plain("db-len", origin.size().1);
+            doc.integer("db-num", origin.size().0);
+            doc.integer("db-len", origin.size().1);
         }
         common::write_statistics(view, doc);
     });
@@ -168,8 +168,8 @@ fn write_masks(view: &QueryView, doc: &mut Serializer) {
     doc.list("query-masking", |doc| {
         for mask in view.masks.iter().filter(|mask| !mask.frame.is_reverse()) {
             doc.item("Range", |doc| {
-                doc.plain("from", position(mask, mask.start));
-                doc.plain("to", position(mask, mask.end.saturating_sub(1)));
+                doc.integer("from", position(mask, mask.start));
+                doc.integer("to", position(mask, mask.end.saturating_sub(1)));
             });
         }
     });
@@ -181,7 +181,7 @@ fn write_hit(
     subject: &Subject,
     doc: &mut Serializer,
 ) -> Result<()> {
-    doc.plain("num", index + 1);
+    doc.integer("num", index + 1);
     doc.list("description", |doc| {
         let mut names = view.names(subject);
         names.try_for_each(|name| doc.item("HitDescr", |doc| write_description(view, &name, doc)))
@@ -203,7 +203,7 @@ fn write_description(view: &QueryView, name: &Name, doc: &mut Serializer) -> Res
     doc.text("accession", &name.label(false));
     doc.text("title", &name.defline.title);
     if name.defline.taxid != 0 {
-        doc.plain("taxid", name.defline.taxid);
+        doc.integer("taxid", name.defline.taxid);
         if let Some(names) = view.context.taxonomy.names(name.defline.taxid)? {
             doc.text("sciname", &names.scientific);
         }
@@ -212,9 +212,9 @@ fn write_description(view: &QueryView, name: &Name, doc: &mut Serializer) -> Res
 }
 
 fn write_figures(view: &QueryView, aligned: &AlignedHsp, doc: &mut Serializer) {
-    doc.plain("identity", aligned.identities());
+    doc.integer("identity", aligned.identities());
     if aligned.molecule == Molecule::Protein {
-        doc.plain("positive", aligned.positives(&view.context.positives));
+        doc.integer("positive", aligned.positives(&view.context.positives));
     }
     let (query, subject) = aligned.spans();
     let names = [
@@ -223,15 +223,15 @@ fn write_figures(view: &QueryView, aligned: &AlignedHsp, doc: &mut Serializer) {
     ];
     let sides = [query, subject].into_iter().zip(common::places(aligned));
     for ([from, to, strand, frame], (span, place)) in names.into_iter().zip(sides) {
-        doc.plain(from, place.0);
-        doc.plain(to, place.1);
+        doc.integer(from, place.0);
+        doc.integer(to, place.1);
         match span.frame {
             Frame::Protein => {}
             Frame::Plus => doc.text(strand, "Plus"),
             Frame::Minus => doc.text(strand, "Minus"),
-            Frame::Translated(number) => doc.plain(frame, number),
+            Frame::Translated(number) => doc.integer(frame, number),
         }
     }
-    doc.plain("align-len", aligned.length());
-    doc.plain("gaps", aligned.gaps().1);
+    doc.integer("align-len", aligned.length());
+    doc.integer("gaps", aligned.gaps().1);
 }

@@ -1,6 +1,7 @@
 //! Aligns one pair, in the narrowest lanes that hold its scores.
 
 use super::grid::Grid;
+use super::tiles::Tiles;
 use super::{Alignment, Problem, trace};
 use karlin_core::Result;
 use karlin_core::simd::Level;
@@ -9,6 +10,7 @@ use karlin_core::simd::Level;
 pub struct Aligner {
     words: Grid<i16>,
     double_words: Grid<i32>,
+    pub(super) tiles: Tiles,
 }
 
 impl Aligner {
@@ -16,6 +18,7 @@ impl Aligner {
         Self {
             words: Grid::new(level),
             double_words: Grid::new(level),
+            tiles: Tiles::new(level),
         }
     }
 
@@ -23,7 +26,7 @@ impl Aligner {
     pub fn score(&mut self, problem: &Problem) -> Result<i32> {
         Ok(match problem.fits_words()? {
             true => trace::score(&mut self.words, problem),
-            false => trace::score(&mut self.double_words, problem),
+            false => trace::score_in_tiles(&mut self.tiles, problem),
         })
     }
 
@@ -50,8 +53,8 @@ impl Aligner {
 
     pub(super) fn align_keeping(&mut self, problem: &Problem, cells: usize) -> Result<Alignment> {
         Ok(match problem.fits_words()? {
-            true => trace::align(&mut self.words, problem, cells),
-            false => trace::align(&mut self.double_words, problem, cells),
+            true => trace::align(&mut self.words, &mut self.tiles, problem, cells),
+            false => trace::align(&mut self.double_words, &mut self.tiles, problem, cells),
         })
     }
 }

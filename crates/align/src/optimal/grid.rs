@@ -8,7 +8,7 @@ use super::problem::{Mode, Problem, UNREACHABLE};
 use crate::lanes::{ByteTable, PADDING, aligned, has_shuffle, shift_up, shuffle_index};
 use fearless_simd::{Level, Simd, SimdIntElement, dispatch, prelude::*};
 use karlin_core::alphabet::CODES;
-use karlin_core::scoring::{FORBIDDEN, Row};
+use karlin_core::scoring::{FORBIDDEN, GapCosts, Row};
 use std::ops::{Range, RangeInclusive};
 
 /// A signed lane.
@@ -72,6 +72,7 @@ impl Score for i32 {
 }
 
 /// A row of the table from `first_column` on: all that the rows below it depend on.
+#[derive(Clone)]
 pub(super) struct SavedRow {
     pub row: usize,
     pub first_column: usize,
@@ -92,6 +93,47 @@ impl SavedRow {
     }
 }
 
+/// What a row takes from the column to the left of a grid, or hands to the one on its right.
+#[derive(Clone, Copy)]
+pub(super) struct Edge {
+    pub score: i32,
+    /// The best score with which a rightward gap enters the next column.
+    pub rightward: i32,
+}
+
+/// A cell of the first column, which only downward gaps reach.
+#[derive(Default)]
+pub(super) struct Border {
+    pub score: i32,
+    pub downward: i32,
+    /// Whether an alignment may start here.
+    is_free: bool,
+}
+
+impl Border {
+    pub fn new(problem: &Problem, top: &SavedRow, column: usize) -> Self {
+        Self {
+            score: top.scores[column - top.first_column],
+            downward: top.downward[column - top.first_column],
+            is_free: problem.mode == Mode::Local || problem.mode == Mode::Semiglobal && column == 0,
+        }
+    }
+
+    /// Moves down one row.
+    #[inline(always)]
+    pub fn step(&mut self, problem: &Problem) -> Edge {
+        let GapCosts { open, extend } = problem.gaps;
+        self.downward = self.downward.max(self.score - open) - extend;
+        self.score = self
+            .downward
+            .max(if self.is_free { 0 } else { UNREACHABLE });
+        Edge {
+            score: self.score,
+            rightward: self.score - open - extend,
+        }
+    }
+}
+
 /// The best cell so far in which an alignment may end.
 #[derive(Clone, Copy, Default)]
 pub(super) struct End {
@@ -104,8 +146,10 @@ pub(super) struct Grid<T> {
     level: Level,
     lanes: usize,
     depth: usize,
-    /// The first column is a border outside the vectors, which only downward gaps reach.
+    /// The first column is a border outside the vectors.
     columns: RangeInclusive<usize>,
+    /// The lanes hold scores less this.
+    base: i32,
     /// Slots of `depth + 1` vectors from `origin` on, each for a row.
     cells: Vec<T>,
     origin: usize,
@@ -116,7 +160,7 @@ pub(super) struct Grid<T> {
     slot: usize,
     downward: Vec<T>,
     downward_origin: usize,
-    border_downward: i32,
+    border: Border,
     /// The subject's letters, striped.
     letters: Vec<u8>,
     /// Their scores against each query letter, from `pair_origin` on, and a bit for each filled in.
@@ -135,6 +179,7 @@ impl<T: Score> Grid<T> {
             lanes: dispatch!(level, simd => lanes::<_, T>(simd)),
             depth: 0,
             columns: 0..=0,
+            base: 0,
             cells: Vec::new(),
             origin: 0,
             borders: Vec::new(),
@@ -142,7 +187,7 @@ impl<T: Score> Grid<T> {
             slot: 0,
             downward: Vec::new(),
             downward_origin: 0,
-            border_downward: 0,
+            border: Border::default(),
             letters: Vec::new(),
             pairs: Vec::new(),
             pair_origin: 0,
@@ -162,15 +207,16 @@ impl<T: Score> Grid<T> {
     }
 
     /// Puts `columns` of `top` in slot 0. If `kept_rows` is not 0, there is a slot for each
-    /// of so many rows to come; otherwise the rows take turns in three.
+    /// of so many rows to come; otherwise the rows take turns in three. Lanes count from `base`.
     pub fn start(
         &mut self,
+        base: i32,
         problem: &Problem,
         top: &SavedRow,
         columns: RangeInclusive<usize>,
         kept_rows: usize,
     ) {
-        let border = columns.start() - top.first_column;
+        (self.base, self.border) = (base, Border::new(problem, top, *columns.start()));
         self.depth = (columns.end() - columns.start())
             .div_ceil(self.lanes)
             .max(1);
@@ -180,8 +226,7 @@ impl<T: Score> Grid<T> {
         let slots = (kept_rows + 1).max(3);
         self.origin = aligned(&mut self.cells, slots * stride);
         self.borders.resize(slots, 0);
-        self.borders[0] = top.scores[border];
-        self.border_downward = top.downward[border];
+        self.borders[0] = self.border.score;
 
         // Letters are looked up a whole vector of bytes at a time.
         self.letters.clear();
@@ -195,8 +240,8 @@ impl<T: Score> Grid<T> {
         scores.fill(T::clamped(UNREACHABLE));
         downward.fill(T::clamped(UNREACHABLE));
         for (column, place) in places {
-            scores[place] = T::clamped(top.scores[column - top.first_column]);
-            downward[place] = T::clamped(top.downward[column - top.first_column]);
+            scores[place] = T::clamped(top.scores[column - top.first_column] - base);
+            downward[place] = T::clamped(top.downward[column - top.first_column] - base);
             self.letters[place] = shuffle_index(problem.subject[column - 1]);
         }
     }
@@ -215,32 +260,43 @@ impl<T: Score> Grid<T> {
         let Some(offset) = column.checked_sub(self.columns.start() + 1) else {
             return self.borders[slot];
         };
-        let (k, lane) = (offset % self.depth, offset / self.depth);
-        let cells = &self.cells[self.origin + slot * self.stride() + lane..];
-        let carried = cells[self.depth * self.lanes].into() - k as i32 * problem.gaps.extend;
-        carried.max(cells[k * self.lanes].into())
+        self.score_in_lane(problem, slot, offset % self.depth, offset / self.depth)
     }
 
-    /// The last row filled.
-    pub fn line(&self, problem: &Problem) -> SavedRow {
-        let score = |column| self.score(problem, self.slot, column);
-        let scores = self.columns().map(score).collect();
-        let start = self.downward_origin;
-        let inner = self
-            .places()
-            .map(|(_, place)| self.downward[start + place].into());
-        SavedRow {
-            row: self.row,
-            first_column: *self.columns.start(),
-            scores,
-            downward: [self.border_downward].into_iter().chain(inner).collect(),
+    #[inline(always)]
+    fn score_in_lane(&self, problem: &Problem, slot: usize, k: usize, lane: usize) -> i32 {
+        let cells = &self.cells[self.origin + slot * self.stride() + lane..];
+        let carried = cells[self.depth * self.lanes].into() - k as i32 * problem.gaps.extend;
+        self.base + carried.max(cells[k * self.lanes].into())
+    }
+
+    /// Adds the last row filled, but for its border, to the end of `row`.
+    pub fn append_last_row(&self, problem: &Problem, row: &mut SavedRow) {
+        let width = self.columns.end() - self.columns.start();
+        for lane in 0..width.div_ceil(self.depth) {
+            let vectors = 0..self.depth.min(width - lane * self.depth);
+            let score = |k| self.score_in_lane(problem, self.slot, k, lane);
+            row.scores.extend(vectors.clone().map(score));
+            let gaps = &self.downward[self.downward_origin + lane..];
+            row.downward
+                .extend(vectors.map(|k| self.base + gaps[k * self.lanes].into()));
         }
     }
 
     /// Fills the rows up to `last_row`, each into the next slot if `keep`. Raises `end` to any
     /// better cell in which a local alignment ends, or a semi-global one in the last column.
-    pub fn fill(&mut self, problem: &Problem, last_row: usize, keep: bool, end: Option<&mut End>) {
-        dispatch!(self.level, simd => self.fill_with(simd, problem, last_row, keep, end));
+    ///
+    /// A grid that has neighbours takes an edge for each row, and leaves there its own last column,
+    /// which must end a vector.
+    pub fn fill(
+        &mut self,
+        problem: &Problem,
+        last_row: usize,
+        keep: bool,
+        end: Option<&mut End>,
+        edges: &mut [Edge],
+    ) {
+        dispatch!(self.level, simd => self.fill_with(simd, problem, last_row, keep, end, edges));
     }
 
     #[inline(always)]
@@ -251,22 +307,28 @@ impl<T: Score> Grid<T> {
         last_row: usize,
         keep: bool,
         mut end: Option<&mut End>,
+        edges: &mut [Edge],
     ) {
-        let mut best_slot = None;
+        let (mut best_slot, mut edges) = (None, edges.iter_mut());
         while self.row < last_row {
             let mut next = self.slot + 1;
             if !keep {
                 next = (next + usize::from(best_slot == Some(next % 3))) % 3;
             }
             let pairs = self.pair_scores(simd, problem);
+            let edge = edges.next();
             let highest = match problem.mode {
-                Mode::Local => self.fill_row::<S, true>(simd, problem, pairs, next),
-                _ => self.fill_row::<S, false>(simd, problem, pairs, next),
+                Mode::Local => self.fill_row::<S, true>(simd, problem, pairs, next, edge),
+                _ => self.fill_row::<S, false>(simd, problem, pairs, next, edge),
             };
             (self.row, self.slot) = (self.row + 1, next);
             match (end.as_deref_mut(), problem.mode) {
-                (Some(end), Mode::Local) if highest.simd_gt(T::clamped(end.score)).any_true() => {
-                    (end.score, end.row) = (highest.reduce_max().into(), self.row);
+                (Some(end), Mode::Local)
+                    if highest
+                        .simd_gt(T::clamped(end.score - self.base))
+                        .any_true() =>
+                {
+                    (end.score, end.row) = (self.base + highest.reduce_max().into(), self.row);
                     best_slot = Some(next);
                 }
                 (Some(end), Mode::Semiglobal) if self.row < problem.profile.length() => {
@@ -282,7 +344,7 @@ impl<T: Score> Grid<T> {
             let cells = &self.cells[self.origin + slot * self.stride()..];
             let found = self
                 .places()
-                .find(|&(_, place)| cells[place].into() == end.score);
+                .find(|&(_, place)| self.base + cells[place].into() == end.score);
             end.column = found.expect("the row has its own maximum").0;
         }
     }
@@ -314,6 +376,7 @@ impl<T: Score> Grid<T> {
         problem: &Problem,
         pairs: Range<usize>,
         next: usize,
+        edge: Option<&mut Edge>,
     ) -> T::Vector<S> {
         let lanes = T::Vector::<S>::LEN;
         let (width, stride) = (self.depth * lanes, self.stride());
@@ -321,15 +384,14 @@ impl<T: Score> Grid<T> {
         let splat = |value: i32| T::Vector::<S>::splat(simd, T::clamped(value));
         let (extend_cost, open_cost) =
             (problem.gaps.extend, problem.gaps.open + problem.gaps.extend);
-        let (zero, extend, open) = (splat(0), splat(extend_cost), splat(open_cost));
+        let (zero, extend, open) = (splat(-self.base), splat(extend_cost), splat(open_cost));
 
-        let corner = self.borders[self.slot];
-        self.border_downward = (self.border_downward - extend_cost).max(corner - open_cost);
-        let is_free = LOCAL || problem.mode == Mode::Semiglobal && *self.columns.start() == 0;
-        let border = self
-            .border_downward
-            .max(if is_free { 0 } else { UNREACHABLE });
-        self.borders[next] = border;
+        let corner = self.borders[self.slot] - self.base;
+        let left = match &edge {
+            Some(edge) => **edge,
+            None => self.border.step(problem),
+        };
+        self.borders[next] = left.score;
 
         let slot = |slot: usize| self.origin + slot * stride..self.origin + (slot + 1) * stride;
         let slots = self.cells.get_disjoint_mut([slot(self.slot), slot(next)]);
@@ -362,7 +424,12 @@ impl<T: Score> Grid<T> {
             diagonal = above;
         }
 
-        let mut carry = shift_up!(T::Vector<S>, rightward, 1, splat(border - open_cost));
+        let mut carry = shift_up!(
+            T::Vector<S>,
+            rightward,
+            1,
+            splat(left.rightward - self.base)
+        );
         macro_rules! carry_over {
             ($($by:literal)+) => {$(
                 if const { T::Vector::<S>::LEN > $by } {
@@ -373,6 +440,12 @@ impl<T: Score> Grid<T> {
         }
         carry_over!(1 2 4 8 16);
         carry.store_slice(&mut row[width..]);
+        if let Some(edge) = edge {
+            let carried = T::minus(carry, splat(lane_loss - extend_cost));
+            let leaving = T::minus(carried, extend).max(rightward);
+            edge.score = self.base + carried[lanes - 1].into().max(row[width - 1].into());
+            edge.rightward = self.base + leaving[lanes - 1].into();
+        }
         highest
     }
 }

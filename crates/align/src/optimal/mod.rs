@@ -10,6 +10,7 @@ mod plain;
 mod problem;
 #[cfg(test)]
 mod tests;
+mod tiles;
 mod trace;
 
 pub use aligner::Aligner;

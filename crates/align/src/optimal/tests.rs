@@ -120,6 +120,8 @@ fn every_level_and_memory_limit_gives_the_whole_tables_alignment() {
             );
         }
         for (name, aligner) in &mut aligners {
+            (aligner.tiles.height, aligner.tiles.width) =
+                ([3, 50][case % 2], [32, 64][case / 2 % 2]);
             assert_eq!(
                 aligner.score(&problem).unwrap(),
                 ties[0].score,

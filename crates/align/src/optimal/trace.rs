@@ -5,6 +5,7 @@
 //! is filled again only in the columns through which that path can pass.
 
 use super::grid::{End, Grid, SavedRow, Score};
+use super::tiles::Tiles;
 use super::{Alignment, Mode, Problem};
 use crate::{Column, Path};
 use std::ops::RangeInclusive;
@@ -12,36 +13,50 @@ use std::ops::RangeInclusive;
 const STRIPS: usize = 16;
 
 pub(super) fn score<T: Score>(grid: &mut Grid<T>, problem: &Problem) -> i32 {
-    let mut end = first_end(problem);
-    grid.start(
-        problem,
-        &SavedRow::top(problem),
-        0..=problem.subject.len(),
-        0,
-    );
-    grid.fill(problem, problem.profile.length(), false, Some(&mut end));
-    last_end(grid, problem, end).score
+    fill_whole(grid, problem, &SavedRow::top(problem), false).score
+}
+
+pub(super) fn score_in_tiles(tiles: &mut Tiles, problem: &Problem) -> i32 {
+    fill_to_end(tiles, problem, &SavedRow::top(problem), first_end(problem)).score
+}
+
+fn fill_whole<T: Score>(grid: &mut Grid<T>, problem: &Problem, top: &SavedRow, keep: bool) -> End {
+    let (height, mut end) = (problem.profile.length(), first_end(problem));
+    let kept_rows = if keep { height } else { 0 };
+    grid.start(0, problem, top, 0..=problem.subject.len(), kept_rows);
+    grid.fill(problem, height, keep, Some(&mut end), &mut []);
+    last_end(problem, end, |column| {
+        grid.score(problem, grid.slot(), column)
+    })
+}
+
+/// Fills the rows below `top`. `end` is the best place to end above them.
+fn fill_to_end(tiles: &mut Tiles, problem: &Problem, top: &SavedRow, mut end: End) -> End {
+    let (height, width) = (problem.profile.length(), problem.subject.len());
+    let last_row = tiles.fill(problem, top, 0..=width, height, Some(&mut end));
+    last_end(problem, end, |column| last_row.scores[column])
 }
 
 /// `kept_cells` is how much of the table may be in memory at once.
 pub(super) fn align<T: Score>(
     grid: &mut Grid<T>,
+    tiles: &mut Tiles,
     problem: &Problem,
     kept_cells: usize,
 ) -> Alignment {
     let (height, width) = (problem.profile.length(), problem.subject.len());
     let top = SavedRow::top(problem);
-    let mut end = first_end(problem);
-    let saved_rows = if fits(height, width, kept_cells) {
-        grid.start(problem, &top, 0..=width, height);
-        grid.fill(problem, height, true, Some(&mut end));
-        None
+    let (end, saved_rows) = if fits(height, width, kept_cells) {
+        (fill_whole(grid, problem, &top, true), None)
     } else {
-        Some(cut(grid, problem, &top, 0..=width, height, Some(&mut end)))
+        let mut end = first_end(problem);
+        let saved_rows = cut(tiles, problem, &top, 0..=width, height, Some(&mut end));
+        let lowest = saved_rows.last().unwrap_or(&top);
+        (fill_to_end(tiles, problem, lowest, end), Some(saved_rows))
     };
-    let end = last_end(grid, problem, end);
     let mut traceback = Traceback {
         problem,
+        tiles,
         kept_cells,
         row: end.row,
         column: end.column,
@@ -82,10 +97,10 @@ fn first_end(problem: &Problem) -> End {
     }
 }
 
-/// Adds the last row, which `grid` has just filled, to the places where an alignment may end.
-fn last_end<T: Score>(grid: &Grid<T>, problem: &Problem, so_far: End) -> End {
+/// Adds the last row to the places where an alignment may end.
+fn last_end(problem: &Problem, so_far: End, last_row: impl Fn(usize) -> i32) -> End {
     let at = |column| End {
-        score: grid.score(problem, grid.slot(), column),
+        score: last_row(column),
         row: problem.profile.length(),
         column,
     };
@@ -93,28 +108,25 @@ fn last_end<T: Score>(grid: &Grid<T>, problem: &Problem, so_far: End) -> End {
     match problem.mode {
         Mode::Global => at(problem.subject.len()),
         Mode::Local => so_far,
-        Mode::Semiglobal => grid.columns().map(at).fold(so_far, better),
+        Mode::Semiglobal => (0..=problem.subject.len()).map(at).fold(so_far, better),
     }
 }
 
-/// Fills the rows from `top` to `last_row`, and saves those between the strips.
-fn cut<T: Score>(
-    grid: &mut Grid<T>,
+/// Cuts the rows from `top` to `last_row` into strips, and fills all but the last. It returns the
+/// rows between them.
+fn cut(
+    tiles: &mut Tiles,
     problem: &Problem,
     top: &SavedRow,
     columns: RangeInclusive<usize>,
     last_row: usize,
     mut end: Option<&mut End>,
 ) -> Vec<SavedRow> {
-    grid.start(problem, top, columns, 0);
     let mut saved_rows = Vec::new();
     for strip in 1..STRIPS {
         let row = top.row + (last_row - top.row) * strip / STRIPS;
-        grid.fill(problem, row, false, end.as_deref_mut());
-        saved_rows.push(grid.line(problem));
-    }
-    if end.is_some() {
-        grid.fill(problem, last_row, false, end);
+        let above = saved_rows.last().unwrap_or(top);
+        saved_rows.push(tiles.fill(problem, above, columns.clone(), row, end.as_deref_mut()));
     }
     saved_rows
 }
@@ -122,6 +134,7 @@ fn cut<T: Score>(
 /// How far the path has been traced back from the alignment's end.
 struct Traceback<'a> {
     problem: &'a Problem<'a>,
+    tiles: &'a mut Tiles,
     kept_cells: usize,
     row: usize,
     column: usize,
@@ -161,11 +174,11 @@ impl Traceback<'_> {
         let columns = self.leftmost(top)..=self.column;
         let height = self.row - top.row;
         if fits(height, self.column - columns.start(), self.kept_cells) {
-            grid.start(self.problem, top, columns, height);
-            grid.fill(self.problem, self.row, true, None);
+            grid.start(0, self.problem, top, columns, height);
+            grid.fill(self.problem, self.row, true, None, &mut []);
             self.through_kept(grid, top);
         } else {
-            let saved_rows = cut(grid, self.problem, top, columns, self.row, None);
+            let saved_rows = cut(self.tiles, self.problem, top, columns, self.row, None);
             self.through_strips(grid, top, saved_rows);
         }
     }

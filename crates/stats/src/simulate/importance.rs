@@ -8,7 +8,7 @@ use super::estimate::bisect;
 use super::{Estimate, Simulator};
 use crate::PairTable;
 use crate::random::{Letters, Random, Urn};
-use fearless_simd::{Simd, dispatch, f64x8, prelude::*};
+use fearless_simd::{Simd, dispatch, f64x2, f64x8, prelude::*};
 use karlin_core::alphabet::CODES;
 use karlin_core::{Error, Result};
 use rayon::prelude::*;
@@ -23,11 +23,12 @@ const WANTED_ERROR: f64 = 0.002;
 
 /// A letter of each of eight sequences.
 type Column = [u8; LANES];
+/// The score and the odds of one code against each.
+type PairRow = [[f64; 2]; CODES];
 
 struct Sampler<'a> {
     model: &'a Simulator,
-    /// The score and the odds of each pair of codes.
-    pairs: Box<[[(f64, f64); CODES]; CODES]>,
+    pairs: Box<[PairRow; CODES]>,
     open: f64,
     extend: f64,
     related: Urn<(u8, u8)>,
@@ -70,7 +71,7 @@ impl<'a> Sampler<'a> {
         let related = letters().flat_map(|(a, p)| {
             letters().map(move |(b, q)| ((a as u8, b as u8), p * q * odds[a][b]))
         });
-        let pair = |a: usize, b: usize| (f64::from(model.matrix.rows[a][b]), odds[a][b]);
+        let pair = |a: usize, b: usize| [f64::from(model.matrix.rows[a][b]), odds[a][b]];
         Ok(Self {
             model,
             pairs: Box::new(std::array::from_fn(|a| std::array::from_fn(|b| pair(a, b)))),
@@ -134,14 +135,8 @@ impl<'a> Sampler<'a> {
         let mut best_on_edge = splat(border_score(y.len()));
         let mut corner = (zero, splat(stay));
         border_weight = self.open;
-        let mut looked_up = vec![([0.0; LANES], [0.0; LANES]); y.len()];
         for (i, letters) in (1..).zip(x) {
             let rows = letters.map(|letter| &self.pairs[usize::from(letter) % CODES]);
-            for ((scores, odds), others) in looked_up.iter_mut().zip(y) {
-                for lane in 0..LANES {
-                    (scores[lane], odds[lane]) = rows[lane][usize::from(others[lane]) % CODES];
-                }
-            }
             let mut diagonal = corner;
             corner = (splat(border_score(i)), splat(close * border_weight));
             border_weight *= self.extend;
@@ -149,13 +144,11 @@ impl<'a> Sampler<'a> {
             let is_last = i == x.len();
             // No path enters the last column by a gap from above, nor the last row from the left.
             row[y.len() - 1].down = zero;
-            for (cell, (scores, odds)) in row.iter_mut().zip(&looked_up) {
+            for (cell, others) in row.iter_mut().zip(y) {
+                let (scores, odds) = look_up(simd, rows, others);
                 let best_down = (cell.best - first_cost).max(cell.best_down - next_cost);
-                let not_across = (diagonal.0 + f64x8::load_array_ref(simd, scores)).max(best_down);
-                let (best, matched) = (
-                    not_across.max(best_across),
-                    diagonal.1 * f64x8::load_array_ref(simd, odds),
-                );
+                let not_across = (diagonal.0 + scores).max(best_down);
+                let (best, matched) = (not_across.max(best_across), diagonal.1 * odds);
                 diagonal = (cell.best, cell.onward);
                 if is_last {
                     (total, best_on_edge) = (total + matched + cell.down, best_on_edge.max(best));
@@ -199,6 +192,18 @@ impl<'a> Sampler<'a> {
             .map(merge)
             .collect()
     }
+}
+
+/// The scores and the odds of each lane's letter in its own row.
+#[inline(always)]
+fn look_up<S: Simd>(simd: S, rows: [&PairRow; LANES], letters: &Column) -> (f64x8<S>, f64x8<S>) {
+    let mut pairs = [f64x2::splat(simd, 0.0); LANES];
+    for lane in 0..LANES {
+        pairs[lane] = f64x2::load_array_ref(simd, &rows[lane][usize::from(letters[lane]) % CODES]);
+    }
+    let [a, b, c, d, e, f, g, h] = pairs;
+    let low = a.combine(b).combine(c.combine(d));
+    low.deinterleave(e.combine(f).combine(g.combine(h)))
 }
 
 type Repeat = [Vec<(f64, f64)>; 2];
@@ -294,7 +299,7 @@ mod tests {
         };
         for (i, j) in (0..=size).flat_map(|i| (0..=size).map(move |j| (i, j))) {
             if i > 0 && j > 0 {
-                let (score, odds) = hmm.pairs[usize::from(x[i - 1])][usize::from(y[j - 1])];
+                let [score, odds] = hmm.pairs[usize::from(x[i - 1])][usize::from(y[j - 1])];
                 let [pair, down, across] = sums[i - 1][j - 1];
                 best[i][j][0] = top(best[i - 1][j - 1]) + score;
                 sums[i][j][0] =

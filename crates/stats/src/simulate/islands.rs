@@ -7,9 +7,12 @@ use crate::random::{Letters, Random};
 use fearless_simd::{Simd, dispatch, i32x8, prelude::*};
 use karlin_core::alphabet::CODES;
 use rayon::prelude::*;
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 pub(super) const LANES: usize = 8;
+/// The columns that are filled together. Their scores stay in the first-level cache.
+const STRIP: usize = 96;
 /// Islands count if they start in a square of this side, inside a border that a long one fits in.
 pub(super) const SIDE: usize = 4000;
 pub(super) const BORDER: usize = 300;
@@ -32,7 +35,8 @@ fn note(islands: &mut IslandMap, lane: usize, start: [i32; 2], cell: [i32; 2], p
         lengths: [0, 1].map(|side| cell[side] - start[side] + 1),
     };
     let known = islands.entry((lane, start)).or_insert(found);
-    if peak > known.peak {
+    // Of equal peaks, the first counts.
+    if (peak, Reverse(found.lengths)) > (known.peak, Reverse(known.lengths)) {
         *known = found;
     }
 }
@@ -95,35 +99,43 @@ fn find_islands<S: Simd>(
         score: zero,
         start: zero,
     };
-    // Each column's best, and its best that ends in a gap from above.
-    let mut row = vec![(empty, empty); width];
+    // For each row, the best of the last strip's last column, and the gap that leaves it.
+    let mut edges = vec![(empty, empty); x.len()];
     let mut islands = IslandMap::new();
-    for (i, &letter) in (0..).zip(x) {
-        let (mut diagonal, mut across) = (empty, empty);
-        let mut here = i32x8::splat(simd, i << 16);
-        for ((best, down), scores) in row.iter_mut().zip(&profile[usize::from(letter)]) {
-            *down = best.less(first_cost).or_better(down.less(next_cost));
-            let paired = Labelled {
-                score: (diagonal.score + i32x8::load_array_ref(simd, scores)).max(zero),
-                start: diagonal.score.simd_gt(zero).select(diagonal.start, here),
-            };
-            diagonal = *best;
-            let not_across = paired.or_better(*down);
-            *best = not_across.or_better(across);
-            across = not_across
-                .less(first_cost)
-                .or_better(across.less(next_cost));
-            // A peak is always a pair of letters.
-            if paired.score.simd_gt(least - 1).any_true() {
-                note_peaks(
-                    &mut islands,
-                    paired.score.to_array(),
-                    paired.start.to_array(),
-                    here[0],
-                    least,
-                );
+    for first in (0..width).step_by(STRIP) {
+        let columns = first..width.min(first + STRIP);
+        // Each column's best, and its best that ends in a gap from above.
+        let mut row = vec![(empty, empty); columns.len()];
+        let mut corner = empty;
+        for ((i, &letter), edge) in (0..).zip(x).zip(&mut edges) {
+            let (mut diagonal, mut across) = (std::mem::replace(&mut corner, edge.0), edge.1);
+            let mut here = i32x8::splat(simd, i << 16 | first as i32);
+            let scores = &profile[usize::from(letter)][columns.clone()];
+            for ((best, down), scores) in row.iter_mut().zip(scores) {
+                *down = best.less(first_cost).or_better(down.less(next_cost));
+                let paired = Labelled {
+                    score: (diagonal.score + i32x8::load_array_ref(simd, scores)).max(zero),
+                    start: diagonal.score.simd_gt(zero).select(diagonal.start, here),
+                };
+                diagonal = *best;
+                let not_across = paired.or_better(*down);
+                *best = not_across.or_better(across);
+                across = not_across
+                    .less(first_cost)
+                    .or_better(across.less(next_cost));
+                // A peak is always a pair of letters.
+                if paired.score.simd_gt(least - 1).any_true() {
+                    note_peaks(
+                        &mut islands,
+                        paired.score.to_array(),
+                        paired.start.to_array(),
+                        here[0],
+                        least,
+                    );
+                }
+                here += i32x8::splat(simd, 1);
             }
-            here += i32x8::splat(simd, 1);
+            *edge = (row[columns.len() - 1].0, across);
         }
     }
     islands

@@ -123,11 +123,12 @@ def finished(jobs: Iterable[Job]) -> dict[Job, Result]:
 
 
 def side_by_side(jobs: Iterable[Job]) -> Iterator[tuple[Job, Job]]:
-    """BLAST+'s job and karlin's, for each search that has both."""
-    named = {(job.search, job.who): job for job in jobs}
-    for (search, who), ours in named.items():
-        if who == "karlin" and (search, "BLAST+") in named:
-            yield named[search, "BLAST+"], ours
+    """The peer's job and karlin's, for each search that has both."""
+    jobs = list(jobs)
+    ours = {job.search: job for job in jobs if job.who == "karlin"}
+    for job in jobs:
+        if job.who != "karlin" and job.search in ours:
+            yield job, ours[job.search]
 
 
 def blocks(path: Path) -> Iterator[bytes]:

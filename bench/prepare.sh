@@ -25,13 +25,13 @@ unpack() {
   rm -r "$apt"
 }
 
-# launcher NAME PROGRAM: run a program of Debian 13 on that release's own libraries.
+# launcher NAME PROGRAM [REDIRECTION]: run a program of Debian 13 on that release's own libraries.
 launcher() {
   local lib=$home/trixie/usr/lib
   cat >"bin/$1" <<END
 #!/bin/sh
 export BLAST_USAGE_REPORT=false
-exec "$lib/x86_64-linux-gnu/ld-linux-x86-64.so.2" --argv0 "\$0" --library-path "$lib/x86_64-linux-gnu:$lib/ncbi-blast+" "$2" "\$@"
+exec "$lib/x86_64-linux-gnu/ld-linux-x86-64.so.2" --argv0 "\$0" --library-path "$lib/x86_64-linux-gnu:$lib/ncbi-blast+" "$2" "\$@" ${3:-}
 END
   chmod +x "bin/$1"
 }
@@ -94,6 +94,36 @@ if [ ! -e "$home/sites.done" ]; then
   echo v4 GTGCCAGCAGCCGCGGTAA GGACTACCAGGGTATCTAAT >data/v4.tsv
   echo "$(cat data/v4.tsv) 39 4000" >data/v4.ipcress
   touch sites.done
+fi
+
+if [ ! -e "$home/tools.done" ]; then
+  cd "$home"
+  unpack trixie last-align parasail libparasail8
+  # It takes any open standard input for a third file.
+  launcher parasail_aligner "$home/trixie/usr/bin/parasail_aligner" '<&-'
+  for name in lastdb lastal; do launcher "$name" "$home/trixie/usr/lib/last-align/$name-avx2"; done
+  PATH=$home/bin:$PATH
+  mkdir -p data/tools
+  cd data/tools
+  ln -sf ../{uniprot{1,25,500}.fa,uniprot20k.*,hpylori_42kb.fa,fly_chr2R.fa} .
+  every 1 100 <uniprot500.fa >uniprot100.fa
+  every 1 200000 <../swissprot.fa >named.fa
+  sed -n 's/^>//p' named.fa | shuf -n 100000 --random-source=named.fa >ids100k
+  head -n 10 ids100k >ids10
+  awk '/^>/ { keep = /Staphylococcus/ } keep' ../16s.fa | every 1 500 >genes.fa
+  # The amplicons start at the primer 515F, and each matches nearly every gene.
+  awk '/^>/ { if (match(gene, /GTG[CT]CAGC[AC]GCCGCGGTAA/)) print ">amplicon" ++n "\n" substr(gene, RSTART, 250); gene = ""; next }
+    { gene = gene $0 }' genes.fa | every 1 227 >amplicons.fa
+  every 1 1 <amplicons.fa >amplicon.fa
+  for name in g27 puno; do
+    head -n 144 ../hpylori_$name.fa >${name}_10kb.fa
+    head -n 1430 ../hpylori_$name.fa >${name}_100kb.fa
+  done
+  makeblastdb -in named.fa -dbtype prot -parse_seqids -out named >/dev/null
+  makeblastdb -in genes.fa -dbtype nucl -out genes >/dev/null
+  lastdb -p last_protein uniprot1.fa
+  lastdb last_dna amplicon.fa
+  touch "$home/tools.done"
 fi
 
 reads=$home/data/reads100k.fa

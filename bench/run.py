@@ -40,6 +40,7 @@ PARTS = {
     "reads": "100,000 reads against Swiss-Prot, beside DIAMOND",
     "sites": "karlin sites beside Bowtie, and karlin pcr beside ipcress",
     "databases": "makeblastdb and blastdbcmd beside BLAST+'s",
+    "tools": "formats, database tools, maskers, align, -task fasta and stats, beside their peers",
 }
 
 
@@ -121,6 +122,7 @@ def choose_parts(options: argparse.Namespace, domains: list[str]) -> list[Part]:
         Part("reads", workloads.reads(threads), tables.reads),
         Part("sites", workloads.sites(threads), tables.sites),
         Part("databases", workloads.databases(), tables.databases),
+        Part("tools", workloads.tools(), tables.tools),
     ]
     chosen = [part for part in parts if getattr(options, part.name)]
     if options.report and not chosen:

@@ -131,6 +131,19 @@ def databases(jobs: list[Job]) -> Table:
         }
 
 
+def tools(jobs: list[Job]) -> Table:
+    results = finished(jobs)
+    for peer, karlin in side_by_side(results):
+        theirs, ours = results[peer], results[karlin]
+        yield {
+            "workload": karlin.search,
+            "peer": peer.who,
+            "speed": f"**{theirs.seconds / ours.seconds:.1f}×**",
+            "peer s": f"{theirs.seconds:.3f}",
+            "karlin s": f"{ours.seconds:.3f}",
+        }
+
+
 def relatives(jobs: list[Job]) -> Table:
     for job, result in finished(jobs).items():
         points = scope.curve(job)

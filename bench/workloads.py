@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from jobs import RESULTS, Job
+from jobs import DATA, RESULTS, Job
 from scope import DOMAINS, QUERIES
 
 BLAST_WORKLOADS = {
@@ -107,6 +107,83 @@ def databases() -> list[Job]:
         for name, command in DATABASE_WORKLOADS.items()
         for who in ("BLAST+", "karlin")
     ]
+
+
+def tools() -> list[Job]:
+    """Each feature on a small input and a large one, with one thread."""
+    folder, data, jobs = RESULTS / "tools", DATA / "tools", []
+
+    def add(name: str, ours: str, peer: str = "BLAST+", theirs: str = "") -> None:
+        # Each program has an archive of its own, since neither reads the other's.
+        for who, command in ((peer, theirs or ours), ("karlin", ours)):
+            command = command.replace("{who}", who)
+            if who == "karlin" and not command.startswith(("makeblastdb", "blastdb")):
+                command += " -num_threads 1"
+            jobs.append(Job(folder, name, who, command, data=data, keeps_rows=False))
+
+    for rows, query in (("500", "amplicon.fa"), ("100k", "amplicons.fa")):
+        search, archive = f"blastn -query {query} -db genes", f"{rows}.{{who}}.archive"
+        for number in (0, 5, 15):
+            add(f"format-{number}-{rows}", f"{search} -outfmt {number}")
+        add(f"format-11-{rows}", f"{search} -outfmt 11 -out {archive}")
+        for number in (0, 6):
+            formatter = f"blast_formatter -archive {archive} -outfmt {number}"
+            add(f"blast_formatter-{number}-{rows}", formatter)
+    for count in ("10", "100k"):
+        add(f"entry_batch-{count}", f"blastdbcmd -db named -entry_batch ids{count}")
+    for count, file in (("500", "uniprot500.fa"), ("200k", "named.fa")):
+        build = f"makeblastdb -in {file} -dbtype prot -out {{scratch}}/db"
+        add(f"parse_seqids-{count}", f"{build} -parse_seqids")
+    add("dustmasker-42kb", "dustmasker -in hpylori_42kb.fa")
+    add("dustmasker-21mb", "dustmasker -in fly_chr2R.fa")
+    add("segmasker-25", "segmasker -in uniprot25.fa")
+    add("segmasker-20k", "segmasker -in uniprot20k.fa")
+
+    # These are parasail's quickest kernels for each job. The path of the longest pair would take it
+    # tens of gigabytes, so there it finds only the score.
+    protein, dna = "-o 12 -e 1", "-d -M 2 -X 3 -o 7 -e 2"
+    for name, first, second, kernel in (
+        ("1-protein", "uniprot1", "uniprot1", f"{protein} -O SAM -a sw_trace_scan_sat"),
+        (
+            "10k-proteins",
+            "uniprot100",
+            "uniprot100",
+            f"{protein} -O SAM -a sw_trace_scan_sat",
+        ),
+        ("10kb", "g27_10kb", "puno_10kb", f"{dna} -O SAM -a sw_trace_scan_16"),
+        ("100kb", "g27_100kb", "puno_100kb", f"{dna} -a sw_striped_32"),
+    ):
+        ours = f"align {first}.fa {second}.fa -outfmt '6 std btop'"
+        theirs = f"parasail_aligner -x -t 1 {kernel} -q {first}.fa -f {second}.fa -g {{scratch}}/out"
+        add(f"align-{name}", ours, "parasail", theirs)
+    for count in ("1", "25"):
+        ours = f"blastp -task fasta -query uniprot{count}.fa -db uniprot20k -outfmt 6"
+        theirs = f"fasta36 -q -T 1 -m 8 uniprot{count}.fa uniprot20k.fa"
+        add(f"fasta-{count}", ours, "FASTA", theirs)
+    for name, ours, theirs in (
+        (
+            "dna",
+            "-reward 3 -penalty -4 -gapopen 7 -gapextend 2",
+            "-r 3 -q 4 -a 7 -b 2 last_dna amplicon.fa",
+        ),
+        (
+            "14-2",
+            "-gapopen 14 -gapextend 2",
+            "-p BL62 -a 14 -b 2 last_protein uniprot1.fa",
+        ),
+        (
+            "9-1",
+            "-gapopen 9 -gapextend 1",
+            "-p BL62 -a 9 -b 1 last_protein uniprot1.fa",
+        ),
+    ):
+        add(
+            f"stats-{name}",
+            f"stats -method importance {ours}",
+            "LAST",
+            f"lastal {theirs}",
+        )
+    return jobs
 
 
 def scope(folder: Path) -> list[Job]:

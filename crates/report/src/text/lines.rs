@@ -26,7 +26,8 @@ impl Gutter {
         for (name, row) in rows {
             id = id.max(name.len());
             // BLAST+ sizes this column by positions that count from 0.
-            highest = highest.max(row.ends().0.max(row.ends().1) - 1);
+            let (first, last) = row.ends();
+            highest = highest.max(first.max(last) - 1);
         }
         Self {
             id: id + MARGIN,

@@ -131,7 +131,8 @@ fn words_round(bases: Bases, key: usize, span: usize) -> [u64; 2] {
 impl FlankFilter {
     pub fn new(word_length: usize, keys: &Keys, limits: ScoreLimits) -> Self {
         let score_of = |matches: usize| (matches as i32).saturating_mul(limits.reward);
-        let needed = match score_of(word_length) < limits.cutoff {
+        // The sums are a bound only if four matches fit a byte.
+        let needed = match score_of(word_length) < limits.cutoff && score_of(4) <= 127 {
             true => limits.cutoff - score_of(keys.span),
             false => 0,
         };

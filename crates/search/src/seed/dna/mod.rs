@@ -326,8 +326,14 @@ impl Seeder for DnaSeeder<'_> {
         let (mut lookup, mut found) = (Lookup::default(), Vec::new());
         for start in (0..length).step_by(STEP) {
             let note = |hit: Point| {
+                if found.len() > most {
+                    return;
+                }
+                // A template's hit lies within its subject.
                 let mut end = hit;
-                while let matches @ 1.. = grid.run_at(end) {
+                while self.rule.word.is_exact()
+                    && let matches @ 1.. = grid.run_at(end)
+                {
                     end = end.ahead(matches);
                 }
                 found.push(hit.subject / 4..end.subject / 4 + 1);

@@ -188,7 +188,11 @@ impl Sweep {
         let end = ends.end.min(self.queries.end);
         let (mut sum, mut best, mut first) = (0, 0, usize::MAX);
         for position in (self.queries.start..end).rev() {
-            sum += profile.score(position, letters[position.wrapping_add(shift)]);
+            // A run of stored subjects has no padding before it.
+            let Some(&letter) = letters.get(position.wrapping_add(shift)) else {
+                break;
+            };
+            sum += profile.score(position, letter);
             first = if sum >= self.cutoff { position } else { first };
             if position >= ends.start {
                 sum = sum.max(0);

@@ -377,7 +377,8 @@ fn the_screen_passes_every_subject_with_an_hsp_and_few_others() {
             .map(|_| 1 + (random.next_u32() % 20) as u8)
             .collect()
     };
-    let (query, mut subjects) = (letters(120), Vec::new());
+    let query = letters(200);
+    let mut subjects = vec![query[5..].to_vec()];
     // Pieces of the query start and end subjects, the first and the last among them.
     for start in (0..100).step_by(7) {
         subjects.push([&query[start..start + 20], &letters(start)].concat());

@@ -216,7 +216,7 @@ fn with_affine_gaps_a_short_list_is_the_head_of_the_whole_one() {
     let relative = |index: usize| {
         let part = &gene[random.below(20)..200 - random.below(20)];
         let letters = random.mutated(part, 6 + index % 23);
-        // The bound starts with the second block, and these ends make for several.
+        // These ends make for several blocks.
         let letters = [letters, random.bases(300)].concat();
         match index % 5 {
             0 => Record::new("", reverse_complement(&letters)),
@@ -281,6 +281,36 @@ fn a_window_as_short_as_the_template_still_pairs_hits() {
         let (subjects, query) = (database(subjects.collect()), Record::new("", query));
         assert_eq!(search(&options, &subjects, &[query], 1)[0].len(), 40);
     }
+}
+
+#[test]
+fn the_affine_bound_keeps_alignments_that_drift_far_from_their_only_hsp() {
+    let mut random = Random::new(15);
+    let gene = random.bases(600);
+    let (start, rest) = gene.split_at(140);
+    // No word of eleven is left beyond the start.
+    let other = |run: &[u8]| vec![(run[run.len() - 1] + 1) % 4; 3];
+    let longer = rest
+        .chunks(10)
+        .flat_map(|run| [run.to_vec(), other(run)].concat());
+    let shorter = rest
+        .chunks(13)
+        .flat_map(|run| run[..run.len().min(10)].to_vec());
+    let mut subjects = vec![Record::new("", gene[300..570].to_vec()); 60];
+    subjects.insert(
+        0,
+        Record::new("", start.iter().copied().chain(longer).collect()),
+    );
+    subjects.insert(
+        0,
+        Record::new("", start.iter().copied().chain(shorter).collect()),
+    );
+    let options = Options {
+        max_subjects: 2,
+        ..Options::for_task(Task::Blastn)
+    };
+    let hits = search(&options, &database(subjects), &[Record::new("", gene)], 1).remove(0);
+    assert_eq!(Vec::from_iter(hits.iter().map(|hit| hit.oid)), [1, 0]);
 }
 
 #[test]

@@ -41,6 +41,8 @@ SEARCHES = {
     "DNA*": "blastn -task blastn -query fly_ests200.fa -db fly_chr2R",
     "FASTA*": "blastp -query uniprot25.fa -db scope40 -task fasta",
     "HYBRID_PROFILE*": "psiblast -query uniprot25.fa -db scope40 -task blastp-hybrid -num_iterations 2",
+    "RAPID_TRANSLATED*": "blastx -query fly_ests2000.fa -db uniprot20k -task blastx-rapid",
+    "RAPID*": "blastp -query uniprot500.fa -db uniprot20k -task blastp-rapid",
     "HYBRID*": "blastp -query uniprot25.fa -db scope40 -task blastp-hybrid",
     "*": BLASTP,
 }

@@ -64,18 +64,20 @@ def all_pairs(threads: int) -> list[Job]:
         Job(RESULTS / "all-pairs", "reference", "karlin", ours, threads),
         Job(folder, "blastp-fast", "karlin", f"{ours} -task blastp-fast", threads),
         Job(folder, "very-sensitive", "DIAMOND", f"{theirs} --very-sensitive", threads),
+        Job(folder, "blastp-rapid", "karlin", f"{ours} -task blastp-rapid", threads),
+        Job(folder, "default", "DIAMOND", theirs, threads),
     ]
 
 
 def reads(threads: int) -> list[Job]:
     ours = (
-        "blastx -task blastx-fast -query reads100k.fa -db swissprot"
+        "blastx -task blastx-rapid -query reads100k.fa -db swissprot"
         f" -evalue 0.001 -max_target_seqs 25 -max_hsps 1 {TABULAR}"
     )
     theirs = f"diamond blastx -q reads100k.fa -d swissprot.dmnd -e 0.001 -k 25 --max-hsps 1 {QUIET}"
     folder = RESULTS / f"reads-{threads}"
     return [
-        Job(folder, "blastx-fast", "karlin", ours, threads),
+        Job(folder, "blastx-rapid", "karlin", ours, threads),
         Job(folder, "default", "DIAMOND", theirs, threads),
     ]
 

@@ -1,5 +1,6 @@
 //! Dynamic programming: a plain reference and a vector kernel for each recurrence.
 
+pub mod adaptive;
 pub mod band;
 pub mod frameshift;
 pub mod greedy;

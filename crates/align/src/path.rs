@@ -38,6 +38,10 @@ impl Path {
         }
     }
 
+    pub fn clear(&mut self) {
+        self.0.clear();
+    }
+
     pub fn reverse(&mut self) {
         self.0.reverse();
     }

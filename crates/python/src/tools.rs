@@ -154,7 +154,7 @@ pub fn stats(pair: Option<[Given; 2]>, keywords: Keywords) -> PyResult<Job> {
 #[pyfunction]
 pub fn seeds(keywords: Keywords) -> PyResult<Job> {
     let mut request = karlin::seeds::Request::default();
-    fill!(request from keywords: seed word_size threshold window_size miss_rate word score evalue
+    fill!(request from keywords: task seed word_size threshold window_size miss_rate word score evalue
         query_length dbsize length identity; threshold_only);
     let (plot, files) = (keywords.take::<PlotFile>("plot")?, request.files());
     request.plot = plot.is_some();

@@ -45,3 +45,4 @@ pub use rank::{filter, loci};
 pub use runtime::progress::Progress;
 pub use runtime::stages::Stages;
 pub use seed::miss_rate::ChosenSeeds;
+pub use seed::spaced::chance::SpacedSeeds;

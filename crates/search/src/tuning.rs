@@ -136,26 +136,28 @@ tuned! {
 // The seeds of the rapid tasks. Raising any of these finds less, and takes less time.
 tuned! {
     /// Nats. How rare the classes of a word must be together, in a protein and in a translated query.
-    PROTEIN_WORD_NATS = 17.5;
-    TRANSLATED_WORD_NATS = 18.5;
+    RAPID_PROTEIN_WORD_NATS = 16.5;
+    RAPID_TRANSLATED_WORD_NATS = 17.5;
     /// The different classes that a word must have.
-    FEWEST_WORD_CLASSES = 4.0;
+    RAPID_FEWEST_WORD_CLASSES = 3.0;
     /// The codons between two stops, below which a translated frame has no words there.
-    SHORTEST_SEEDED_ORF = 20.0;
+    RAPID_TRANSLATED_ORF_CODONS = 20.0;
     /// What the window round a word hit must count above chance: 2 for an equal pair, and 1 for another of one class.
-    SPACED_WINDOW_LIKENESS = 20.0;
+    RAPID_WINDOW_LIKENESS = 20.0;
 }
 
 tuned! {
     /// Nats. The prior odds against a subject having a query's bias. More leave more chance hits between biased sequences.
-    BIAS_PRIOR_NATS = 5.5;
+    RAPID_BIAS_PRIOR_NATS = 4.0;
+    /// Bits. How much of each end of an ungapped HSP the rapid tasks align again with gaps. More finds the best path more often, and takes longer.
+    RAPID_LOOSE_END_BITS = 9.0;
 }
 
 /// The classes of the rapid tasks' words, each with its rarity: minus the logarithm of its share of
 /// Swiss-Prot, in eighths of a nat. They and the shapes were found by hill climbing, to hit most
 /// stretches of 50 columns that score 80 to 140, at a fixed rate of chance hits. The stretches came
 /// from alignments of fly and Enterococcus proteins with Swiss-Prot.
-pub(crate) const SPACED_CLASSES: [(&str, u8); 13] = [
+pub(crate) const RAPID_CLASSES: [(&str, u8); 13] = [
     ("ILMV", 11),
     ("AST", 13),
     ("KR", 17),
@@ -170,7 +172,7 @@ pub(crate) const SPACED_CLASSES: [(&str, u8); 13] = [
     ("C", 34),
     ("W", 36),
 ];
-pub(crate) const SPACED_SHAPES: [&str; 2] = ["1111110111011", "101001101111111"];
+pub(crate) const RAPID_SHAPES: [&str; 2] = ["1111110111011", "101001101111111"];
 
 // The shapes of kernels, which are built round these sizes. A larger one finds more, and takes longer.
 
@@ -178,7 +180,7 @@ pub(crate) const SPACED_SHAPES: [&str; 2] = ["1111110111011", "101001101111111"]
 pub(crate) const WINDOW_FLANK: usize = 16;
 pub(crate) const SEGMENT_FLANK: usize = 32;
 /// The columns before a spaced word in its window of 64.
-pub(crate) const SPACED_WINDOW_BEFORE: usize = 26;
+pub(crate) const RAPID_WINDOW_BEFORE: usize = 26;
 /// The query letters on either side of an HSP in the banded prefilter of proteins, and its diagonals.
 pub(crate) const PROTEIN_BAND_ROWS: usize = 64;
 pub(crate) const PROTEIN_BAND_DIAGONALS: usize = 32;

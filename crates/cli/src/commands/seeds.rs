@@ -14,6 +14,7 @@ pub const COMMAND: Command = Command::new::<Flags>(
     "-threshold 13 -score 50",
     "-molecule nucl -word_size 28 -length 100 -identity 90",
     "-evalue 0.001 -query_length 250 -dbsize 200000000 -miss_rate 0.01",
+    "-task blastx-rapid -length 50 -identity 60",
     "-word PQG",
 ]);
 
@@ -47,6 +48,9 @@ struct Flags {
     /// Choose the cheapest word size and threshold that miss no more than this share
     #[arg(long, value_name = "P", value_parser = values::chance)]
     miss_rate: Option<f64>,
+    /// Take the spaced words of blastp-rapid or blastx-rapid
+    #[arg(long, value_name = "NAME")]
+    task: Option<String>,
     /// List the words that this one hits
     #[arg(long, value_name = "LETTERS")]
     word: Option<String>,
@@ -76,7 +80,7 @@ struct Flags {
 
 impl Run for Flags {
     fn run(self, call: &Call) -> Result<()> {
-        let request = request!(seeds from self: seed word_size threshold window_size threshold_only
+        let request = request!(seeds from self: seed task word_size threshold window_size threshold_only
             miss_rate word score evalue query_length dbsize length identity,
             plot = self.plot.is_some());
         let files = (self.plot, request.files());

@@ -18,6 +18,7 @@ mod next_program;
 mod one_answer;
 mod plots;
 mod psiblast;
+mod rapid;
 mod rbh;
 mod recorded;
 mod sandbox;

@@ -80,6 +80,7 @@ fn of_protein_searches() {
     for task in [
         "blastp",
         "blastp-fast",
+        "blastp-rapid",
         "blastp-short",
         "blastp-exact",
         "fasta",
@@ -114,6 +115,7 @@ fn of_dna_searches() {
 #[test]
 fn of_translated_searches() {
     assert_one_answer("blastx", ["dna", "protein"]);
+    assert_one_answer("blastx -task blastx-rapid", ["dna", "protein"]);
     assert_one_answer("tblastn", ["protein", "dna"]);
     assert_one_answer("tblastx", ["dna"; 2]);
 }

@@ -21,6 +21,7 @@ fn merged_shards_are_the_bytes_of_one_run() {
         PROTEINS.to_string(),
         format!("{PROTEINS} -max_target_seqs 3"),
         format!("{PROTEINS} -culling_limit 2 -max_hsps 1 -max_target_seqs 2"),
+        format!("{PROTEINS} -task blastp-rapid -max_target_seqs 3"),
         format!("blastn -task blastn {dna} -max_target_seqs 3"),
         format!("tblastx {dna} -max_target_seqs 3"),
     ] {

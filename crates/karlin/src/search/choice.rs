@@ -1,7 +1,8 @@
 //! Picks the program and the task for queries and a target of which nothing else is known.
 //!
 //! The two molecules give the program. Short queries get a short task, and DNA gets `blastn`'s
-//! words of 11 where those are done before BLAST+'s `megablast` would be.
+//! words of 11 where those are done before BLAST+'s `megablast` would be. Large sets of reads get
+//! `blastx-rapid`.
 
 use crate::queries::Lengths;
 use karlin_core::Molecule;
@@ -18,6 +19,11 @@ const MOST_PAIRS_FOR_BLASTN: u128 = 400_000_000_000;
 const SCAN_BASES: u128 = 6000;
 /// In that time, too, this many query bases are aligned with a subject. Every subject may match.
 const MOST_ALIGNED_FOR_BLASTN: u128 = 2_000_000;
+/// `blastx` takes about a minute for this many pairs of a query base and a target letter.
+const MOST_PAIRS_FOR_BLASTX: u128 = 100_000_000_000_000;
+/// Queries count as reads if there are at least this many, and they are long enough for spaced words.
+const FEWEST_READS: u64 = 1000;
+const SHORTEST_READ: usize = 75;
 /// The E-value limit for reciprocal best hits. Chance pairs would often be each other's best.
 const RECIPROCAL_EVALUE: f64 = 1e-3;
 
@@ -49,6 +55,7 @@ enum Reason {
     Short,
     Distant,
     Large,
+    Reads,
     Reciprocal,
 }
 
@@ -63,12 +70,19 @@ impl Choice {
         let [bases, subjects, letters] = [queries.total, subjects, target_letters].map(u128::from);
         let is_small = (bases + SCAN_BASES) * letters <= MOST_PAIRS_FOR_BLASTN
             && bases * subjects <= MOST_ALIGNED_FOR_BLASTN;
+        let are_reads = queries.longest >= SHORTEST_READ
+            && queries.total >= FEWEST_READS * queries.longest as u64;
         let (task, reason) = match program {
             Program::Blastn if is_short(queries.longest) => (Task::BlastnShort, Reason::Short),
             Program::Blastp if is_short(queries.longest) => (Task::BlastpShort, Reason::Short),
             Program::Tblastn if is_short(queries.longest) => (Task::Tblastn, Reason::Short),
             Program::Blastn if is_small => (Task::Blastn, Reason::Distant),
             Program::Blastn => (Task::Megablast, Reason::Large),
+            Program::Blastx
+                if are_reads && (bases * letters > MOST_PAIRS_FOR_BLASTX || !queries.are_all) =>
+            {
+                (Task::BlastxRapid, Reason::Reads)
+            }
             _ => (program.tasks()[0], Reason::Usual),
         };
         Self {
@@ -172,6 +186,7 @@ impl Choice {
             }
             Reason::Short => ", with short queries",
             Reason::Distant => ", distant matches too",
+            Reason::Reads => ", close matches only, as the reads are many; -task blastx finds more",
             Reason::Large => ", close matches only; -task blastn is slower and finds more",
             Reason::Reciprocal => ", for reciprocal best hits",
         };
@@ -215,6 +230,26 @@ mod tests {
             let query = crate::Unread::from(source).molecule_against(target);
             assert_eq!(program_for(query, target), expected, "{letters}");
         }
+    }
+
+    #[test]
+    fn the_rapid_task_is_only_for_large_sets_of_reads() {
+        let task = |count: u64, length: usize, are_all, target| {
+            let total = count * length as u64;
+            let lengths = Lengths {
+                longest: length,
+                total,
+                are_all,
+            };
+            Choice::new(Program::Blastx, lengths, target / 400, target).task
+        };
+        let swiss_prot = 200_000_000;
+        assert_eq!(task(20_000, 150, true, swiss_prot), Task::BlastxRapid);
+        assert_eq!(task(70_000, 150, false, 1_000_000), Task::BlastxRapid);
+        assert_eq!(task(20_000, 150, true, 1_000_000), Task::Blastx);
+        assert_eq!(task(1000, 150, true, swiss_prot), Task::Blastx);
+        assert_eq!(task(100_000, 36, false, swiss_prot), Task::Blastx);
+        assert_eq!(task(50, 100_000, true, swiss_prot), Task::Blastx);
     }
 
     #[test]

@@ -146,6 +146,9 @@ impl Request {
             ),
             None => Choice::given(program.tasks()[0]),
         };
+        if task.is_none() && choice.task.is_rapid() && settings.rule_out_rapid() {
+            choice = Choice::given(program.tasks()[0]);
+        }
         if (self.automatic || named.is_none()) && !self.reciprocal {
             if !settings.range_culling && settings.long_query.is_none() {
                 choice = choice.with_loci(lengths);

@@ -95,12 +95,22 @@ impl Settings {
         Ok(())
     }
 
+    /// Whether a setting is given that a rapid task would refuse.
+    pub(crate) fn rule_out_rapid(&self) -> bool {
+        const NAMES: &str = "word_size threshold window_size miss_rate xdrop_gap";
+        (self.given()).any(|setting| NAMES.split(' ').any(|name| name == setting.name))
+    }
+
     /// Refuses the settings that a search without seeds would have to ignore.
     fn check_seed_settings(&self, options: &Options) -> Result<()> {
         const OF_SEEDS: &str = "word_size threshold window_size gap_trigger max_intron_length \
                                 xdrop_ungap xdrop_gap xdrop_gap_final";
         if options.task.is_fasta() && self.threshold.is_some() {
             let message = "-threshold has no meaning in -task fasta, whose words are exact";
+            return Err(Error::input(message));
+        }
+        if options.extends_once() && self.xdrop_gap.is_some() {
+            let message = "-xdrop_gap has no meaning in a rapid task, which extends once: use -xdrop_gap_final";
             return Err(Error::input(message));
         }
         let mut names = self.given().map(|setting| setting.name);

@@ -6,6 +6,7 @@ use crate::check::{Share, given, positive, within};
 use crate::{Scoring, Watch};
 use karlin_core::{Error, Molecule, Result};
 use karlin_report::plot::miss_curve;
+use karlin_search::{Options, SpacedSeeds, Task};
 use karlin_stats::seeds::{PairDistribution, SeedRule, Work, cheapest};
 use karlin_stats::simulate::Estimate;
 use karlin_stats::{Frequencies, Scheme, standard_codes};
@@ -27,6 +28,7 @@ const MOST_NEIGHBOURS: usize = 100_000;
 pub struct Request {
     pub scoring: Scoring,
     pub molecule: Option<Molecule>,
+    pub task: Option<String>,
     pub word_size: Option<usize>,
     pub threshold: Option<f64>,
     pub window_size: Option<usize>,
@@ -46,6 +48,8 @@ pub struct Request {
 /// What the rule misses, and what it costs.
 pub struct Sensitivity {
     pub scheme: ScoringScheme,
+    /// With a rapid task, the words are spaced, and the rule has a word size of 0.
+    pub task: Option<Task>,
     pub rule: SeedRule,
     pub work: Work,
     /// The share of equal pairs in the alignments.
@@ -81,18 +85,22 @@ impl Request {
         if let Some((limit, score)) = self.miss_rate.zip(score) {
             rule = cheapest(molecule, matrix, rule.window, score, limit, seed)?.rule;
         }
+        let lengths = match self.length {
+            None if score.is_none() && self.word.is_none() => &[30, 50, 100],
+            _ => self.length.as_slice(),
+        };
+        if let Some(task) = &self.task {
+            return self.of_rapid_task(task, scheme, score, lengths);
+        }
         let background = Frequencies::standard(molecule);
         let mut related = PairDistribution::implied(molecule, matrix, background)?;
         if let Some(Share(identity)) = self.identity {
             related = related.at_identity(identity);
         }
-        let lengths = match self.length {
-            None if score.is_none() && self.word.is_none() => &[30, 50, 100],
-            _ => self.length.as_slice(),
-        };
         let at_score = |score| Ok((score, related.miss_at_score(&rule, score, seed)?));
         let at_length = |&length| (length, related.miss_at_length(&rule, length, seed));
         let mut found = Sensitivity {
+            task: None,
             rule,
             work: PairDistribution::unrelated(molecule, matrix, background).work(&rule),
             identity: related.identity(),
@@ -113,9 +121,53 @@ impl Request {
         Ok(found)
     }
 
+    fn of_rapid_task(
+        &self,
+        name: &str,
+        scheme: ScoringScheme,
+        score: Option<i32>,
+        lengths: &[usize],
+    ) -> Result<Sensitivity> {
+        let mut tasks = [Task::BlastpRapid, Task::BlastxRapid].into_iter();
+        let Some(task) = tasks.find(|task| task.name() == name) else {
+            return Err(Error::input(format!(
+                "-task '{name}' is not blastp-rapid or blastx-rapid; for other words, give -word_size and -threshold"
+            )));
+        };
+        if scheme.molecule == Molecule::Dna {
+            return Err(Error::input(
+                "-task: the rapid tasks align proteins, not DNA",
+            ));
+        }
+        let (seed, identity) = (self.seed.unwrap_or(1), self.identity.map(|share| share.0));
+        let seeds = SpacedSeeds::new(task, &scheme.matrix, identity)?;
+        let hits = seeds.hits_per_cell(seed);
+        let at_score = |score| Ok((score, seeds.miss_at_score(score, seed)?));
+        let at_length = |&length| (length, seeds.miss_at_length(length, seed));
+        Ok(Sensitivity {
+            task: Some(task),
+            rule: Options::for_task(task).seed_rule(),
+            work: Work {
+                hits,
+                extensions: hits,
+            },
+            identity: seeds.identity(),
+            miss_at_score: score.map(at_score).transpose()?,
+            miss_at_lengths: lengths.iter().map(at_length).collect(),
+            word: None,
+            neighbours: Vec::new(),
+            plot: None,
+            scheme,
+        })
+    }
+
     fn check(&self) -> Result<()> {
         let given = given!(self: word_size threshold threshold_only miss_rate word score evalue
-            query_length dbsize identity);
+            query_length dbsize identity task window_size plot);
+        given.exclude(
+            "task",
+            "word_size threshold threshold_only window_size miss_rate word plot",
+        )?;
         let chosen_by_rate = "word_size threshold threshold_only identity word";
         given.exclude("miss_rate", chosen_by_rate)?;
         given.exclude("score", "evalue")?;
@@ -191,7 +243,10 @@ impl Sensitivity {
     pub fn answer(&self) -> Answer {
         let mut answer = Answer::default();
         answer.fact("scores", "scores", self.scheme.name());
-        answer.fact("word_size", "word size", self.rule.word_size);
+        match self.task {
+            Some(task) => answer.fact("task", "spaced words of", task.name()),
+            None => answer.fact("word_size", "word size", self.rule.word_size),
+        }
         if let Some(threshold) = self.rule.threshold {
             answer.fact("threshold", "threshold", threshold);
         }

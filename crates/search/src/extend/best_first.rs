@@ -37,7 +37,10 @@ pub(crate) fn extend_score_only<M: GappedExtension>(
             best.one_hit = false;
         }
         drop_common_ends(&mut found);
-        preliminaries.append(&mut found);
+        match preliminaries.is_empty() {
+            true => preliminaries = found,
+            false => preliminaries.append(&mut found),
+        }
     }
     preliminaries.sort_by_key(Alignment::rank);
     preliminaries
@@ -51,7 +54,8 @@ fn keep_uncovered(
     separation: Option<usize>,
     mut keep: impl FnMut(usize, &mut Alignment, &Cover) -> bool,
 ) -> Vec<Alignment> {
-    let (mut cover, mut kept, count) = (Cover::new(separation), Vec::new(), alignments.len());
+    let (mut cover, count) = (Cover::new(separation), alignments.len());
+    let mut kept = Vec::with_capacity(count.min(4));
     for (index, mut alignment) in alignments.enumerate() {
         if !cover.covers(pair, &alignment) && keep(index, &mut alignment, &cover) {
             if index + 1 < count && !alignment.is_rejected {

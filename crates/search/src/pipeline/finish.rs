@@ -71,7 +71,9 @@ pub(crate) fn finish<M: GappedExtension>(
     // These filters come after linking, so that they change no E-value.
     alignments.retain(|one| covers_subject(pair, one) && is_identical_enough(pair, one));
     let reported = |alignment| report(pair, alignment, method.scale());
-    let mut hsps = alignments.into_iter().map(reported).collect();
+    // Lists hold millions of these, so they take no more room than they need.
+    let mut hsps = Vec::with_capacity(alignments.len());
+    hsps.extend(alignments.into_iter().map(reported));
     filter::within_subject(options, pair.query_length(), &mut hsps);
     hsps
 }

@@ -194,8 +194,8 @@ impl<'a> Search<'a> {
                     Some(cost) => {
                         pass.run(&*seeder, &FrameshiftExtension::new(&batch, cost)?, start)?
                     }
-                    None if plan.options.task.is_rapid() => {
-                        pass.run(&*seeder, &RapidExtension::new(&batch)?, start)?
+                    None if plan.options.extends_once() => {
+                        pass.run(&*seeder, &RapidExtension::new(&batch), start)?
                     }
                     None => pass.run(&*seeder, &ProteinExtension::new(&batch)?, start)?,
                 }

@@ -10,7 +10,7 @@ use crate::plan::options::Finder;
 use crate::plan::shard::Shard;
 use crate::prepare::batch::Batch;
 use crate::prepare::block::Block;
-use crate::rank::filter;
+use crate::rank::filter::{self, RankKey};
 use crate::rank::shortlist::Shortlist;
 use crate::runtime::cache::{GrowingBuffer, prefetch, prefetch_value};
 use crate::runtime::pool::{Pool, lock};
@@ -259,14 +259,21 @@ impl<'a> Pass<'a> {
         let subject = |hsp: &UngappedHsp| block.frames[hsp.subject_frame as usize].subject;
         let query = |hsp: &UngappedHsp| self.queries[hsp.context as usize];
         let pair = |hsp: &UngappedHsp| (subject(hsp), query(hsp));
-        hsps.par_sort_unstable_by_key(|hsp| hsp.subject_frame);
-        let of_subjects = hsps.par_chunk_by_mut(|one, other| subject(one) == subject(other));
-        of_subjects.for_each(|hsps| {
+        // The larger side is read in order. Only in the rapid tasks is that the batch.
+        let is_by_query = self.batch.plan.options.extends_once();
+        let order = |hsp: &UngappedHsp| match is_by_query {
+            true => (query(hsp) as usize, subject(hsp)),
+            false => (subject(hsp), query(hsp) as usize),
+        };
+        match is_by_query {
+            true => hsps.par_sort_by_key(|hsp| hsp.context),
+            false => hsps.par_sort_unstable_by_key(|hsp| hsp.subject_frame),
+        }
+        let groups = hsps.par_chunk_by_mut(|one, other| order(one).0 == order(other).0);
+        groups.for_each(|hsps| {
             hsps.par_sort_unstable_by(|one, other| {
                 let key = |hsp: &UngappedHsp| (hsp_order(hsp), hsp.word);
-                query(one)
-                    .cmp(&query(other))
-                    .then_with(|| key(one).cmp(&key(other)))
+                (order(one).1.cmp(&order(other).1)).then_with(|| key(one).cmp(&key(other)))
             });
         });
         hsps.dedup_by_key(|hsp| hsp_order(hsp));
@@ -331,27 +338,26 @@ impl<'a> Pass<'a> {
             || lock(list).consider(candidate(&preliminaries[0]), options, pair.query_length())
     }
 
-    /// Whether a pair would make its query's list if the traceback kept its best score and E-value.
+    /// Whether a pair would make its query's list if the traceback lost nothing.
     fn may_be_listed(&self, pair: &Pair, preliminaries: &[Alignment]) -> bool {
-        let evalue = preliminaries
-            .iter()
-            .map(|one| one.evalue)
-            .fold(f64::MAX, f64::min);
-        let best = filter::rank_of(evalue, preliminaries[0].score, pair.subject.oid);
-        lock(&self.lists[pair.query]).may_list(best)
+        let list = lock(&self.lists[pair.query]);
+        let may_be_listed = list.may_list(best_place(pair, preliminaries));
+        if may_be_listed {
+            list.prefetch();
+        }
+        may_be_listed
     }
 
     /// Starts to load what the pairs after the first will need. A large batch is far from the cache.
     fn prefetch(&self, pairs: &[&[UngappedHsp]]) {
-        if let Some([hsp, ..]) = pairs.get(4) {
-            self.batch.contexts[hsp.context as usize].prefetch();
+        if let Some([hsp, ..]) = pairs.get(8) {
+            prefetch_value(&self.batch.contexts[hsp.context as usize]);
         }
-        if let Some([hsp, ..]) = pairs.get(2) {
+        if let Some([hsp, ..]) = pairs.get(3) {
             let context = &self.batch.contexts[hsp.context as usize];
-            prefetch(
-                &self.batch.letters,
-                context.range.start + hsp.query_start as usize,
-            );
+            let start = context.range.start + hsp.query_start as usize;
+            prefetch(&self.batch.letters, start);
+            prefetch(&self.batch.letters, start + hsp.length as usize);
             prefetch_value(&self.lists[context.query]);
         }
     }
@@ -374,13 +380,22 @@ impl<'a> Pass<'a> {
                 && self.is_candidate(&pair, &preliminaries);
             goes_on.then_some((pair, preliminaries))
         };
-        let extended: Vec<_> = pairs.iter().enumerate().filter_map(score_only).collect();
+        let mut extended: Vec<_> = pairs.iter().enumerate().filter_map(score_only).collect();
         self.scope
             .stages
             .add(Stage::Gapped, start, pairs.len(), extended.len());
 
         let (start, entered, mut left) = (Instant::now(), extended.len(), 0);
+        if is_bounded {
+            // A query's best go first, so that they keep the others out of its list.
+            extended.sort_by_cached_key(|(pair, found)| (pair.query, best_place(pair, found)));
+        }
         for (pair, preliminaries) in extended {
+            if is_bounded
+                && !lock(&self.lists[pair.query]).may_list(best_place(&pair, &preliminaries))
+            {
+                continue;
+            }
             let gumbel = pair.context(&preliminaries[0]).cutoffs.gumbel;
             let hsps = finish(method, &pair, preliminaries, worker);
             if !hsps.is_empty() {
@@ -399,4 +414,11 @@ impl<'a> Pass<'a> {
         }
         self.scope.stages.add(Stage::Trace, start, entered, left);
     }
+}
+
+/// The place in its query's list that a pair's preliminary HSPs, best first, would give it.
+fn best_place(pair: &Pair, preliminaries: &[Alignment]) -> RankKey {
+    let evalues = preliminaries.iter().map(|one| one.evalue);
+    let evalue = evalues.fold(f64::MAX, f64::min);
+    filter::rank_of(evalue, preliminaries[0].score, pair.subject.oid)
 }

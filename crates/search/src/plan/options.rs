@@ -203,7 +203,6 @@ impl Options {
                 word_size: 0,
                 threshold: 0.0,
                 xdrop_ungapped: 10.0,
-                xdrop_gapped: protein.xdrop_final,
                 gap_trigger: 26.0,
                 ..protein
             },
@@ -310,6 +309,15 @@ impl Options {
     /// filters it is not, since a row that only karlin finds would displace one of BLAST+'s.
     pub(crate) fn takes_one_hit_hsps(&self) -> bool {
         self.window_size.is_none() && self.gapped && !self.subjects_compete()
+    }
+
+    /// Whether each HSP is extended only once, with its path. The rapid tasks do so, unless a
+    /// setting needs the two extensions of the other tasks.
+    pub fn extends_once(&self) -> bool {
+        self.task.is_rapid()
+            && matches!(self.composition, Composition::Off | Composition::Deduct)
+            && !self.exact_traceback
+            && self.frameshift.is_none()
     }
 
     /// Whether a subject's fate depends on other subjects by more than its rank.

@@ -7,7 +7,6 @@ use crate::hsp::{QueryStatistics, Span};
 use crate::plan::Plan;
 use crate::plan::options::{Composition, Finder};
 use crate::plan::task::Program;
-use crate::runtime::cache::prefetch_value;
 use karlin_core::alphabet::{CODES, dna, protein};
 use karlin_core::mask::merged;
 use karlin_core::scoring::{FORBIDDEN, Profile, Row};
@@ -39,14 +38,6 @@ pub(crate) struct Context {
     /// Where words may lie, counted from the context's start.
     pub seedable: Vec<Range<usize>>,
     pub cutoffs: Cutoffs,
-}
-
-impl Context {
-    /// Starts to load it into the cache.
-    #[inline]
-    pub fn prefetch(&self) {
-        prefetch_value(self);
-    }
 }
 
 pub(crate) struct Query {

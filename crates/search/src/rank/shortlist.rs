@@ -7,6 +7,7 @@ use super::loci;
 use crate::hsp::{Candidate, Hit};
 use crate::pair::UngappedHsp;
 use crate::plan::options::Options;
+use crate::runtime::cache::prefetch_all;
 use karlin_stats::Gumbel;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -33,7 +34,7 @@ pub(crate) struct Waiting {
 pub(crate) struct Shortlist {
     pub hits: Vec<Hit>,
     pub candidates: Vec<Candidate>,
-    /// The ranks of the best hits, or of the best candidates, with the weakest on top.
+    /// The ranks of the best candidates, or under `-top_percent` of the best hits, with the weakest on top.
     leaders: BinaryHeap<Reverse<Rank>>,
     /// Under `-top_percent`, a lower score than this is too far below the best so far.
     floor: i32,
@@ -65,10 +66,10 @@ impl Shortlist {
         if options.needs_all_subjects() {
             return self.hits.push(hit);
         }
-        self.rank((score, hit.oid), options);
         let Some(percent) = options.top_percent else {
             return self.add_in_order(hit, key, options);
         };
+        self.rank((score, hit.oid), options);
         let least = gumbel.score_of_bits(filter::least_bits(percent, hit.bits()));
         self.floor = self.floor.max(least as i32);
         self.hits.push(hit);
@@ -88,6 +89,12 @@ impl Shortlist {
         }
         let last = self.places.peek().map(|last| last.0);
         self.last = last.filter(|_| self.hits.len() == options.max_subjects);
+    }
+
+    /// Starts to load what adding a hit will touch.
+    pub fn prefetch(&self) {
+        prefetch_all(self.places.as_slice());
+        prefetch_all(&self.hits);
     }
 
     /// Whether a subject with this place may be among the best so far.
@@ -173,16 +180,19 @@ impl Shortlist {
         )
     }
 
-    fn is_full(&self, options: &Options) -> bool {
-        self.leaders.len() >= Self::places(options)
+    /// The rank of the last subject, once the list is full.
+    fn weakest(&self, options: &Options) -> Option<Rank> {
+        if let Some((_, Reverse(score), Reverse(oid))) = self.last {
+            return Some((score, oid));
+        }
+        let weakest = self.leaders.peek().map(|&Reverse(rank)| rank);
+        weakest.filter(|_| self.leaders.len() >= Self::places(options))
     }
 
     /// A subject with a lower score than this cannot be among the best.
     pub fn least_score(&self, options: &Options) -> i32 {
-        let weakest = self.leaders.peek().filter(|_| self.is_full(options));
-        weakest
-            .map_or(0, |&Reverse((score, _))| score)
-            .max(self.floor)
+        let weakest = self.weakest(options).map_or(0, |(score, _)| score);
+        weakest.max(self.floor)
     }
 
     /// Whether a subject of this rank would be among the best so far.
@@ -190,7 +200,6 @@ impl Shortlist {
         if options.top_percent.is_some() {
             return rank.0 >= self.least_score(options).max(1);
         }
-        let beats = |&Reverse(weakest): &Reverse<Rank>| rank > weakest;
-        rank.0 > 0 && (!self.is_full(options) || self.leaders.peek().is_some_and(beats))
+        rank.0 > 0 && self.weakest(options).is_none_or(|weakest| rank > weakest)
     }
 }

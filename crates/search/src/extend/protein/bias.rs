@@ -6,6 +6,7 @@
 
 use crate::plan::Plan;
 use crate::tuning;
+use fearless_simd::{Level, Simd, dispatch, f32x16, prelude::*};
 use karlin_core::alphabet::CODES;
 use karlin_stats::count_codes;
 
@@ -15,6 +16,7 @@ pub(crate) struct BiasCorrection {
     /// The logarithm of the prior odds that a subject has the query's bias.
     log_prior: f64,
     lambda: f64,
+    level: Level,
 }
 
 impl BiasCorrection {
@@ -23,22 +25,31 @@ impl BiasCorrection {
         let odds = |score: i16| libm::exp(ideal.lambda * f64::from(score)) as f32;
         Self {
             odds: Box::new(plan.matrix.rows.map(|row| row.map(odds))),
-            log_prior: -tuning::BIAS_PRIOR_NATS.get(),
+            log_prior: -tuning::RAPID_BIAS_PRIOR_NATS.get(),
             lambda: plan.scheme.gumbel(ideal).lambda,
+            level: plan.level,
         }
+    }
+
+    /// The odds of each subject letter against a random letter of the query.
+    #[inline(always)]
+    fn mean_odds<S: Simd>(&self, simd: S, query: &[u8]) -> [f32; CODES] {
+        let (mut low, mut high) = (f32x16::splat(simd, 0.0), f32x16::splat(simd, 0.0));
+        for (&count, row) in count_codes(query).iter().zip(self.odds.iter()) {
+            low += f32x16::from_slice(simd, &row[..16]) * count as u32 as f32;
+            high += f32x16::from_slice(simd, &row[16..]) * count as u32 as f32;
+        }
+        let mut odds = [0.0; CODES];
+        (low / query.len() as f32).store_slice(&mut odds[..16]);
+        (high / query.len() as f32).store_slice(&mut odds[16..]);
+        odds
     }
 
     /// The points that an alignment of these two stretches loses.
     pub fn deduction(&self, query: &[u8], subject: &[u8]) -> i32 {
         // The product of this many odds cannot overflow.
         const FACTORS: usize = 32;
-        let mut odds = [0.0; CODES];
-        for (count, row) in count_codes(query).into_iter().zip(self.odds.iter()) {
-            let share = count as f32 / query.len() as f32;
-            for (sum, odds) in odds.iter_mut().zip(row) {
-                *sum += share * odds;
-            }
-        }
+        let odds = dispatch!(self.level, simd => self.mean_odds(simd, query));
         let of_letter = |&letter: &u8| f64::from(odds[usize::from(letter) % CODES]);
         let of_letters = |letters: &[u8]| libm::log(letters.iter().map(of_letter).product());
         let bias = self.log_prior + subject.chunks(FACTORS).map(of_letters).sum::<f64>();

@@ -15,7 +15,7 @@ pub mod rule;
 pub mod segment;
 pub mod sweep;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 pub mod ungapped;
 pub mod windows;
 pub mod word_bucket;

@@ -58,7 +58,7 @@ fn relatives(
 }
 
 /// Hands `check` related queries and subjects, whose ancestor has `kinds` kinds of letter.
-pub(super) fn with_relatives(
+pub(crate) fn with_relatives(
     (seed, kinds): (u64, u32),
     queries: (usize, usize),
     change: impl Fn(&mut Options),

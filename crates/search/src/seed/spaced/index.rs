@@ -3,9 +3,8 @@
 //! Nine in ten words of a database are in no query. A Bloom filter of under two bytes a word tells
 //! so with one look at memory, and only the others go on to the lists of positions.
 
-use crate::runtime::cache::{HugePageArray, prefetch};
+use crate::runtime::cache::HugePageArray;
 use rayon::prelude::*;
-use std::ops::Range;
 
 /// The index is built in this many parts, each of which fits the cache.
 const PARTS: usize = 256;
@@ -40,39 +39,30 @@ impl WordList {
     }
 }
 
-fn counts_to_starts(counts: &mut [u32], mut start: u32) {
+pub(super) fn counts_to_starts(counts: &mut [u32], mut start: u32) {
     for count in counts {
         start += std::mem::replace(count, start);
     }
 }
 
 #[inline(always)]
-fn bucket(hash: u32, buckets: usize) -> usize {
+pub(super) fn bucket(hash: u32, buckets: usize) -> usize {
     ((u64::from(hash) * buckets as u64) >> 32) as usize
 }
 
 /// The bits that a word sets in its bucket of the filter.
 #[inline(always)]
-fn signature(hash: u32) -> u64 {
+pub(super) fn signature(hash: u32) -> u64 {
     1u64.wrapping_shl(hash) | 1u64.wrapping_shl(hash >> 6)
 }
 
 pub(super) struct WordIndex {
-    filter: HugePageArray<u64>,
+    pub filter: HugePageArray<u64>,
     /// Where each bucket's entries start, and where the last ends.
-    starts: HugePageArray<u32>,
+    pub starts: HugePageArray<u32>,
     /// A position, with as many low bits of its word's hash above it as there is room for.
-    entries: HugePageArray<u32>,
-    position_bits: u32,
-}
-
-/// The arrays of an index, borrowed once for many look-ups.
-#[derive(Clone, Copy)]
-pub(super) struct Lookup<'a> {
-    filter: &'a [u64],
-    starts: &'a [u32],
-    pub entries: &'a [u32],
-    position_bits: u32,
+    pub entries: HugePageArray<u32>,
+    pub position_bits: u32,
 }
 
 impl WordIndex {
@@ -113,51 +103,5 @@ impl WordIndex {
             });
         });
         index
-    }
-
-    pub fn lookup(&self) -> Lookup<'_> {
-        Lookup {
-            filter: &self.filter,
-            starts: &self.starts,
-            entries: &self.entries,
-            position_bits: self.position_bits,
-        }
-    }
-}
-
-impl Lookup<'_> {
-    #[inline(always)]
-    fn bucket(&self, hash: u32) -> usize {
-        bucket(hash, self.filter.len())
-    }
-
-    #[inline(always)]
-    pub fn prefetch_filter(&self, hash: u32) {
-        prefetch(self.filter, self.bucket(hash));
-    }
-
-    /// False only if no query has the word.
-    #[inline(always)]
-    pub fn may_hold(&self, hash: u32) -> bool {
-        signature(hash) & !self.filter[self.bucket(hash)] == 0
-    }
-
-    #[inline(always)]
-    pub fn prefetch_bucket(&self, hash: u32) {
-        prefetch(self.starts, self.bucket(hash));
-    }
-
-    /// The entries among which those of the word lie.
-    #[inline(always)]
-    pub fn bucket_entries(&self, hash: u32) -> Range<usize> {
-        let bucket = self.bucket(hash);
-        self.starts[bucket] as usize..self.starts[bucket + 1] as usize
-    }
-
-    /// The position of an entry, and whether its word may have this hash.
-    #[inline(always)]
-    pub fn read(&self, entry: u32, hash: u32) -> (u32, bool) {
-        let position = entry ^ hash.unbounded_shl(self.position_bits);
-        (position, u64::from(position) < 1 << self.position_bits)
     }
 }

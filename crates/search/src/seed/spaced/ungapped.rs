@@ -1,14 +1,15 @@
 //! From hits of spaced words to gap-free segments. Both sequences are recoded, so that one
 //! comparison of vectors checks the word and counts the like letters round it.
 
-use super::words::{CLASS_SIZE, WordRule, span};
+use super::hits::PackedHit;
+use super::words::{CLASS_SIZE, WordRule, Words, span};
 use crate::prepare::batch::Batch;
 use crate::prepare::block::Block;
-use crate::runtime::cache::prefetch;
+use crate::runtime::cache::{LOOKAHEAD, prefetch};
 use crate::seed::protein::diagonal::is_unmasked;
 use crate::seed::protein::pieces::Locator;
 use crate::seed::xdrop::xdrop_ungapped;
-use crate::tuning::{self, SPACED_WINDOW_BEFORE as BEFORE};
+use crate::tuning::{self, RAPID_WINDOW_BEFORE as BEFORE};
 use fearless_simd::{Simd, prelude::*, u8x64};
 use karlin_core::alphabet::protein;
 use karlin_core::scoring::FORBIDDEN;
@@ -19,12 +20,10 @@ const WINDOW: usize = 64;
 const RECODED: usize = 64;
 
 /// Two positions whose words may be equal.
-#[derive(Clone, Copy, Default)]
-pub(super) struct WordHit {
-    pub query: u32,
-    pub subject: u32,
-    /// A bit for the offset of each letter of the subject's word.
-    pub columns: u16,
+#[derive(Clone, Copy)]
+struct WordHit {
+    query: u32,
+    subject: u32,
 }
 
 /// A gap-free alignment, in positions of the batch and the block.
@@ -58,12 +57,12 @@ impl UngappedRule {
             scores,
             xdrop: cutoffs().next().map_or(0, |one| one.xdrop_ungapped),
             cutoff: cutoffs().map(|one| one.ungapped).min().unwrap_or(0),
-            least_likeness: tuning::SPACED_WINDOW_LIKENESS.get() as u32,
+            least_likeness: tuning::RAPID_WINDOW_LIKENESS.get() as u32,
         }
     }
 }
 
-/// Extends the hits of one block, which must come in the order of their subject positions.
+/// Extends the hits of one block. A hit inside the last segment of its diagonal is passed over.
 pub(super) struct UngappedExtension<'a> {
     rule: &'a UngappedRule,
     queries: &'a [u8],
@@ -71,7 +70,7 @@ pub(super) struct UngappedExtension<'a> {
     block: &'a Block<'a>,
     pub frames: Locator,
     has_masks: bool,
-    /// For each diagonal, the subject position at which its last segment ends.
+    /// For each diagonal, the query position at which its last segment ends.
     ends: FxHashMap<u32, u32>,
     /// The furthest of those ends. Once the hits have passed it, all can be forgotten.
     furthest: u32,
@@ -98,19 +97,38 @@ impl<'a> UngappedExtension<'a> {
         }
     }
 
+    /// Extends hits that are in the order of their query positions. The subject's `words` start
+    /// at `first` in the block.
     #[inline(always)]
-    pub fn extend_all<S: Simd>(&mut self, simd: S, hits: &[WordHit]) {
-        const AHEAD: usize = 16;
-        for (index, &hit) in hits.iter().enumerate() {
-            if let Some(later) = hits.get(index + AHEAD) {
-                prefetch(self.queries, later.query as usize - BEFORE);
-                prefetch(self.queries, later.query as usize - BEFORE + WINDOW - 1);
+    pub fn extend_all<S: Simd>(
+        &mut self,
+        simd: S,
+        rule: &WordRule,
+        (words, first): (&Words, usize),
+        hits: &[PackedHit],
+    ) {
+        self.furthest = 0;
+        for (index, packed) in hits.iter().enumerate() {
+            if let Some(later) = hits.get(index + LOOKAHEAD) {
+                let (query, (position, shape)) = (later.query() as usize, later.word());
+                prefetch(self.queries, query + WINDOW - BEFORE);
+                prefetch(self.queries, query - BEFORE);
+                prefetch(self.subjects, first + position + WINDOW - BEFORE);
+                prefetch(self.subjects, first + position - BEFORE);
+                prefetch(&words.weights[shape], position);
             }
-            let diagonal = hit.query.wrapping_sub(hit.subject);
-            let is_passed = hit.subject < self.furthest
-                && (self.ends.get(&diagonal)).is_some_and(|&end| hit.subject < end);
-            if !is_passed && self.is_alike(simd, hit) && !self.is_masked(hit) {
-                self.extend(hit);
+            let (query, (position, shape)) = (packed.query(), packed.word());
+            let subject = (first + position) as u32;
+            let is_passed = query < self.furthest
+                && (self.ends.get(&query.wrapping_sub(subject))).is_some_and(|&end| query < end);
+            if !is_passed {
+                let (hit, columns) = (
+                    WordHit { query, subject },
+                    words.columns(rule, shape, position),
+                );
+                if self.is_alike(simd, hit, columns) && !self.is_masked(hit, columns) {
+                    self.extend(hit);
+                }
             }
         }
     }
@@ -118,7 +136,7 @@ impl<'a> UngappedExtension<'a> {
     /// Whether the words are equal, and the window round them is more alike than chance makes it.
     /// A pair of one class counts 1 and an equal pair 2, where a random pair counts about a fifth.
     #[inline(always)]
-    fn is_alike<S: Simd>(&self, simd: S, hit: WordHit) -> bool {
+    fn is_alike<S: Simd>(&self, simd: S, hit: WordHit, columns: u16) -> bool {
         let query = u8x64::from_slice(simd, &self.queries[hit.query as usize - BEFORE..][..WINDOW]);
         let subject = &self.subjects[hit.subject as usize - BEFORE..][..WINDOW];
         let subject = u8x64::from_slice(simd, subject);
@@ -130,13 +148,13 @@ impl<'a> UngappedExtension<'a> {
         let alike = (difference & !(CLASS_SIZE - 1)).simd_eq(0).to_bitmask() & inside;
         let equal = difference.simd_eq(0).to_bitmask() & inside;
         let likeness = alike.count_ones() + equal.count_ones();
-        (u64::from(hit.columns) << BEFORE & !alike == 0)
+        (u64::from(columns) << BEFORE & !alike == 0)
             & (5 * likeness >= 5 * self.rule.least_likeness + inside.count_ones())
     }
 
     #[inline(always)]
-    fn is_masked(&self, hit: WordHit) -> bool {
-        let word = hit.subject as usize..hit.subject as usize + span(hit.columns);
+    fn is_masked(&self, hit: WordHit, columns: u16) -> bool {
+        let word = hit.subject as usize..hit.subject as usize + span(columns);
         self.has_masks && !is_unmasked(&self.block.frames[self.frames.index(word.start)], word)
     }
 
@@ -155,10 +173,10 @@ impl<'a> UngappedExtension<'a> {
         let rightwards = query.1.iter().zip(subject.1).map(score);
         let (right, score, _) = xdrop_ungapped(rightwards, score_left, xdrop, i32::MIN);
 
-        if hit.subject >= self.furthest {
+        if hit.query >= self.furthest {
             self.ends.clear();
         }
-        let end = hit.subject + right as u32;
+        let end = hit.query + right as u32;
         self.ends.insert(hit.query.wrapping_sub(hit.subject), end);
         self.furthest = self.furthest.max(end);
         if score >= self.rule.cutoff {

@@ -10,7 +10,7 @@ use fearless_simd::{Level, Simd, dispatch, prelude::*, u8x32};
 use karlin_core::Molecule::Protein;
 use karlin_core::alphabet::CODES;
 
-pub(crate) const SHAPES: usize = tuning::SPACED_SHAPES.len();
+pub(crate) const SHAPES: usize = tuning::RAPID_SHAPES.len();
 /// No word spans more letters than this.
 pub(super) const LONGEST_SPAN: usize = 16;
 /// The letters that [`Words::load`] reads past the last position.
@@ -73,8 +73,7 @@ impl WordRule {
     pub fn new(program: Program) -> Self {
         let (mut recoded, mut rarities) = ([0; CODES], [0; CODES]);
         let others = OTHER_CLASSES.map(|letters| (letters, 0));
-        for (class, (letters, rarity)) in
-            (1..).zip(tuning::SPACED_CLASSES.into_iter().chain(others))
+        for (class, (letters, rarity)) in (1..).zip(tuning::RAPID_CLASSES.into_iter().chain(others))
         {
             rarities[usize::from(class)] = rarity;
             for (place, letter) in (0..).zip(Protein.encode(letters)) {
@@ -82,15 +81,15 @@ impl WordRule {
             }
         }
         let nats = match program.translates_query() {
-            true => tuning::TRANSLATED_WORD_NATS,
-            false => tuning::PROTEIN_WORD_NATS,
+            true => tuning::RAPID_TRANSLATED_WORD_NATS,
+            false => tuning::RAPID_PROTEIN_WORD_NATS,
         };
         Self {
             recoded,
             rarities,
             least_rarity: (8.0 * nats.get()).round() as u8,
-            fewest_classes: tuning::FEWEST_WORD_CLASSES.get() as u32,
-            shapes: tuning::SPACED_SHAPES.map(Shape::new),
+            fewest_classes: tuning::RAPID_FEWEST_WORD_CLASSES.get() as u32,
+            shapes: tuning::RAPID_SHAPES.map(Shape::new),
         }
     }
 
@@ -110,6 +109,35 @@ impl WordRule {
         for (code, &letter) in last.iter_mut().zip(rest) {
             *code = self.code(letter);
         }
+    }
+
+    pub(super) fn class(&self, letter: u8) -> u8 {
+        self.code(letter) / CLASS_SIZE
+    }
+
+    /// The offsets of the letters of the word that a query has at the start of `letters`, if it has
+    /// one. This is the plain twin of [`Words`].
+    pub(super) fn word_at(&self, shape: usize, letters: &[u8]) -> Option<&[usize]> {
+        let offsets = &self.shapes[shape].offsets;
+        let (mut weight, mut rarity, mut classes) = (0, 0, 0u16);
+        while weight < offsets.len() && rarity < self.least_rarity {
+            let class = self.class(*letters.get(offsets[weight])?);
+            rarity = rarity.saturating_add(self.rarities[usize::from(class)]);
+            (weight, classes) = (weight + 1, classes | 1 << class);
+        }
+        let spanned = &letters[..=offsets[weight - 1]];
+        let is_standard = (spanned.iter()).all(|&letter| self.is_standard(self.code(letter)));
+        (is_standard && classes.count_ones() >= self.fewest_classes).then(|| &offsets[..weight])
+    }
+
+    /// Whether the words of any shape at the starts of two sequences hit.
+    pub(super) fn is_hit(&self, query: &[u8], subject: &[u8]) -> bool {
+        let is_alike = |&offset: &usize| {
+            let letter = subject.get(offset);
+            letter.is_some_and(|&letter| self.class(letter) == self.class(query[offset]))
+        };
+        let mut words = (0..SHAPES).filter_map(|shape| self.word_at(shape, query));
+        words.any(|offsets| offsets.iter().all(is_alike))
     }
 
     /// Whether a recoded letter may lie within a word of a query.
@@ -184,12 +212,16 @@ impl Words {
         }
     }
 
-    /// The classes of a word, and a bit for the offset of each of its letters.
+    /// The classes of a word.
     #[inline(always)]
-    pub fn word(&self, rule: &WordRule, shape: usize, position: usize) -> (u64, u16) {
+    pub fn key(&self, rule: &WordRule, shape: usize, position: usize) -> u64 {
         let packed = self.packed[position..].first_chunk().expect("it is padded");
-        let (weight, shape) = (self.weights[shape][position], &rule.shapes[shape]);
-        let columns = shape.columns[usize::from(weight) % LONGEST_SPAN];
-        (shape.key(packed, weight), columns)
+        rule.shapes[shape].key(packed, self.weights[shape][position])
+    }
+
+    /// A bit for the offset of each letter of a word.
+    #[inline(always)]
+    pub fn columns(&self, rule: &WordRule, shape: usize, position: usize) -> u16 {
+        rule.shapes[shape].columns[usize::from(self.weights[shape][position]) % LONGEST_SPAN]
     }
 }

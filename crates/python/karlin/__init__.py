@@ -9,7 +9,7 @@ from ._entries import Entry, Masked, dustmasker, segmasker
 from ._errors import DatabaseError, InputError, KarlinError, KarlinWarning, OutputError
 from ._hits import FIELDS, Hit, Hits
 from ._reports import Report, merge, reformat
-from ._search import report, search, stream
+from ._search import rbh, report, search, stream
 from ._sites import Coverage, Product, SiteCount, pcr, pcr_coverage, site_counts, sites
 from ._tools import align, matrix, seeds, stats, train
 
@@ -38,6 +38,7 @@ __all__ = [
     "merge",
     "pcr",
     "pcr_coverage",
+    "rbh",
     "reformat",
     "report",
     "search",

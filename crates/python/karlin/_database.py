@@ -149,13 +149,11 @@ class Database:
         self, query: Sequences | None = None, *, fields: Fields = None, **flags: Flag
     ) -> Hits:
         """As `karlin.search`."""
-        hits, converged, items = Hits(), [], self._run(query, fields, flags)
-        hits.program, hits.task, names = next(items)
-        for found, ids in items:
-            hits += found
-            converged += ids
-        hits._fields, hits.converged = tuple(names), tuple(converged)
-        return hits
+        return _collected(self._run(query, fields, flags))
+
+    def rbh(self, other: Sequences, *, fields: Fields = None, **flags: Flag) -> Hits:
+        """As `karlin.rbh`, with this database as the second set."""
+        return _collected(self._run(other, fields, flags, reciprocal=True))
 
     def stream(
         self, query: Sequences | None = None, *, fields: Fields = None, **flags: Flag
@@ -176,18 +174,34 @@ class Database:
         )
 
     def _run(
-        self, query: Sequences | None, fields: Fields, flags: dict[str, Flag]
+        self,
+        query: Sequences | None,
+        fields: Fields,
+        flags: dict[str, Flag],
+        reciprocal: bool = False,
     ) -> Iterator[Any]:
         given = None if query is None else path_or_text(query, "Query")
         names, keywords = field_names(fields), as_text(flags)
         return results(
-            _native.search(self._opened, given, names, Hit._fields, hit_type, keywords)
+            _native.search(
+                self._opened, given, names, Hit._fields, hit_type, reciprocal, keywords
+            )
         )
 
 
 def check(name: Path, **flags: Flag) -> None:
     """Read the whole of a database, and raise `DatabaseError` at the first damage."""
     finish(_native.check(os.fspath(name), as_keywords(flags)))
+
+
+def _collected(items: Iterator[Any]) -> Hits:
+    hits, converged = Hits(), []
+    hits.program, hits.task, names = next(items)
+    for found, ids in items:
+        hits += found
+        converged += ids
+    hits._fields, hits.converged = tuple(names), tuple(converged)
+    return hits
 
 
 def _listed(names: Path | Iterable[Path]) -> list[str]:

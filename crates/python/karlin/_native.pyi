@@ -47,6 +47,7 @@ def search(
     fields: list[str] | None,
     usual: tuple[str, ...],
     hit_type: Callable[[tuple[str, ...]], type],
+    reciprocal: bool,
     keywords: _Settings,
 ) -> Job[tuple[Any, ...]]: ...
 def report(

@@ -43,6 +43,14 @@ def stream(
     return database.stream(query, fields=fields, **flags)
 
 
+def rbh(
+    one: Sequences, other: Sequences | Database, *, fields: Fields = None, **flags: Flag
+) -> Hits:
+    """The reciprocal best hits of two proteomes, as by `karlin rbh`: a hit for each pair."""
+    database, flags = _open(other, flags)
+    return database.rbh(one, fields=fields, **flags)
+
+
 def report(
     query: Sequences | None, target: Sequences | Database, **flags: Flag
 ) -> Report:

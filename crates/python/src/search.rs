@@ -63,9 +63,13 @@ pub fn search(
     fields: Option<Vec<String>>,
     usual: Vec<String>,
     hit_type: Py<PyAny>,
+    reciprocal: bool,
     keywords: Keywords,
 ) -> PyResult<Job> {
-    let request = request(database, queries, settings(keywords)?)?;
+    let request = Request {
+        reciprocal,
+        ..request(database, queries, settings(keywords)?)?
+    };
     let hit_type = Arc::new(hit_type);
     Job::start(move |watch, send| {
         let search = request.prepare(watch)?;

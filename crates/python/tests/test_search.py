@@ -237,3 +237,12 @@ def test_ctrl_c_stops_a_search_while_other_threads_run() -> None:
         return time.process_time() - before < 0.002
 
     assert any(is_idle() for _ in range(300))
+
+
+def test_reciprocal_best_hits_are_the_commands(command: Command) -> None:
+    hits = karlin.rbh(QUERIES, SUBJECTS)
+    words = ["rbh", QUERIES, SUBJECTS, "-outfmt"]
+    assert_rows(
+        hits, lambda outfmt: command(*words, outfmt), ["qstart", "slen", "score"]
+    )
+    assert len(hits) < len(karlin.search(QUERIES, SUBJECTS))

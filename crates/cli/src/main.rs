@@ -1,8 +1,22 @@
 use std::process::ExitCode;
 
+/// With many short alignments, the system's allocator takes a fifth of a search's time.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
+    reserve_addresses_sparingly();
     end_quietly_on_closed_pipe();
     ExitCode::from(karlin_cli::run(std::env::args_os()))
+}
+
+/// The allocator would reserve a gigabyte at a time, which under `ulimit -v` a database may need.
+#[allow(unsafe_code)]
+fn reserve_addresses_sparingly() {
+    use mimalloc::sys::{mi_option_arena_reserve, mi_option_set};
+    const KIBIBYTES: std::ffi::c_long = 64 << 10;
+    // SAFETY: this sets an option before any other thread exists.
+    unsafe { mi_option_set(mi_option_arena_reserve, KIBIBYTES) };
 }
 
 /// Rust ignores SIGPIPE, which would turn `karlin … | head` into a failed write.

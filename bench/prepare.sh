@@ -44,7 +44,8 @@ if [ ! -e peers.done ]; then
     libgomp1 libatomic1 libbz2-1.0 zlib1g libzstd1 liblmdb0 libsqlite3-0 libpcre2-8-0 libuv1t64 \
     libnghttp2-14 libncbi-vdb3 libmbedtls21 libmbedx509-7 libmbedcrypto16 libgzstream0
   for name in blastp blastn blastx tblastn tblastx psiblast makeblastdb blastdbcmd blast_formatter \
-    blastdb_aliastool dustmasker segmasker diamond phmmer jackhmmer hmmsearch ssearch36 fasta36; do
+    blastdb_aliastool dustmasker segmasker windowmasker convert2blastmask blastdbcheck blastdb_path \
+    diamond phmmer jackhmmer hmmsearch ssearch36 fasta36; do
     launcher "$name" "$home/trixie/usr/bin/$name"
   done
   touch peers.done

@@ -24,4 +24,5 @@ pub use hmm::{Hmm, HmmReader, Transitions};
 pub use letters::LONGEST_SEQUENCE;
 pub use lines::{LONGEST_LINE, Line, Lines};
 pub use reader::{Reader, Source};
+pub(crate) use text::{decode_text, open_file};
 pub use text::{display_name, open_text};

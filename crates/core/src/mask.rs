@@ -1,9 +1,10 @@
 //! Masks low-complexity stretches, which would align with unrelated sequences of a like
-//! composition. SEG serves proteins, and DUST serves DNA.
+//! composition. SEG serves proteins, and DUST serves DNA. [`window`] masks the repeats of a genome.
 
 mod copies;
 mod dust;
 mod seg;
+pub mod window;
 
 use serde::{Deserialize, Serialize};
 use std::ops::Range;

@@ -28,7 +28,7 @@ pub use build::labels::{MaskSources, TaxidMap};
 pub use build::{BuildOptions, Builder};
 pub use database::masks::LOWER_CASE;
 pub use database::run::PackedRun;
-pub use database::verify::Verified;
+pub use database::verify::{Sample, Verified};
 pub use database::{Database, Part, Sequence};
 pub use filter::selection::Restriction;
 pub use format::alias::{Alias, split_names};

@@ -1,14 +1,24 @@
-//! Finds the low-complexity stretches of sequences, as `dustmasker` and `segmasker` do.
+//! Masks sequences: their low-complexity stretches, as `dustmasker` and `segmasker` do, or their
+//! repeats, as `windowmasker` does.
 //!
 //! Sequences are read in batches and masked side by side on the current rayon pool.
 
-use crate::input::Input;
+mod convert;
+mod counts;
+mod sequences;
+
+pub use convert::Conversion;
+pub use counts::{CountRequest, CountsFile, Repeats};
+pub use karlin_core::mask::{Dust, Seg, window};
+pub use sequences::{IdFilter, Sequences};
+
 use crate::output::{Output, create, write_error};
 use crate::watch::Watch;
-pub use karlin_core::mask::{Dust, Seg};
-use karlin_core::{Error, Molecule, Record, Result};
-use karlin_db::{Asn1, Database, Defline, MaskInfo, Ranking, SeqId};
+use karlin_core::mask::merged;
+use karlin_core::{Molecule, Result};
+use karlin_db::{Asn1, MaskInfo, SeqId};
 use rayon::prelude::*;
+use sequences::Opened;
 use std::io::{self, Write};
 use std::ops::Range;
 use std::path::Path;
@@ -16,21 +26,18 @@ use std::path::Path;
 const BATCH_BYTES: usize = 1 << 22;
 const LINE_WIDTH: usize = 60;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub enum Masker {
     Dust(Dust),
     Seg(Seg),
+    Window(Repeats),
 }
 
 /// What to mask, and how.
 #[derive(Clone, Debug)]
 pub struct Request {
     pub masker: Masker,
-    /// Sequences, `-` for standard input, or with `is_database` the name of a database.
-    pub input: Input,
-    pub is_database: bool,
-    pub parse_seqids: bool,
-    pub force_molecule: bool,
+    pub sequences: Sequences,
 }
 
 /// A sequence with its masks, which count from 0. Those of SEG may overlap.
@@ -68,15 +75,15 @@ impl Format {
 }
 
 impl Masker {
-    fn molecule(self) -> Molecule {
+    fn molecule(&self) -> Molecule {
         match self {
-            Self::Dust(_) => Molecule::Dna,
+            Self::Dust(_) | Self::Window(_) => Molecule::Dna,
             Self::Seg(_) => Molecule::Protein,
         }
     }
 
     /// The letters of `codes`, with those in `masks` in lower case, or with `hard` as N or X.
-    pub fn letters(self, mut codes: Vec<u8>, masks: &[Range<usize>], hard: bool) -> Vec<u8> {
+    pub fn letters(&self, mut codes: Vec<u8>, masks: &[Range<usize>], hard: bool) -> Vec<u8> {
         let molecule = self.molecule();
         molecule.spell(&mut codes);
         for mask in masks {
@@ -90,7 +97,7 @@ impl Masker {
     }
 
     /// How a database names this algorithm and its parameters.
-    fn info(self) -> MaskInfo {
+    fn info(&self) -> MaskInfo {
         let (program, options) = match self {
             Self::Dust(dust) => {
                 let (window, level, linker) = (dust.window, dust.level, dust.linker);
@@ -106,6 +113,7 @@ impl Masker {
                     format!("window={window}; locut={locut}; hicut={hicut}"),
                 )
             }
+            Self::Window(_) => (MaskInfo::WINDOW_MASKER, String::new()),
         };
         let masks = Vec::new();
         MaskInfo {
@@ -114,22 +122,47 @@ impl Masker {
             masks,
         }
     }
+
+    /// Checks the parameters, and reads any counts.
+    fn prepare(&self, watch: &Watch) -> Result<Finder> {
+        Ok(match *self {
+            Self::Dust(dust) => {
+                dust.check()?;
+                Box::new(move |residues| dust.mask_with_gaps(residues))
+            }
+            Self::Seg(seg) => {
+                seg.check()?;
+                Box::new(move |residues| seg.segments(residues))
+            }
+            Self::Window(ref repeats) => {
+                let dust = repeats.dust;
+                dust.as_ref().map_or(Ok(()), Dust::check)?;
+                let masker = repeats.masker(watch)?;
+                Box::new(move |residues| match dust {
+                    Some(dust) => merged([masker.mask(residues), dust.mask(residues)].concat()),
+                    None => masker.mask(residues),
+                })
+            }
+        })
+    }
 }
 
 impl Request {
     /// Hands each sequence to `sink`, in the order of the input.
     pub fn run(&self, watch: &Watch, mut sink: impl FnMut(Masked) -> Result<()>) -> Result<()> {
-        self.run_on(self.open_database()?, watch, &mut sink)
+        let (find, opened) = self.open(watch)?;
+        mask_all(opened, find, watch, &mut sink)
     }
 
     /// Writes the masks to `out`, or to standard output for `-`.
     pub fn write(&self, format: Format, out: &Path, watch: &Watch) -> Result<()> {
-        let database = self.open_database()?;
-        let inputs = database
-            .as_ref()
-            .map_or(self.input.files(), Database::files);
+        let (find, opened) = self.open(watch)?;
+        let mut inputs = opened.files();
+        if let Masker::Window(repeats) = &self.masker {
+            inputs.push(repeats.counts.clone());
+        }
         let (mut output, mut info) = (create(out, &inputs)?, self.masker.info());
-        self.run_on(database, watch, &mut |one| {
+        mask_all(opened, find, watch, &mut |one| {
             self.write_one(one, format, &mut output, &mut info)
                 .map_err(write_error)
         })?;
@@ -142,89 +175,9 @@ impl Request {
     }
 
     /// Checks the masker first, so that a wrong parameter waits for no input.
-    fn open_database(&self) -> Result<Option<Database>> {
-        match self.masker {
-            Masker::Dust(dust) => dust.check()?,
-            Masker::Seg(seg) => seg.check()?,
-        }
-        let open = || match self.input.path() {
-            Some(name) => Database::open_built(&name.to_string_lossy(), self.masker.molecule()),
-            None => Err(Error::input("-infmt blastdb takes the name of a database")),
-        };
-        self.is_database.then(open).transpose()
-    }
-
-    fn run_on(&self, database: Option<Database>, watch: &Watch, sink: Sink) -> Result<()> {
-        if let Some(database) = database {
-            let stored = |oid| {
-                let defline = database.deflines(oid)?.into_iter().next();
-                let residues = database.residues(oid, 0..database.length(oid)?)?;
-                Ok(self.named(defline.unwrap_or_default(), SeqId::ordinal(oid), residues))
-            };
-            return self.mask_all(database.oids().map(stored), watch, sink);
-        }
-        let unread = self.input.clone().open("the input")?;
-        let records = unread.read(self.masker.molecule(), self.force_molecule, watch)?;
-        let mut records = records.keeping_hyphens();
-        let mut count = 0_u64;
-        let read = |record: Result<Record>| {
-            let record = record?;
-            let defline = match self.parse_seqids {
-                true => Defline::parse(&record.title),
-                false => Defline {
-                    title: record.title,
-                    ..Defline::default()
-                },
-            };
-            count += 1;
-            Ok(self.named(defline, SeqId::Local(count.to_string()), record.residues))
-        };
-        self.mask_all(records.by_ref().map(read), watch, sink)?;
-        if count == 0 {
-            watch.warn(format_args!("{} holds no sequences", records.name()));
-        }
-        Ok(())
-    }
-
-    fn named(&self, defline: Defline, fallback: SeqId, residues: Vec<u8>) -> Masked {
-        let best = defline.best_id(Ranking::Stable);
-        Masked {
-            id: best.cloned().unwrap_or(fallback),
-            header: match self.parse_seqids {
-                true => format!("{} {}", SeqId::join(&defline.ids), defline.title),
-                false => defline.title,
-            },
-            residues,
-            masks: Vec::new(),
-        }
-    }
-
-    fn mask_all(
-        &self,
-        mut sequences: impl Iterator<Item = Result<Masked>>,
-        watch: &Watch,
-        sink: Sink,
-    ) -> Result<()> {
-        loop {
-            watch.progress().check()?;
-            let (mut batch, mut bytes) = (Vec::new(), 0);
-            while bytes < BATCH_BYTES
-                && let Some(one) = sequences.next().transpose()?
-            {
-                bytes += size_of::<Masked>() + one.header.len() + one.residues.len();
-                batch.push(one);
-            }
-            if batch.is_empty() {
-                return Ok(());
-            }
-            batch.par_iter_mut().for_each(|one| {
-                one.masks = match self.masker {
-                    Masker::Dust(dust) => dust.mask_with_gaps(&one.residues),
-                    Masker::Seg(seg) => seg.segments(&one.residues),
-                }
-            });
-            batch.into_iter().try_for_each(&mut *sink)?;
-        }
+    fn open(&self, watch: &Watch) -> Result<(Finder, Opened<'_>)> {
+        let find = self.masker.prepare(watch)?;
+        Ok((find, self.sequences.open(self.masker.molecule())?))
     }
 
     /// The `maskinfo` formats only gather their masks here, in `info`.
@@ -264,4 +217,23 @@ impl Request {
     }
 }
 
+fn mask_all(opened: Opened, find: Finder, watch: &Watch, sink: Sink) -> Result<()> {
+    let mut finish = |mut batch: Vec<Masked>| {
+        (batch.par_iter_mut()).for_each(|one| one.masks = find(&one.residues));
+        batch.into_iter().try_for_each(&mut *sink)
+    };
+    let (mut batch, mut bytes) = (Vec::new(), 0);
+    opened.read(watch, &mut |one| {
+        bytes += size_of::<Masked>() + one.header.len() + one.residues.len();
+        batch.push(one);
+        if bytes < BATCH_BYTES {
+            return Ok(());
+        }
+        bytes = 0;
+        finish(std::mem::take(&mut batch))
+    })?;
+    finish(batch)
+}
+
+type Finder = Box<dyn Fn(&[u8]) -> Vec<Range<usize>> + Sync>;
 type Sink<'a> = &'a mut dyn FnMut(Masked) -> Result<()>;

@@ -3,7 +3,7 @@
 use crate::given::Given;
 use crate::job::Job;
 use crate::tools::{Keywords, refusal};
-use karlin::mask::{Dust, Format, Masker, Request, Seg};
+use karlin::mask::{Dust, Format, Masker, Request, Seg, Sequences};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use std::path::PathBuf;
@@ -13,13 +13,14 @@ use std::path::PathBuf;
 pub fn mask(input: Given, is_dna: bool, out: Option<PathBuf>, keywords: Keywords) -> PyResult<Job> {
     let masker = masker(is_dna, &keywords)?;
     let is_database = keywords.choice("infmt", &[("fasta", false), ("blastdb", true)])?;
-    let request = Request {
-        masker,
+    let sequences = Sequences {
         input: input.into(),
         is_database: is_database.unwrap_or(false),
         parse_seqids: keywords.switch("parse_seqids")?,
         force_molecule: keywords.switch("force_molecule")?,
+        ids: None,
     };
+    let request = Request { masker, sequences };
     let hard = is_dna && keywords.switch("hard_masking")?;
     let format = match (keywords.choice("outfmt", &Format::ALL)?, &out) {
         (Some(_), None) => return Err(refusal("-outfmt needs -out".into())),
@@ -31,7 +32,7 @@ pub fn mask(input: Given, is_dna: bool, out: Option<PathBuf>, keywords: Keywords
         let done = match out {
             Some(out) => request.write(format, &out, watch),
             None => request.run(watch, |one| {
-                let letters = masker.letters(one.residues, &one.masks, hard);
+                let letters = request.masker.letters(one.residues, &one.masks, hard);
                 let letters = String::from_utf8(letters).expect("sequence letters are ASCII");
                 let masks = Vec::from_iter(one.masks.iter().map(|it| (it.start + 1, it.end)));
                 send(Box::new(|py| (one.header, letters, masks).into_py_any(py)))

@@ -1,8 +1,8 @@
-//! `karlin dustmasker` and `karlin segmasker`.
+//! `karlin dustmasker`, `karlin segmasker` and `karlin convert2blastmask`.
 
 use crate::command::{Call, Command, Run};
 use crate::flags::{Threads, choice};
-use karlin::mask::{Dust, Format, Masker, Request, Seg};
+use karlin::mask::{Conversion, Dust, Format, Masker, Request, Seg, Sequences};
 use karlin::{Error, Result};
 use std::path::PathBuf;
 
@@ -22,6 +22,13 @@ pub const SEGMASKER: Command =
             "-in proteins.fa",
             "-in proteins.fa -outfmt fasta -out masked.fa",
         ]);
+
+pub const CONVERTER: Command = Command::new::<ConverterFlags>(
+    "convert2blastmask",
+    "Turn lower case or intervals into masks for makeblastdb",
+)
+.blast_title("Mask converter, version")
+.examples(&["-in genome.fa -parse_seqids -masking_algorithm repeat -masking_options RepeatMasker -out genome.asn"]);
 
 #[derive(clap::Args)]
 #[command(rename_all = "snake_case")]
@@ -59,19 +66,19 @@ struct SegFlags {
 
 #[derive(clap::Args)]
 #[command(rename_all = "snake_case")]
-struct Common {
+pub(super) struct Common {
     /// The sequences; - is standard input
     #[arg(long = "in", value_name = "FILE", default_value = "-")]
-    input: PathBuf,
+    pub input: PathBuf,
     /// Whether -in is a file of sequences or a database
     #[arg(long, value_name = "FORMAT", default_value = "fasta", value_parser = ["fasta", "blastdb"])]
     infmt: String,
     /// Where to write; - is standard output
     #[arg(long, value_name = "FILE", default_value = "-")]
-    out: PathBuf,
+    pub out: PathBuf,
     /// Intervals count from 0 and include their end. makeblastdb -mask_data reads maskinfo_*
     #[arg(long, value_name = "FORMAT", default_value = "interval", value_parser = choice(&Format::ALL))]
-    outfmt: Format,
+    pub outfmt: Format,
     /// Read the first word of each title as ids, as makeblastdb -parse_seqids does
     #[arg(long)]
     parse_seqids: bool,
@@ -79,7 +86,42 @@ struct Common {
     #[arg(long)]
     force_molecule: bool,
     #[command(flatten)]
-    threads: Threads,
+    pub threads: Threads,
+}
+
+#[derive(clap::Args)]
+#[command(rename_all = "snake_case")]
+struct ConverterFlags {
+    /// Sequences whose masks are in lower case, or a masker's -outfmt interval; - is standard input
+    #[arg(long = "in", value_name = "FILE", default_value = "-")]
+    input: PathBuf,
+    /// Where to write; - is standard output
+    #[arg(long, value_name = "FILE", default_value = "-")]
+    out: PathBuf,
+    /// makeblastdb -mask_data reads maskinfo_*. Intervals have no titles here
+    #[arg(long, value_name = "FORMAT", default_value = "maskinfo_asn1_text", value_parser = choice(Conversion::FORMATS))]
+    outfmt: Format,
+    /// Read the first word of each title as ids, as makeblastdb -parse_seqids does
+    #[arg(long)]
+    parse_seqids: bool,
+    /// What made the masks: dust, seg, windowmasker or repeat. Any other name stands for other
+    #[arg(long, value_name = "NAME")]
+    masking_algorithm: String,
+    /// Its parameters, in any words
+    #[arg(long, value_name = "TEXT")]
+    masking_options: String,
+}
+
+impl Run for ConverterFlags {
+    fn run(self, call: &Call) -> Result<()> {
+        let conversion = Conversion {
+            input: self.input,
+            parse_seqids: self.parse_seqids,
+            algorithm: self.masking_algorithm,
+            options: self.masking_options,
+        };
+        conversion.write(self.outfmt, &self.out, &call.watch)
+    }
 }
 
 impl Run for DustFlags {
@@ -112,14 +154,19 @@ impl Run for SegFlags {
 }
 
 impl Common {
-    fn mask(self, masker: Masker, call: &Call) -> Result<()> {
-        let request = Request {
-            masker,
-            input: self.input.into(),
+    pub fn sequences(&self) -> Sequences {
+        Sequences {
+            input: (&self.input).into(),
             is_database: self.infmt == "blastdb",
             parse_seqids: self.parse_seqids,
             force_molecule: self.force_molecule,
-        };
+            ids: None,
+        }
+    }
+
+    fn mask(self, masker: Masker, call: &Call) -> Result<()> {
+        let sequences = self.sequences();
+        let request = Request { masker, sequences };
         let write = || request.write(self.outfmt, &self.out, &call.watch);
         self.threads.install(call, write)
     }

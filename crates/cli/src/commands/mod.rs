@@ -2,6 +2,7 @@
 
 mod aliastool;
 mod align;
+mod blastdb_path;
 mod blastdbcmd;
 mod check;
 mod completions;
@@ -17,6 +18,7 @@ mod sites;
 mod stats;
 mod stored;
 mod train;
+mod windowmasker;
 
 use crate::command::Command;
 
@@ -40,9 +42,13 @@ pub const ALL: &[Command] = &[
     blastdbcmd::COMMAND,
     aliastool::COMMAND,
     check::COMMAND,
+    check::BLASTDBCHECK,
+    blastdb_path::COMMAND,
     // Maskers.
     mask::DUSTMASKER,
     mask::SEGMASKER,
+    windowmasker::COMMAND,
+    mask::CONVERTER,
     // Tools for alignments and their statistics.
     stats::COMMAND,
     matrix::COMMAND,

@@ -69,7 +69,11 @@ const REFUSALS: &[Refusal] = &[
         advice: "keep the flags in a script instead",
     },
     Refusal {
-        flags: &["window_masker_*", "filtering_db"],
+        flags: &["window_masker_taxid"],
+        advice: "give that taxon's wmasker.obinary to -window_masker_db",
+    },
+    Refusal {
+        flags: &["filtering_db"],
         advice: "put the repeats in lower case beforehand, and give -lcase_masking",
     },
     Refusal {

@@ -1,6 +1,7 @@
 //! Tests that run the program. They share one binary, which saves linking it many times.
 
 mod align;
+mod blastdbcheck;
 mod cookbook;
 mod damage;
 mod databases;
@@ -30,3 +31,4 @@ mod sites;
 mod statistics;
 mod terminal;
 mod tuples;
+mod windowmasker;

@@ -32,6 +32,24 @@ pub fn open_text(path: impl AsRef<Path>) -> Result<Box<dyn BufRead + Send>> {
     Ok(Box::new(Text::open(path.as_ref(), false)?.feed))
 }
 
+/// As [`open_text`], for bytes that are open already.
+pub(crate) fn decode_text(
+    name: &str,
+    bytes: impl Read + Send + 'static,
+) -> Result<Box<dyn BufRead + Send>> {
+    Ok(Box::new(
+        Text::new(name.into(), Box::new(bytes), false)?.feed,
+    ))
+}
+
+pub(crate) fn open_file(path: &Path) -> Result<File> {
+    let name = path.display();
+    if path.is_dir() {
+        return Err(Error::input(format!("{name} is a folder, not a file")));
+    }
+    File::open(path).map_err(|error| Error::input(format!("cannot open {name}: {error}")))
+}
+
 /// Text whose start can be judged before it is read.
 pub(super) struct Text {
     pub name: String,
@@ -46,17 +64,9 @@ impl Text {
         if path == Path::new("-") {
             return Self::new(name, Box::new(io::stdin()), live);
         }
-        if path.is_dir() {
-            return Err(Error::input(format!("{name} is a folder, not a file")));
-        }
-        match File::open(path) {
-            Ok(file) => {
-                let (gauge, bytes) = Gauge::fit(file);
-                let text = Self::new(name, Box::new(bytes), live && !path.is_file())?;
-                Ok(Self { gauge, ..text })
-            }
-            Err(error) => Err(Error::input(format!("cannot open {name}: {error}"))),
-        }
+        let (gauge, bytes) = Gauge::fit(open_file(path)?);
+        let text = Self::new(name, Box::new(bytes), live && !path.is_file())?;
+        Ok(Self { gauge, ..text })
     }
 
     pub fn new(name: String, bytes: Stream, live: bool) -> Result<Self> {

@@ -42,9 +42,12 @@ impl Database {
     /// Its volumes and aliases at any depth, without extensions.
     pub fn components(&self) -> Vec<PathBuf> {
         let aliases = self.sources.iter().map(|alias| alias.with_extension(""));
-        aliases
-            .chain(self.volumes.iter().map(|volume| volume.stem.path.clone()))
-            .collect()
+        aliases.chain(self.volume_paths()).collect()
+    }
+
+    /// Its volumes, without extensions.
+    pub fn volume_paths(&self) -> impl Iterator<Item = PathBuf> {
+        self.volumes.iter().map(|volume| volume.stem.path.clone())
     }
 
     /// The stems of the volumes, and those of the files that they share.

@@ -7,6 +7,7 @@ use crate::format::seqid::SeqId;
 use crate::ids::keys::TypedId;
 use crate::ids::tables::shared_stem;
 use karlin_core::{Error, Molecule, Result};
+use std::ops::Range;
 
 /// What [`Database::verify`] went through.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,13 +17,72 @@ pub struct Verified {
     pub sequences: u32,
 }
 
+/// Which sequences of each volume are read: those that any of the fields names.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Sample {
+    /// One in so many.
+    pub stride: Option<u32>,
+    /// So many, spread evenly.
+    pub spread: Option<u32>,
+    /// So many at each end.
+    pub ends: Option<u32>,
+}
+
+impl Sample {
+    fn of(self, oids: Range<u32>) -> Vec<u32> {
+        let (length, mut chosen) = (oids.len() as u64, Vec::new());
+        if let Some(stride) = self.stride {
+            chosen.extend(oids.clone().step_by(stride.max(1) as usize));
+        }
+        let spread = length.min(self.spread.unwrap_or(0).into());
+        chosen.extend((0..spread).map(|index| oids.start + (index * length / spread) as u32));
+        let ends = self.ends.unwrap_or(0) as usize;
+        chosen.extend(oids.clone().take(ends).chain(oids.rev().take(ends)));
+        chosen.sort_unstable();
+        chosen.dedup();
+        chosen
+    }
+}
+
 impl Database {
     /// Reads everything: each block that has a checksum, each sequence, title and mask, and the
     /// index entry of each id.
     pub fn verify(&self) -> Result<Verified> {
-        let mut volumes_with_checksums = 0;
+        self.verify_part(None, true)
+    }
+
+    /// As [`Self::verify`], but perhaps only for a sample, and only `with_index` for the ids.
+    pub fn verify_part(&self, sample: Option<Sample>, with_index: bool) -> Result<Verified> {
+        if sample.is_none() {
+            self.verify_files()?;
+        }
+        let has_ids = with_index && self.lookup()?.has_ids();
+        let mut verified = Verified {
+            volumes: self.volumes.len(),
+            volumes_with_checksums: 0,
+            sequences: 0,
+        };
+        for (at, volume) in self.volumes.iter().enumerate() {
+            let (oids, stated) = (self.volumes.oids_of(at), volume.head.letters);
+            verified.volumes_with_checksums +=
+                usize::from(volume.stem.checksums.kinds().count() > 0);
+            if let Some(chosen) = sample.map(|sample| sample.of(oids.clone())) {
+                verified.sequences += chosen.len() as u32;
+                self.verify_sequences(at, chosen, has_ids)?;
+                continue;
+            }
+            verified.sequences += oids.len() as u32;
+            let letters = self.verify_sequences(at, oids, has_ids)?;
+            if letters != stated {
+                let cause = format!("it counts {stated} letters of {letters}");
+                return Err(damaged(&volume.stem.file("in"), cause));
+            }
+        }
+        Ok(verified)
+    }
+
+    fn verify_files(&self) -> Result<()> {
         for volume in self.volumes.iter() {
-            volumes_with_checksums += usize::from(volume.stem.checksums.kinds().count() > 0);
             let shared = shared_stem(volume)?;
             for file in volume.files() {
                 file.all()?;
@@ -35,23 +95,19 @@ impl Database {
                     .all()?;
             }
         }
-        self.taxid_counts()?;
-        let has_ids = self.lookup()?.has_ids();
-        for at in 0..self.volumes.len() {
-            self.verify_volume(at, has_ids)?;
-        }
-        Ok(Verified {
-            volumes: self.volumes.len(),
-            volumes_with_checksums,
-            sequences: self.oid_count(),
-        })
+        self.taxid_counts().map(drop)
     }
 
-    fn verify_volume(&self, at: usize, has_ids: bool) -> Result<()> {
+    /// Reads sequences of the volume `at`, and counts their letters.
+    fn verify_sequences(
+        &self,
+        at: usize,
+        oids: impl IntoIterator<Item = u32>,
+        has_ids: bool,
+    ) -> Result<u64> {
         let (volume, mut letters) = (&self.volumes[at], 0);
-        let fault = |cause: String| damaged(&volume.stem.file("in"), cause);
         let mut is_indexed = None;
-        for oid in self.volumes.oids_of(at) {
+        for oid in oids {
             let length = match self.molecule() {
                 Molecule::Protein => self.protein(oid)?.len(),
                 Molecule::Dna => {
@@ -89,9 +145,6 @@ impl Database {
                 is_indexed = is_found.then_some(id.tag()).or(is_indexed);
             }
         }
-        match volume.head.letters {
-            stated if stated == letters => Ok(()),
-            stated => Err(fault(format!("it counts {stated} letters of {letters}"))),
-        }
+        Ok(letters)
     }
 }

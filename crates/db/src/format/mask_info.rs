@@ -3,6 +3,7 @@
 use crate::format::asn1::ber::{Decoder, Encoder, SEQUENCE, field};
 use crate::format::asn1::convert;
 use crate::format::asn1::schema::BOOLEAN;
+use crate::format::masks::{OTHER_PROGRAM, PROGRAMS};
 use crate::format::seqid::SeqId;
 use karlin_core::input::LONGEST_SEQUENCE;
 use karlin_core::{Error, Result};
@@ -46,6 +47,13 @@ pub struct MaskInfo {
 impl MaskInfo {
     pub const DUST: u32 = 10;
     pub const SEG: u32 = 20;
+    pub const WINDOW_MASKER: u32 = 30;
+
+    /// NCBI's number for the masker of this name. All that it does not know share one.
+    pub fn program_named(name: &str) -> u32 {
+        let known = PROGRAMS.iter().find(|one| one.1.eq_ignore_ascii_case(name));
+        known.map_or(OTHER_PROGRAM, |one| one.0)
+    }
 
     /// Reads what a masker wrote as `maskinfo_asn1_bin` or `maskinfo_asn1_text`.
     pub fn read(path: impl AsRef<Path>) -> Result<Self> {
@@ -91,8 +99,14 @@ impl MaskInfo {
     pub fn encode(&self, form: Asn1) -> Vec<u8> {
         let mut bytes = Vec::new();
         Encoder(&mut bytes).within(SEQUENCE, |info| {
-            // BLAST+'s maskers number dust 2 and seg 1; makeblastdb assigns numbers of its own.
-            info.integer_field(0, if self.program == Self::DUST { 2 } else { 1 });
+            // These are the numbers of BLAST+'s maskers; makeblastdb assigns numbers of its own.
+            let number = match self.program {
+                Self::SEG => 1,
+                Self::DUST => 2,
+                Self::WINDOW_MASKER => 3,
+                _ => 0,
+            };
+            info.integer_field(0, number);
             info.integer_field(1, self.program.into());
             info.string_field(2, &self.options);
             info.sequence_field(3, |list| {

@@ -1,7 +1,7 @@
 //! Building databases, fetching from them, describing them, narrowing them and checking them.
 //!
-//! Each job is a typed request with a typed result. `makeblastdb`, `blastdbcmd`, `blastdb_aliastool`
-//! and `check` only turn flags into these requests and their results into text.
+//! Each job is a typed request with a typed result. `makeblastdb`, `blastdbcmd`, `check` and the
+//! other commands only turn flags into these requests and their results into text.
 //!
 //! ```
 //! use karlin::databases::{Build, Database, Entries, Fetch, Summary};
@@ -36,12 +36,14 @@ mod title;
 
 pub use alias::{AliasList, NewAlias, convert_gi_list, convert_id_list};
 pub use build::{Build, BuildInput, Built, MaskFile, Taxids};
-pub use check::check;
+pub use check::{Checked, Inspection, check};
 pub use entry::{Entry, View, parse_range};
 pub use fetch::{Entries, Fetch, Fetched};
 pub use format::{EntryFormat, NOT_AVAILABLE};
-pub use karlin_db::{Database, Defline, MaskAlgorithm, SeqId, TaxonNames, Totals, Verified};
+pub use karlin_db::{
+    Database, Defline, MaskAlgorithm, Sample, SeqId, TaxonNames, Totals, Verified,
+};
 pub use subset::{Taxa, first_few};
-pub use summary::{Listing, Summary, Taxon, taxa_in};
+pub use summary::{Listing, Location, Summary, Taxon, taxa_in};
 pub use template::Template;
 pub use title::TitleStyle;

@@ -1,7 +1,7 @@
-//! What can be said of whole databases: their size, their taxa, and which ones a folder holds.
+//! What can be said of whole databases: their size, their place, their taxa, and which ones a folder holds.
 
 use karlin_core::{Molecule, Result};
-use karlin_db::{Database, MaskAlgorithm, TaxonNames, Taxonomy, databases_in};
+use karlin_db::{Database, MaskAlgorithm, TaxonNames, Taxonomy, databases_in, extension};
 use std::collections::HashSet;
 use std::path::PathBuf;
 
@@ -46,6 +46,30 @@ impl Summary {
             version: database.version(),
             masks: database.mask_algorithms()?.into(),
             members: database.members().into_iter().map(PathBuf::from).collect(),
+        })
+    }
+}
+
+/// Where a database is, as `blastdb_path` tells.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Location {
+    /// Its alias or its only volume, without the extension.
+    pub path: PathBuf,
+    /// The index and the file of sequences of each volume.
+    pub volumes: Vec<[PathBuf; 2]>,
+    /// All its files.
+    pub files: Vec<PathBuf>,
+}
+
+impl Location {
+    pub fn of(name: &str, molecule: Molecule) -> Result<Self> {
+        let database = Database::open_built(name, molecule)?;
+        let file = |volume: &PathBuf, kind| volume.with_added_extension(extension(molecule, kind));
+        let files = |volume| ["in", "sq"].map(|kind| file(&volume, kind));
+        Ok(Self {
+            path: database.components().swap_remove(0),
+            volumes: database.volume_paths().map(files).collect(),
+            files: database.files(),
         })
     }
 }

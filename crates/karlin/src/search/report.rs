@@ -67,6 +67,13 @@ impl Search {
         let origin = self.origin()?;
         let mut inputs = [&self.database.files[..], &self.query_files].concat();
         inputs.extend(matrix_file(&self.plan.options().matrix));
+        inputs.extend(
+            self.plan
+                .options()
+                .window_masker_db
+                .iter()
+                .map(PathBuf::from),
+        );
 
         let mut taken = inputs.clone();
         taken.push(settings.out().into());

@@ -159,6 +159,9 @@ impl Settings {
 
     fn apply_masking(&self, options: &mut Options) {
         set(&mut options.seg, self.seg);
+        // In BLAST+ the masks of WindowMasker take the place of DUST's.
+        options.window_masker_db = self.window_masker_db.clone();
+        options.dust = options.dust.filter(|_| self.window_masker_db.is_none());
         set(&mut options.dust, self.dust);
         options.lower_case_masking = self.lcase_masking;
         set(&mut options.soft_masking, self.soft_masking);

@@ -186,8 +186,10 @@ settings! {
         /// Default: no in blastp, and '12 2.2 2.5' in translated searches
         seg: Option<Option<Seg>> = "SETTING", seg, !N, Hits;
         /// Mask low complexity in the query with DUST: yes, no, or 'level window linker'.
-        /// Default: '20 64 1', and no in blastn-short
+        /// Default: '20 64 1', and no in blastn-short or with -window_masker_db
         dust: Option<Option<Dust>> = "SETTING", dust, N, Hits;
+        /// Mask the repeats in the query, by these counts of windowmasker -mk_counts
+        window_masker_db: Option<String> = "FILE", word, N, Hits;
         /// Mask what is in lower case, in the queries and in -subject
         lcase_masking: bool = "", boolean, ALL, Hits;
         /// Let alignments run through masks, where none starts. Default: true in blastn only

@@ -52,6 +52,12 @@ fn filter_string(options: &Options) -> String {
         (None, None) => String::new(),
         _ => "L;".into(),
     };
+    text.extend(
+        options
+            .window_masker_db
+            .iter()
+            .map(|path| format!("W -d {path};")),
+    );
     text.extend(options.soft_masking.then_some("m;"));
     if text.is_empty() { "F".into() } else { text }
 }

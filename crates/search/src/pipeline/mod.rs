@@ -55,6 +55,7 @@ impl<'a> Search<'a> {
                 "-subject_loc starts past the end of every subject",
             ));
         }
+        plan.read_window_masker()?;
         let scope = Scope {
             database,
             stages: Stages::default(),

@@ -44,6 +44,10 @@ impl Options {
             Program::Blastn => self.check_dna()?,
             _ => self.check_protein()?,
         }
+        require(
+            self.window_masker_db.is_none() || self.program() == Program::Blastn,
+            "-window_masker_db is for blastn",
+        )?;
         self.check_finder()?;
         self.check_frameshift()?;
         self.check_input()?;

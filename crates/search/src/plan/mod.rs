@@ -14,6 +14,7 @@ pub mod task;
 use codons::PackedCode;
 use engine::Engine;
 use karlin_align::greedy::Scores;
+use karlin_core::mask::window::{Scoring, UnitCounts, WindowMasker};
 use karlin_core::scoring::{GapCosts, Matrix};
 use karlin_core::simd::{self, Level};
 use karlin_core::translate::GeneticCode;
@@ -22,6 +23,7 @@ use karlin_stats::composition::Mode;
 use karlin_stats::pssm::PssmMaker;
 use karlin_stats::{Scheme, Spouge};
 use options::{Composition, Options};
+use std::sync::{Arc, OnceLock};
 use task::{Program, Task};
 
 /// A search that is known to be possible. It never changes.
@@ -38,6 +40,8 @@ pub struct Plan {
     pub(crate) query_code: GeneticCode,
     pub(crate) subject_code: PackedCode,
     pub(crate) level: Level,
+    /// It is read when a search starts, since formatting an archive needs a plan but no counts.
+    pub(crate) window_masker: OnceLock<Arc<WindowMasker>>,
     warning: Option<&'static str>,
 }
 
@@ -72,6 +76,7 @@ impl Plan {
             subject_code: PackedCode::new(GeneticCode::new(options.subject_genetic_code)?),
             engine: Engine::of(&options),
             level: simd::chosen()?,
+            window_masker: OnceLock::new(),
             has_usual_matrix: Matrix::builtin("BLOSUM62")
                 .is_some_and(|usual| usual.rows == matrix.rows),
             options,
@@ -80,6 +85,16 @@ impl Plan {
             gaps,
             warning,
         })
+    }
+
+    pub(crate) fn read_window_masker(&self) -> Result<()> {
+        if let Some(path) = &self.options.window_masker_db
+            && self.window_masker.get().is_none()
+        {
+            let masker = WindowMasker::new(&UnitCounts::read(path.as_ref())?, &Scoring::default())?;
+            self.window_masker.get_or_init(|| masker.into());
+        }
+        Ok(())
     }
 
     /// The same plan on another instruction set; the results do not change.

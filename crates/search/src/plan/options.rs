@@ -57,6 +57,9 @@ pub struct Options {
     pub seg: Option<Seg>,
     pub dust: Option<Dust>,
     pub lower_case_masking: bool,
+    /// The path of a file of counts, by which WindowMasker masks the queries of `blastn`.
+    #[serde(default)]
+    pub window_masker_db: Option<String>,
     /// Whether masks only keep word hits out, so that alignments run through them.
     pub soft_masking: bool,
     /// The id of a masking algorithm stored in the database.
@@ -451,6 +454,7 @@ impl Options {
             seg: None,
             dust: None,
             lower_case_masking: false,
+            window_masker_db: None,
             soft_masking: false,
             subject_soft_mask: None,
             subject_hard_mask: None,

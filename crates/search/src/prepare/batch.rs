@@ -263,10 +263,13 @@ fn readings(
     if options.lower_case_masking {
         stored_masks.extend(record.lower_case.iter().cloned());
     }
+    let start = window.range.start;
+    let shift = |mask: Range<usize>| mask.start + start..mask.end + start;
     if let Some(dust) = options.dust.filter(|_| aligned == Molecule::Dna) {
-        let start = window.range.start;
-        let shift = |mask: Range<usize>| mask.start + start..mask.end + start;
         stored_masks.extend(dust.mask(stored).into_iter().map(shift));
+    }
+    if let Some(masker) = plan.window_masker.get() {
+        stored_masks.extend(masker.mask(stored).into_iter().map(shift));
     }
     let read = |frame: Frame| {
         let mut letters = match frame {

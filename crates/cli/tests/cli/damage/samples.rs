@@ -68,6 +68,24 @@ pub const KINDS: &[Kind] = &[
         ],
     },
     Kind {
+        name: "counts",
+        files: &[
+            "counts.ascii",
+            "counts.binary",
+            "counts.oascii",
+            "counts.obinary",
+        ],
+        commands: &[
+            "windowmasker -ustat FILE -in dna.fa -t_thres_pct 99 -num_threads 1",
+            "windowmasker -convert -in FILE -sformat obinary -smem 1 -out new -num_threads 1",
+        ],
+    },
+    Kind {
+        name: "intervals",
+        files: &["intervals.txt"],
+        commands: &["convert2blastmask -in FILE -masking_algorithm dust -masking_options none"],
+    },
+    Kind {
         name: "matrices",
         files: &["matrix.txt"],
         commands: &["matrix -matrix FILE -implied"],
@@ -105,6 +123,11 @@ const BASES: &str =
 const BUILDS: &[&str] = &[
     "dustmasker -in dna.fa -parse_seqids -outfmt maskinfo_asn1_bin -out masks.bin",
     "dustmasker -in dna.fa -parse_seqids -outfmt maskinfo_asn1_text -out masks.txt",
+    "dustmasker -in dna.fa -out intervals.txt",
+    "windowmasker -mk_counts -in dna.fa -unit 4 -t_low 1 -out counts.ascii",
+    "windowmasker -convert -in counts.ascii -sformat binary -out counts.binary",
+    "windowmasker -convert -in counts.ascii -sformat oascii -out counts.oascii",
+    "windowmasker -convert -in counts.ascii -sformat obinary -out counts.obinary",
     "makeblastdb -in protein.fa -dbtype prot -parse_seqids -taxid 9606 -out p",
     "makeblastdb -in dna.fa -dbtype nucl -parse_seqids -blastdb_version 4 -mask_data masks.bin -out n",
     "blastdb_aliastool -seqid_file_in ids.txt -seqid_file_out ids.bsl",

@@ -76,6 +76,8 @@ impl Refusal {
 
 pub struct Command {
     pub name: &'static str,
+    /// A second name that it answers to, such as Debian gives it.
+    pub other_name: Option<&'static str>,
     /// One line, for the list of commands.
     pub summary: &'static str,
     /// For a stand-in for a BLAST+ program: the words before the version in `-h`.
@@ -105,6 +107,7 @@ impl Command {
     ) -> Self {
         Self {
             name,
+            other_name: None,
             summary,
             blast_title: None,
             examples: &[],
@@ -118,6 +121,15 @@ impl Command {
     pub const fn blast_title(mut self, title: &'static str) -> Self {
         self.blast_title = Some(title);
         self
+    }
+
+    pub const fn also_named(mut self, name: &'static str) -> Self {
+        self.other_name = Some(name);
+        self
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &'static str> {
+        [self.name].into_iter().chain(self.other_name)
     }
 
     pub const fn examples(mut self, examples: &'static [&'static str]) -> Self {

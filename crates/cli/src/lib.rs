@@ -38,11 +38,14 @@ fn run_from(script: Option<PathBuf>, arguments: Vec<OsString>) -> u8 {
     let mut arguments = arguments.into_iter();
     let program = arguments.next().unwrap_or_default();
     let program = Path::new(&program).file_stem().unwrap_or_default();
-    let is_linked = |command: &&Command| command.blast_title.is_some() && program == command.name;
+    let is_linked = |command: &&Command| {
+        command.blast_title.is_some() && command.names().any(|name| program == name)
+    };
     let linked = commands::ALL.iter().find(is_linked);
     let word = || arguments.next().unwrap_or_else(|| "help".into());
     let word = linked.map_or_else(word, |command| command.name.into());
-    let Some(command) = commands::ALL.iter().find(|command| word == command.name) else {
+    let is_named = |command: &&Command| command.names().any(|name| word == name);
+    let Some(command) = commands::ALL.iter().find(is_named) else {
         return finish(&Console::new("karlin"), answer(&word.to_string_lossy()));
     };
     let console = Arc::new(Console::new(command.name));

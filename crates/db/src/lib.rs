@@ -25,8 +25,10 @@ mod open;
 mod search_path;
 
 pub use build::labels::{MaskSources, TaxidMap};
+pub use build::profiles::NewProfile;
 pub use build::{BuildOptions, Builder};
 pub use database::masks::LOWER_CASE;
+pub use database::profiles::Profiles;
 pub use database::run::PackedRun;
 pub use database::verify::{Sample, Verified};
 pub use database::{Database, Part, Sequence};
@@ -37,6 +39,7 @@ pub use format::defline::{DEFLINE_SEPARATOR, Defline};
 pub use format::dna::PackedDna;
 pub use format::mask_info::{Asn1, MaskInfo, MaskedSequence};
 pub use format::masks::{MaskAlgorithm, SequenceMasks};
+pub use format::profiles::{ProfileScheme, StoredRows, WORD as PROFILE_WORD};
 pub use format::seqid::{Archive, Ranking, SeqId};
 pub use format::stem::extension;
 pub use format::volumes::Totals;

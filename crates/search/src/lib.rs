@@ -7,12 +7,14 @@
 //! | `seed` | finds word hits, and extends them to ungapped HSPs |
 //! | `extend` | extends those with gaps, first for the score alone and then with traceback |
 //! | `exhaustive` | aligns every subject, in place of `seed` and `extend` |
+//! | `domains` | stands in for those two where the subjects are profiles |
 //! | `evalue` | gives E-values, alone or by sum statistics |
 //! | `rank` | applies the filters, and keeps the best subjects |
 //!
 //! `pipeline` drives them, and `profile` repeats it in the rounds of PSI-BLAST.
 //! `sites` is a search of its own, for every near match of a short query.
 
+mod domains;
 mod evalue;
 mod exhaustive;
 mod extend;
@@ -40,6 +42,7 @@ pub use plan::shard::Shard;
 pub use plan::task::{Program, Task};
 pub use profile::query::ProfileQuery;
 pub use profile::rounds::{History, Rounds};
+pub use profile::scoremat::Scoremat;
 pub use rank::candidates::keep_candidates;
 pub use rank::{filter, loci};
 pub use runtime::progress::Progress;

@@ -36,5 +36,5 @@ pub use neighbours::Neighbours;
 pub use published::{frequency_ratios, is_builtin, joint_probabilities};
 pub use scheme::Scheme;
 pub use sums::{Spacing, SumSpace, sum_probability};
-pub use tables::{Gapped, default_gaps, reward_and_penalty};
+pub use tables::{Gapped, default_gaps, published_lambda, reward_and_penalty};
 pub use ungapped::{ScoreDistribution, Series};

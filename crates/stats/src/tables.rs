@@ -52,6 +52,11 @@ pub fn default_gaps(matrix: &str) -> Option<GapCosts> {
     costs(rows.iter().find(|row| row.last() == Some(&"*"))?)
 }
 
+/// NCBI's rounded λ of a built-in protein matrix, without gaps.
+pub fn published_lambda(matrix: &str) -> Option<f64> {
+    Some(gumbel(protein_rows(matrix).first()?).lambda)
+}
+
 pub(crate) fn protein_ungapped_length(matrix: &str) -> Option<MeanLength> {
     Some(length(protein_rows(matrix).first()?))
 }

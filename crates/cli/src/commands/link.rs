@@ -27,7 +27,9 @@ impl Run for Flags {
         let program = program
             .map_err(|cause| Error::input(format!("cannot find the karlin program: {cause}")))?;
         let stand_ins = call.commands.iter().filter(|c| c.blast_title.is_some());
-        let links: Vec<_> = stand_ins.map(|c| self.folder.join(c.name)).collect();
+        let links: Vec<_> = (stand_ins.flat_map(Command::names))
+            .map(|name| self.folder.join(name))
+            .collect();
         if let Some(taken) = links.iter().find(|link| is_foreign(link, &program)) {
             return Err(Error::output(format!(
                 "{} exists and is not a link to karlin; remove it or choose another folder",

@@ -8,6 +8,7 @@ mod check;
 mod completions;
 mod link;
 mod makeblastdb;
+mod makeprofiledb;
 mod manpages;
 mod mask;
 mod matrix;
@@ -32,6 +33,8 @@ pub const ALL: &[Command] = &[
     search::TBLASTN,
     search::TBLASTX,
     search::PSIBLAST,
+    search::RPSBLAST,
+    search::RPSTBLASTN,
     rbh::COMMAND,
     sites::SITES,
     sites::PCR,
@@ -39,6 +42,7 @@ pub const ALL: &[Command] = &[
     stored::MERGE,
     // Databases.
     makeblastdb::COMMAND,
+    makeprofiledb::COMMAND,
     blastdbcmd::COMMAND,
     aliastool::COMMAND,
     check::COMMAND,

@@ -55,19 +55,42 @@ pub const PSIBLAST: Command = search(
     "-query protein.fa -db swissprot -num_iterations 3 -out_pssm family.pssm",
     "-in_msa family.sto -db swissprot -outfmt 6",
 ]);
+pub const RPSBLAST: Command = search(
+    "rpsblast",
+    "Find the domains of proteins, in a database of profiles",
+)
+.blast_title("Reverse Position Specific BLAST")
+.also_named("rpsblast+")
+.examples(&["-query proteins.fa -db Cdd -evalue 0.01 -outfmt '6 std stitle'"]);
+pub const RPSTBLASTN: Command = search(
+    "rpstblastn",
+    "Find the domains of translated DNA, in a database of profiles",
+)
+.blast_title("Translated Reverse Position Specific BLAST")
+.refusing(&[
+    NETWORK,
+    STRATEGIES,
+    Refusal {
+        flags: &["ungapped"],
+        advice: "profiles have statistics only with gaps; leave it out",
+    },
+])
+.examples(&["-query transcripts.fa -db Cog -evalue 0.01 -outfmt 6"]);
 
 /// The columns of `karlin search` in a pipe.
 pub const COLUMNS: &str = "std qcovs scovs stitle";
 
+const NETWORK: Refusal = Refusal {
+    flags: &["remote", "entrez_query"],
+    advice: "karlin never uses the network; download the database, or use BLAST+",
+};
+const STRATEGIES: Refusal = Refusal {
+    flags: &["import_search_strategy", "export_search_strategy"],
+    advice: "keep the flags in a script instead",
+};
 const REFUSALS: &[Refusal] = &[
-    Refusal {
-        flags: &["remote", "entrez_query"],
-        advice: "karlin never uses the network; download the database, or use BLAST+",
-    },
-    Refusal {
-        flags: &["import_search_strategy", "export_search_strategy"],
-        advice: "keep the flags in a script instead",
-    },
+    NETWORK,
+    STRATEGIES,
     Refusal {
         flags: &["window_masker_taxid"],
         advice: "give that taxon's wmasker.obinary to -window_masker_db",
@@ -225,9 +248,12 @@ fn overview(settings: &Settings, has_several_targets: bool) -> Format {
 
 /// The settings of a command that writes a report, with the defaults that depend on its name.
 pub fn read(matches: &ArgMatches, call: &Call) -> Result<Settings> {
-    let mut settings = table::read(matches, |_| true)?;
+    // In BLAST+'s searches of profiles, 0 threads leaves their number to the program.
+    let takes_all_cores = program(call.name).0.searches_profiles()
+        && (matches.get_raw("num_threads")).is_some_and(|mut values| values.any(|n| n == "0"));
+    let mut settings = table::read(matches, |one| !takes_all_cores || one.name != "num_threads")?;
     settings.check()?;
-    settings.num_threads = call.threads(settings.num_threads);
+    settings.num_threads = (call.threads(settings.num_threads)).filter(|_| !takes_all_cores);
     if settings.html && !call.under_blast_name {
         settings.outfmt.get_or_insert(Format::Page);
     }

@@ -18,6 +18,7 @@ mod memory;
 mod next_program;
 mod one_answer;
 mod plots;
+mod profiles;
 mod psiblast;
 mod rapid;
 mod rbh;

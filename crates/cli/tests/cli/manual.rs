@@ -34,8 +34,8 @@ fn tabled_flags() -> BTreeMap<String, BTreeMap<String, String>> {
 
 #[test]
 fn the_table_has_just_the_flags_that_each_command_takes() {
-    let sandbox = Sandbox::new();
-    for (command, flags) in tabled_flags() {
+    let (sandbox, all) = (Sandbox::new(), tabled_flags());
+    for (command, flags) in all.clone() {
         let help = sandbox.output(&format!("{command} -help"));
         let entries = help.lines().filter(|line| line.starts_with(" -"));
         let taken: BTreeSet<_> = entries
@@ -53,6 +53,17 @@ fn the_table_has_just_the_flags_that_each_command_takes() {
                 tabled.insert(flag.as_str());
             }
         }
+        // The searches of profiles also take most flags of their models, which are tabled there.
+        let model = match &*command {
+            "rpsblast" => all.get("blastp"),
+            "rpstblastn" => all.get("blastx"),
+            _ => None,
+        };
+        let inherited = model
+            .into_iter()
+            .flat_map(BTreeMap::keys)
+            .map(String::as_str);
+        tabled.extend(inherited.filter(|flag| taken.contains(flag)));
         let unshared: Vec<_> = taken.symmetric_difference(&tabled).collect();
         assert!(
             unshared.is_empty(),

@@ -5,6 +5,7 @@
 
 mod ids;
 pub mod labels;
+pub mod profiles;
 mod staging;
 
 use crate::database::Database;
@@ -14,11 +15,13 @@ use crate::format::defline::Defline;
 use crate::format::index::IndexHead;
 use crate::format::layout::{Entry, VolumeLayout};
 use crate::format::masks::{MaskAlgorithm, SequenceMasks, column_entry, column_index};
+use crate::format::profiles::ProfileScheme;
 use crate::format::seqid::SeqId;
 use crate::format::stem::extension;
 use ids::{SeenIds, SharedIds, VolumeIds};
 use karlin_core::input::LONGEST_SEQUENCE;
 use karlin_core::{Error, Molecule, Result};
+use profiles::{NewProfile, ProfileFiles};
 use staging::{StagedFile, Staging};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -35,6 +38,8 @@ pub struct BuildOptions {
     pub mask_algorithms: Vec<MaskAlgorithm>,
     /// Put before each file name in the metadata.
     pub metadata_prefix: String,
+    /// Makes it a database of profiles, which takes [`Builder::add_profile`] alone.
+    pub profiles: Option<ProfileScheme>,
 }
 
 impl BuildOptions {
@@ -47,6 +52,7 @@ impl BuildOptions {
             max_file_size: 3_000_000_000,
             mask_algorithms: Vec::new(),
             metadata_prefix: String::new(),
+            profiles: None,
         }
     }
 }
@@ -57,6 +63,7 @@ struct OpenVolume {
     streams: Vec<StagedFile>,
     mask_offsets: Vec<u32>,
     ids: VolumeIds,
+    profiles: Option<ProfileFiles>,
 }
 
 const STREAMS: [&str; 4] = ["hr", "sq", "ab", "ac"];
@@ -147,6 +154,20 @@ impl Builder {
         written.map_err(|error| self.staging.failure(&error))
     }
 
+    /// Adds a profile, with its protein.
+    pub fn add_profile(&mut self, profile: &NewProfile, defline: Defline) -> Result<()> {
+        self.add(&profile.letters, vec![defline], &Vec::new())?;
+        let files = self.open.as_mut().and_then(|open| open.profiles.as_mut());
+        let pushed = files.expect("the options have a scheme").push(profile);
+        pushed.map_err(|error| self.staging.failure(&error))
+    }
+
+    /// Has the next sequence start a volume.
+    pub fn end_volume(&mut self) -> Result<()> {
+        let closed = (self.open.take()).map_or(Ok(()), |volume| self.close_volume(volume));
+        closed.map_err(|error| self.staging.failure(&error))
+    }
+
     fn require_new_ids(&mut self, deflines: &[Defline]) -> Result<()> {
         let ids = deflines.iter().flat_map(|defline| &defline.ids);
         let mut names: Vec<_> = ids
@@ -157,8 +178,12 @@ impl Builder {
         names.dedup();
         for name in names {
             if !self.seen.insert(&name) {
+                let without_ids = match self.options.profiles {
+                    Some(_) => "with -index false",
+                    None => "without -parse_seqids",
+                };
                 return Err(Error::input(format!(
-                    "the id {name} is used twice; rename one, or build without -parse_seqids"
+                    "the id {name} is used twice; rename one, or build {without_ids}"
                 )));
             }
         }
@@ -239,6 +264,7 @@ impl Builder {
             streams,
             mask_offsets: vec![0],
             ids: VolumeIds::default(),
+            profiles: self.options.profiles.as_ref().map(ProfileFiles::new),
         })
     }
 
@@ -255,6 +281,7 @@ impl Builder {
         if self.options.index_ids {
             whole.extend(volume.ids.files());
         }
+        whole.extend(volume.profiles.into_iter().flat_map(ProfileFiles::files));
         for (kind, bytes) in whole {
             let extension = self.extension(kind);
             let sums = self

@@ -9,7 +9,7 @@ use crate::format::alias::Alias;
 use crate::format::bytes::file_name;
 use crate::format::checksums::BlockSums;
 use crate::format::marker::{MARKER, Marker};
-use crate::format::stem::{KINDS, Stem, is_numbered};
+use crate::format::stem::{Stem, is_numbered};
 use karlin_core::output::sync;
 use karlin_core::{Error, Molecule, Result};
 use std::fs::{self, File};
@@ -147,7 +147,7 @@ impl Staging {
         let stems = own
             .chain([path.clone()])
             .map(|path| Stem::plain(path, *molecule));
-        let files = stems.flat_map(|stem| KINDS.map(|kind| stem.file(kind)));
+        let files = stems.flat_map(|stem| stem.files());
         files
             .filter(|file| file.is_symlink() || file.is_file())
             .collect()

@@ -64,9 +64,7 @@ impl Database {
     /// Every file that it is read from or has, which no output may replace.
     pub fn files(&self) -> Vec<PathBuf> {
         let stems = self.stems().unwrap_or_default();
-        let own = stems
-            .iter()
-            .flat_map(|stem| KINDS.map(|kind| stem.file(kind)));
+        let own = stems.iter().flat_map(Stem::files);
         let named = self.sources.iter().chain(&self.lists).cloned();
         own.filter(|path| path.exists()).chain(named).collect()
     }

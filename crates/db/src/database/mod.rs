@@ -1,12 +1,13 @@
 //! A database as a search sees it: its volumes, narrowed by the filters of its aliases and its user.
 //!
-//! This file reads sequences and deflines by OID. The files beside it add look-ups, masks, paging, the
-//! list of files and the check for damage.
+//! This file reads sequences and deflines by OID. The files beside it add look-ups, masks, profiles,
+//! paging, the list of files and the check for damage.
 
 mod inventory;
 mod lookups;
 pub mod masks;
 mod paging;
+pub mod profiles;
 pub mod run;
 pub mod verify;
 
@@ -14,6 +15,7 @@ use crate::filter::selection::Selection;
 use crate::format::defline::Defline;
 use crate::format::dna::PackedDna;
 use crate::format::masks::Masks;
+use crate::format::profiles::ProfileVolume;
 use crate::format::volumes::{Totals, Volumes};
 use crate::ids::lookup::LazyIndexes;
 use crate::ids::titles::TitleIndexes;
@@ -68,6 +70,7 @@ pub struct Database {
     pub(crate) indexes: LazyIndexes,
     pub(crate) titles: TitleIndexes,
     pub(crate) masks: OnceLock<Result<Masks>>,
+    pub(crate) profiles: OnceLock<Result<Vec<ProfileVolume>>>,
     /// Whether its alias puts masks that are indexed by GI in place of the stored ones.
     pub(crate) has_gi_masks: bool,
     pub(crate) lower_case: Vec<Vec<Range<usize>>>,
@@ -89,6 +92,7 @@ impl Database {
             indexes: LazyIndexes::default(),
             titles: TitleIndexes::default(),
             masks: OnceLock::new(),
+            profiles: OnceLock::new(),
             has_gi_masks: false,
             lower_case: Vec::new(),
             warning: None,

@@ -3,14 +3,16 @@
 //! The files are mapped, so these are only hints to the system, and no result depends on them.
 
 use crate::database::Database;
+use crate::format::file::DataFile;
 use crate::format::volume::StoredRanges;
 use std::ops::Range;
 
 impl Database {
-    /// The size of its sequences, titles and their offsets, as far as they are read from files.
+    /// The size of its sequences, titles, offsets and open profiles, as far as they are read from files.
     pub fn mapped_bytes(&self) -> u64 {
         let files = self.volumes.iter().flat_map(|volume| volume.files());
-        files
+        let scores = self.scores_of(0..self.oid_count()).map(|(file, _)| file);
+        (files.chain(scores))
             .filter(|file| file.is_mapped())
             .map(|file| file.size() as u64)
             .sum()
@@ -39,18 +41,30 @@ impl Database {
 
     /// Gives back the memory of these sequences and their titles, which will not be needed soon.
     pub fn release(&self, oids: Range<u32>) {
-        let parts = self.parts_of(oids).flatten();
-        parts.for_each(|(file, bytes)| file.release(bytes));
+        let parts = self.parts_of(oids.clone()).flatten();
+        (parts.chain(self.scores_of(oids))).for_each(|(file, bytes)| file.release(bytes));
+    }
+
+    /// Where the scores of these sequences' profiles are, if those are open.
+    fn scores_of(&self, oids: Range<u32>) -> impl Iterator<Item = (&DataFile, Range<usize>)> {
+        let profiles = self.profiles.get().and_then(|opened| opened.as_ref().ok());
+        let scores = move |(number, oids): (usize, _)| Some(profiles?[number].stored_scores(oids));
+        self.by_volume(oids).filter_map(scores)
     }
 
     fn parts_of(&self, oids: Range<u32>) -> impl Iterator<Item = StoredRanges<'_>> {
+        // Damage is reported when the sequence is read.
+        (self.by_volume(oids)).filter_map(|(number, oids)| self.volumes[number].parts(oids).ok())
+    }
+
+    /// The number of each volume that holds some of these sequences, and their numbers in it.
+    fn by_volume(&self, oids: Range<u32>) -> impl Iterator<Item = (usize, Range<usize>)> {
         let numbers = self.volumes.volume_of(oids.start)..self.volumes.len();
-        let held = numbers.map(|number| (&self.volumes[number], self.volumes.oids_of(number)));
+        let held = numbers.map(|number| (number, self.volumes.oids_of(number)));
         held.take_while(move |(_, held)| held.start < oids.end)
-            .filter_map(move |(volume, held)| {
+            .map(move |(number, held)| {
                 let local = |oid: u32| (oid.clamp(held.start, held.end) - held.start) as usize;
-                // Damage is reported when the sequence is read.
-                volume.parts(local(oids.start)..local(oids.end)).ok()
+                (number, local(oids.start)..local(oids.end))
             })
     }
 }

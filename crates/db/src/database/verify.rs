@@ -95,6 +95,9 @@ impl Database {
                     .all()?;
             }
         }
+        if self.has_profiles() {
+            self.profiles()?;
+        }
         self.taxid_counts().map(drop)
     }
 

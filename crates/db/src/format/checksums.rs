@@ -12,6 +12,7 @@
 
 use crate::format::bytes::{Bytes, damaged};
 use crate::format::cursor::Cursor;
+use crate::format::profiles;
 use karlin_core::Result;
 use std::fs::File;
 use std::io;
@@ -111,7 +112,9 @@ impl Checksums {
 
     /// The ends of the extensions of the files that have checksums.
     pub fn kinds(&self) -> impl Iterator<Item = &str> {
-        self.0.iter().filter_map(|entry| entry.0.get(1..))
+        self.0.iter().filter_map(|(extension, _)| {
+            extension.get(usize::from(!profiles::KINDS.contains(&&**extension))..)
+        })
     }
 
     pub fn of(&self, extension: &str) -> Option<FileSums> {

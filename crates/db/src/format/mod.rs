@@ -19,6 +19,7 @@ pub mod lmdb;
 pub mod marker;
 pub mod mask_info;
 pub mod masks;
+pub mod profiles;
 pub mod seqid;
 pub mod stem;
 pub mod volume;

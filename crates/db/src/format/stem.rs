@@ -6,6 +6,7 @@ use crate::format::bytes::{Bytes, file_name, is_absence, unreadable};
 use crate::format::checksums::Checksums;
 use crate::format::file::{BlockCheck, DataFile};
 use crate::format::marker::{MARKER, Marker};
+use crate::format::profiles;
 use karlin_core::{Error, Molecule, Result};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
@@ -85,6 +86,19 @@ impl Stem {
         path.into()
     }
 
+    /// Whether it is a volume of profiles, sound or not.
+    pub fn has_profiles(&self) -> bool {
+        let has = |kind: &str| self.size(kind).is_ok_and(|size| size.is_some());
+        self.molecule == Molecule::Protein && (has("rps") || has("loo"))
+    }
+
+    /// Every file that it may have. Without profiles, a `.aux` or `.freq` file is another program's.
+    pub fn files(&self) -> Vec<PathBuf> {
+        let of_profiles = self.has_profiles().then_some(profiles::KINDS);
+        let kinds = KINDS.into_iter().chain(of_profiles.into_iter().flatten());
+        kinds.map(|kind| self.file(kind)).collect()
+    }
+
     /// Applies `open` to a file, wherever a build has left it. `None` if there is no such file.
     pub fn find<T>(&self, kind: &str, open: impl Fn(&Path) -> io::Result<T>) -> Result<Option<T>> {
         if self.path.as_os_str().is_empty() {
@@ -144,6 +158,7 @@ impl Stem {
 
 pub fn extension(molecule: Molecule, kind: &str) -> String {
     match molecule {
+        _ if profiles::KINDS.contains(&kind) => kind.into(),
         Molecule::Protein => format!("p{kind}"),
         Molecule::Dna => format!("n{kind}"),
     }

@@ -29,6 +29,7 @@ mod check;
 mod entry;
 mod fetch;
 mod format;
+mod profiles;
 mod subset;
 mod summary;
 mod template;
@@ -43,6 +44,7 @@ pub use format::{EntryFormat, NOT_AVAILABLE};
 pub use karlin_db::{
     Database, Defline, MaskAlgorithm, Sample, SeqId, TaxonNames, Totals, Verified,
 };
+pub use profiles::{BuildProfiles, listed_files};
 pub use subset::{Taxa, first_few};
 pub use summary::{Listing, Location, Summary, Taxon, taxa_in};
 pub use template::Template;

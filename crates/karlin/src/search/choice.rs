@@ -158,7 +158,7 @@ impl Choice {
             _ if self.is_peptide_in_dna() => {
                 "tblastn -matrix PAM30 -seg no -comp_based_stats 0 -evalue 1000".into()
             }
-            Program::Tblastx => "tblastx".into(),
+            program if program.tasks().len() == 1 => program.name().into(),
             program => format!("{} -task {}", program.name(), self.task.name()),
         };
         command.extend(self.long_query.map(|least| format!(" -long_query {least}")));
@@ -177,6 +177,8 @@ impl Choice {
             Program::Blastx => "translated DNA against protein",
             Program::Tblastn => "protein against translated DNA",
             Program::Tblastx => "translated DNA against translated DNA",
+            Program::Rpsblast => "protein against profiles",
+            Program::Rpstblastn => "translated DNA against profiles",
         };
         let why = match self.reason {
             Reason::Given | Reason::Usual => "",
@@ -206,7 +208,7 @@ pub(super) fn is_short(program: Program, length: usize) -> bool {
     match program {
         Program::Blastn => (1..SHORT_DNA).contains(&length),
         Program::Blastp | Program::Tblastn => (1..SHORT_PEPTIDE).contains(&length),
-        Program::Blastx | Program::Tblastx => false,
+        _ => false,
     }
 }
 

@@ -161,6 +161,9 @@ impl Request {
         if self.options.is_none() {
             database.choose_masks(settings, &mut options)?;
         }
+        if program.searches_profiles() {
+            options.set_profile_scheme(database.sequences.profiles()?.scheme());
+        }
         let (mut plan, mut seeds) = (Plan::new(options)?, None);
         if let Some(limit) = settings.miss_rate {
             let (fitted, chosen) = plan.with_miss_rate(limit, &database.sequences)?;

@@ -14,6 +14,15 @@ pub const TX: u8 = 16;
 pub const PSI: u8 = 32;
 pub const ALL: u8 = u8::MAX;
 
+/// `rpsblast` and `rpstblastn` take the settings of `blastp` and `blastx`, but for these.
+const NOT_FOR_PROFILES: &str = "task subject subject_loc in_hmm db_soft_mask db_hard_mask matrix \
+                                gapopen gapextend word_size threshold miss_rate ungapped \
+                                max_intron_length frameshift";
+
+fn is_listed(names: &str, name: &str) -> bool {
+    names.split(' ').any(|listed| listed == name)
+}
+
 /// Which calls of a [`Database`](crate::Database) take a setting. A [`Request`](crate::Request)
 /// takes them all.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,16 +64,18 @@ impl<S> Setting<S> {
                                 range_culling long_query shard in_hmm";
         self.heading != "Position-specific scores"
             && self.programs != PSI
-            && !OF_LISTS.split(' ').any(|name| name == self.name)
+            && !is_listed(OF_LISTS, self.name)
     }
 
     /// Whether a program takes this setting. `psiblast` is `blastp` in rounds.
     pub fn applies_to(&self, program: Program, in_rounds: bool) -> bool {
         let bit = match program {
             _ if in_rounds => PSI,
-            Program::Blastp => P,
+            _ if program.searches_profiles() && is_listed(NOT_FOR_PROFILES, self.name) => 0,
+            Program::Rpsblast if self.name == "sum_stats" => X,
+            Program::Blastp | Program::Rpsblast => P,
             Program::Blastn => N,
-            Program::Blastx => X,
+            Program::Blastx | Program::Rpstblastn => X,
             Program::Tblastn => TN,
             Program::Tblastx => TX,
         };

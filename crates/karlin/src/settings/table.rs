@@ -68,7 +68,7 @@ settings! {
         /// each query's taxon. Tables take a delimiter and fields, as in '6 delim=; std qlen'
         outfmt: Option<Format> = "FORMAT", Format::from_str, ALL, Request;
         /// With -outfmt gff or bed, the side that the features lie on: query or subject. Default:
-        /// query in blastx, and otherwise subject
+        /// query in blastx, rpsblast and rpstblastn, and otherwise subject
         features_on: Option<Side> = "SIDE", side, ALL, Request;
         /// With -outfmt fasta, add this many letters of the subject at each end; all gives whole
         /// subjects

@@ -90,7 +90,8 @@ pub fn word(text: &str) -> Parsed<String> {
 }
 
 pub fn program(text: &str) -> Parsed<Program> {
-    Program::named(text).ok_or("give blastp, blastn, blastx, tblastn or tblastx")
+    Program::named(text)
+        .ok_or("give blastp, blastn, blastx, tblastn, tblastx, rpsblast or rpstblastn")
 }
 
 pub fn taxids(text: &str) -> Result<Vec<u32>, String> {

@@ -53,7 +53,7 @@ impl Writer for HtmlPage {
             "version": env!("CARGO_PKG_VERSION"),
             "task": if origin.in_rounds { origin.program_name() } else { options.task.name() },
             "hasFiles": !origin.files.is_empty(),
-            "hasStrands": options.program() != Program::Blastp,
+            "hasStrands": !matches!(options.program(), Program::Blastp | Program::Rpsblast),
             "doubtfulEvalue": DOUBTFUL_EVALUE,
             "isDna": options.program() == Program::Blastn,
             "target": target,

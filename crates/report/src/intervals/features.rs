@@ -90,7 +90,7 @@ impl Writer for Features {
     fn write(&self, mut query: Query, out: &mut String) -> Result<()> {
         let (view, subjects) = &query.arranged();
         let usual = match view.options().program() {
-            Program::Blastx => Side::Query,
+            Program::Blastx | Program::Rpsblast | Program::Rpstblastn => Side::Query,
             _ => Side::Subject,
         };
         let query = self.label(&view.name());

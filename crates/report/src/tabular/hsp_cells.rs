@@ -91,7 +91,7 @@ impl<'a> HspCells<'a> {
 
 pub fn frame_number(view: &QueryView, frame: Frame) -> i8 {
     match view.options().program() {
-        Program::Blastp => 1,
+        Program::Blastp | Program::Rpsblast => 1,
         _ => frame.number(),
     }
 }

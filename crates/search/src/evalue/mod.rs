@@ -3,6 +3,7 @@
 
 pub mod link;
 
+use crate::domains;
 use crate::pair::{Alignment, Pair};
 use crate::plan::options::Composition;
 use karlin_stats::Spouge;
@@ -10,7 +11,10 @@ use link::linker::{Linker, Member, QueryFrame};
 
 /// Drops the preliminary HSPs that are too weak to be traced.
 pub(crate) fn keep_traceable(pair: &Pair, preliminaries: &mut Vec<Alignment>) {
-    evaluate(pair, preliminaries, 1, pair.subject.window.length());
+    match pair.plan.program.searches_profiles() {
+        true => domains::evalue::of_preliminaries(pair, preliminaries),
+        false => evaluate(pair, preliminaries, 1, pair.subject.window.length()),
+    }
     preliminaries.retain(|preliminary| preliminary.evalue <= pair.plan.preliminary_evalue());
 }
 
@@ -34,7 +38,10 @@ pub(crate) fn keep_significant(pair: &Pair, alignments: &mut Vec<Alignment>, sca
             length *= 3;
         }
     }
-    evaluate(pair, alignments, scale, length);
+    match plan.program.searches_profiles() {
+        true => domains::evalue::of_traced(pair, alignments, scale),
+        false => evaluate(pair, alignments, scale, length),
+    }
     alignments.retain(|alignment| alignment.evalue <= plan.options.evalue);
 }
 

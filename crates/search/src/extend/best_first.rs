@@ -3,9 +3,10 @@
 
 use super::cover::Cover;
 use super::gapped::GappedExtension;
-use crate::pair::{Alignment, Pair};
+use crate::pair::{Alignment, Pair, UngappedHsp};
 use crate::runtime::pool::Pool;
 use rayon::prelude::*;
+use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::collections::VecDeque;
 
@@ -15,11 +16,13 @@ pub(crate) fn extend_score_only<M: GappedExtension>(
     pair: &Pair,
     worker: &mut M::Worker,
 ) -> Vec<Alignment> {
-    let mut preliminaries = Vec::new();
-    for hsps in pair
-        .hsps
-        .chunk_by(|one, other| one.subject_frame == other.subject_frame)
-    {
+    let (mut preliminaries, mut hsps) = (Vec::new(), Cow::from(pair.hsps));
+    let is_mirrored = method.is_mirrored();
+    let group = |hsp: &UngappedHsp| (hsp.subject_frame, is_mirrored.then_some(hsp.context));
+    if is_mirrored {
+        (hsps.to_mut()).sort_by_key(|hsp| (group(hsp), Reverse(hsp.score), hsp.query_start));
+    }
+    for hsps in hsps.chunk_by(|one, other| group(one) == group(other)) {
         let preliminary = |hsp: &mut Alignment, worker: &mut M::Worker| {
             method.score_only(pair, hsp, worker);
             hsp.score >= pair.context(hsp).cutoffs.gapped

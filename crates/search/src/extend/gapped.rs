@@ -31,6 +31,12 @@ pub(crate) trait GappedExtension: Sync {
         worker: &mut Self::Worker,
     ) -> Vec<Alignment>;
 
+    /// Whether the query plays the subject's part, as against profiles. Each of its frames is then
+    /// extended on its own, and ties go by the place in the query.
+    fn is_mirrored(&self) -> bool {
+        false
+    }
+
     /// Whether no traced alignment scores more than the best of the pair's preliminary HSPs.
     fn never_gains_in_traceback(&self) -> bool {
         false

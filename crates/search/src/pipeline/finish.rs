@@ -1,5 +1,6 @@
 //! Takes one pair from its ungapped HSPs to the HSPs that are reported.
 
+use crate::domains;
 use crate::evalue::{keep_significant, keep_traceable};
 use crate::extend::best_first::extend_score_only;
 use crate::extend::gapped::GappedExtension;
@@ -90,7 +91,7 @@ fn covers_subject(pair: &Pair, alignment: &Alignment) -> bool {
 /// Places an alignment on the whole sequences, and rounds its score.
 fn report(pair: &Pair, alignment: Alignment, scale: i32) -> Hsp {
     let (query, subject) = pair.spans(&alignment);
-    let context = pair.context(&alignment);
+    let gumbel = domains::evalue::gumbel(pair, &alignment);
     let score = (f64::from(alignment.score) / f64::from(scale)).round();
     Hsp {
         query,
@@ -98,7 +99,7 @@ fn report(pair: &Pair, alignment: Alignment, scale: i32) -> Hsp {
         path: alignment.path,
         frameshifts: alignment.frameshifts,
         score: score as i32,
-        bits: context.cutoffs.gumbel.bits(score),
+        bits: gumbel.bits(score),
         evalue: alignment.evalue,
         linked: alignment.linked,
         rescoring: alignment.rescoring,

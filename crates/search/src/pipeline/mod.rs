@@ -5,6 +5,7 @@ pub mod bound;
 pub mod finish;
 pub mod pass;
 
+use crate::domains::DomainSearch;
 use crate::exhaustive::exact::ExactSearch;
 use crate::exhaustive::hybrid::{HybridSearch, consensus};
 use crate::extend::dna::DnaExtension;
@@ -49,6 +50,7 @@ impl<'a> Search<'a> {
             let message = format!("{} needs a {needed} database", plan.program.name());
             return Err(Error::database(message));
         }
+        plan.check_profiles(database)?;
         let windowed = plan.options.subject_window.is_some() && database.sequence_count() > 0;
         if windowed && Totals::new(plan, database).stored_letters == 0 {
             return Err(Error::input(
@@ -208,6 +210,12 @@ impl<'a> Search<'a> {
                     &extension,
                     start,
                 )?
+            }
+            Engine::Domains => {
+                let domains = DomainSearch::new(&batch, self.scope.database.profiles()?)?;
+                let lists = Pass::new(&batch, &self.scope).run(&domains, &domains, start)?;
+                domains.finish()?;
+                lists
             }
             Engine::Exact => {
                 let exact = ExactSearch::new(&batch)?;

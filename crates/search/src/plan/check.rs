@@ -8,6 +8,7 @@ use super::task::Task;
 use karlin_align::frameshift;
 use karlin_core::translate::GeneticCode;
 use karlin_core::{Error, Result};
+use karlin_db::PROFILE_WORD;
 use karlin_stats::composition::SCALE;
 use std::fmt::Display;
 use std::ops::RangeInclusive;
@@ -42,6 +43,7 @@ impl Options {
         within("xdrop_gap_final", self.xdrop_final, 0.0..=MOST_XDROP_BITS)?;
         match self.program() {
             Program::Blastn => self.check_dna()?,
+            Program::Rpsblast | Program::Rpstblastn => self.check_profiles()?,
             _ => self.check_protein()?,
         }
         require(
@@ -160,6 +162,23 @@ impl Options {
                 "-word_size {}: a discontiguous template needs 11 or 12",
                 self.word_size
             ),
+        )
+    }
+
+    fn check_profiles(&self) -> Result<()> {
+        positive("xdrop_ungap", self.xdrop_ungapped)?;
+        require(
+            !self.sum_statistics,
+            "-sum_stats true: alignments with a profile are not linked",
+        )?;
+        let masks_subjects = self.subject_soft_mask.or(self.subject_hard_mask).is_some();
+        require(
+            self.gapped
+                && self.finder == Finder::Seeds
+                && (self.word_size, self.threshold) == (PROFILE_WORD, 0.0)
+                && self.subject_window.is_none()
+                && !masks_subjects,
+            "profiles are searched whole, with gaps, and from the word hits that their database lists",
         )
     }
 

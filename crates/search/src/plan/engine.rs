@@ -13,6 +13,8 @@ pub(crate) enum Engine {
     Exact,
     /// Hybrid alignment against every subject.
     Hybrid,
+    /// Word hits on the profiles of a database, and then X-drop extension.
+    Domains,
 }
 
 /// The rule that finds ungapped HSPs.
@@ -29,6 +31,7 @@ pub(crate) enum Seeds {
 impl Engine {
     pub fn of(options: &Options) -> Self {
         match (options.finder, options.task) {
+            (_, task) if task.program().searches_profiles() => Self::Domains,
             (Finder::Exact, _) => Self::Exact,
             (Finder::Hybrid, _) => Self::Hybrid,
             (Finder::Seeds, task) if task.is_rapid() => Self::Protein(Seeds::SpacedWords),

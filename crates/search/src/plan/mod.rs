@@ -19,6 +19,7 @@ use karlin_core::scoring::{GapCosts, Matrix};
 use karlin_core::simd::{self, Level};
 use karlin_core::translate::GeneticCode;
 use karlin_core::{Error, Result};
+use karlin_db::{Database, Profiles};
 use karlin_stats::composition::Mode;
 use karlin_stats::pssm::PssmMaker;
 use karlin_stats::{Scheme, Spouge};
@@ -153,6 +154,32 @@ impl Plan {
             Composition::Conditional => Some(Mode::Conditional),
             Composition::Adjust => Some(Mode::Adjust),
         }
+    }
+
+    /// Refuses a database whose profiles this plan cannot search, if it is for profiles.
+    pub(crate) fn check_profiles(&self, database: &Database) -> Result<()> {
+        if !self.program.searches_profiles() {
+            return Ok(());
+        }
+        let profiles = database.profiles()?;
+        let scheme = profiles.scheme();
+        if (&scheme.matrix, scheme.gaps) != (&self.options.matrix, self.gaps) {
+            let name = database.name();
+            return Err(Error::input(format!(
+                "{name} must be searched with its {scheme}"
+            )));
+        }
+        let advise =
+            |cause| Error::database(format!("{cause}; -comp_based_stats 0 does not need it"));
+        match self.options.composition {
+            Composition::Off => Ok(()),
+            _ => profiles.check_frequencies().map_err(advise),
+        }
+    }
+
+    /// The profiles of a database that has passed [`Self::check_profiles`], if they are searched.
+    pub(crate) fn profiles<'a>(&self, database: &'a Database) -> Option<Profiles<'a>> {
+        (self.program.searches_profiles()).then(|| database.profiles().ok())?
     }
 
     pub(crate) fn pssm_maker(&self) -> PssmMaker {

@@ -241,6 +241,12 @@ impl Options {
                 composition: Composition::Off,
                 ..translated
             },
+            // The database lists the word hits, and brings the matrix and the gap costs.
+            Rpsblast | Rpstblastn => Self {
+                composition: Composition::Rescale,
+                threshold: 0.0,
+                ..protein
+            },
             Blastn => blastn,
             BlastnShort => Self {
                 reward: 1,
@@ -294,7 +300,7 @@ impl Options {
         let rise = match self.program() {
             Program::Tblastn | Program::Tblastx => 2.0,
             Program::Blastx => 1.0,
-            Program::Blastp | Program::Blastn => 0.0,
+            _ => 0.0,
         };
         seeding_for(&self.matrix).0 + rise
     }
@@ -393,7 +399,7 @@ impl Options {
     /// The window that BLAST+ takes with these settings.
     pub fn blast_window(&self) -> usize {
         self.window_size.unwrap_or_else(|| match self.task {
-            Task::DcMegablast => 40,
+            Task::DcMegablast | Task::Rpsblast | Task::Rpstblastn => 40,
             task if task.program() == Program::Blastn || task.is_rapid() => 0,
             _ => seeding_for(&self.matrix).1,
         })

@@ -6,6 +6,7 @@ use super::options::Options;
 use super::task::Program;
 use karlin_core::scoring::{GapCosts, Matrix};
 use karlin_core::{Error, Molecule, Result};
+use karlin_db::ProfileScheme;
 use karlin_stats::seeds::{PairDistribution, SeedRule};
 use karlin_stats::{Frequencies, ScoreDistribution, reward_and_penalty};
 
@@ -59,6 +60,12 @@ impl Options {
         (self.matrix, self.matrix_file) = (file.name.clone(), Some(file));
         self.fit_threshold_to_file();
         Ok(())
+    }
+
+    /// Takes the matrix and the gap costs that a database's profiles were made for.
+    pub fn set_profile_scheme(&mut self, scheme: &ProfileScheme) {
+        (self.matrix, self.matrix_file) = (scheme.matrix.clone(), None);
+        (self.gap_open, self.gap_extend) = (scheme.gaps.open, scheme.gaps.extend);
     }
 
     /// Chooses a word size; long protein words have thresholds of their own.

@@ -1,5 +1,5 @@
-//! The five programs and their tasks. A program says which side is translated, and a task is a
-//! program with a set of defaults.
+//! The programs and their tasks. A program says which side is translated and whether the subjects
+//! are profiles, and a task is a program with a set of defaults.
 
 use karlin_core::Molecule;
 use serde::{Deserialize, Serialize};
@@ -11,15 +11,19 @@ pub enum Program {
     Blastx,
     Tblastn,
     Tblastx,
+    Rpsblast,
+    Rpstblastn,
 }
 
 impl Program {
-    pub const ALL: [Self; 5] = [
+    pub const ALL: [Self; 7] = [
         Self::Blastp,
         Self::Blastn,
         Self::Blastx,
         Self::Tblastn,
         Self::Tblastx,
+        Self::Rpsblast,
+        Self::Rpstblastn,
     ];
 
     pub fn name(self) -> &'static str {
@@ -29,6 +33,8 @@ impl Program {
             Self::Blastx => "blastx",
             Self::Tblastn => "tblastn",
             Self::Tblastx => "tblastx",
+            Self::Rpsblast => "rpsblast",
+            Self::Rpstblastn => "rpstblastn",
         }
     }
 
@@ -53,19 +59,21 @@ impl Program {
             Self::Blastx => &[Blastx, BlastxFast, BlastxRapid],
             Self::Tblastn => &[Tblastn, TblastnFast],
             Self::Tblastx => &[Tblastx],
+            Self::Rpsblast => &[Rpsblast],
+            Self::Rpstblastn => &[Rpstblastn],
         }
     }
 
     pub fn query_molecule(self) -> Molecule {
         match self {
-            Self::Blastp | Self::Tblastn => Molecule::Protein,
+            Self::Blastp | Self::Tblastn | Self::Rpsblast => Molecule::Protein,
             _ => Molecule::Dna,
         }
     }
 
     pub fn subject_molecule(self) -> Molecule {
         match self {
-            Self::Blastp | Self::Blastx => Molecule::Protein,
+            Self::Blastp | Self::Blastx | Self::Rpsblast | Self::Rpstblastn => Molecule::Protein,
             _ => Molecule::Dna,
         }
     }
@@ -76,6 +84,11 @@ impl Program {
             Self::Blastn => Molecule::Dna,
             _ => Molecule::Protein,
         }
+    }
+
+    /// Whether the subjects are the profiles of a database that `makeprofiledb` built.
+    pub fn searches_profiles(self) -> bool {
+        matches!(self, Self::Rpsblast | Self::Rpstblastn)
     }
 
     pub fn translates_query(self) -> bool {
@@ -113,6 +126,8 @@ pub enum Task {
     BlastnFasta,
     BlastpRapid,
     BlastxRapid,
+    Rpsblast,
+    Rpstblastn,
 }
 
 impl Task {
@@ -145,6 +160,8 @@ impl Task {
             Self::Tblastn => "tblastn",
             Self::TblastnFast => "tblastn-fast",
             Self::Tblastx => "tblastx",
+            Self::Rpsblast => "rpsblast",
+            Self::Rpstblastn => "rpstblastn",
         }
     }
 

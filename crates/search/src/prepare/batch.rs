@@ -115,6 +115,38 @@ impl<'a> Batch<'a> {
         batch
     }
 
+    /// One protein with position-specific scores, without borders and so not for seeding.
+    pub fn of_profile(
+        plan: &'a Plan,
+        totals: Totals,
+        (letters, rows): (&[u8], Vec<Row>),
+        cutoffs: Cutoffs,
+    ) -> Self {
+        let query = Query {
+            record: Record::new("", letters.to_vec()),
+            window: Window::new(None, letters.len()),
+            masks: Vec::new(),
+            contexts: 0..1,
+            refusal: OnceLock::new(),
+        };
+        let context = Context {
+            query: 0,
+            frame: Frame::Protein,
+            range: 0..letters.len(),
+            seedable: Vec::new(),
+            cutoffs,
+        };
+        Self {
+            plan,
+            totals,
+            queries: vec![query],
+            contexts: vec![context],
+            letters: letters.to_vec(),
+            rows,
+            rescalers: Vec::new(),
+        }
+    }
+
     fn push(&mut self, record: Record, window: Window, readings: Vec<Reading>, border: u8) {
         let first = self.contexts.len();
         let mut masks = Vec::new();

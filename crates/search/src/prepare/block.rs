@@ -1,7 +1,7 @@
 //! A run of whole subjects, decoded for the search. Protein frames are copied end to end with
 //! borders between them. DNA stays packed, since most of it is only scanned.
 
-use super::batch::PADDING;
+use super::batch::{Batch, Context, PADDING, Query};
 use super::frames::{Window, frames};
 use crate::plan::Plan;
 use crate::plan::options::{Finder, Strand};
@@ -28,6 +28,8 @@ pub(crate) struct Subject<'a> {
     pub stored: Stored<'a>,
     /// In `blastn`, which scans DNA as it is stored, the window packed from its own start.
     pub bases: Cow<'a, [u8]>,
+    /// If it is searched as a profile, the Gumbel parameter K of that.
+    pub profile_k: Option<f64>,
     unpacked: OnceLock<Vec<u8>>,
 }
 
@@ -87,6 +89,34 @@ impl<'a> Block<'a> {
         Ok(block)
     }
 
+    /// A batch of proteins or translated queries as subjects, whose frames are its contexts.
+    pub fn of_queries(batch: &'a Batch) -> Self {
+        let subject = |(oid, query): (u32, &'a Query)| Subject {
+            oid,
+            window: query.window.clone(),
+            stored: Stored::Protein(&query.record.residues),
+            bases: Cow::default(),
+            profile_k: None,
+            unpacked: OnceLock::new(),
+        };
+        let frame = |context: &Context| SubjectFrame {
+            subject: context.query,
+            frame: context.frame,
+            range: context.range.clone(),
+            masks: Vec::new(),
+        };
+        let mut letters = GrowingBuffer::default();
+        letters
+            .grow(batch.letters.len())
+            .copy_from_slice(&batch.letters);
+        Self {
+            plan: batch.plan,
+            subjects: (0..).zip(&batch.queries).map(subject).collect(),
+            frames: batch.contexts.iter().map(frame).collect(),
+            letters,
+        }
+    }
+
     fn push(&mut self, database: &'a Database, oid: u32) -> Result<()> {
         let plan = self.plan;
         let options = &plan.options;
@@ -131,6 +161,7 @@ impl<'a> Block<'a> {
             bases,
             stored,
             window,
+            profile_k: plan.profiles(database).map(|profiles| profiles.k(oid)),
             unpacked: OnceLock::new(),
         });
         Ok(())

@@ -19,6 +19,8 @@ pub(crate) struct Totals {
     pub sequences: u64,
     /// The true size in stored letters, whatever `-dbsize` says.
     pub stored_letters: u64,
+    /// If the subjects are profiles, how many of their points make one of the matrix; else 1.
+    pub scale: i32,
 }
 
 impl Totals {
@@ -39,6 +41,7 @@ impl Totals {
             letters: (claimed.unwrap_or(stored_letters) / plan.program.subject_step()).max(1),
             sequences: database.sequence_count(),
             stored_letters,
+            scale: (plan.profiles(database)).map_or(1, |profiles| profiles.scheme().scale),
         }
     }
 
@@ -90,6 +93,10 @@ impl Cutoffs {
         let fixed = options.min_raw_gapped_score.filter(|&score| score > 0);
         let cutoff = |evalue: f64| match plan.spouge() {
             Some(spouge) => spouge.cutoff(evalue, length, short, totals.letters),
+            // BLAST+ shares a given search space among the frames here.
+            None if plan.program == Program::Rpstblastn => {
+                gumbel.cutoff(evalue, (space.cells / 6) as f64)
+            }
             None => gumbel.cutoff(evalue, space.cells as f64).max(1),
         };
         let significant = fixed.unwrap_or_else(|| cutoff(evalue));
@@ -117,7 +124,7 @@ impl Cutoffs {
             Program::Blastx | Program::Tblastn => {
                 trigger.min(linkable(1.0, totals.mean_length(), length))
             }
-            Program::Blastp | Program::Tblastx => trigger,
+            _ => trigger,
         };
         let ungapped = ungapped.min(significant).max(1);
 
@@ -176,5 +183,25 @@ impl Cutoffs {
             xdrop_gapped: xdrop(options.xdrop_gapped),
             xdrop_final: xdrop(options.xdrop_final.max(options.xdrop_gapped)),
         }
+        .scaled(totals.scale)
+    }
+
+    /// The same for scores that are `scale` times as large.
+    fn scaled(mut self, scale: i32) -> Self {
+        /// The kernels add an X-drop to a score, in 32 bits.
+        const MOST: i32 = 1 << 27;
+        let scores = [
+            &mut self.ungapped,
+            &mut self.one_hit,
+            &mut self.significant,
+            &mut self.gapped,
+            &mut self.xdrop_ungapped,
+            &mut self.xdrop_gapped,
+            &mut self.xdrop_final,
+        ];
+        for score in scores.into_iter().filter(|_| scale > 1) {
+            *score = score.saturating_mul(scale).min(MOST);
+        }
+        self
     }
 }

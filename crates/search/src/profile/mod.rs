@@ -5,3 +5,4 @@ pub mod ascii;
 pub mod checkpoint;
 pub mod query;
 pub mod rounds;
+pub mod scoremat;

@@ -3,6 +3,7 @@
 
 mod columns;
 mod rescale;
+mod scaled;
 mod stack;
 
 pub use rescale::Rescaler;
@@ -58,6 +59,8 @@ pub struct Recipe {
 #[derive(Clone, Debug)]
 pub struct PssmMaker {
     matrix: Matrix,
+    /// The Gumbel parameters of the matrix without gaps, and their λ.
+    ideal: Gumbel,
     lambda: f64,
     background: Frequencies,
     /// The matrix's unrounded odds, the letter frequencies behind it, and its units to a nat.
@@ -97,6 +100,7 @@ impl PssmMaker {
         let expected_variety = (0..MOST_OBSERVATIONS).map(variety).collect();
         Self {
             matrix: matrix.clone(),
+            ideal: scheme.ideal,
             lambda,
             background,
             odds,
@@ -218,13 +222,8 @@ impl PssmMaker {
         )
     }
 
-    /// Scaled so that, once rounded, it has the λ of the matrix.
-    pub fn from_frequencies(&self, query: Vec<u8>, frequencies: Vec<Shares>) -> Result<Pssm> {
-        let fine = self.fine_scores(&query, &frequencies);
-        let is_too_small = |factor: f64| {
-            let lambda = self.distribution(&query, &fine, factor).lambda();
-            lambda.map(|lambda| lambda > self.lambda).map_err(unusable)
-        };
+    /// The factor that gives scores the wanted λ, by bisection.
+    fn find_factor(is_too_small: impl Fn(f64) -> Result<bool>) -> Result<f64> {
         let grows = is_too_small(1.0)?;
         let mut change = if grows { 0.05 } else { -0.05 };
         while change < 30.0 && is_too_small(1.0 + change)? == grows {
@@ -240,6 +239,16 @@ impl PssmMaker {
                 &mut high
             } = factor;
         }
+        Ok(factor)
+    }
+
+    /// Scaled so that, once rounded, it has the λ of the matrix.
+    pub fn from_frequencies(&self, query: Vec<u8>, frequencies: Vec<Shares>) -> Result<Pssm> {
+        let fine = self.fine_scores(&query, &frequencies);
+        let factor = Self::find_factor(|factor| {
+            let lambda = self.distribution(&query, &fine, factor).lambda();
+            lambda.map(|lambda| lambda > self.lambda).map_err(unusable)
+        })?;
         let scores = fine
             .iter()
             .map(|row| row.map(|score| nearest(factor * score / FINE)));

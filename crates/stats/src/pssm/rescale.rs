@@ -40,6 +40,23 @@ impl Rescaler {
             // either, but its scores are only those of the matrix, whose unrounded odds are known.
             && (maker.from_frequencies(pssm.query.clone(), pssm.frequencies.clone()))
                 .map_or(true, |plain| plain.rows != pssm.rows);
+        Self::of_pssm(maker, pssm, is_bare)
+    }
+
+    /// For a profile whose scores are not needed, since its frequencies give them.
+    pub fn of_frequencies(maker: &PssmMaker, query: &[u8], frequencies: Vec<Shares>) -> Self {
+        let row = |&letter: &u8| maker.matrix.rows[usize::from(letter)];
+        let pssm = Pssm {
+            query: query.to_vec(),
+            frequencies,
+            rows: query.iter().map(row).collect(),
+            gumbel: maker.ideal,
+        };
+        Self::of_pssm(maker, &pssm, false)
+    }
+
+    /// A PSSM that `is_bare` has scores, but no frequencies to derive finer ones from.
+    fn of_pssm(maker: &PssmMaker, pssm: &Pssm, is_bare: bool) -> Self {
         let own_scores = |row: &Row| STANDARD.map(|b| FINE * f64::from(row[usize::from(b)]));
         let fine = match is_bare {
             true => pssm.rows.iter().map(own_scores).collect(),

@@ -16,7 +16,10 @@ pub const KINDS: &[Kind] = &[
     Kind {
         name: "checkpoints",
         files: &["query.pssm"],
-        commands: &["psiblast -in_pssm FILE -db p -outfmt 6 -num_threads 1"],
+        commands: &[
+            "psiblast -in_pssm FILE -db p -outfmt 6 -num_threads 1",
+            "makeprofiledb -in pssms.txt -out new -num_threads 1",
+        ],
     },
     Kind {
         name: "sequences",
@@ -48,6 +51,14 @@ pub const KINDS: &[Kind] = &[
             "blastdbcmd -db n -dbtype nucl -entry one,7 -mask_sequence_with 11",
             "blastn -query dna.fa -db n -db_soft_mask 11 -num_threads 1",
             "check n",
+        ],
+    },
+    Kind {
+        name: "profile-database",
+        files: &["d.aux", "d.rps", "d.freq", "d.loo"],
+        commands: &[
+            "rpsblast -query query.fa -db d -num_threads 1",
+            "rpsblast -query query.fa -db d -comp_based_stats 0 -outfmt 6 -num_threads 1",
         ],
     },
     Kind {
@@ -133,6 +144,7 @@ const BUILDS: &[&str] = &[
     "blastdb_aliastool -seqid_file_in ids.txt -seqid_file_out ids.bsl",
     "blastp -query query.fa -db p -outfmt 11 -out archive",
     "psiblast -query query.fa -db p -num_iterations 2 -out_pssm query.pssm -out rounds",
+    "makeprofiledb -in pssms.txt -out d",
 ];
 
 /// A profile HMM of three positions.
@@ -166,6 +178,7 @@ pub fn lay_out(folder: &Path, run: impl Fn(&str)) {
         ("dna.fa", format!(">one first\n{BASES}\n>gi|7|gb|U12345.1| second\n{}\n", &BASES[9..])),
         ("reads.fq", "@a 1\nACGTAC\ngtNN\n+\nIIIIII\n@III\n@b\nAC\n+b\n>I\n".into()),
         ("model.hmm", model()),
+        ("pssms.txt", "query.pssm\n".into()),
         ("ids.txt", "P12345\n".into()),
         ("taxids.txt", "one 9606\nU12345.1\t562\n".into()),
         ("alias.pal", "TITLE t\nDBLIST p \"p\"\nSEQIDLIST ids.bsl\nNSEQ 1\nLENGTH 59\nFIRST_OID 1\nLAST_OID 2\n".into()),
@@ -179,7 +192,7 @@ pub fn lay_out(folder: &Path, run: impl Fn(&str)) {
     }
     BUILDS.iter().for_each(|command| run(command));
     // Without checksums, as from BLAST+, damage gets as far as the parsers.
-    for name in ["p.pin", "n.nin"] {
+    for name in ["p.pin", "n.nin", "d.pin"] {
         let index = fs::read(folder.join(name)).unwrap();
         let table = index.windows(7).position(|bytes| bytes == b"karlin\0");
         fs::write(folder.join(name), &index[..table.unwrap()]).unwrap();

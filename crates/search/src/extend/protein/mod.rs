@@ -117,7 +117,7 @@ pub(crate) fn trace_pair(
 }
 
 /// Where in an HSP its gapped extension starts: the middle of its best 11 columns.
-fn anchor_offset(profile: &Profile, subject: &[u8], hsp: &Alignment) -> usize {
+pub(crate) fn anchor_offset(profile: &Profile, subject: &[u8], hsp: &Alignment) -> usize {
     const WIDTH: usize = 11;
     let length = hsp.query.len();
     if length <= WIDTH {

@@ -264,7 +264,7 @@ fn edge_bonus_bits(batch: &Batch) -> [f64; 2] {
 
 /// A score from 0 to 255 as kernels hold it, so that saturation at -128 is the floor of zero.
 #[inline]
-pub(super) fn biased(score: u8) -> i8 {
+pub(crate) fn biased(score: u8) -> i8 {
     (score ^ 0x80).cast_signed()
 }
 

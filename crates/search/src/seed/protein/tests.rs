@@ -236,6 +236,7 @@ fn hsps_of_rare_letters_pass_the_window_under_pam30() {
         let subject = [Ok(record(format!("AA{other}AA")))].into_iter();
         let database = Database::from_records(Protein, "subjects", subject, false).unwrap();
         let totals = Totals {
+            scale: 1,
             letters: 1 << 30,
             ..Totals::new(&plan, &database)
         };

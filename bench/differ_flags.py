@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import itertools
 
+from differ_profiles import PROFILE_PROGRAMS
+
 Flag = tuple[str, ...]
 
-# A name that is listed more often is drawn more often.
+# A name that is listed more often is drawn more often. The others are drawn with --program.
 PROGRAMS = ["blastn"] * 7 + ["blastp"] * 5 + ["blastx", "tblastn"] * 3
 PROGRAMS += ["psiblast"] * 2 + ["tblastx"]
 TASKS = {
@@ -54,6 +56,11 @@ def menu(program: str, task: str, in_database: bool) -> list[list[Flag]]:
     if program != "tblastx":
         choices.append(each("-xdrop_gap", "10,30,50,150"))
         choices.append(each("-xdrop_gap_final", "15,50,150,500"))
+    if program in PROFILE_PROGRAMS:
+        lacking = ("-culling_limit", "-subject_besthit")
+        choices = [choice for choice in choices if choice[0][0] not in lacking]
+        choices += [each("-comp_based_stats", "0,1")] * 3
+        return [*choices, each("-seg", "yes,10 1.8 2.1"), [("-use_sw_tback",)]]
     if program in ("blastn", "blastx", "tblastx"):
         choices.append(each("-strand", "plus,minus"))
     choices += of_database(program) if in_database else [each("-subject_loc", "20-900")]

@@ -10,6 +10,7 @@ from random import Random
 
 from differ_flags import PROGRAMS, TASKS, Flag, menu
 from differ_formats import FORMATS
+from differ_profiles import PROFILE_PROGRAMS, write_pssms
 from differ_samples import SOURCES, stretch
 
 Record = tuple[str, str]
@@ -59,7 +60,7 @@ class Trial:
                 self.search()[self.search().index("-query_loc") + 1].split("-")[1]
             )
             is_within = all(len(letters) >= end for _, letters in self.queries)
-            if self.program in ("blastx", "tblastx") or not is_within:
+            if self.program in ("blastx", "tblastx", "rpstblastn") or not is_within:
                 return False
         if self.program == "psiblast":
             return not self.has("-lcase_masking", "-seg")
@@ -90,6 +91,9 @@ class Trial:
             (folder / name).write_text("".join(entries))
         if not self.builder:
             return []
+        if self.program in PROFILE_PROGRAMS:
+            write_pssms(self.subjects, folder)
+            return [["makeprofiledb", "-in", "pssms", "-out", "db"]]
         is_protein = self.program in ("blastp", "blastx", "psiblast")
         build = (
             f"makeblastdb -in s.fa -dbtype {'prot' if is_protein else 'nucl'} -out db"
@@ -119,6 +123,8 @@ def draw(seed: int, number: int, only: str | None) -> Trial:
     program = only or rng.choice(PROGRAMS)
     task = rng.choice(TASKS.get(program, [""]))
     builder = rng.choice(["blast", "blast", "karlin", None, None])
+    if program in PROFILE_PROGRAMS:
+        builder = builder or "karlin"
     source = rng.choice(SOURCES[program])
     sample = source(rng)
 
@@ -141,6 +147,9 @@ def draw(seed: int, number: int, only: str | None) -> Trial:
     if program == "psiblast" and outfmt in ("15", "16"):
         # There BLAST+ has one report for all of a query's rounds, and may leave out the alignments.
         outfmt = "5"
+    if program in PROFILE_PROGRAMS:
+        # The other formats show a K or positives that docs/domains.md says must differ.
+        outfmt = "7 std score qlen slen btop qframe stitle qcovs"
     trial = Trial(
         program, task, source.__name__, tuple(flags), queries, subjects, builder, outfmt
     )

@@ -27,6 +27,7 @@ fn flags_that_would_do_nothing_are_refused() {
         "-window_size 40",
         "-miss_rate 0.1",
         "-xdrop_gap 20",
+        "-use_sw_tback",
     ] {
         let name = flag.split(' ').next().unwrap();
         sandbox.fails(
@@ -59,5 +60,25 @@ fn seeds_gives_the_share_that_the_words_miss() {
     assert!(
         0.4 < protein && protein < translated && translated < 0.9,
         "{protein} {translated}"
+    );
+}
+
+#[test]
+fn a_block_with_more_hsps_than_memory_allows_gives_the_same_rows() {
+    let sandbox = Sandbox::new();
+    let protein = "MKWVTFISLLFLFSSAYSRGVFRRDAHKSEVAHRFKDLGEENFKALVLIAFAQYLQQCPFEDHVK";
+    let copies = |count: usize| {
+        let record = |index: usize| format!(">p{index}\n{}\n", &protein[index % 9..]);
+        String::from_iter((0..count).map(record))
+    };
+    std::fs::write(sandbox.path("reads.fa"), copies(150)).unwrap();
+    std::fs::write(sandbox.path("family.fa"), copies(300)).unwrap();
+    let search =
+        "blastp -task blastp-rapid -query reads.fa -subject family.fa -max_target_seqs 3 -outfmt 6";
+    let whole = sandbox.output(search);
+    assert_eq!(whole.lines().count(), 450);
+    assert_eq!(
+        sandbox.output(&format!("{search} -memory 64M -num_threads 2")),
+        whole
     );
 }

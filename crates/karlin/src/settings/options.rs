@@ -97,7 +97,8 @@ impl Settings {
 
     /// Whether a setting is given that a rapid task would refuse.
     pub(crate) fn rule_out_rapid(&self) -> bool {
-        const NAMES: &str = "word_size threshold window_size miss_rate xdrop_gap";
+        const NAMES: &str =
+            "word_size threshold window_size miss_rate xdrop_gap use_sw_tback max_intron_length";
         (self.given()).any(|setting| NAMES.split(' ').any(|name| name == setting.name))
     }
 

@@ -61,6 +61,11 @@ fn without_prefix(name: &str) -> (&str, Option<&'static str>) {
     }
 }
 
+/// R and DADA2 write `NA` for a rank that is not known.
+fn is_blank(name: &str) -> bool {
+    matches!(name, "" | "NA" | "N/A")
+}
+
 /// The lineage of these names; none if they are all blank. Without prefixes, ranks are known only for
 /// bacteria and archaea with a name for each down to the genus or the species.
 pub fn from_names<'a>(names: impl Iterator<Item = &'a str>) -> Option<Lineage<'a>> {
@@ -71,8 +76,9 @@ pub fn from_names<'a>(names: impl Iterator<Item = &'a str>) -> Option<Lineage<'a
         matches!(names[..], ["Bacteria" | "Archaea", ..]) && matches!(names.len(), 6 | 7);
     let taxon = |(depth, name): (usize, &'a str)| {
         let (name, rank) = without_prefix(name);
+        let name = name.trim_matches('"');
         let by_place = (is_regular || depth == 0 && is_domain(name)).then(|| RANKS[depth]);
-        (!name.is_empty()).then(|| Taxon {
+        (!is_blank(name)).then(|| Taxon {
             taxid: None,
             name: name.into(),
             rank: rank.or(by_place).unwrap_or(NO_RANK),
@@ -98,13 +104,16 @@ pub fn from_title(title: &str) -> Option<Lineage<'_>> {
     };
     let end = field.match_indices(" [").find(is_note);
     let (first, rest) = field[..end.map_or(field.len(), |end| end.0)].split_once(';')?;
-    from_names(
-        first
-            .split_whitespace()
-            .next_back()
-            .into_iter()
-            .chain(rest.split(';')),
-    )
+    let first = first.split_whitespace().next_back();
+    let mut lineage = from_names(first.into_iter().chain(rest.split(';')))?;
+    // SILVA's last name is the organism's, also where it stands in the place of the genus.
+    if let [_, _, _, _, _, last] = &mut lineage[..]
+        && last.name.contains(' ')
+        && rest.rsplit(';').next().map(str::trim) == Some(&last.name)
+    {
+        last.rank = NO_RANK;
+    }
+    Some(lineage)
 }
 
 #[cfg(test)]
@@ -144,6 +153,19 @@ mod tests {
                 "k:Bacteria p:Bacillota",
             ),
             ("AB4;tax=d:Bacteria,g:Vibrio;size=2", "d:Bacteria g:Vibrio"),
+            (
+                "AB5;tax=d:Bacteria,p:\"Proteobacteria\";",
+                "d:Bacteria p:Proteobacteria",
+            ),
+            (
+                "AB6 Bacteria;P;C;O;F;uncultured bacterium",
+                "d:Bacteria p:P c:C o:O f:F n:uncultured bacterium",
+            ),
+            (
+                "Bacteria;P;C;O;F;Candidatus Soleaferrea;",
+                "d:Bacteria p:P c:C o:O f:F g:Candidatus Soleaferrea",
+            ),
+            ("Bacteria;P;C;O;F;NA;NA", "d:Bacteria p:P c:C o:O f:F"),
             ("Bacteria;Bacillota;", "d:Bacteria n:Bacillota"),
             ("sp|P1|X_Y é protein", ""),
         ] {

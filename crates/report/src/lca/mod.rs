@@ -56,6 +56,8 @@ pub struct LcaWriter {
     source: Source,
     /// For stored results, the filters that a search in this format would have had.
     filters: Option<Options>,
+    /// The length at which their lists were cut, if the search did not ask for that.
+    cut_at: Option<usize>,
     kraken_report: Option<Mutex<(Output, Counts)>>,
     has_hits: AtomicBool,
     has_taxa: AtomicBool,
@@ -112,6 +114,9 @@ impl Writer for LcaWriter {
             Some(database) => self.check_sample(origin, database)?,
             None => {
                 let filters = self.filters.insert(origin.options.clone());
+                let usual = Options::for_task(filters.task).max_subjects;
+                let is_cut = filters.top_percent.is_none() && filters.max_subjects == usual;
+                self.cut_at = is_cut.then_some(usual);
                 filters.top_percent.get_or_insert(Lca::TOP_PERCENT);
                 if filters.evalue == Options::for_task(filters.task).evalue {
                     filters.evalue = Lca::EVALUE;
@@ -142,6 +147,14 @@ impl Writer for LcaWriter {
                 hits.retain(|hit| !hit.hsps.is_empty());
                 filter::keep_best(filters, length, hits);
             });
+            if self.cut_at == Some(query.findings.subjects.len()) {
+                return Err(Error::input(format!(
+                    "the stored list of query {} was cut before all of its best subjects were in it, \
+                     so its taxon may be wrong: search again with -top_percent {}",
+                    query.arranged().0.name().plain_id(),
+                    Lca::TOP_PERCENT
+                )));
+            }
         }
         let (view, subjects) = &query.arranged();
         let votes = (subjects.iter()).flat_map(|subject| self.source.lineages(view.names(subject)));

@@ -27,7 +27,12 @@ fn split(line: &str) -> Option<(&str, String)> {
         ' ' | ';' => rest.into(),
         _ => match rest.split(separator).find(|cell| cell.contains(';')) {
             Some(cell) => cell.into(),
-            None => rest.replace(separator, ";"),
+            None if !rest.contains(separator) => rest.into(),
+            // A number beside the names is a count or a confidence.
+            None => {
+                let is_name = |cell: &&str| !unquoted(cell).parse().is_ok_and(f64::is_finite);
+                Vec::from_iter(rest.split(separator).filter(is_name)).join(";")
+            }
         },
     };
     Some((unquoted(id).trim_start_matches('>'), names))
@@ -67,6 +72,11 @@ impl Table {
         let id = name.plain_id();
         let names = find(&id)
             .or_else(|| find(id.split_once('~')?.0))
+            .or_else(|| find(id.split('|').nth(1)?))
+            .or_else(|| {
+                let (accession, version) = id.rsplit_once('.')?;
+                find(accession).filter(|_| version.parse::<u16>().is_ok())
+            })
             .or_else(|| {
                 let forms = name
                     .is_parsed()

@@ -165,7 +165,12 @@ impl<'a> Search<'a> {
     /// are seldom long.
     pub(crate) fn most_subjects(&self) -> usize {
         let options = &self.plan.options;
-        let most = options.top_percent.map_or(usize::MAX, |_| FULL_LIST);
+        // A pass of a rapid task is dear, and few subjects of a read are near its best.
+        let most = match options.top_percent {
+            Some(_) if options.task.is_rapid() => Shortlist::expected(options),
+            Some(_) => FULL_LIST,
+            None => usize::MAX,
+        };
         (self.scope.database.sequence_count() as usize).min(options.max_subjects.min(most))
     }
 

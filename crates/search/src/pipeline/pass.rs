@@ -214,43 +214,62 @@ impl<'a> Pass<'a> {
         workers: &Pool<M::Worker>,
     ) -> Result<()> {
         self.scope.progress.map_or(Ok(()), Progress::check)?;
-        self.buffers.with(GrowingBuffer::default, |buffer| {
-            let start = Instant::now();
-            let (plan, database, memory) =
-                (self.batch.plan, self.scope.database, std::mem::take(buffer));
-            let mut block = match &screened {
-                Some((passed, _)) => Block::read(plan, database, passed.iter().copied(), memory)?,
-                None => Block::read(plan, database, database.oids_in(oids.clone()), memory)?,
-            };
-            let letters = block
-                .subjects
-                .iter()
-                .map(|subject| subject.window.length())
-                .sum();
-            self.scope
-                .stages
-                .add(Stage::Read, start, block.subjects.len(), letters);
-            let letters = screened.map_or(letters, |(_, letters)| letters);
-            let bytes = block.subjects.len() + letters / self.letters_per_byte();
-            self.scope.stages.add_bytes(bytes);
+        let is_done = self
+            .buffers
+            .with(GrowingBuffer::default, |buffer| -> Result<bool> {
+                let start = Instant::now();
+                let (plan, database, memory) =
+                    (self.batch.plan, self.scope.database, std::mem::take(buffer));
+                let mut block = match &screened {
+                    Some((passed, _)) => {
+                        Block::read(plan, database, passed.iter().copied(), memory)?
+                    }
+                    None => Block::read(plan, database, database.oids_in(oids.clone()), memory)?,
+                };
+                let letters = block
+                    .subjects
+                    .iter()
+                    .map(|subject| subject.window.length())
+                    .sum();
+                self.scope
+                    .stages
+                    .add(Stage::Read, start, block.subjects.len(), letters);
+                let most = match block.subjects.len() {
+                    0 | 1 => usize::MAX,
+                    _ => self.scope.budget.hsps_per_block(),
+                };
+                let Some(mut hsps) = block
+                    .with_packed_codons(|block| seeder.at_most(most, block, &self.scope.stages))
+                else {
+                    *buffer = block.letters;
+                    return Ok(false);
+                };
+                let letters = screened.map_or(letters, |(_, letters)| letters);
+                let bytes = block.subjects.len() + letters / self.letters_per_byte();
+                self.scope.stages.add_bytes(bytes);
 
-            let mut hsps =
-                block.with_packed_codons(|block| seeder.ungapped_hsps(block, &self.scope.stages));
-            let mut pairs = self.gather(&block, &mut hsps);
-            if self.ranks_by_score() && method.has_bounds() {
-                pairs = self.defer(method, &block, pairs, workers)?;
-            }
-            let chunk = (pairs.len() / (16 * rayon::current_num_threads())).clamp(1, 256);
-            pairs
-                .par_chunks(chunk)
-                .try_for_each(|pairs| self.align(method, &block, pairs, workers))?;
-            self.scope
-                .progress
-                .inspect(|progress| progress.advance(letters));
-            self.scope.budget.release(self.scope.database, oids);
-            *buffer = block.letters;
-            Ok(())
-        })
+                let mut pairs = self.gather(&block, &mut hsps);
+                if self.ranks_by_score() && method.has_bounds() {
+                    pairs = self.defer(method, &block, pairs, workers)?;
+                }
+                let chunk = (pairs.len() / (16 * rayon::current_num_threads())).clamp(1, 256);
+                pairs
+                    .par_chunks(chunk)
+                    .try_for_each(|pairs| self.align(method, &block, pairs, workers))?;
+                self.scope
+                    .progress
+                    .inspect(|progress| progress.advance(letters));
+                self.scope.budget.release(self.scope.database, oids.clone());
+                *buffer = block.letters;
+                Ok(true)
+            })?;
+        // A block with more HSPs than memory allows is searched in parts.
+        let size = oids.len().div_ceil(4);
+        for start in oids.clone().step_by(size).filter(|_| !is_done) {
+            let part = start..oids.end.min(start.saturating_add(size as u32));
+            self.search_block(seeder, method, part, None, workers)?;
+        }
+        Ok(())
     }
 
     /// Sorts the HSPs, and returns those of each pair.

@@ -101,6 +101,11 @@ impl Budget {
         self.bytes / 4 / BYTES_PER_ALIGNMENT
     }
 
+    /// The ungapped HSPs that one thread may hold.
+    pub fn hsps_per_block(&self) -> usize {
+        (self.alignments() / rayon::current_num_threads()).clamp(1 << 14, 1 << 21)
+    }
+
     /// The letters of the database that one thread takes at once, but for a longer subject: those
     /// `wanted`, unless memory is short or the database too small to give every thread some.
     pub fn block_letters(&self, wanted: usize, stored_letters: u64) -> usize {

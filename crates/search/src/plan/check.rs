@@ -189,6 +189,14 @@ impl Options {
                 self.word_size == 0 && self.threshold == 0.0 && self.window_size.is_none(),
                 "-word_size, -threshold and -window_size have no meaning in a rapid task, whose words are spaced",
             )?;
+            require(
+                self.composition != Composition::Deduct || !self.exact_traceback,
+                "-use_sw_tback in a rapid task needs -comp_based_stats 0 to 3",
+            )?;
+            require(
+                self.sum_statistics || self.max_intron_length == 0,
+                "-max_intron_length in a rapid task needs -sum_stats true",
+            )?;
         } else {
             let longest = if is_tblastx { 4 } else { LONGEST_WORD };
             within("word_size", self.word_size, 2..=longest)?;

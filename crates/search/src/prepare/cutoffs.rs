@@ -181,7 +181,10 @@ impl Cutoffs {
                 ungapped
             },
             xdrop_gapped: xdrop(options.xdrop_gapped),
-            xdrop_final: xdrop(options.xdrop_final.max(options.xdrop_gapped)),
+            xdrop_final: match options.extends_once() {
+                true => xdrop(options.xdrop_final),
+                false => xdrop(options.xdrop_final.max(options.xdrop_gapped)),
+            },
         }
         .scaled(totals.scale)
     }

@@ -14,6 +14,11 @@ pub(crate) trait Seeder: Sync {
     /// threads here.
     fn ungapped_hsps(&self, block: &Block, stages: &Stages) -> Vec<UngappedHsp>;
 
+    /// The same, but a seeder whose blocks may have any number of HSPs gives up past about `most`.
+    fn at_most(&self, _most: usize, block: &Block, stages: &Stages) -> Option<Vec<UngappedHsp>> {
+        Some(self.ungapped_hsps(block, stages))
+    }
+
     /// Whether [`Self::screen`] can tell anything.
     fn can_screen(&self) -> bool {
         false

@@ -107,8 +107,15 @@ impl SpacedSeeder {
         Some(())
     }
 
-    /// Searches a block in jobs of whole subjects, whose size follows the hits of the last.
-    fn search(&self, block: &Block, scratch: &mut Scratch, stages: &Stages) -> Vec<UngappedHsp> {
+    /// Searches a block in jobs of whole subjects, whose size follows the hits of the last. It gives
+    /// up once there are over `most` segments.
+    fn search(
+        &self,
+        block: &Block,
+        most: usize,
+        scratch: &mut Scratch,
+        stages: &Stages,
+    ) -> Option<Vec<UngappedHsp>> {
         let (words, hits) = (&mut scratch.words, &mut scratch.hits);
         let job_letters = scratch.job_letters.get_or_insert(FIRST_JOB);
         let codes = scratch.codes.reuse(block.letters.len());
@@ -138,12 +145,15 @@ impl SpacedSeeder {
             stages.add(Stage::Ungapped, start, hits.len(), 0);
             *job_letters = (count + 1).saturating_mul(wanted) / (hits.len() + 1);
             rest = later;
+            if extension.segments.len() > most {
+                return None;
+            }
         }
         let (start, segments) = (Instant::now(), extension.segments.iter());
         let hsps = segments.filter_map(|segment| self.place(block, &extension.frames, segment));
         let hsps: Vec<_> = hsps.collect();
         stages.add(Stage::Ungapped, start, 0, hsps.len());
-        hsps
+        Some(hsps)
     }
 
     /// A segment as an HSP, if it reaches its context's cutoff.
@@ -170,7 +180,11 @@ impl Seeder for SpacedSeeder {
     }
 
     fn ungapped_hsps(&self, block: &Block, stages: &Stages) -> Vec<UngappedHsp> {
-        let search = |scratch: &mut _| self.search(block, scratch, stages);
+        self.at_most(usize::MAX, block, stages).unwrap_or_default()
+    }
+
+    fn at_most(&self, most: usize, block: &Block, stages: &Stages) -> Option<Vec<UngappedHsp>> {
+        let search = |scratch: &mut _| self.search(block, most, scratch, stages);
         self.scratch.with(Scratch::default, search)
     }
 }

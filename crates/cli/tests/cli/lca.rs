@@ -178,6 +178,20 @@ fn stored_results_give_the_taxa_of_a_search() {
 }
 
 #[test]
+fn a_stored_list_that_was_cut_gives_no_taxon() {
+    let sandbox = with_subjects();
+    let gene = sandbox.read("q.fa").lines().nth(1).unwrap().to_owned();
+    let copy = |index: usize| format!(">s{index} Bacteria;A;{}\n{gene}\n", index.min(1));
+    sandbox.write("many.fa", String::from_iter((0..501).map(copy)));
+    sandbox.output("blastn -query q.fa -subject many.fa -shard 1/1 -out part");
+    sandbox.fails(
+        "merge part -outfmt lca -taxonomy titles",
+        1,
+        "-top_percent 10",
+    );
+}
+
+#[test]
 fn what_is_missing_is_named() {
     let sandbox = with_subjects();
     sandbox.write("twice.tsv", "coli1\ta;b\ncoli1\ta;c\n");

@@ -9,6 +9,7 @@ pub mod output;
 mod record;
 pub mod scoring;
 pub mod simd;
+pub mod topology;
 pub mod translate;
 
 pub use alphabet::Molecule;

@@ -16,7 +16,7 @@ from ._jobs import finish, results, warn
 from ._reports import Report
 
 # A shorter word is the name of a database, such as NR or SILVA.
-_SHORTEST_TARGET = 20
+SHORTEST_TARGET = 20
 
 Place: TypeAlias = str | tuple[str, int, int]
 """An id, or an id with a first and a last position, which run backward for the minus strand."""
@@ -32,7 +32,7 @@ class Database:
         `parse_deflines`. Where the molecule is in doubt, `program` or `task` settles it.
         """
         job = _native.open(
-            path_or_text(target, "Subject", _SHORTEST_TARGET), as_text(flags)
+            path_or_text(target, "Subject", SHORTEST_TARGET), as_text(flags)
         )
         (self._opened,) = results(job)
 
@@ -49,7 +49,7 @@ class Database:
         **flags: Flag,
     ) -> Database:
         """Build a BLAST database as `makeblastdb` does, and open it."""
-        given = path_or_text(sequences, "Subject", _SHORTEST_TARGET)
+        given = path_or_text(sequences, "Subject", SHORTEST_TARGET)
         masks = _mask_files(*map(_listed, (mask_data, mask_id, mask_desc)))
         with tempfile.TemporaryDirectory() as folder:
             flags["taxid_map"] = _taxid_file(taxid_map, folder)

@@ -69,15 +69,15 @@ def train(
 ) -> Job[_Dict]: ...
 def main(arguments: list[str]) -> int: ...
 def sites(
-    database: Database,
+    target: Database | Given,
     queries: Given,
     fields: list[str] | None,
     hit_type: Callable[[tuple[str, ...]], type],
     keywords: _Settings,
 ) -> Job[list[str] | tuple[list[Any], list[str]]]: ...
 def site_counts(
-    database: Database, queries: Given, keywords: _Settings
+    target: Database | Given, queries: Given, keywords: _Settings
 ) -> Job[list[tuple[Any, ...]]]: ...
 def pcr(
-    database: Database, pairs: Given | None, summary: bool, keywords: _Settings
+    target: Database | Given, pairs: Given | None, summary: bool, keywords: _Settings
 ) -> Job[list[tuple[Any, ...]]]: ...

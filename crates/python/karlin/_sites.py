@@ -8,11 +8,10 @@ from typing import Any, NamedTuple, TypeAlias
 
 from . import _native
 from ._arguments import Flag, Given, Path, Sequences, as_text, path_or_text
-from ._database import Database
+from ._database import SHORTEST_TARGET, Database
 from ._errors import InputError
 from ._hits import Fields, Hits, field_names, hit_type
 from ._jobs import results
-from ._search import _open
 
 Pairs: TypeAlias = Path | Mapping[str, tuple[Any, Any]] | None
 """A table's path or text, or a forward and a reverse primer for each name."""
@@ -74,10 +73,9 @@ def sites(
     The arguments are those of `search`, and `query` may also be a table of names and sequences.
     The flags include `mismatches`, `gaps`, `pam`, `pam_side`, `exact_3prime` and `equate_il`.
     """
-    database, flags = _open(target, flags)
     queries, hits = path_or_text(query, "Query"), Hits()
     job = _native.sites(
-        database._opened, queries, field_names(fields), hit_type, as_text(flags)
+        _target(target), queries, field_names(fields), hit_type, as_text(flags)
     )
     for item in results(job):
         if isinstance(item, list):
@@ -91,9 +89,8 @@ def site_counts(
     query: Sequences, target: Sequences | Database, **flags: Flag
 ) -> list[SiteCount]:
     """As `sites`, but count each query's sites by their mismatches and gaps."""
-    database, flags = _open(target, flags)
     queries = path_or_text(query, "Query")
-    (rows,) = results(_native.site_counts(database._opened, queries, as_text(flags)))
+    (rows,) = results(_native.site_counts(_target(target), queries, as_text(flags)))
     return list(map(SiteCount._make, rows))
 
 
@@ -117,13 +114,18 @@ def pcr_coverage(
 def _run(
     target: Sequences | Database, pairs: Pairs, summary: bool, flags: dict[str, Flag]
 ) -> list[tuple[Any, ...]]:
-    database, flags = _open(target, flags)
     for name in ("forward", "reverse"):
         if flags.get(name) is not None:
             flags[name] = _primer(flags[name])
-    job = _native.pcr(database._opened, _table(pairs), summary, as_text(flags))
+    job = _native.pcr(_target(target), _table(pairs), summary, as_text(flags))
     (rows,) = results(job)
     return rows
+
+
+def _target(target: Sequences | Database) -> _native.Database | Given:
+    if isinstance(target, Database):
+        return target._opened
+    return path_or_text(target, "Subject", SHORTEST_TARGET)
 
 
 def _primer(primer: object) -> str:
@@ -147,4 +149,4 @@ def _table(pairs: Pairs) -> Given | None:
         )
         for name, two in pairs.items()
     )
-    return "\n".join(map("\t".join, rows)).encode()
+    return "\n".join(["name\tforward\treverse", *map("\t".join, rows)]).encode()

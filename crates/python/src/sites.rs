@@ -14,6 +14,22 @@ use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 use std::sync::Arc;
 
+/// A target that is not yet open is left to the request, which knows the molecule to prefer.
+#[derive(FromPyObject)]
+pub enum Searched {
+    Open(Py<Database>),
+    Named(Given),
+}
+
+impl From<Searched> for Target {
+    fn from(searched: Searched) -> Self {
+        match searched {
+            Searched::Open(database) => Self::Open(database.get().0.clone()),
+            Searched::Named(given) => Self::Input(given.into()),
+        }
+    }
+}
+
 /// Takes the keyword of this name out, and reads its value.
 fn take<T>(
     keywords: &mut Keywords,
@@ -51,14 +67,14 @@ macro_rules! tuples {
 }
 
 fn site_request(
-    database: &Database,
+    target: Searched,
     queries: Given,
     mut keywords: Keywords,
 ) -> PyResult<karlin::sites::Request> {
     let given = &mut keywords;
     Ok(karlin::sites::Request {
         queries: Some(queries.into()),
-        target: Some(Target::Open(database.0.clone())),
+        target: Some(target.into()),
         mismatches: take(given, "mismatches", count)?.unwrap_or(0),
         gaps: take(given, "gaps", count)?.unwrap_or(0),
         pam: take(given, "pam", word)?,
@@ -73,16 +89,13 @@ fn site_request(
 /// Yields the names of the fields, and then lists of hits as `search` does.
 #[pyfunction]
 pub fn sites(
-    database: &Database,
+    target: Searched,
     queries: Given,
     fields: Option<Vec<String>>,
     hit_type: Py<PyAny>,
     keywords: Keywords,
 ) -> PyResult<Job> {
-    let (request, hit_type) = (
-        site_request(database, queries, keywords)?,
-        Arc::new(hit_type),
-    );
+    let (request, hit_type) = (site_request(target, queries, keywords)?, Arc::new(hit_type));
     Job::start(move |watch, send| {
         let sites = request.prepare(watch)?;
         let fields = fields.map_or_else(|| sites.usual_fields(), |fields| fields.join(" "));
@@ -100,8 +113,8 @@ pub fn sites(
 }
 
 #[pyfunction]
-pub fn site_counts(database: &Database, queries: Given, keywords: Keywords) -> PyResult<Job> {
-    let request = site_request(database, queries, keywords)?;
+pub fn site_counts(target: Searched, queries: Given, keywords: Keywords) -> PyResult<Job> {
+    let request = site_request(target, queries, keywords)?;
     Job::start(move |watch, send| {
         let counts = request.prepare(watch)?.counts()?;
         send(Box::new(
@@ -113,7 +126,7 @@ pub fn site_counts(database: &Database, queries: Given, keywords: Keywords) -> P
 /// Yields the products, or with `summary` the coverage.
 #[pyfunction]
 pub fn pcr(
-    database: &Database,
+    target: Searched,
     pairs: Option<Given>,
     summary: bool,
     mut keywords: Keywords,
@@ -121,7 +134,7 @@ pub fn pcr(
     let given = &mut keywords;
     let request = karlin::pcr::Request {
         pairs: pairs.map(Into::into),
-        target: Some(Target::Open(database.0.clone())),
+        target: Some(target.into()),
         forward: take(given, "forward", word)?,
         reverse: take(given, "reverse", word)?,
         mismatches: take(given, "mismatches", count)?.unwrap_or(0),

@@ -42,6 +42,23 @@ def test_products_have_the_temperatures_of_biopython() -> None:
     assert whole == ("#1,_folD", None, None, 15, 2, 2)
 
 
+def test_any_name_may_name_a_pair() -> None:
+    pairs = {name: (FORWARD, REVERSE) for name in ("Brassica", "GATTACAT")}
+    assert [one.qaccver for one in karlin.pcr_coverage(SUBJECTS, pairs=pairs)] == [
+        *pairs
+    ]
+
+
+def test_dna_goes_before_protein_of_the_same_name(tmp_path: Path) -> None:
+    name = tmp_path / "both"
+    karlin.Database.build(SUBJECTS, name)
+    karlin.Database.build(SUBJECTS.with_name("protein_subjects.fa"), name)
+    assert len(karlin.sites(GUIDE, name)) == 1
+    assert karlin.site_counts(GUIDE, name)[0].sites == 1
+    assert len(karlin.pcr(name, forward=FORWARD, reverse=REVERSE)) == 2
+    assert len(karlin.sites(GUIDE, karlin.Database(name, program="blastn"))) == 1
+
+
 def test_refusals() -> None:
     with pytest.raises(karlin.InputError, match="by chance alone"):
         karlin.sites("ACGTACGTAC", SUBJECTS, mismatches=4)
@@ -49,3 +66,14 @@ def test_refusals() -> None:
         karlin.sites(GUIDE, SUBJECTS, evalue=1)
     with pytest.raises(karlin.InputError, match="-reverse must be given"):
         karlin.pcr(SUBJECTS, forward=FORWARD)
+    with pytest.raises(karlin.InputError, match="-trim_primers cannot be used"):
+        karlin.pcr_coverage(
+            SUBJECTS, forward=FORWARD, reverse=REVERSE, trim_primers=True
+        )
+    with pytest.raises(karlin.InputError, match="is not a sequence of DNA"):
+        karlin.sites({"probe": f"{GUIDE}-TAMRA"}, SUBJECTS)
+    with pytest.raises(karlin.InputError, match="with their bases do not fit"):
+        repeat = ">s\n" + (FORWARD.replace("R", "G") + "C" * 999) * 200 + "T" * 219
+        karlin.pcr(
+            repeat, forward=FORWARD, reverse="A" * 20, max_length=10**6, memory="64M"
+        )

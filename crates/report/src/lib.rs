@@ -38,7 +38,7 @@ pub use report::{LiveReport, Report};
 pub use tabular::rows::{Kind, RowReader, Rows, Value, fields};
 pub use tabular::screen::Screen;
 pub use tabular::table::{Table, field_names};
-pub use tabular::values::{Hit, HitReader};
+pub use tabular::values::{Hit, HitReader, qaccver};
 
 /// The release of BLAST+ that karlin stands in for.
 pub const BLAST_VERSION: &str = "2.16.0+";

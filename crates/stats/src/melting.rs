@@ -41,7 +41,7 @@ pub struct Buffer {
     pub monovalent: f64,
     /// Free magnesium, in mM.
     pub divalent: f64,
-    /// The primer, in nM.
+    /// The primer and its template together, in nM.
     pub primer: f64,
 }
 

@@ -105,7 +105,7 @@ struct PcrFlags {
     /// Free magnesium, in mM. Default: 0
     #[arg(long, value_name = "MM", value_parser = values::real)]
     divalent: Option<f64>,
-    /// Each primer, in nM. Default: 50
+    /// A primer and its template together, in nM. Default: 50
     #[arg(long, value_name = "NM", value_parser = values::real)]
     primer_conc: Option<f64>,
 
@@ -116,7 +116,7 @@ struct PcrFlags {
     trim_primers: bool,
     /// In place of the products, give the share of the sequences that each pair amplifies, in all
     /// and for each taxon
-    #[arg(long, conflicts_with_all = ["format", "trim_primers", "monovalent", "divalent", "primer_conc"])]
+    #[arg(long, conflicts_with = "format")]
     summary: bool,
 }
 

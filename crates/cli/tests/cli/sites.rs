@@ -129,6 +129,13 @@ fn tables_are_read_as_people_save_them() {
         ),
         "Probes of May\n\nTm;\"Sequence (5'-3')\";Name\n61,5;5'-CGC CCA CGC AGA CAA TAT CI-3';my probe\n".into(),
         format!("primer,seq\n\"my probe\",{F}\n"),
+        format!("name,sequence,note\nmy probe,{F},exon 2; checked\n"),
+        format!("Catalog of probes\nName,Sequence,Catalog\nmy probe,{F},7\n"),
+        format!("#sgRNA\tname\n{F}\tmy probe\n"),
+        format!("# probe list\nmy_probe {F}\n"),
+        format!(">my_probe\n; ordered\n5'-{}\n{}-3'\n", &F[..9], &F[9..]),
+        format!(">my_probe\n 1 {}\n11 {}\n", &F[..10], &F[10..]),
+        format!("@my_probe\n{F}\n+\n>{}\n", "?".repeat(19)),
     ] {
         sandbox.write("q", &table);
         assert_eq!(sandbox.output(flags), "my_probe\t20\n", "{table}");
@@ -152,6 +159,224 @@ fn tables_are_read_as_people_save_them() {
         sandbox.write("q", table);
         sandbox.fails(flags, 1, words);
     }
+}
+
+#[test]
+fn only_a_number_after_a_hash_makes_a_name() {
+    let sandbox = with_subjects(format!(">s\n{F}\n"));
+    sandbox.write("q", format!("#1\t{F}\n#27F\t{F}\n\"#b\"\t{F}\n"));
+    let outcome = sandbox.run("sites -query q -db s.fa -outfmt '6 qseqid'");
+    assert_eq!(outcome.stdout, "#1\n#b\n");
+    assert!(outcome.stderr.contains("line 2: rows that start with #"));
+}
+
+#[test]
+fn peptides_are_told_from_names_and_headings() {
+    let sandbox = with_subjects(">p\nMKLVNEVTEFAKQTALVELVKHK\n".into());
+    let flags = "sites -query q -db s.fa -outfmt '6 qseqid sstart'";
+    let headings = [
+        "Peptides",
+        "PeptideSequence",
+        "Epitopes",
+        "StrippedSequence",
+        "Peptide Sequence",
+    ];
+    let headed = headings.map(|heading| (format!("{heading}\nLVNEVTEFAK\n"), "LVNEVTEFAK 3\n"));
+    let others = [
+        (
+            "peptide_a\tlvnevtefak\npeptide_b\tqtalvelvk\n",
+            "peptide_a 3\npeptide_b 13\n",
+        ),
+        (
+            "a lvnevtefak\n# more peptides\nb qtalvelvk\n",
+            "a 3\nb 13\n",
+        ),
+        ("peptide_a lvnevtefak\n", "peptide_a 3\n"),
+        ("Transferrin\tLVNEVTEFAK\n", "Transferrin 3\n"),
+        ("peptide,accession\nLVNEVTEFAK,P1\n", "P1 3\n"),
+        (
+            "Id,Modified sequence,Sequence\na,LVNEVTEFAKK,LVNEVTEFAK\n",
+            "a 3\n",
+        ),
+    ];
+    for (table, rows) in headed
+        .into_iter()
+        .chain(others.map(|(table, rows)| (table.into(), rows)))
+    {
+        sandbox.write("q", &table);
+        assert_eq!(spaced(sandbox.output(flags)), rows, "{table}");
+    }
+    for table in [
+        "LVNEVTEFAK\tTransferrin",
+        "LVNEVTEFAK,QTALVELVK",
+        "Analytes\nLVNEVTEFAK",
+    ] {
+        sandbox.write("q", table);
+        sandbox.fails(flags, 1, "line 1: give a name and a sequence");
+    }
+}
+
+#[test]
+fn pairs_are_read_under_any_name_and_headings() {
+    let sandbox = with_subjects(format!(">s\n{F}ACCCT{R_BACK}\n"));
+    for table in [
+        format!("Brassica\t{F}\t{R}\n"),
+        format!("name,forward,reverse,forward Tm,reverse Tm\nBrassica,{F},{R},55,56\n"),
+        format!("name,fwd Tm,fwd primer,rev Tm,rev primer\nBrassica,55,{F},56,{R}\n"),
+        format!("#name\treverse\tforward\nBrassica\t{R}\t{F}\n"),
+        format!("# reverse and forward\nBrassica\t{F}\t{R}\n"),
+    ] {
+        sandbox.write("q", &table);
+        let rows = sandbox.output("pcr -pairs q -db s.fa -outfmt '6 qaccver sstrand'");
+        assert_eq!(rows, "Brassica\tplus\n", "{table}");
+    }
+}
+
+#[test]
+fn no_query_is_read_as_another_sequence() {
+    let sandbox = with_subjects(format!(">s\n{F}\n"));
+    for text in [
+        format!("{F}-TAMRA"),
+        format!("3'-{F}-5'"),
+        format!("mG*mU*{F}"),
+        format!("rGrUrC{F}"),
+        format!("{F}\n[CT]"),
+    ] {
+        sandbox.write("q", format!(">a\n{F}\n>b\n{text}\n"));
+        let words = format!("line 4: '{}' is not a sequence", text.replace('\n', ""));
+        sandbox.fails("sites -query q -db s.fa", 1, &words);
+    }
+    sandbox.fails(&format!("sites -query '{F} {R}' -db s.fa"), 1, "put commas");
+    let blocks = "sites -query 'CGC CCA CGC AGA' -db s.fa -outfmt '6 length'";
+    assert_eq!(sandbox.output(blocks), "12\n");
+}
+
+#[test]
+fn a_masked_site_does_not_come_back_with_a_gap() {
+    let sandbox = with_subjects(format!(">s\nTTTTc{}TTTT\n", &F[1..]));
+    let flags = format!("sites -query {F} -db s.fa -mismatches 1 -gaps 1 -outfmt '6 sstart send'");
+    assert_eq!(sandbox.output(&flags), "5\t24\n");
+    assert_eq!(sandbox.output(&format!("{flags} -lcase_masking")), "");
+}
+
+#[test]
+fn summaries_name_queries_as_tables_do() {
+    let sandbox = with_subjects(format!(">s\n{F}ACCCT{R_BACK}\n"));
+    sandbox.write("q", format!(">gb|AB000001.2| probe\n{F}\n"));
+    sandbox.write("pairs", format!("gb|AB000001.2|\t{F}\t{R}\n"));
+    for command in ["sites -query q", "pcr -pairs pairs"] {
+        for flag in ["", "-summary"] {
+            let text = sandbox.output(&format!("{command} -db s.fa -parse_deflines {flag}"));
+            assert!(text.contains("\nAB000001.2\t"), "{text}");
+        }
+    }
+}
+
+#[test]
+fn pcr_reads_a_file_alike_as_db_and_as_subject() {
+    let sandbox = with_subjects(format!(
+        ">gb|AB000001.2|\nCG--{}AC-CCT{R_BACK}\n>masked\n{}ACCCT{R_BACK}\n",
+        &F[2..],
+        F.to_lowercase()
+    ));
+    for target in ["-db", "-subject"] {
+        let rows = sandbox.output(&format!(
+            "pcr -forward {F} -reverse {R} {target} s.fa -lcase_masking -parse_deflines -outfmt '6 saccver length'"
+        ));
+        assert_eq!(rows, "AB000001.2\t45\n");
+    }
+}
+
+#[test]
+fn a_flat_file_says_whether_it_is_a_circle() {
+    let (sandbox, bases) = (Sandbox::new(), format!("CT{R_BACK}TTTTT{F}ACC"));
+    for (head, rows) in [
+        (
+            "LOCUS       p  50 bp  DNA  circular SYN\nORIGIN",
+            "45 p [topology=circular]\n",
+        ),
+        (
+            "ID   p; circular; DNA; 50 BP.\nSQ   Sequence 50 BP;",
+            "45 p [topology=circular]\n",
+        ),
+        ("LOCUS       my circular  50 bp  DNA  linear\nORIGIN", ""),
+        (
+            "ID   circular; linear; DNA; 50 BP.\nSQ   Sequence 50 BP;",
+            "",
+        ),
+    ] {
+        sandbox.write("p", format!("{head}\n     {bases}\n//\n"));
+        let outcome = sandbox.run(&format!(
+            "pcr -forward {F} -reverse {R} -db p -outfmt '6 length stitle'"
+        ));
+        assert_eq!(
+            (outcome.status, &*spaced(outcome.stdout)),
+            (0, rows),
+            "{head}"
+        );
+    }
+}
+
+#[test]
+fn a_part_of_a_circle_is_written_as_no_circle() {
+    for mark in [
+        "[topology=circular]",
+        "circular=true",
+        "suggestCircular=yes",
+    ] {
+        let sandbox = with_subjects(format!(">s a {mark} b\nAA{F}ACCCT{R_BACK}\n"));
+        let title = |command: String| {
+            let text = sandbox.output(&format!("{command} -db s.fa -outfmt fasta"));
+            text[..text.find(" [query").unwrap()].to_owned()
+        };
+        assert_eq!(
+            title(format!("pcr -forward {F} -reverse {R}")),
+            ">s:3-47 a b"
+        );
+        assert_eq!(title(format!("sites -query {F}")), ">s:3-22 a b");
+        assert_eq!(
+            title(format!("sites -query {F} -flank all")),
+            format!(">s a {mark} b")
+        );
+    }
+}
+
+#[test]
+fn more_products_than_memory_holds_are_refused() {
+    let sandbox = with_subjects(format!(">s\n{}{}\n", F.repeat(600), R_BACK.repeat(600)));
+    let flags = format!("pcr -forward {F} -reverse {R} -db s.fa -summary -memory 64M");
+    sandbox.fails(
+        &format!("{flags} -max_length 30000"),
+        1,
+        "lower -max_length or -mismatches",
+    );
+    assert!(
+        sandbox
+            .output(&format!("{flags} -max_length 60"))
+            .ends_with("\t3\n")
+    );
+}
+
+#[test]
+fn the_summary_counts_only_what_is_searched() {
+    let product = format!("{F}ACCCT{R_BACK}");
+    let sandbox = with_subjects(format!(">a\x01b\n{product}\n>c\n{F}\n"));
+    sandbox.write("taxa", "a 562\nb 1280\nc 562\n");
+    sandbox.output("makeblastdb -in s.fa -dbtype nucl -parse_seqids -taxid_map taxa -out db");
+    sandbox.write(
+        "stated.nal",
+        "TITLE stated\nDBLIST db\nNSEQ 50\nLENGTH 5000\n",
+    );
+    let rows = |flags: &str| {
+        let outcome = sandbox.run(&format!("pcr -forward {F} -reverse {R} -summary {flags}"));
+        Vec::from_iter(spaced(outcome.stdout).lines().skip(1)).join("; ")
+    };
+    let shown = "pair all N/A 2 1 50.00 1; pair 562 N/A 2 1 50.00 1";
+    assert_eq!(rows("-db db -taxids 562 -no_taxid_expansion"), shown);
+    assert_eq!(
+        rows("-db stated"),
+        format!("{shown}; pair 1280 N/A 1 1 100.00 1")
+    );
 }
 
 #[test]
@@ -202,6 +427,10 @@ fn requests_without_sense_are_refused() {
         (
             "sites -query ACGTACGTAC -summary -outfmt 6",
             "cannot be used with -summary",
+        ),
+        (
+            "pcr -forward ACGTACGTAC -reverse ACGTACGTAC -summary -divalent 2",
+            "-divalent cannot be used with -summary",
         ),
         ("pcr", "give -forward and -reverse"),
         ("pcr -forward ACGTACGTAC", "-reverse must be given"),

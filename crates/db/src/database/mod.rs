@@ -267,8 +267,13 @@ impl Database {
         Ok(deflines)
     }
 
+    /// Whether an alias or a list may leave out sequences, or some of their deflines.
+    pub fn is_filtered(&self) -> bool {
+        self.selection.included.is_some()
+    }
+
     /// Whether the filters hide every defline of a sequence that they let through.
     pub fn hides_all_deflines(&self, oid: u32) -> Result<bool> {
-        Ok(self.selection.included.is_some() && self.selection.hides_all(&self.volumes, oid)?)
+        Ok(self.is_filtered() && self.selection.hides_all(&self.volumes, oid)?)
     }
 }

@@ -10,7 +10,7 @@ use crate::tabular::field::{Field, PRODUCTS, ProductField};
 use crate::tabular::subject_cells::{self, ABSENT};
 use crate::tabular::table::{Table, query_cell};
 use crate::writer::Writer;
-use karlin_core::{Error, Result};
+use karlin_core::{Error, Result, topology};
 use std::ops::Range;
 use std::str::FromStr;
 
@@ -122,7 +122,7 @@ fn write_fasta(product: &Placed, out: &mut String) -> Result<()> {
     let title = format!(
         "{}:{strand}{first}-{last} {}",
         name.plain_id(),
-        name.id_and_description().1
+        topology::unmarked(name.id_and_description().1)
     );
     let title = format!(
         "{} [query={}]",

@@ -4,7 +4,7 @@ use super::write_record;
 use crate::content::{Needs, Query, ReportedHsp, Subject};
 use crate::writer::{Writer, each_subject};
 use karlin_core::alphabet::dna::reverse_complement;
-use karlin_core::{Molecule, Result};
+use karlin_core::{Molecule, Result, topology};
 use std::collections::HashSet;
 use std::ops::Range;
 
@@ -49,6 +49,10 @@ impl Writer for Fasta {
                 codes
                     .iter_mut()
                     .for_each(|code| *code = name.molecule.letter(*code));
+                let description = match range.len() == subject.length {
+                    true => description.clone(),
+                    false => topology::unmarked(description.clone()),
+                };
                 let title = format!("{id}{place} {description}");
                 write_record(
                     &format!("{} [query={query}]", title.trim_end()),

@@ -4,7 +4,8 @@ use super::field::Id;
 use super::hsp_cells::frame_number;
 use super::subject_cells::{id, subject_id};
 use crate::content::{
-    Context, Gatherer, Layout, Needs, Origin, Query, QueryView, ReportedHsp, Subject, printed,
+    Context, Gatherer, Layout, Name, Needs, Origin, Query, QueryView, ReportedHsp, Subject,
+    printed, query_defline,
 };
 use karlin_core::Result;
 use karlin_db::Database;
@@ -84,6 +85,13 @@ impl<'a> HitReader<'a> {
             .flat_map_iter(|subject| of_subject(view, &query, subject))
             .collect())
     }
+}
+
+/// The `qaccver` of the query that has this number, counted from 1, and this title.
+pub fn qaccver(origin: &Origin, number: usize, title: &str) -> String {
+    let defline = query_defline(origin, title);
+    let name = Name::of_query(origin, number, &defline);
+    id(&name, name.word(), Id::AccessionVersion)
 }
 
 fn of_subject(view: &QueryView, query: &str, subject: &Subject) -> Vec<Hit> {

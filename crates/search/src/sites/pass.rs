@@ -51,7 +51,8 @@ impl SiteSearch<'_> {
     ) -> Result<()> {
         let most_entries = ((self.memory / BYTES_PER_ENTRY) as usize).min(MOST_ENTRIES);
         let (alphabet, level) = (Alphabet::new(self.rules.matching), simd::chosen()?);
-        let (mut done, mut size) = (0, (most_entries / ENTRIES_PER_QUERY).max(1));
+        let largest = (most_entries / ENTRIES_PER_QUERY).max(1);
+        let (mut done, mut size) = (0, largest);
         while done < queries.len() {
             let batch = &queries[done..queries.len().min(done + size)];
             let (patterns, letters) = (patterns(batch, self.rules), self.database.totals().letters);
@@ -74,6 +75,8 @@ impl SiteSearch<'_> {
                 sink(done, sites)?;
                 done += 1;
             }
+            // The queries with many sites may be past.
+            size = largest.min(2 * size);
         }
         Ok(())
     }
@@ -181,6 +184,7 @@ impl<'a> Pass<'a> {
             sites.sort_by_key(|site| (site.oid, site.start, site.is_minus));
             if rules.gaps > 0 {
                 keep_distinct(sites, rules.gaps);
+                sites.retain(|site| !site.is_masked);
             }
         });
         Ok(Some(lists))
@@ -200,6 +204,7 @@ impl<'a> Pass<'a> {
             database,
             progress,
             mask,
+            rules,
             ..
         } = *self.search;
         let search = |segments: Vec<Segment>| {
@@ -218,7 +223,13 @@ impl<'a> Pass<'a> {
         let mut found: Vec<Found> = pieces.into_par_iter().map(search).collect::<Result<_>>()?;
         found.retain(|sites| !sites.is_empty());
         if let Some(algorithm) = mask {
-            drop_masked(&mut found, database, algorithm)?;
+            note_masked(&mut found, database, algorithm)?;
+            // With gaps, a masked site must first displace its worse alignments, which may avoid the mask.
+            if rules.gaps == 0 {
+                for sites in &mut found {
+                    *sites = Vec::from_iter(sites.drain(..).filter(|(_, site)| !site.is_masked));
+                }
+            }
         }
         Ok(found)
     }
@@ -268,23 +279,19 @@ impl<'a> Pass<'a> {
 }
 
 /// The sites come subject by subject, so the masks of each are read once.
-fn drop_masked(found: &mut [Found], database: &Database, algorithm: u32) -> Result<()> {
+fn note_masked(found: &mut [Found], database: &Database, algorithm: u32) -> Result<()> {
     let (mut oid, mut masks, mut length) = (None, Vec::new(), 0);
-    for sites in found {
-        for (query, site) in std::mem::take(sites) {
-            if oid.replace(site.oid) != Some(site.oid) {
-                (masks, length) = (
-                    database.masks(site.oid, algorithm)?,
-                    database.length(site.oid)?,
-                );
-            }
-            let Range { start, end } = site.range();
-            let next = masks.get(masks.partition_point(|mask| mask.end <= start));
-            let after_origin = masks.first().is_some_and(|mask| mask.start + length < end);
-            if next.is_none_or(|mask| mask.start >= end) && !after_origin {
-                sites.push((query, site));
-            }
+    for (_, site) in found.iter_mut().flatten() {
+        if oid.replace(site.oid) != Some(site.oid) {
+            (masks, length) = (
+                database.masks(site.oid, algorithm)?,
+                database.length(site.oid)?,
+            );
         }
+        let Range { start, end } = site.range();
+        let next = masks.get(masks.partition_point(|mask| mask.end <= start));
+        let after_origin = masks.first().is_some_and(|mask| mask.start + length < end);
+        site.is_masked = next.is_some_and(|mask| mask.start < end) || after_origin;
     }
     Ok(())
 }

@@ -381,6 +381,27 @@ fn many_queries_have_the_sites_that_chance_predicts_in_any_memory() {
 }
 
 #[test]
+fn batches_grow_again_after_a_repetitive_query() {
+    let (rules, progress) = (Rules::exact(Matching::Bases), Progress::default());
+    let database = database(Molecule::Dna, &[vec![0; 5000]]);
+    let mut queries = vec![Record::new("", vec![1; 12]); 64];
+    queries[0].residues.fill(0);
+    let search = SiteSearch {
+        memory: 1 << 19,
+        ..search(&rules, &database, &progress)
+    };
+    // The progress moves only between batches, which have 1, 2, 4 and then 8 queries.
+    let mut batches = Vec::new();
+    let note = |_, _| {
+        batches.push(progress.query_letters());
+        Ok(())
+    };
+    search.run(&queries, note).unwrap();
+    batches.dedup();
+    assert_eq!(batches.len(), 11);
+}
+
+#[test]
 fn an_ambiguous_subject_letter_matches_only_what_allows_all_of_it() {
     let matches = |matching: Matching, pair: &str| {
         let codes = matching.molecule().encode(pair);

@@ -19,6 +19,8 @@ pub struct Site {
     pub mismatches: u8,
     /// The letters that are inserted or deleted.
     pub gaps: u8,
+    /// Whether it has a letter in a mask. Such a site is never handed on.
+    pub(super) is_masked: bool,
     /// Sites are many and most have no gaps, so only the others keep their columns.
     gapped: Option<Box<Path>>,
 }
@@ -93,6 +95,7 @@ impl<'a> Verifier<'a> {
             is_minus: pattern.is_minus,
             mismatches,
             gaps: (inserted + deleted) as u8,
+            is_masked: false,
             gapped: (inserted + deleted > 0).then(path),
         })
     }

@@ -1,4 +1,4 @@
-//! What the lines above an entry's features say of its name, its length and its molecule.
+//! What the lines above an entry's features say of its name, its length, its molecule and its shape.
 
 use crate::Molecule;
 
@@ -16,6 +16,7 @@ pub(super) struct Header {
     description: String,
     is_in_description: bool,
     is_protein: bool,
+    says_circular: bool,
     /// The stated number of letters, and the line that states it.
     pub length: Option<(usize, u64)>,
 }
@@ -41,6 +42,7 @@ impl Header {
             .filter(|word| !word.is_empty())
             .collect();
         let first = words.first().copied().unwrap_or_default();
+        let is_circular = |word: &&str| word.eq_ignore_ascii_case("circular");
         self.is_in_description = keyword == "DEFINITION";
         match keyword {
             "LOCUS" => {
@@ -48,10 +50,12 @@ impl Header {
                 self.is_run_together = place.is_some() && self.length.is_none();
                 let count = place.map_or(1, |place| place + usize::from(self.is_run_together));
                 self.name = words[..count.min(words.len())].join("_");
+                self.says_circular = words.iter().skip(count).any(is_circular);
             }
             "ID" => {
                 self.take_length(&words, number);
                 self.name = first.into();
+                self.says_circular = words.iter().skip(1).any(is_circular);
                 if let [_, "SV", version, ..] = words[..] {
                     self.version = format!("{first}.{version}");
                 }
@@ -88,6 +92,10 @@ impl Header {
             true => Molecule::Protein,
             false => Molecule::Dna,
         }
+    }
+
+    pub fn is_circular(&self) -> bool {
+        self.says_circular && !self.is_region && !self.is_protein
     }
 
     /// The id that the entry's FASTA form has, if it has one. `length` is that of its sequence.

@@ -11,7 +11,7 @@ mod header;
 mod tests;
 
 use super::lines::read_line;
-use crate::{Error, Molecule, Record, Result};
+use crate::{Error, Molecule, Record, Result, topology};
 use cds::Names;
 use entry::{Entry, starts_entry};
 use header::Header;
@@ -172,7 +172,10 @@ impl FlatFile {
         } else if own != self.wanted && !self.forced {
             "holds protein, not DNA; -force_molecule reads it as DNA anyway"
         } else {
-            let title = format!("{id} {}", entry.header.description());
+            let mut title = format!("{id} {}", entry.header.description());
+            if entry.header.is_circular() {
+                topology::mark_circular(&mut title);
+            }
             self.ready
                 .push_back(record(&title, entry.letters, self.wanted));
             return Ok(());

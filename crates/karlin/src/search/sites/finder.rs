@@ -50,14 +50,13 @@ pub(super) fn check_settings(
     })
 }
 
-/// The queries and the target, wherever a request names them. Unless `molecule` is `required`, it
-/// only decides between two databases of one name.
+/// The queries and the target, wherever a request names them. `molecule` only decides
+/// between two databases of one name.
 pub(super) fn find(
     queries: Option<Input>,
     target: Option<Target>,
     settings: &Settings,
     molecule: Molecule,
-    required: bool,
 ) -> Result<(Input, Found)> {
     if matches!(target, Some(Target::Open(_))) {
         settings.check_scope(&[Scope::Hits, Scope::Request])?;
@@ -69,7 +68,7 @@ pub(super) fn find(
         ..Request::default()
     };
     request.check()?;
-    let found = request.find_target(molecule, required)?;
+    let found = request.find_target(molecule, false)?;
     found.check(settings)?;
     let path = settings.query.as_deref().unwrap_or(Path::new("-"));
     Ok((request.queries.unwrap_or(path.into()), found))
@@ -200,6 +199,20 @@ impl Finder {
         &self.database.sequences
     }
 
+    /// An alias may state any number, and a file's records without letters do not count.
+    pub fn sequence_count(&self) -> u64 {
+        match self.database.name {
+            karlin_report::Target::File(_) => self.sequences().totals().sequences,
+            karlin_report::Target::Database(_) => self.sequences().oids().count() as u64,
+        }
+    }
+
+    /// The bytes to keep within.
+    pub fn memory(&self) -> u64 {
+        let granted = || memory::granted(self.sequences().mapped_bytes());
+        self.settings.memory.unwrap_or_else(granted)
+    }
+
     /// The files that no output may replace.
     pub fn inputs(&self) -> Vec<PathBuf> {
         [&self.database.files[..], &self.query_files].concat()
@@ -233,13 +246,11 @@ impl Finder {
     }
 
     fn search(&self, crosses_origins: bool) -> SiteSearch<'_> {
-        let database = self.sequences();
         SiteSearch {
             rules: &self.rules,
-            database,
+            database: self.sequences(),
             progress: self.watch.progress(),
-            memory: (self.settings.memory)
-                .unwrap_or_else(|| memory::granted(database.mapped_bytes())),
+            memory: self.memory(),
             mask: self.mask,
             crosses_origins,
         }

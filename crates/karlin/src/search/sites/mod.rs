@@ -15,6 +15,7 @@
 mod finder;
 pub mod pcr;
 mod queries;
+mod table;
 
 use super::request::Target;
 use crate::check::{given, positive, within};
@@ -25,12 +26,14 @@ use crate::tools::rounded;
 use crate::watch::Watch;
 use finder::Finder;
 use karlin_core::{Error, Molecule, Result};
-use karlin_report::{Format, Hit, HitReader, LiveReport, RowReader, Rows, Table};
+use karlin_report::{Format, Hit, HitReader, LiveReport, RowReader, Rows, Table, qaccver};
 pub use karlin_search::sites::PamSide;
 use karlin_search::sites::{Chance, MOST_GAPS, Matching, Pam, Rules};
 use karlin_search::{Options, QueryResult, Strand};
 
 const LONGEST_PAM: usize = 16;
+/// The settings that only a written report has use for.
+const OF_REPORTS: &str = "out outfmt html flank line_length";
 
 /// The fields are named as the flags of `karlin sites`.
 #[derive(Default)]
@@ -103,7 +106,6 @@ impl Request {
             self.target.take(),
             &self.settings,
             likely,
-            false,
         )?;
         let rules = self.rules(found.molecule())?;
         let queries = queries::read_queries(
@@ -173,6 +175,7 @@ impl Sites {
 
     /// Each query's sites, with its best subject first and each subject's best site first.
     pub fn hits(&self) -> Result<Vec<Hit>> {
+        self.finder.refuse(OF_REPORTS, "hits")?;
         let mut reader =
             HitReader::new(self.finder.origin(&self.options)?, self.finder.sequences())?;
         let mut hits = Vec::new();
@@ -186,8 +189,7 @@ impl Sites {
         table: &Table,
         mut sink: impl FnMut(Vec<Rows>) -> Result<()> + Send,
     ) -> Result<()> {
-        self.finder
-            .refuse("out outfmt html flank line_length", "hits")?;
+        self.finder.refuse(OF_REPORTS, "hits")?;
         let mut reader = RowReader::new(
             table,
             self.finder.origin(&self.options)?,
@@ -239,9 +241,11 @@ impl Sites {
             "-summary",
         )?;
         let Finder { rules, queries, .. } = &self.finder;
+        let origin = self.finder.origin(&self.options)?;
         let (chance, mut counts) = (Chance::new(rules, self.finder.sequences()), Vec::new());
         self.finder.run(false, |number, sites| {
             let (query, first) = (&queries[number], counts.len());
+            let name = qaccver(&origin, number + 1, &query.title);
             let places = chance.places(query.residues.len());
             for (gaps, chances) in chance.at_one_place(&query.residues).into_iter().enumerate() {
                 counts.extend(
@@ -249,7 +253,7 @@ impl Sites {
                         .into_iter()
                         .enumerate()
                         .map(|(mismatch, chance)| Count {
-                            qaccver: query.id().into(),
+                            qaccver: name.clone(),
                             mismatch,
                             gaps,
                             sites: 0,

@@ -22,9 +22,9 @@ use crate::search::request::Target;
 use crate::settings::{Setting, Settings};
 use crate::watch::Watch;
 use karlin_core::{Error, Molecule, Record, Result};
-use karlin_db::{Defline, Taxonomy};
-use karlin_report::ProductReader;
+use karlin_db::{Database, Defline, Taxonomy};
 pub use karlin_report::{Product, ProductFormat};
+use karlin_report::{ProductReader, qaccver, with_commas};
 use karlin_search::sites::{Amplicon, Matching, Reaction, Rules};
 use karlin_stats::melting::Buffer;
 use std::collections::{BTreeMap, BTreeSet};
@@ -32,8 +32,11 @@ use std::io::Write;
 use std::ops::RangeInclusive;
 
 const USUAL_MAX_LENGTH: usize = 4000;
-/// So many products are formatted at a time.
+/// Up to so many products, with up to so many bases, are formatted at a time.
 const BATCH: usize = 1 << 13;
+const BATCH_BASES: usize = 1 << 24;
+/// A product without its bases, with room for sorting and joining their lists.
+const BYTES_PER_PRODUCT: u64 = 256;
 
 /// The fields are named as the flags of `karlin pcr`.
 #[derive(Default)]
@@ -72,6 +75,8 @@ pub struct Pcr {
     buffer: Buffer,
     circular: bool,
     trim_primers: bool,
+    /// The flags that were given, of those that the coverage has no use for.
+    of_products: Vec<&'static str>,
 }
 
 /// How many of a taxon's sequences a pair amplifies.
@@ -93,16 +98,16 @@ impl Request {
         positive("max_expected", self.max_expected, f64::INFINITY)?;
         let (buffer, lengths) = (self.buffer()?, self.lengths()?);
         let typed = self.typed_pair()?;
+        let of_products = given!(self: trim_primers monovalent divalent primer_conc).0;
         let table = self.pairs.take().unwrap_or(Input::Text(Vec::new()));
         let (table, found) = finder::find(
             Some(table),
             self.target.take(),
             &self.settings,
             Molecule::Dna,
-            true,
         )?;
         let (mut names, mut primers) = (Vec::new(), Vec::new());
-        for (name, pair) in typed.into_iter().chain(queries::read_pairs(&table)?) {
+        for (name, pair) in typed.into_iter().chain(queries::read_pairs(&table, watch)?) {
             let roles = ["forward", "reverse"].into_iter().zip(pair);
             primers.extend(roles.map(|(role, codes)| Record::new(format!("{name}:{role}"), codes)));
             names.push(name);
@@ -121,6 +126,7 @@ impl Request {
             buffer,
             circular: self.circular,
             trim_primers: self.trim_primers,
+            of_products,
         })
     }
 
@@ -184,8 +190,16 @@ impl Request {
 impl Pcr {
     /// Each pair's products, in the order of the subjects and of their places there.
     pub fn products(&self) -> Result<Vec<Product>> {
+        self.finder.refuse("out", "products")?;
         let (reader, mut products) = (self.reader(None)?, Vec::new());
+        let (memory, mut bytes) = (self.finder.memory(), 0);
         self.run(|name, amplicons| {
+            let size = |amplicon: &Amplicon| 2 * BYTES_PER_PRODUCT + amplicon.range.len() as u64;
+            bytes += amplicons.iter().map(size).sum::<u64>();
+            if bytes > memory {
+                let count = with_commas((products.len() + amplicons.len()) as u64);
+                return Err(too_many(format!("{count} products with their bases")));
+            }
             reader
                 .products(name, &amplicons)
                 .map(|found| products.extend(found))
@@ -209,7 +223,9 @@ impl Pcr {
         let mut count = 0;
         self.run(|name, amplicons| {
             count += amplicons.len();
-            for batch in amplicons.chunks(BATCH) {
+            let longest = amplicons.iter().map(|amplicon| amplicon.range.len()).max();
+            let size = (BATCH_BASES / longest.unwrap_or(1)).clamp(1, BATCH);
+            for batch in amplicons.chunks(size) {
                 reader
                     .texts(format, name, batch)?
                     .iter()
@@ -222,37 +238,39 @@ impl Pcr {
 
     /// For each pair, its coverage of the whole target, and then of each taxon that labels a sequence.
     pub fn coverage(&self) -> Result<Vec<Coverage>> {
+        if let Some(flag) = self.of_products.first() {
+            return Err(Error::input(format!(
+                "-{flag} cannot be used with -summary"
+            )));
+        }
         let (database, taxonomy) = (self.finder.sequences(), Taxonomy::find()?);
-        let mut taxa = database.taxid_counts()?;
-        taxa.remove(&0);
-        let mut rows = Vec::new();
+        let (all, taxa) = (self.finder.sequence_count(), taxid_counts(database)?);
+        let origin = self.finder.origin(&self.finder.rules.options())?;
+        let (mut rows, mut number) = (Vec::new(), 0);
         self.run(|name, amplicons| {
+            number += 1;
+            let name = qaccver(&origin, number, name);
             // The sequences that are amplified and their products, by taxon.
             let mut found: BTreeMap<Option<u32>, (u64, u64)> = BTreeMap::new();
             for own in amplicons.chunk_by(|one, other| one.oid == other.oid) {
-                let deflines = if taxa.is_empty() {
-                    Vec::new()
-                } else {
-                    database.deflines(own[0].oid)?
+                let taxids = match taxa.is_empty() {
+                    true => BTreeSet::new(),
+                    false => taxids(database, own[0].oid)?,
                 };
-                let taxids = deflines.iter().flat_map(Defline::taxids).map(Some);
-                for taxid in BTreeSet::from_iter(taxids.chain([None])) {
+                for taxid in taxids.into_iter().map(Some).chain([None]) {
                     let (amplified, products) = found.entry(taxid).or_default();
                     (*amplified, *products) = (*amplified + 1, *products + own.len() as u64);
                 }
             }
             let of_taxa = taxa.iter().map(|(&taxid, &count)| (Some(taxid), count));
-            for (staxid, sequences) in [(None, database.totals().sequences)]
-                .into_iter()
-                .chain(of_taxa)
-            {
+            for (staxid, sequences) in [(None, all)].into_iter().chain(of_taxa) {
                 let (amplified, products) = found.get(&staxid).copied().unwrap_or_default();
                 let names = staxid
                     .map(|taxid| taxonomy.names(taxid))
                     .transpose()?
                     .flatten();
                 rows.push(Coverage {
-                    qaccver: name.into(),
+                    qaccver: name.clone(),
                     staxid,
                     ssciname: names.map(|names| names.scientific),
                     sequences,
@@ -300,6 +318,7 @@ impl Pcr {
             lengths: self.lengths.clone(),
             buffer: self.buffer,
             all_circular: self.circular,
+            most_products: (self.finder.memory() / BYTES_PER_PRODUCT) as usize,
         };
         let mut waiting = None;
         self.finder.run(true, |number, sites| {
@@ -308,13 +327,50 @@ impl Pcr {
                 return Ok(());
             };
             let primers = [number - 1, number].map(|at| &self.finder.queries[at].residues[..]);
-            let mut amplicons = reaction.amplicons(primers, [forward, sites])?;
+            let name = &self.names[number / 2];
+            let Some(mut amplicons) = reaction.amplicons(primers, [forward, sites])? else {
+                let most = with_commas(reaction.most_products as u64);
+                return Err(too_many(format!(
+                    "the products of '{name:.60}', of which there are over {most},"
+                )));
+            };
             if self.trim_primers {
                 amplicons.retain(|amplicon| !amplicon.insert().is_empty());
             }
-            sink(&self.names[number / 2], amplicons)
+            sink(name, amplicons)
         })
     }
+}
+
+fn too_many(products: String) -> Error {
+    Error::input(format!(
+        "{products} do not fit in memory: lower -max_length or -mismatches, or raise -memory"
+    ))
+}
+
+/// Those of the deflines that the filters show.
+fn taxids(database: &Database, oid: u32) -> Result<BTreeSet<u32>> {
+    Ok(database
+        .deflines(oid)?
+        .iter()
+        .flat_map(Defline::taxids)
+        .collect())
+}
+
+/// How many sequences have each taxid among their [`taxids`].
+fn taxid_counts(database: &Database) -> Result<BTreeMap<u32, u64>> {
+    let mut counts = database.taxid_counts()?;
+    // The database's tables count hidden deflines too.
+    if database.is_filtered() && counts.len() > 1 {
+        counts.clear();
+        for oid in database.oids() {
+            for taxid in taxids(database, oid)? {
+                *counts.entry(taxid).or_default() += 1;
+            }
+        }
+    }
+    counts.remove(&0);
+    Ok(counts)
 }
 
 impl Coverage {

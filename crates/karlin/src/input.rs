@@ -111,6 +111,11 @@ impl Unread {
         }
     }
 
+    /// See [`Source::is_annotated_dna`].
+    pub(crate) fn is_annotated_dna(&self) -> bool {
+        matches!(&self.first, Opened::File(source) if source.is_annotated_dna())
+    }
+
     /// The molecule of these sequences as queries of a target of that molecule.
     pub fn molecule_against(&self, target: Molecule) -> Molecule {
         match (&self.first, target) {

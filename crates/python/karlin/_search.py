@@ -47,8 +47,11 @@ def rbh(
     one: Sequences, other: Sequences | Database, *, fields: Fields = None, **flags: Flag
 ) -> Hits:
     """The reciprocal best hits of two proteomes, as by `karlin rbh`: a hit for each pair."""
-    database, flags = _open(other, flags)
-    return database.rbh(one, fields=fields, **flags)
+    database, left = _open(other, flags)
+    is_named = flags.get("program") or flags.get("task")
+    if database._opened.has_unread_proteins and not is_named:
+        database, _ = _open(other, {**flags, "program": "blastp"})
+    return database.rbh(one, fields=fields, **left)
 
 
 def report(

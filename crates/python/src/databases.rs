@@ -35,6 +35,11 @@ impl Database {
     }
 
     #[getter]
+    fn has_unread_proteins(&self) -> bool {
+        self.0.has_unread_proteins()
+    }
+
+    #[getter]
     fn title(&self) -> &str {
         self.0.title()
     }
@@ -114,11 +119,19 @@ impl Database {
         let masks = keywords.take::<String>("mask_sequence_with")?;
         let masks = masks.map(|name| self.0.sequences().mask_algorithm(&name));
         let strands = [("plus", false), ("minus", true)];
+        let minus = keywords.choice("strand", &strands)?.unwrap_or(false);
+        let range = keywords.read("range", |text| {
+            let mut view = View {
+                minus,
+                ..View::default()
+            };
+            view.set_range(text).map(|()| view.range)
+        })?;
         Ok(Fetch {
             entries: (taxa.transpose().map_err(exception)?).map_or(Entries::All, Entries::Taxa),
             view: View {
-                range: keywords.read("range", parse_range)?,
-                minus: keywords.choice("strand", &strands)?.unwrap_or(false),
+                range: range.flatten(),
+                minus,
                 mask_algorithm: masks.transpose().map_err(exception)?,
             },
             // An entry has one id, which should be the one that was asked for.
@@ -168,8 +181,8 @@ pub fn open(target: Given, keywords: search::Keywords) -> PyResult<Job> {
     })
 }
 
-fn send_built(name: &Path, molecule: Molecule, watch: &Watch, send: Sender) -> Result<()> {
-    let database = karlin::Database::open_built(&name.to_string_lossy(), molecule, watch)?;
+fn send_built(name: &Path, molecule: Molecule, send: Sender) -> Result<()> {
+    let database = karlin::Database::open_built(&name.to_string_lossy(), molecule)?;
     send(Box::new(|py| Database(database).into_py_any(py)))
 }
 
@@ -215,7 +228,7 @@ pub fn build(
             let ids = first_few(&empty);
             watch.warn(format!("records without letters were left out: {ids}"));
         }
-        send_built(&out, molecule, watch, send)
+        send_built(&out, molecule, send)
     })
 }
 
@@ -238,7 +251,7 @@ pub fn alias(members: Vec<String>, out: PathBuf, keywords: Keywords) -> PyResult
         return Err(refusal("an alias takes only one list".into()));
     }
     keywords.finish()?;
-    Job::start(move |watch, send| {
+    Job::start(move |_, send| {
         let first = members.first();
         let first =
             first.ok_or_else(|| Error::input("no database is named to make an alias of"))?;
@@ -251,7 +264,7 @@ pub fn alias(members: Vec<String>, out: PathBuf, keywords: Keywords) -> PyResult
             list: lists.pop(),
         };
         alias.write(&[])?;
-        send_built(&alias.out, molecule, watch, send)
+        send_built(&alias.out, molecule, send)
     })
 }
 

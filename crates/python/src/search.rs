@@ -5,7 +5,7 @@ use crate::given::Given;
 use crate::hits;
 use crate::job::{Job, exception};
 use karlin::settings::{Scope, TABLE};
-use karlin::{Error, Format, Input, Request, Settings, Table, Watch};
+use karlin::{Error, Format, Input, Request, Settings, Summary, Table, Watch};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use std::ffi::OsString;
@@ -37,6 +37,10 @@ fn report_settings(keywords: Keywords) -> PyResult<Settings> {
 
 fn warn_of_notes(settings: &Settings, watch: &Watch) {
     settings.report_notes().iter().for_each(|it| watch.warn(it));
+}
+
+fn warn_of_cut(summary: Summary, watch: &Watch) {
+    summary.note_of_cut.inspect(|note| watch.warn(note));
 }
 
 fn request(database: &Database, queries: Option<Given>, settings: Settings) -> PyResult<Request> {
@@ -89,7 +93,8 @@ pub fn search(
                 hits::make(hit_type.bind(py), &names, rows)?.into_py_any(py)
             }))
         };
-        search.rows(&table, sink).map(drop)
+        warn_of_cut(search.rows(&table, sink)?, watch);
+        Ok(())
     })
 }
 
@@ -104,7 +109,8 @@ pub fn report(
     let request = request(database, queries, report_settings(keywords)?)?;
     Job::start(move |watch, _| {
         warn_of_notes(&request.settings, watch);
-        request.prepare(watch)?.write_report(call).map(drop)
+        warn_of_cut(request.prepare(watch)?.write_report(call)?, watch);
+        Ok(())
     })
 }
 

@@ -49,6 +49,7 @@ def test_parts_strands_and_taxa_are_fetched() -> None:
     assert database["g2"].fasta() == f">g2\n{SMALL['g2']}\n"
     assert (database["g1", 1, 3].seq, database["g1", 3, 1].seq) == ("AAC", "GTT")
     assert database.fetch("g1", range=(1, 3), strand="minus")[0].seq == "GTT"
+    assert database.fetch("g1", range=(3, 1), strand="minus")[0].seq == "GTT"
     assert [one.id for one in database.fetch(("g2", "g1", "g2"))] == ["g2", "g1", "g2"]
     assert [
         one.id for one in database.fetch(taxids=[210], no_taxid_expansion=True)

@@ -212,6 +212,14 @@ def test_faults_are_named(
         karlin.search(query, target, **flags)
 
 
+def test_a_cut_list_is_a_warning_unless_its_length_was_given() -> None:
+    query = str(RECORDS[0].seq[:60])
+    copies = [query] * 501
+    with pytest.warns(karlin.KarlinWarning, match="cut at 500 subjects"):
+        assert len(karlin.search(query, copies, max_hsps=1)) == 500
+    assert len(karlin.search(query, copies, max_hsps=1, max_target_seqs=500)) == 500
+
+
 def test_warning_points_at_the_caller() -> None:
     with pytest.warns(karlin.KarlinWarning, match="left out") as caught:
         karlin.search("My proteins, 2024:\n" + Path(QUERIES).read_text(), SUBJECTS)

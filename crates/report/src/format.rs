@@ -6,7 +6,7 @@ use crate::intervals::{Features, Notation, Paf};
 use crate::lca::{Lca, LcaWriter};
 use crate::sam::SamWriter;
 use crate::sam::line::Sam;
-use crate::sequences::{Fasta, Msa};
+use crate::sequences::{self, Fasta, Msa};
 use crate::tabular::screen::{Screen, ScreenWriter};
 use crate::tabular::table::Table;
 use crate::text::markup::Markup;
@@ -20,6 +20,7 @@ use karlin_search::{Options, Program};
 use std::path::Path;
 use std::str::FromStr;
 
+const TEXT_LINE_LENGTH: usize = 60;
 const NO_SEQ_ALIGN: &str = "Seq-align output is not supported; use 15 (JSON) or 16 (XML)";
 const NO_ORGANISMS: &str = "the organism report is not supported; use '6 std staxid ssciname'";
 
@@ -125,6 +126,24 @@ impl Format {
     /// Whether this is one of the formats for reading, with a list of descriptions.
     pub fn is_text(&self) -> bool {
         matches!(self, Self::Text(_) | Self::Page)
+    }
+
+    /// Whether it goes by a name, where BLAST+'s formats have numbers.
+    pub fn is_named(&self) -> bool {
+        self.is_fasta() || matches!(self, Self::Features(_) | Self::Paf | Self::Lca(_))
+    }
+
+    /// Whether it is FASTA, aligned or not.
+    pub fn is_fasta(&self) -> bool {
+        matches!(self, Self::Fasta(_) | Self::Msa)
+    }
+
+    /// The letters or columns in a line, unless a setting gives them.
+    pub fn usual_line_length(&self) -> usize {
+        match self.is_fasta() {
+            true => sequences::LINE_LENGTH,
+            false => TEXT_LINE_LENGTH,
+        }
     }
 
     /// Whether it shows each alignment on its own, for reading.

@@ -240,7 +240,8 @@ def write_plasmid(folder: Path) -> list[Path]:
 
 
 def test_a_long_query_has_a_row_for_each_locus(show: Show, tmp_path: Path) -> None:
-    page = show("search", *write_plasmid(tmp_path), "-evalue", 1e-20)
+    flags = ["-evalue", 1e-20, "-max_target_seqs", 500]
+    page = show("search", *write_plasmid(tmp_path), *flags)
     expect(column(page, "Subject")).to_have_text(["a0", "b0", "c0"])
     expect(column(page, "Strand")).to_have_text(["plus", "minus", "plus"])
     expect(column(page, "Other subjects")).to_have_text(["299", "1", "0"])

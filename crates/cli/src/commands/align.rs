@@ -2,7 +2,7 @@
 
 use crate::command::{Call, Command, Run};
 use crate::flags::{SchemeFlags, Threads, choice, files_or_letters, request};
-use karlin::align::{Aligner, LINE_LENGTH, Mode, Outcome};
+use karlin::align::{Aligner, Mode, Outcome};
 use karlin::output::{self, PlotFile, write_all, write_error};
 use karlin::settings::values;
 use karlin::{Result, Strand};
@@ -169,7 +169,7 @@ impl Flags {
     ) -> Result<()> {
         let (database, mut origin) = aligner.as_search(self.subjects.display().to_string())?;
         origin.command_line = call.command_line();
-        let layout = Layout::whole(LINE_LENGTH);
+        let layout = Layout::whole(format.usual_line_length());
         let mut report =
             LiveReport::create(format.clone(), layout, origin, &database, &self.out, files)?;
         run(&mut |query, outcomes| report.add(aligner.query_result(query, outcomes)))?;

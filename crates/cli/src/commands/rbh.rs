@@ -1,6 +1,6 @@
 //! `karlin rbh`: the reciprocal best hits of two sets of sequences.
 
-use super::search::{COLUMNS, operand, read, tell_notes};
+use super::search::{COLUMNS, execute, operand, read};
 use crate::command::{Call, Command};
 use crate::flags::table;
 use clap::ArgMatches;
@@ -23,7 +23,7 @@ pub const COMMAND: Command = Command::with(
 /// The flags that other searches take stay, hidden, so that an error can say that they do not apply.
 fn define(bare: clap::Command) -> clap::Command {
     let bare = bare.args([
-        operand("A", "Proteins or genes, in a file; - is standard input"),
+        operand("A", "Proteins or genes, in a file, or a genome in GenBank or EMBL format for its proteins; - is standard input"),
         operand("B", "Those of the other organism, in a file or a database"),
     ]);
     let is_foreign = |name: &str| {
@@ -52,7 +52,6 @@ fn run(matches: &ArgMatches, call: &Call) -> Result<()> {
     settings
         .outfmt
         .get_or_insert_with(|| Format::Table(Table::with_header(COLUMNS)));
-    tell_notes(&settings, call);
     let request = Request {
         queries: Some(queries.into()),
         target: Some(Target::Input(target.into())),
@@ -61,10 +60,5 @@ fn run(matches: &ArgMatches, call: &Call) -> Result<()> {
         reciprocal: true,
         ..Request::default()
     };
-    let summary = request
-        .prepare(&call.watch)?
-        .write_report(call.command_line())?;
-    call.console.end_bar();
-    summary.stages.inspect(|stages| eprintln!("{stages}"));
-    Ok(())
+    execute(request, call)
 }

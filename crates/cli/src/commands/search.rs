@@ -217,7 +217,7 @@ fn run_automatic(matches: &ArgMatches, call: &Call) -> Result<()> {
         (false, several) => Some(Input::Several(several.iter().map(Input::from).collect())),
     };
     if settings.outfmt.is_none() && settings.shard.is_none() {
-        settings.outfmt = Some(overview(&settings, targets.len() > 1));
+        settings.outfmt = Some(overview(&settings));
     }
     let request = Request {
         target: target.map(Target::Input),
@@ -229,11 +229,10 @@ fn run_automatic(matches: &ArgMatches, call: &Call) -> Result<()> {
 }
 
 /// The table of `karlin search`, for a person or for a pipe.
-fn overview(settings: &Settings, has_several_targets: bool) -> Format {
+fn overview(settings: &Settings) -> Format {
     const SCREEN_ROWS: usize = 20;
     if settings.out() != Path::new("-") || !stdout().is_terminal() {
-        let file = if has_several_targets { " sfile" } else { "" };
-        return Format::Table(Table::with_header(&format!("{COLUMNS}{file}")));
+        return Format::Table(Table::with_header(COLUMNS));
     }
     Format::Screen(Screen {
         width: terminal::width(stdout()),
@@ -279,20 +278,24 @@ fn advice_for_primers(summary: &Summary) -> Option<String> {
     ))
 }
 
-fn execute(request: Request, call: &Call) -> Result<()> {
+pub fn execute(request: Request, call: &Call) -> Result<()> {
     tell_notes(&request.settings, call);
     let (settings, automatic, stopwatch) =
         (&request.settings, request.automatic, Stopwatch::start());
     let has_target =
         request.target.is_some() || settings.db.is_some() || settings.subject.is_some();
-    if has_target && settings.query_file().is_none_or(|path| path == "-") && stdin().is_terminal() {
+    let query = request
+        .queries
+        .as_ref()
+        .map_or(settings.query_file(), Input::path);
+    if has_target && query.is_none_or(|path| path == "-") && stdin().is_terminal() {
         call.note("there is no -query: type or paste the queries, and end with Ctrl-D");
     }
-    // The table on a terminal says so itself, under each list.
-    let tells_of_cuts = automatic
-        && !settings.sets_list_length()
-        && !matches!(settings.outfmt, Some(Format::Screen(_)));
-    let search = request.prepare(&call.watch)?;
+    let has_usual_table = settings.outfmt.as_ref().is_some_and(Format::is_overview);
+    let mut search = request.prepare(&call.watch)?;
+    if has_usual_table {
+        search.label_rows()?;
+    }
     if automatic {
         let (command, why) = (search.command(), search.explanation());
         call.console.tell("Note", format_args!("{command} ({why})"));
@@ -306,14 +309,7 @@ fn execute(request: Request, call: &Call) -> Result<()> {
     if summary.queries == 0 {
         call.note("there are no queries in the input");
     }
-    if tells_of_cuts && summary.cut_lists > 0 {
-        let which = match summary.cut_lists {
-            1 => "1 query".into(),
-            count => format!("{count} queries"),
-        };
-        let limit = summary.max_subjects;
-        let note =
-            format!("for {which}, a list is cut at {limit} subjects; -max_target_seqs sets that");
+    if let Some(note) = &summary.note_of_cut {
         call.console.tell("Note", note);
     }
     if let Some(advice) = advice_for_primers(&summary) {

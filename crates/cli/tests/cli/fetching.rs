@@ -95,4 +95,75 @@ fn a_genbank_file_is_searched_and_fetched_as_dna_or_as_its_proteins() {
         let letters = sandbox.output(&format!("blastdbcmd -db {db} -entry T_1 -outfmt %s"));
         assert_eq!(letters, "MTHPVTLLDGQALAYDIEKD\n");
     }
+    sandbox.fails("blastdbcmd -db g.gb -entry T_1", 1, "add -dbtype prot");
+    for (command, note, row) in [
+        ("rbh g.gb g.gb", "blastp -task blastp-fast (", "T_1\tT_1\t"),
+        (
+            "rbh g.gb g.gb -program blastn",
+            "blastn -task blastn (",
+            "c1\tc1\t",
+        ),
+        (
+            "search g.gb g.gb -num_iterations 2",
+            "psiblast (",
+            "\tround\nT_1\tT_1\t",
+        ),
+    ] {
+        let outcome = sandbox.run(command);
+        assert!(outcome.stderr.contains(note), "{}", outcome.stderr);
+        assert!(outcome.stdout.contains(row), "{}", outcome.stdout);
+    }
+}
+
+#[test]
+fn the_rows_of_a_search_fetch_its_letters_past_hyphens() {
+    let sandbox = Sandbox::new();
+    let (gene, other_strand) = (
+        "ATGACCCATCCGGTTACGCTGTTAGATGGTCAAG",
+        "CTTGACCATCTAACAGCGTAACCGGATGGGTCAT",
+    );
+    sandbox.write("gene.fa", gene);
+    sandbox.write(
+        "s.fa",
+        format!(">a\nCC----CC{gene}\n>b\n--GG{other_strand}--G\n"),
+    );
+    for search in ["blastn -subject", "blastn -db", "search -db"] {
+        let flags = "-query gene.fa -evalue 1e-9 -outfmt '6 saccver sstart send sstrand'";
+        let rows = sandbox.run(&format!("{search} s.fa {flags}")).stdout;
+        assert_eq!(rows, "b\t36\t3\tminus\na\t5\t38\tplus\n", "{search}");
+        sandbox.write("batch", rows + "b 36 3\n");
+        let letters = sandbox.output("blastdbcmd -db s.fa -entry_batch batch -outfmt %s");
+        assert_eq!(letters, format!("{gene}\n").repeat(3));
+    }
+    for (line, words) in [
+        ("b 36 3 plus", "runs backward"),
+        ("b 36", "a range is written"),
+    ] {
+        sandbox.write("batch", line);
+        sandbox.fails("blastdbcmd -db s.fa -entry_batch batch", 1, words);
+    }
+}
+
+#[test]
+fn files_that_share_an_id_are_not_confused() {
+    let sandbox = Sandbox::new();
+    let gene = "ATGACCCATCCGGTTACGCTGTTAGATGGTCAAG";
+    sandbox.write("a.fa", format!(">contig_1\n{gene}\n"));
+    sandbox.write("b.fa", format!(">contig_1\nCC{gene}\n"));
+    sandbox.write("batch", "contig_1 1-3\n");
+    let fetch = "blastdbcmd -db 'a.fa b.fa' -entry_batch batch -outfmt %s";
+    sandbox.fails(fetch, 1, "2 sequences have this id (-get_dups");
+    assert_eq!(sandbox.output(&format!("{fetch} -get_dups")), "ATG\nCCA\n");
+    let search = "-query a.fa -db 'a.fa b.fa' -evalue 1e-9";
+    let rows = sandbox.output(&format!("blastn {search} -outfmt '6 sstart sfile'"));
+    assert_eq!(rows, "3\tb.fa\n1\ta.fa\n");
+    assert!(
+        sandbox
+            .run(&format!("search {search}"))
+            .stdout
+            .contains("\tsfile\n")
+    );
+    let as_protein = "blastp -query examples/protein_queries.fa -db 'a.fa examples/contig.fa'";
+    sandbox.fails(as_protein, 1, "-force_molecule");
+    sandbox.output(&format!("{as_protein} -force_molecule"));
 }

@@ -95,3 +95,32 @@ fn shards_and_archives_give_the_loci_of_one_search() {
     let text = sandbox.output(&format!("{stored} -num_descriptions 2 -num_alignments 1"));
     assert_eq!(counts(&text), [3, 3, 3]);
 }
+
+#[test]
+fn a_filter_on_identity_finds_an_exact_allele_behind_any_number_of_longer_ones() {
+    let sandbox = Sandbox::new();
+    let bases: String = sandbox.read("examples/contig.fa").lines().skip(1).collect();
+    let longer = format!(">longer\n{}N{}\n", &bases[100..160], &bases[161..220]);
+    sandbox.write(
+        "alleles.fa",
+        format!("{}>exact\n{}\n", longer.repeat(560), &bases[120..200]),
+    );
+    let search = "search examples/contig.fa alleles.fa -evalue 1e-9 -perc_identity 100";
+    assert_eq!(
+        sandbox.run(&format!("{search} -outfmt '6 sseqid'")).stdout,
+        "exact\n"
+    );
+}
+
+#[test]
+fn the_page_has_25_subjects_at_a_locus_unless_told_otherwise() {
+    let sandbox = with_alleles();
+    for (flags, count) in [("", 25), ("-max_target_seqs 40", 40)] {
+        let search = format!("search examples/contig.fa alleles.fa -evalue 1e-9 -html {flags}");
+        let page = sandbox.run(&search).stdout;
+        let subjects =
+            ["a", "b", "c"].map(|gene| page.matches(&format!("\"id\":\"{gene}_")).count());
+        assert_eq!(subjects, [count, count, 2]);
+        assert!(page.contains(&format!("cut at the best {count}.")));
+    }
+}

@@ -21,7 +21,8 @@ fn a_streamed_database_gives_the_same_hits_in_more_passes() {
         })
         .unwrap();
         let molecule = task.program().query_molecule();
-        let database = Database::open(sandbox.path(name).to_str().unwrap(), molecule).unwrap();
+        let database =
+            Database::open_built(sandbox.path(name).to_str().unwrap(), molecule).unwrap();
         let search = |bytes: u64| {
             let source =
                 Source::open(sandbox.path(&format!("examples/{name}_queries.fa"))).unwrap();

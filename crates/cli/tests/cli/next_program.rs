@@ -61,7 +61,7 @@ fn features_lie_on_the_dna_unless_told_otherwise() {
     assert_eq!(
         run("blastn", "gene", "contig", "gff"),
         "##gff-version 3\nc%281%29\tblastn\tnucleotide_match\t11\t130\t222.7\t-\t.\t\
-         Name=g%3B1;Target=g%3B1 1 120;identity=100.000;evalue=1.28e-63;Note=a%3Db%2C 5%25 %C3%A9\n"
+         Name=g%3B1;Target=g%3B1 1 120;identity=100.000;evalue=1.28e-63;Note=a%3Db%2C 5%25 é\n"
     );
     let paf = run("tblastn", "protein", "contig", "paf");
     assert!(paf.starts_with("p\t40\t0\t40\t-\tc(1)\t135\t10\t130\t120\t120\t255\tAS:i:"));
@@ -177,4 +177,60 @@ fn each_query_has_an_alignment_of_its_last_round() {
     sandbox.output("psiblast -in_msa family.afa -subject examples/protein_subjects.fa");
     sandbox.fails(&format!("{search} -outfmt msa"), 1, "a file of its own");
     sandbox.fails(&format!("{search} -out x -out_msa x"), 1, "x");
+}
+
+#[test]
+fn a_name_in_gff_is_encoded_less_than_a_target() {
+    let sandbox = planted();
+    sandbox.write("aac.fa", format!(">aac(6')-Ib_β\n{GENE}\n"));
+    let gff = sandbox.output("blastn -query aac.fa -subject contig.fa -outfmt gff");
+    assert!(
+        gff.contains("\tName=aac(6')-Ib_β;Target=aac%286%27%29-Ib_%CE%B2 1 120;"),
+        "{gff}"
+    );
+}
+
+#[test]
+fn several_targets_are_told_apart() {
+    let sandbox = planted();
+    sandbox.write("E.coli, 1.fna", sandbox.read("contig.fa"));
+    let search = "search gene.fa contig.fa 'E.coli, 1.fna' -evalue 1e-9 -outfmt";
+    for (format, labels) in [
+        ("msa", [">contig|c_1_\n", ">E.coli__1|c_1_\n"]),
+        ("fasta", [" [file=contig.fa]\n", " [file=E.coli, 1.fna]\n"]),
+        ("gff", [";file=contig.fa;", ";file=E.coli%2C 1.fna;"]),
+    ] {
+        let text = sandbox.run(&format!("{search} {format}")).stdout;
+        assert!(labels.iter().all(|label| text.contains(label)), "{text}");
+    }
+}
+
+#[test]
+fn flags_of_the_layout_work_or_are_refused() {
+    let sandbox = planted();
+    let search = "blastn -query gene.fa -subject contig.fa -outfmt";
+    for format in ["fasta", "msa"] {
+        for (flags, length) in [("", 80), ("-line_length 50", 50)] {
+            let text = sandbox.output(&format!("{search} {format} {flags}"));
+            assert_eq!(text.lines().nth(1), Some(&GENE[..length]));
+        }
+    }
+    for format in ["gff", "bed", "paf", "fasta", "msa", "lca"] {
+        sandbox.fails(
+            &format!("{search} {format} -html"),
+            1,
+            "-html cannot be used",
+        );
+    }
+}
+
+#[test]
+fn a_pair_with_nothing_in_common_has_no_record() {
+    let sandbox = Sandbox::new();
+    for (format, lines) in [("gff", 1), ("bed", 0), ("paf", 0), ("fasta", 0), ("msa", 2)] {
+        let text = sandbox.output(&format!(
+            "align AAAAAAAA CCCCCCCC -strand plus -outfmt {format}"
+        ));
+        assert_eq!(text.lines().count(), lines, "{text}");
+    }
 }

@@ -24,7 +24,7 @@ fn a_pair_must_be_best_both_ways_and_ties_stay() {
         format!(">x\n{x}\n>y\n{y}\n>z_part\n{z_part}\n>z1\n{z}\n>z2\n{z}\n"),
     );
     let pairs = |arguments| {
-        let rows = sandbox.output(&format!("rbh {arguments}"));
+        let rows = sandbox.run(&format!("rbh {arguments}")).stdout;
         let mut pairs: Vec<_> = rows.lines().map(|row| row.replace('\t', " ")).collect();
         pairs.sort();
         pairs
@@ -54,6 +54,31 @@ fn the_best_query_of_a_subject_may_rank_it_past_any_usual_list() {
     );
     let copies = format!(">copy\n{}\n", &whole[50..]).repeat(600);
     sandbox.write("b.fa", format!(">start\n{}\n{copies}", &whole[..45]));
-    let rows = sandbox.output("rbh a.fa b.fa -outfmt '6 qseqid sseqid'");
+    let rows = sandbox
+        .run("rbh a.fa b.fa -outfmt '6 qseqid sseqid'")
+        .stdout;
     assert_eq!(rows, "whole\tcopy\n".repeat(600));
+}
+
+#[test]
+fn the_optimal_score_decides_between_close_rivals() {
+    let sandbox = Sandbox::new();
+    let records = sandbox.read("examples/protein_queries.fa");
+    let whole: String = records.lines().skip(1).take(4).collect();
+    // The search stops at the insertion, and so finds `broken` shorter than `start`.
+    let broken = format!("{}{}{}", &whole[..150], "P".repeat(80), &whole[150..]);
+    sandbox.write("a.fa", format!(">whole\n{whole}\n"));
+    sandbox.write(
+        "b.fa",
+        format!(">start\n{}\n>broken\n{broken}\n", &whole[..160]),
+    );
+    for arguments in [
+        "a.fa b.fa -outfmt '6 qseqid sseqid'",
+        "b.fa a.fa -outfmt '6 sseqid qseqid'",
+    ] {
+        assert_eq!(
+            sandbox.run(&format!("rbh {arguments}")).stdout,
+            "whole\tbroken\n"
+        );
+    }
 }

@@ -196,7 +196,7 @@ fn the_library_checks_settings_as_the_command_does() {
 }
 
 #[test]
-fn a_fasta_file_as_database_is_read_as_makeblastdb_reads_it() {
+fn only_a_built_database_keeps_the_places_of_hyphens() {
     let sandbox = Sandbox::new();
     let bases = piece(&sandbox, "examples/dna_queries.fa", 50);
     sandbox.write("query.fa", &bases);
@@ -205,7 +205,7 @@ fn a_fasta_file_as_database_is_read_as_makeblastdb_reads_it() {
     let search = "blastn -query query.fa -dust no -outfmt '6 sstart slen' -db";
     assert_eq!(sandbox.output(&format!("{search} built")), "6\t55\n");
     let outcome = sandbox.run(&format!("{search} row.fa"));
-    assert_eq!(outcome.stdout, "6\t55\n");
+    assert_eq!(outcome.stdout, "3\t52\n");
     assert!(
         outcome.stderr.contains("'I' at line 2"),
         "{}",

@@ -126,7 +126,12 @@ impl Source {
 
     /// Whether nearly all the first letters are plain bases, however few they are.
     pub fn is_plain_dna(&self) -> bool {
-        self.percent("ACGTUN") >= 90 || self.stated == Some(Molecule::Dna)
+        self.percent("ACGTUN") >= 90 || self.is_annotated_dna()
+    }
+
+    /// Whether it is a GenBank or EMBL file of DNA, whose CDS features can be read as proteins.
+    pub fn is_annotated_dna(&self) -> bool {
+        self.stated == Some(Molecule::Dna)
     }
 
     /// Reads the records as `molecule`.
@@ -138,7 +143,7 @@ impl Source {
         // A peptide shows what it is in a few letters, but a few bases could be a peptide.
         let protein = self.shows_protein().then_some(Molecule::Protein);
         let found = protein.or(self.evident_molecule());
-        let is_refused = !forced && self.stated != Some(Molecule::Dna);
+        let is_refused = !forced && !self.is_annotated_dna();
         if let Some(found) = found.filter(|&found| found != molecule && is_refused) {
             let uses = match found {
                 Molecule::Protein => "blastp, a tblastn query, a blastx subject or -dbtype prot",

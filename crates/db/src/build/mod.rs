@@ -85,7 +85,7 @@ struct ClosedVolume {
 /// let mut builder = Builder::new(&path, BuildOptions::new(Dna, "Genes"))?;
 /// builder.add(&Dna.encode("ACGTN"), Defline::of_record("g1", Dna, false, 0), &Vec::new())?;
 /// builder.finish(&[])?;
-/// let database = Database::open(path.to_str().unwrap(), Dna)?;
+/// let database = Database::open_built(path.to_str().unwrap(), Dna)?;
 /// assert_eq!(Dna.decode(&database.residues(0, 0..5)?), "ACGTN");
 /// # Ok::<(), karlin_core::Error>(())
 /// ```

@@ -61,7 +61,7 @@ pub struct Database {
     /// What aliases tell the statistics to use in place of the totals; 0 where they do not.
     pub(crate) stated_for_statistics: Totals,
     pub(crate) parts: Vec<Part>,
-    /// The alias files that were read; or the FASTA files, where there was no database.
+    /// The alias files that were read.
     pub(crate) sources: Vec<PathBuf>,
     /// The lists and masks that aliases name.
     pub(crate) lists: Vec<PathBuf>,
@@ -74,8 +74,6 @@ pub struct Database {
     /// Whether its alias puts masks that are indexed by GI in place of the stored ones.
     pub(crate) has_gi_masks: bool,
     pub(crate) lower_case: Vec<Vec<Range<usize>>>,
-    /// What was odd in the FASTA file that stood in for a database.
-    pub(crate) warning: Option<String>,
 }
 
 impl Database {
@@ -95,13 +93,7 @@ impl Database {
             profiles: OnceLock::new(),
             has_gi_masks: false,
             lower_case: Vec::new(),
-            warning: None,
         }
-    }
-
-    /// What was odd in the FASTA file, if [`Self::open`] read one.
-    pub fn warning(&self) -> Option<&str> {
-        self.warning.as_deref()
     }
 
     pub fn molecule(&self) -> Molecule {

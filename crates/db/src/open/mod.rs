@@ -1,7 +1,7 @@
 //! Opening a database by its names.
 //!
 //! Each name is resolved to a tree of aliases and volumes ([`tree`]), and the trees are then joined into
-//! one database ([`assemble`]). A FASTA file becomes a database in memory ([`memory`]).
+//! one database ([`assemble`]). Records become a database in memory ([`memory`]).
 
 mod assemble;
 mod memory;
@@ -12,7 +12,6 @@ use crate::format::alias::{Alias, split_names};
 use crate::format::stem::{KINDS, Stem, extension};
 use crate::search_path::SearchPath;
 use assemble::assemble;
-use karlin_core::input::{Reader, Source};
 use karlin_core::{Error, Molecule, Result};
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
@@ -109,64 +108,21 @@ impl SearchPath {
         let found = Resolver::undisturbed(molecule, self, |resolver| resolver.find(name));
         !matches!(found, Ok(None))
     }
+
+    /// The sequence files of these names, unless databases of this molecule, or of any, have them.
+    pub fn stand_in_files(&self, names: &str, molecule: Option<Molecule>) -> Option<Vec<PathBuf>> {
+        let is_built = |name: &str| match molecule {
+            Some(molecule) => self.has_database(name, molecule),
+            None => MOLECULES.iter().any(|&one| self.has_database(name, one)),
+        };
+        let paths = self.find_sequence_files(names)?;
+        let are_built = is_built(names) || split_names(names).iter().all(|name| is_built(name));
+        (!are_built).then_some(paths)
+    }
 }
 
 impl Database {
-    /// Opens the databases in `names`, which spaces separate; or, where there is no such
-    /// database, the sequence files of those names.
-    pub fn open(names: &str, molecule: Molecule) -> Result<Self> {
-        let search_path = SearchPath::from_environment();
-        let name = match Self::try_open(names, molecule, &search_path)? {
-            Ok(database) => return Ok(database),
-            Err(name) => name,
-        };
-        match search_path.find_sequence_files(names) {
-            Some(paths) => Self::read_files(names, paths, Some(molecule)),
-            None => Err(not_found(&name, Some(molecule), &search_path)),
-        }
-    }
-
-    /// As [`Self::open`], where the molecule may be unknown.
-    pub fn open_any(names: &str, molecule: Option<Molecule>) -> Result<Self> {
-        let search_path = SearchPath::from_environment();
-        let is_built = |name: &str| {
-            MOLECULES
-                .iter()
-                .any(|&one| search_path.has_database(name, one))
-        };
-        let are_built = || is_built(names) || split_names(names).iter().all(|name| is_built(name));
-        match (molecule, search_path.find_sequence_files(names)) {
-            (Some(molecule), _) => Self::open(names, molecule),
-            (None, Some(paths)) if !are_built() => Self::read_files(names, paths, None),
-            _ => Self::open_built(names, None),
-        }
-    }
-
-    /// Without a molecule, the first file decides.
-    fn read_files(names: &str, paths: Vec<PathBuf>, molecule: Option<Molecule>) -> Result<Self> {
-        let first = Source::open(&paths[0])?;
-        let molecule = molecule.unwrap_or(first.likely_molecule());
-        let mut reader = first.read(molecule, false)?.keeping_hyphens();
-        let (mut others, mut warnings) = (paths[1..].iter(), Vec::new());
-        let records = std::iter::from_fn(|| {
-            loop {
-                if let Some(record) = reader.next() {
-                    return Some(record);
-                }
-                warnings.extend(reader.warning());
-                match Reader::open(others.next()?, molecule) {
-                    Ok(next) => reader = next.keeping_hyphens(),
-                    Err(error) => return Some(Err(error)),
-                }
-            }
-        });
-        let mut database = Self::from_records(molecule, names, records, false)?;
-        database.warning = (!warnings.is_empty()).then(|| warnings.join(". "));
-        database.sources = paths;
-        Ok(database)
-    }
-
-    /// Opens databases that were built, and no FASTA file. Without a molecule, protein is tried
+    /// Opens the databases in `names`, which spaces separate. Without a molecule, protein is tried
     /// first.
     pub fn open_built(names: &str, molecule: impl Into<Option<Molecule>>) -> Result<Self> {
         let (wanted, search_path) = (molecule.into(), SearchPath::from_environment());

@@ -95,8 +95,11 @@ fn masks_that_are_indexed_by_gi_are_refused_when_they_are_asked_for() {
 fn several_names_make_one_database_with_a_part_each() {
     let folder = with_two_databases();
     let [one, two] = ["one", "sub folder/two"].map(|name| folder.path(name).display().to_string());
-    assert_eq!(shown(&Database::open(&two, Protein).unwrap()), ["e", "f"]);
-    let database = Database::open(&format!("\"{two}\" {one} {one}"), Protein).unwrap();
+    assert_eq!(
+        shown(&Database::open_built(&two, Protein).unwrap()),
+        ["e", "f"]
+    );
+    let database = Database::open_built(&format!("\"{two}\" {one} {one}"), Protein).unwrap();
     let parts: Vec<_> = database
         .parts()
         .iter()
@@ -126,9 +129,18 @@ fn an_alias_may_have_the_name_of_its_volume() {
 #[test]
 fn a_fasta_file_stands_in_for_a_database_that_was_not_built() {
     let folder = Folder::new();
-    let path = folder.write("genes.fa", ">g1\nACGT\n");
-    assert_eq!(folder.open("genes.fa", Dna).unwrap().letter_count(), 4);
-    assert!(Database::open_built(path.to_str().unwrap(), Dna).is_err());
+    let path = folder.write("genes", ">g1\nACGT\n");
+    let (name, folders) = (
+        path.to_str().unwrap(),
+        karlin_db::SearchPath::from_environment(),
+    );
+    let has_stand_in = |molecule| folders.stand_in_files(name, molecule).is_some();
+    assert!(has_stand_in(None) && Database::open_built(name, Dna).is_err());
+    folder.build("genes", parsed(Dna), &titled(&["g"]));
+    assert_eq!(
+        [None, Some(Dna), Some(Protein)].map(has_stand_in),
+        [false, false, true]
+    );
 }
 
 #[test]

@@ -141,7 +141,7 @@ impl Folder {
     }
 
     pub fn open(&self, name: &str, molecule: Molecule) -> Result<Database> {
-        Database::open(self.path(name).to_str().unwrap(), molecule)
+        Database::open_built(self.path(name).to_str().unwrap(), molecule)
     }
 
     /// The message with which opening a protein database fails.

@@ -7,11 +7,14 @@ use super::subset::Taxa;
 use crate::watch::Watch;
 use karlin_core::{Error, Molecule, Result};
 use karlin_db::lists::{each_line, unquoted};
-use karlin_db::{Database, IdList, Sense};
+use karlin_db::{Database, Defline, IdList, Sense};
 use std::path::{Path, PathBuf};
 
 /// The ids of a batch that are looked up together.
 const IDS_AT_ONCE: usize = 1 << 16;
+
+/// Why an id that no sequence has is skipped, in BLAST+'s words.
+pub const NOT_FOUND: &str = "Entry not found";
 
 /// The sequences to fetch.
 #[derive(Clone, Debug)]
@@ -20,7 +23,8 @@ pub enum Entries {
     /// Every sequence that has one of these ids.
     Ids(Vec<String>),
     /// A file with an id on each line, which a range, `minus` and a mask's id may follow. These
-    /// take the place of the request's view. Without `duplicates`, an id gives one sequence.
+    /// take the place of the request's view. Without `duplicates`, an id gives one sequence, and is
+    /// skipped if it is only a word that several titles start with.
     Batch {
         path: PathBuf,
         duplicates: bool,
@@ -169,9 +173,22 @@ impl Fetcher<'_> {
             if let Some((id, view)) = view.in_id(id).filter(|(_, view)| is_dna || !view.minus) {
                 return self.by_id(id, &self.database.find(id)?, &view, most);
             }
-            self.fetched
-                .skipped
-                .push((id.into(), "Entry not found".into()));
+            self.fetched.skipped.push((id.into(), NOT_FOUND.into()));
+        }
+        // An accession means one sequence, but every assembly has its own contig_1.
+        if oids.len() > most
+            && self
+                .database
+                .deflines(oids[0])?
+                .iter()
+                .all(Defline::is_unparsed)
+        {
+            let cause = format!(
+                "{} sequences have this id (-get_dups writes them all, or give -db one file at a time)",
+                oids.len()
+            );
+            self.fetched.skipped.push((id.into(), cause));
+            return Ok(());
         }
         let mut oids = oids.iter().take(most);
         oids.try_for_each(|&oid| self.by_oid(oid, view, Deflines::WithId(id)))
@@ -214,22 +231,37 @@ impl Fetcher<'_> {
 
     /// Reads what follows the id on a line of a batch. Other words are the user's own notes.
     fn view<'w>(&self, words: impl Iterator<Item = &'w str>) -> std::result::Result<View, String> {
-        let (mut view, mut range) = (View::default(), None);
-        for word in words {
+        let is_dna = self.database.molecule() == Molecule::Dna;
+        let (mut view, mut range, mut words) = (View::default(), None, words.peekable());
+        let (mut is_backward, mut is_plus) = (false, false);
+        while let Some(word) = words.next() {
             let is_numeric = word
                 .bytes()
                 .all(|byte| matches!(byte, b'0'..=b'9' | b'-' | b'.' | b','));
             if word.eq_ignore_ascii_case("minus") || word == "-" {
-                view.minus = self.database.molecule() == Molecule::Dna;
-            } else if word.parse::<u32>().is_ok() {
-                let algorithm = self.database.mask_algorithm(word);
-                let hint = |error: Error| format!("{error} (a range is written start-stop)");
-                view.mask_algorithm = Some(algorithm.map_err(hint)?);
+                view.minus = is_dna;
+            } else if word.eq_ignore_ascii_case("plus") || word == "+" {
+                is_plus = true;
+            } else if let Ok(first) = word.parse::<u64>() {
+                // Two numbers are a search's `sstart` and `send`.
+                match words.peek().and_then(|next| next.parse::<u64>().ok()) {
+                    Some(last) if range.is_none() => {
+                        (range, is_backward) = (Some(format!("{first}-{last}")), first > last);
+                        words.next();
+                    }
+                    _ => {
+                        let algorithm = self.database.mask_algorithm(word);
+                        let hint =
+                            |error: Error| format!("{error} (a range is written start-stop)");
+                        view.mask_algorithm = Some(algorithm.map_err(hint)?);
+                    }
+                }
             } else if is_numeric && (word.contains('-') || word.contains("..")) {
-                range = Some(word);
+                range = Some(word.into());
             }
         }
-        range.map_or(Ok(()), |text| view.set_range(text))?;
+        view.minus |= is_backward && is_dna && !is_plus;
+        range.map_or(Ok(()), |text| view.set_range(&text))?;
         Ok(view)
     }
 }

@@ -39,7 +39,7 @@ pub use alias::{AliasList, NewAlias, convert_gi_list, convert_id_list};
 pub use build::{Build, BuildInput, Built, MaskFile, Taxids};
 pub use check::{Checked, Inspection, check};
 pub use entry::{Entry, View, parse_range};
-pub use fetch::{Entries, Fetch, Fetched};
+pub use fetch::{Entries, Fetch, Fetched, NOT_FOUND};
 pub use format::{EntryFormat, NOT_AVAILABLE};
 pub use karlin_db::{
     Database, Defline, MaskAlgorithm, Sample, SeqId, TaxonNames, Totals, Verified,

@@ -164,6 +164,7 @@ impl Choice {
         command.extend(self.long_query.map(|least| format!(" -long_query {least}")));
         command.extend(
             self.max_subjects
+                .filter(|&most| most < usize::MAX)
                 .map(|most| format!(" -max_target_seqs {most}")),
         );
         command

@@ -17,10 +17,10 @@ pub struct Database {
     pub(super) sequences: Arc<karlin_db::Database>,
     /// How reports name it.
     pub(super) name: Target,
-    /// The files that were read, which no output may replace.
     pub(super) files: Vec<PathBuf>,
     /// If it was given as several files or databases, the first OID and the name of each file.
     pub(super) parts: Vec<(u32, String)>,
+    has_unread_proteins: bool,
 }
 
 impl Database {
@@ -53,9 +53,95 @@ impl Database {
         &self.sequences
     }
 
+    /// The files that were read, which no output may replace.
+    pub fn files(&self) -> &[PathBuf] {
+        &self.files
+    }
+
+    /// Whether it is the DNA of a GenBank or EMBL file, which may hold proteins too.
+    pub fn has_unread_proteins(&self) -> bool {
+        self.has_unread_proteins
+    }
+
     /// Opens the databases of these names, and never a file of the same name.
-    pub fn open_built(names: &str, molecule: Molecule, watch: &Watch) -> Result<Self> {
-        Found::Databases(names.into(), molecule).open(molecule, &Settings::default(), watch)
+    pub fn open_built(names: &str, molecule: impl Into<Option<Molecule>>) -> Result<Self> {
+        let sequences = karlin_db::Database::open_built(names, molecule)?;
+        let several = sequences
+            .volume_names()
+            .filter(|_| sequences.parts().len() > 1);
+        Ok(Self {
+            name: Target::Database(names.into()),
+            files: sequences.files(),
+            parts: several.collect(),
+            has_unread_proteins: false,
+            sequences: Arc::new(sequences),
+        })
+    }
+
+    /// Opens what `-db` names in BLAST+'s commands: databases, or else sequence files. Without a
+    /// molecule, the first file decides.
+    pub fn open_named(
+        names: &str,
+        molecule: Option<Molecule>,
+        forced: bool,
+        watch: &Watch,
+    ) -> Result<Self> {
+        let Some(files) = SearchPath::from_environment().stand_in_files(names, molecule) else {
+            return Self::open_built(names, molecule);
+        };
+        let unread = Input::Several(files.iter().map(Input::from).collect()).open(names)?;
+        let (name, molecule) = (
+            Target::Database(names.into()),
+            molecule.unwrap_or(unread.molecule()),
+        );
+        let settings = Settings {
+            force_molecule: forced,
+            ..Settings::default()
+        };
+        Self::read(unread, name, files, molecule, &settings, watch)
+    }
+
+    /// Every target that is no database is read here, so that positions agree in all commands.
+    fn read(
+        unread: Unread,
+        name: Target,
+        files: Vec<PathBuf>,
+        molecule: Molecule,
+        settings: &Settings,
+        watch: &Watch,
+    ) -> Result<Self> {
+        let has_unread_proteins = unread.is_annotated_dna() && molecule == Molecule::Dna;
+        let mut records = unread.read(molecule, settings.force_molecule, watch)?;
+        let shown = match &name {
+            Target::File(_) if files.len() <= 1 => records.name().to_owned(),
+            Target::File(name) | Target::Database(name) => name.clone(),
+        };
+        let (gauge, mut parts) = (records.gauge(), Vec::new());
+        watch.begin("reading", move || gauge.share());
+        let noting_files = (0..).map_while(|oid| {
+            let record = records.next()?;
+            let file = records.name();
+            if files.len() > 1 && parts.last().is_none_or(|(_, last)| last != file) {
+                parts.push((oid, file.to_owned()));
+            }
+            Some(record)
+        });
+        let parse_ids = settings.parse_deflines;
+        let sequences =
+            karlin_db::Database::from_records(molecule, &shown, noting_files, parse_ids)?;
+        let empty = u64::from(sequences.oid_count()) - sequences.sequence_count();
+        if empty > 0 {
+            watch.warn(format!(
+                "{shown}: {empty} of the records had no letters to search"
+            ));
+        }
+        Ok(Self {
+            sequences: Arc::new(sequences),
+            name,
+            files,
+            parts,
+            has_unread_proteins,
+        })
     }
 
     /// Notes in `options` which masks of the subjects the settings ask for.
@@ -159,6 +245,10 @@ impl Found {
         }
     }
 
+    pub fn is_annotated_dna(&self) -> bool {
+        matches!(self, Self::Sequences(unread, ..) if unread.is_annotated_dna())
+    }
+
     /// Refuses the settings that suit only the other kind of target.
     pub fn check(&self, settings: &Settings) -> Result<()> {
         let (name, is_file) = match self {
@@ -181,55 +271,20 @@ impl Found {
     }
 
     pub fn open(self, molecule: Molecule, settings: &Settings, watch: &Watch) -> Result<Database> {
-        let mut parts = Vec::new();
-        let (sequences, name, files) = match self {
-            Self::Open(database) => return Ok(database),
+        match self {
+            Self::Open(database) => Ok(database),
             Self::Databases(names, _) => {
-                let mut sequences = karlin_db::Database::open(&names, molecule)?;
-                watch.relay(sequences.warning());
-                settings.narrow(&mut sequences, watch)?;
-                if sequences.parts().len() > 1 {
-                    parts = sequences.volume_names().collect();
-                }
-                let files = [sequences.files(), settings.list_files()].concat();
-                (sequences, Target::Database(names), files)
+                let forced = settings.force_molecule;
+                let mut database = Database::open_named(&names, Some(molecule), forced, watch)?;
+                let sequences = Arc::get_mut(&mut database.sequences).expect("it has no clone yet");
+                settings.narrow(sequences, watch)?;
+                database.files.extend(settings.list_files());
+                Ok(database)
             }
             Self::Sequences(unread, name, files) => {
-                let mut records = unread.read(molecule, settings.force_molecule, watch)?;
-                let shown = if files.len() > 1 {
-                    &name
-                } else {
-                    records.name()
-                };
-                let (shown, gauge) = (shown.to_owned(), records.gauge());
-                watch.begin("reading", move || gauge.share());
-                let parse_ids = settings.parse_deflines;
-                let noting_files = (0..).map_while(|oid| {
-                    let record = records.next()?;
-                    let file = records.name();
-                    if files.len() > 1 && parts.last().is_none_or(|(_, last)| last != file) {
-                        parts.push((oid, file.to_owned()));
-                    }
-                    Some(record)
-                });
-                let sequences =
-                    karlin_db::Database::from_records(molecule, &shown, noting_files, parse_ids)?;
-                let empty = u64::from(sequences.oid_count()) - sequences.sequence_count();
-                if empty > 0 {
-                    watch.warn(format!(
-                        "{shown}: {empty} of the records had no letters to search"
-                    ));
-                }
-                (sequences, Target::File(name), files)
+                Database::read(unread, Target::File(name), files, molecule, settings, watch)
             }
-        };
-        let sequences = Arc::new(sequences);
-        Ok(Database {
-            sequences,
-            name,
-            files,
-            parts,
-        })
+        }
     }
 }
 

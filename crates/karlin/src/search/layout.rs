@@ -6,7 +6,9 @@ use karlin_report::{AlignmentOrder, Format, Layout};
 use std::path::Path;
 
 const TEXT_ALIGNMENTS: usize = 250;
-const LINE_LENGTH: usize = 60;
+/// At each locus, the page shows this many of the usual 500 subjects, since a genome has thousands of loci.
+const PAGE_SUBJECTS_PER_LOCUS: usize = 25;
+const USUAL_SUBJECTS: usize = 500;
 
 fn sorts_subjects(format: &Format) -> bool {
     format.is_text() || format.is_overview()
@@ -68,7 +70,12 @@ impl Settings {
                 .max_target_seqs
                 .or(self.num_alignments)
                 .unwrap_or(usual_alignments),
-            line_length: self.line_length.unwrap_or(LINE_LENGTH),
+            subjects_per_locus: match self.sets_list_length() || self.num_descriptions.is_some() {
+                true => usize::MAX,
+                // Several targets have a longer list, with as much room for each.
+                false => PAGE_SUBJECTS_PER_LOCUS * subjects.div_ceil(USUAL_SUBJECTS),
+            },
+            line_length: self.line_length.unwrap_or(format.usual_line_length()),
             show_gis: self.show_gis,
             subject_order: self.sorthits.filter(|_| sorts_subjects(&format)),
             alignment_order: alignment_order.unwrap_or(AlignmentOrder::Evalue),
@@ -80,7 +87,8 @@ impl Settings {
     pub fn report_notes(&self) -> Vec<String> {
         let format = self.format();
         let is_idle = |name: &&str| match *name {
-            "num_descriptions" | "html" | "line_length" | "show_gis" => !format.is_text(),
+            "num_descriptions" | "html" | "show_gis" => !format.is_text(),
+            "line_length" => !format.is_text() && !format.is_fasta(),
             "sorthits" => !sorts_subjects(&format),
             "sorthsps" => !sorts_alignments(&format),
             _ => false,

@@ -84,7 +84,8 @@ impl Search {
         taken.extend(settings.plot.iter().map(|plot| plot.path()));
         let mut family = None;
         if let Some(path) = &settings.out_msa {
-            let (layout, origin, others) = (Layout::whole(0), origin.clone(), taken.clone());
+            let layout = Layout::whole(Format::Msa.usual_line_length());
+            let (origin, others) = (origin.clone(), taken.clone());
             family = Some(LiveReport::create(
                 Format::Msa,
                 layout,

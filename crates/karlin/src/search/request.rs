@@ -96,19 +96,34 @@ impl Request {
         let input = self.queries.take().unwrap_or(path.into());
         let query_files = input.files();
         let opened = self.open_queries(input, fixed_task.is_some())?;
-        let own = match &opened {
-            Opened::Sequences(unread) => unread.molecule(),
-            _ => Molecule::Protein,
+        // Where genes are compared, GenBank and EMBL files stand for the proteins of their CDS features.
+        let needs_proteins = self.reciprocal || self.in_rounds || self.settings.need_psiblast();
+        let unread = match &opened {
+            Opened::Sequences(unread) if needs_proteins && unread.is_annotated_dna() => None,
+            Opened::Sequences(unread) => Some(unread),
+            _ => None,
         };
+        let own = unread.map_or(Molecule::Protein, Unread::molecule);
         let found = self.find_target(
             named.map_or(own, Program::subject_molecule),
             usual.is_some(),
         )?;
-        let target = found.molecule();
-        let program = named.unwrap_or(match &opened {
-            Opened::Sequences(unread) => program_for(unread.molecule_against(target), target),
-            _ => program_for(own, target),
-        });
+        if let Found::Open(database) = &found
+            && database.has_unread_proteins()
+            && needs_proteins
+            && named.is_none()
+        {
+            return Err(Error::input(format!(
+                "{} was opened as DNA: open it with the program blastp for the proteins of its CDS features",
+                database.title()
+            )));
+        }
+        let target = match needs_proteins && found.is_annotated_dna() {
+            true => Molecule::Protein,
+            false => found.molecule(),
+        };
+        let own = unread.map_or(own, |unread| unread.molecule_against(target));
+        let program = named.unwrap_or(program_for(own, target));
         let (settings, in_rounds) = (&self.settings, self.is_in_rounds(program));
         settings.check_program(program, in_rounds)?;
         found.check(settings)?;
@@ -189,7 +204,7 @@ impl Request {
             choice,
             seeds,
             in_rounds,
-            has_own_names: self.automatic,
+            is_automatic: self.automatic,
             is_reciprocal: self.reciprocal,
             settings,
             pool,

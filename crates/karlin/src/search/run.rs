@@ -9,7 +9,7 @@ use crate::settings::{Settings, program_name};
 use crate::watch::Watch;
 use karlin_core::Result;
 use karlin_core::input::HmmReader;
-use karlin_report::{Layout, Origin};
+use karlin_report::{Format, Layout, Origin};
 use karlin_search::{ChosenSeeds, History, Plan, ProfileQuery, QueryResult, Task, loci};
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -25,7 +25,7 @@ pub struct Search {
     pub(super) choice: Choice,
     pub(super) seeds: Option<ChosenSeeds>,
     pub(super) in_rounds: bool,
-    pub(super) has_own_names: bool,
+    pub(super) is_automatic: bool,
     pub(super) is_reciprocal: bool,
     pub(super) settings: Settings,
     pub(super) pool: Arc<rayon::ThreadPool>,
@@ -55,10 +55,9 @@ pub struct Summary {
     pub queries: usize,
     /// A message for each query that passed a limit on repeats, and so has no hits.
     pub refusals: Vec<String>,
-    /// How many queries have as many subjects as a list may hold, and so may have more.
-    pub cut_lists: usize,
-    /// That length of a list.
-    pub max_subjects: usize,
+    /// In an automatic search, says that lists may lack subjects, unless their length was given or the
+    /// report says so itself.
+    pub note_of_cut: Option<String>,
     /// How many queries are as short as a primer or a peptide, and have no hits.
     pub short_without_hits: usize,
     pub threads: usize,
@@ -104,6 +103,21 @@ impl Search {
         }
     }
 
+    /// Ends a table with the fields that tell its rows apart: `sfile` if there are several targets,
+    /// and `round` if there may be several rounds.
+    pub fn label_rows(&mut self) -> Result<()> {
+        let has_rounds = self.in_rounds && self.settings.rounds().most != 1;
+        if let Some(Format::Table(table)) = &mut self.settings.outfmt {
+            if !self.database.parts.is_empty() {
+                table.add_field("sfile")?;
+            }
+            if has_rounds {
+                table.add_field("round")?;
+            }
+        }
+        Ok(())
+    }
+
     /// The word size and the threshold that `miss_rate` chose.
     pub fn chosen_seeds(&self) -> Option<&ChosenSeeds> {
         self.seeds.as_ref()
@@ -138,7 +152,7 @@ impl Search {
         )?;
         origin.parse_deflines = self.settings.parse_deflines;
         origin.in_rounds = self.in_rounds;
-        origin.has_own_names = self.has_own_names;
+        origin.has_own_names = self.is_automatic;
         origin.files = self.database.parts.clone();
         origin.inclusion = self.in_rounds.then(|| self.settings.rounds().inclusion);
         origin.shard = self.settings.shard;
@@ -159,7 +173,11 @@ impl Search {
             Event::Result(result) => pairs.add(result),
             Event::Pssm(_) | Event::Pause => Ok(()),
         })?;
-        pairs.finish().map(Event::Result).try_for_each(sink)?;
+        pairs
+            .finish()?
+            .into_iter()
+            .map(Event::Result)
+            .try_for_each(sink)?;
         Ok(summary)
     }
 
@@ -215,11 +233,24 @@ impl Search {
             queries: tally.queries,
             refusals: tally.refusals,
             short_without_hits: tally.short_without_hits,
-            cut_lists: tally.cut_lists,
-            max_subjects: self.plan.options().max_subjects,
+            note_of_cut: self.note_of_cut(tally.cut_lists),
             threads: self.pool.current_num_threads(),
             stages: self.settings.stages.then(|| pipeline.stages().to_string()),
         })
+    }
+
+    fn note_of_cut(&self, lists: usize) -> Option<String> {
+        let is_shown = matches!(self.settings.outfmt, Some(Format::Screen(_) | Format::Page));
+        let which = match lists {
+            _ if !self.is_automatic || self.settings.sets_list_length() || is_shown => return None,
+            0 => return None,
+            1 => "1 query".into(),
+            count => format!("{count} queries"),
+        };
+        let limit = self.plan.options().max_subjects;
+        Some(format!(
+            "for {which}, a list is cut at {limit} subjects; -max_target_seqs sets that"
+        ))
     }
 
     /// Each of `rounds` passes over the queries anew. With 0, their number is not known.

@@ -61,6 +61,11 @@ impl Settings {
         if self.features_on.is_some() && !matches!(self.outfmt, Some(Format::Features(_))) {
             return Err(Error::input("-features_on needs -outfmt gff or bed"));
         }
+        if self.html && self.outfmt.as_ref().is_some_and(Format::is_named) {
+            return Err(Error::input(
+                "-html cannot be used with this -outfmt: leave one of them out",
+            ));
+        }
         let mut of_lca = ["taxonomy", "lca_majority", "kraken_report"].into_iter();
         if let Some(name) = of_lca.find(|name| given.0.contains(name) && !self.is_lca()) {
             return Err(Error::input(format!("-{name} needs -outfmt lca")));
@@ -97,7 +102,12 @@ impl Settings {
 
     /// Whether these settings make a search of proteins with proteins into `psiblast`.
     pub(crate) fn ask_for_rounds(&self) -> bool {
-        self.profile_file().is_some() || self.given().any(|setting| setting.programs == PSI)
+        self.profile_file().is_some() || self.need_psiblast()
+    }
+
+    /// Whether a setting is given that no other program takes.
+    pub(crate) fn need_psiblast(&self) -> bool {
+        self.given().any(|setting| setting.programs == PSI)
     }
 
     /// The name of a setting that only a built database can serve, if one is given.

@@ -90,7 +90,8 @@ settings! {
         num_descriptions: Option<usize> = "N", count, ALL, Request;
         /// The subjects to show alignments of. Default: 250 in formats 0 to 4
         num_alignments: Option<usize> = "N", count, ALL, Request;
-        /// The columns in a line of an alignment, in formats 0 to 4. Default: 60
+        /// The columns in a line of an alignment, in formats 0 to 4. Default: 60. In fasta and msa,
+        /// the letters in a line. Default: 80
         line_length: Option<usize> = "N", positive, ALL, Request;
         /// Order subjects, in formats 0 to 4, by 0 E-value, 1 score, 2 total score, 3 identity or
         /// 4 query coverage

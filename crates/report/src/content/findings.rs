@@ -64,6 +64,12 @@ impl Subject {
         best.expect("a subject has an HSP")
     }
 
+    /// The HSPs that cover letters of both sequences. `karlin align` reports an empty one for a pair
+    /// that has nothing in common.
+    pub(crate) fn placed_hsps(&self) -> impl Iterator<Item = &ReportedHsp> {
+        (self.hsps.iter()).filter(|one| one.hsp.query.length() > 0 && one.hsp.subject.length() > 0)
+    }
+
     /// The first taxid that any of its deflines has.
     pub(crate) fn taxid(&self) -> Option<u32> {
         let mut taxids = self.deflines.iter().map(|defline| defline.taxid);

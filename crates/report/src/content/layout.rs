@@ -6,6 +6,8 @@ pub struct Layout {
     pub descriptions: usize,
     /// The subjects whose alignments are shown, in any format.
     pub alignments: usize,
+    /// The subjects that the page shows at each locus of a long query.
+    pub subjects_per_locus: usize,
     pub line_length: usize,
     pub show_gis: bool,
     /// Given an order, the list also has columns for total score, coverage and identity.
@@ -39,6 +41,7 @@ impl Layout {
         Self {
             descriptions: usize::MAX,
             alignments: usize::MAX,
+            subjects_per_locus: usize::MAX,
             line_length,
             show_gis: false,
             subject_order: None,

@@ -157,6 +157,11 @@ impl Origin {
         printable(earlier.last().map_or(whole, |(_, name)| name))
     }
 
+    /// The same, if there are several.
+    pub(crate) fn file_among_several(&self, oid: u32) -> Option<String> {
+        (!self.files.is_empty()).then(|| self.file_of(oid))
+    }
+
     /// The sequences and letters of all the parts.
     pub(crate) fn size(&self) -> (u64, u64) {
         let sum = |of: fn(&Part) -> u64| self.parts.iter().map(of).fold(0, u64::saturating_add);

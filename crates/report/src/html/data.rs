@@ -7,6 +7,7 @@ use karlin_core::Molecule;
 use karlin_db::SeqId;
 use karlin_search::loci::{LONG_DNA, Locus};
 use serde::Serialize;
+use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
 #[derive(Serialize)]
@@ -71,7 +72,28 @@ struct Hsp {
     frames: [i8; 2],
 }
 
-pub fn describe<'a>(view: &QueryView, subjects: &'a [Subject]) -> (Heading, Hits<'a>) {
+/// The subjects to show, and the limit that may have cut their list. A list by locus is kept short,
+/// or the page of a genome would be too large to open.
+pub fn shown<'a>(view: &QueryView, subjects: &'a [Subject]) -> (Cow<'a, [Subject]>, Option<usize>) {
+    let count = view.context.layout.subjects_per_locus;
+    let hsps = |subjects: &[Subject]| subjects.iter().map(|one| one.hsps.len()).sum::<usize>();
+    if view.is_long()
+        && count < subjects.len()
+        && view.reads_by_locus(subjects, &view.loci(subjects))
+    {
+        let best = view.best(subjects, count);
+        if hsps(&best) < hsps(subjects) {
+            return (best, Some(count));
+        }
+    }
+    (subjects.into(), view.limit_reached(subjects))
+}
+
+pub fn describe<'a>(
+    view: &QueryView,
+    subjects: &'a [Subject],
+    limit: Option<usize>,
+) -> (Heading, Hits<'a>) {
     let is_dna = view.options().program().query_molecule() == Molecule::Dna;
     let is_long = view.is_long() || is_dna && view.length() >= LONG_DNA;
     let mut loci = view.loci(subjects);
@@ -95,7 +117,7 @@ pub fn describe<'a>(view: &QueryView, subjects: &'a [Subject]) -> (Heading, Hits
         subjects: subjects.len(),
         loci: loci.len(),
         by_locus,
-        cut: cut(view, subjects, is_long),
+        cut: limit.map(|limit| cut(view, limit, is_long)),
         round: view.round.map(|round| Round {
             number: round.number,
             converged: round.converged,
@@ -105,9 +127,9 @@ pub fn describe<'a>(view: &QueryView, subjects: &'a [Subject]) -> (Heading, Hits
     (heading, hits)
 }
 
-fn cut(view: &QueryView, subjects: &[Subject], is_long: bool) -> Option<String> {
-    let limit = with_commas(view.limit_reached(subjects)? as u64);
-    Some(match (view.is_long(), is_long) {
+fn cut(view: &QueryView, limit: usize, is_long: bool) -> String {
+    let limit = with_commas(limit as u64);
+    match (view.is_long(), is_long) {
         (true, _) => format!(
             "Every locus is listed, but where more than {limit} subjects match, the list is cut at \
              the best {limit}. -max_target_seqs sets that number."
@@ -120,7 +142,7 @@ fn cut(view: &QueryView, subjects: &[Subject], is_long: bool) -> Option<String> 
             "The list is cut at the best {limit} subjects, and more may match. -max_target_seqs \
              sets that number."
         ),
-    })
+    }
 }
 
 /// The subjects at a locus, best first.
@@ -139,11 +161,10 @@ fn members(locus: &Locus) -> Vec<Member> {
 fn hit<'a>(view: &QueryView, subject: &'a Subject) -> Hit<'a> {
     let (id, title) = view.first_name(subject).split_title(SeqId::bare);
     let hsps = subject.hsps.iter().map(|one| hsp(view, subject, one));
-    let origin = &view.context.origin;
     Hit {
         id,
         title,
-        file: (!origin.files.is_empty()).then(|| origin.file_of(subject.oid)),
+        file: view.context.origin.file_among_several(subject.oid),
         length: subject.length,
         is_new: is_new(view, subject),
         hsps: hsps.collect(),

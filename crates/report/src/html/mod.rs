@@ -73,10 +73,11 @@ impl Writer for HtmlPage {
 
     fn write(&self, mut query: Query, out: &mut String) -> Result<()> {
         let (view, subjects) = &query.arranged();
-        let (heading, hits) = data::describe(view, subjects);
+        let (subjects, limit) = data::shown(view, subjects);
+        let (heading, hits) = data::describe(view, &subjects, limit);
         write_data("query", &heading, out);
         write_data("hits", &hits, out);
-        write_data("letters", &data::letters(view, subjects), out);
+        write_data("letters", &data::letters(view, &subjects), out);
         Ok(())
     }
 

@@ -1,6 +1,6 @@
 //! Each HSP as a feature of one of its sequences, in GFF3 (version 1.26) or in BED with six columns.
 
-use crate::content::{Context, Name, Needs, Query, ReportedHsp};
+use crate::content::{Context, Name, Needs, Origin, Query, ReportedHsp};
 use crate::print::{number, put};
 use crate::writer::{Writer, each_subject};
 use karlin_core::{Molecule, Result};
@@ -32,6 +32,8 @@ pub enum Side {
 /// A sequence as a feature names it, escaped where the notation asks for that.
 pub(crate) struct Label {
     pub id: String,
+    /// The id as the value of an attribute, where GFF3 reserves fewer characters.
+    pub name: String,
     description: String,
     molecule: Molecule,
 }
@@ -48,28 +50,46 @@ struct Feature<'a> {
 impl Features {
     pub(crate) fn label(self, name: &Name) -> Label {
         let (id, description) = (name.plain_id(), name.id_and_description().1);
-        let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b".:^*$@!+_?-|".contains(&byte);
-        let is_free = |byte: u8| byte.is_ascii() && !b";=&,%".contains(&byte);
+        let is_plain =
+            |letter: char| letter.is_ascii_alphanumeric() || ".:^*$@!+_?-|".contains(letter);
         Label {
+            name: attribute_value(&id),
             id: match self.notation {
                 Notation::Gff => percent_encoded(&id, is_plain),
                 Notation::Bed => id,
             },
-            description: percent_encoded(&description, is_free),
+            description: attribute_value(&description),
             molecule: name.molecule,
         }
     }
 }
 
-fn percent_encoded(text: &str, stays: impl Fn(u8) -> bool) -> String {
+fn attribute_value(text: &str) -> String {
+    percent_encoded(text, |letter| {
+        !letter.is_control() && !"%;=&,".contains(letter)
+    })
+}
+
+fn percent_encoded(text: &str, stays: impl Fn(char) -> bool) -> String {
     let mut encoded = String::with_capacity(text.len());
-    for byte in text.bytes() {
-        match stays(byte) {
-            true => encoded.push(char::from(byte)),
-            false => put!(&mut encoded, "%{byte:02X}"),
+    for letter in text.chars() {
+        if stays(letter) {
+            encoded.push(letter);
+        } else {
+            for byte in letter.encode_utf8(&mut [0; 4]).bytes() {
+                put!(&mut encoded, "%{byte:02X}");
+            }
         }
     }
     encoded
+}
+
+/// The attribute that names a subject's file among several, or else nothing.
+pub(crate) fn file_attribute(origin: &Origin, oid: u32) -> String {
+    let file = origin.file_among_several(oid);
+    file.map_or_else(String::new, |file| {
+        format!(";file={}", attribute_value(&file))
+    })
 }
 
 impl Writer for Features {
@@ -96,7 +116,8 @@ impl Writer for Features {
         let query = self.label(&view.name());
         each_subject(subjects, out, |_, subject, out| {
             let label = self.label(&view.first_name(subject));
-            for alignment in &subject.hsps {
+            let file = file_attribute(&view.context.origin, subject.oid);
+            for alignment in subject.placed_hsps() {
                 let mut feature = Feature {
                     sequences: [&query, &label],
                     ranges: [
@@ -111,7 +132,7 @@ impl Writer for Features {
                     feature.ranges.reverse();
                 }
                 match self.notation {
-                    Notation::Gff => feature.write_gff(view.context, out),
+                    Notation::Gff => feature.write_gff(view.context, &file, out),
                     Notation::Bed => feature.write_bed(out),
                 }
             }
@@ -142,7 +163,7 @@ impl Feature<'_> {
         );
     }
 
-    fn write_gff(&self, context: &Context, out: &mut String) {
+    fn write_gff(&self, context: &Context, file: &str, out: &mut String) {
         let ([own, other], [place, target]) = (self.sequences, &self.ranges);
         // These are terms of the Sequence Ontology, which names a match after its target.
         let kind = match (other.molecule, context.origin.options.program()) {
@@ -161,7 +182,8 @@ impl Feature<'_> {
         number::fixed(out, self.alignment.hsp.bits, 1);
         put!(
             out,
-            "\t{strand}\t.\tName={0};Target={0} {1} {2}",
+            "\t{strand}\t.\tName={};Target={} {} {}",
+            other.name,
             other.id,
             target.start + 1,
             target.end
@@ -177,6 +199,7 @@ impl Feature<'_> {
         number::fixed(out, 100.0 * self.identity, 3);
         *out += ";evalue=";
         number::evalue(out, self.alignment.evalue(), 2);
+        *out += file;
         if !other.description.is_empty() {
             put!(out, ";Note={}", other.description);
         }

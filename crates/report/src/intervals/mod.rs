@@ -3,5 +3,6 @@
 mod features;
 mod paf;
 
+pub(crate) use features::file_attribute;
 pub use features::{Features, GFF_OPENING, Notation, Side};
 pub use paf::Paf;

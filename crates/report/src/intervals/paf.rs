@@ -24,7 +24,7 @@ impl Writer for Paf {
         let step = if is_translated { 3 } else { 1 };
         each_subject(subjects, out, |_, subject, out| {
             let target = view.first_name(subject).plain_id();
-            for alignment in &subject.hsps {
+            for alignment in subject.placed_hsps() {
                 let (aligned, hsp) = (view.aligned(subject.length, alignment), &alignment.hsp);
                 let (length, range) = (view.length(), alignment.on_query(view.length()));
                 let strand = if alignment.is_reverse() { '-' } else { '+' };

@@ -3,9 +3,9 @@
 use super::Placed;
 use crate::content::Needs;
 use crate::format::Format;
-use crate::intervals::{Features, GFF_OPENING, Notation};
+use crate::intervals::{Features, GFF_OPENING, Notation, file_attribute};
 use crate::print::{number, put};
-use crate::sequences::write_record;
+use crate::sequences::{LINE_LENGTH, source_tags, write_record};
 use crate::tabular::field::{Field, PRODUCTS, ProductField};
 use crate::tabular::subject_cells::{self, ABSENT};
 use crate::tabular::table::{Table, query_cell};
@@ -125,16 +125,16 @@ fn write_fasta(product: &Placed, out: &mut String) -> Result<()> {
         topology::unmarked(name.id_and_description().1)
     );
     let title = format!(
-        "{} [query={}]",
+        "{} {}",
         title.trim_end(),
-        product.view.name().plain_id()
+        source_tags(product.view, product.subject)
     );
-    write_record(&title, product.letters()?.as_bytes(), out);
+    write_record(&title, product.letters()?.as_bytes(), LINE_LENGTH, out);
     Ok(())
 }
 
 fn write_features(product: &Placed, features: Features, out: &mut String) {
-    let pair = features.label(&product.view.name()).id;
+    let pair = features.label(&product.view.name());
     let subject = features.label(&product.view.first_name(product.subject)).id;
     let strand = if product.amplicon.is_minus { '-' } else { '+' };
     let [first, last] = product.amplicon.primers;
@@ -145,7 +145,8 @@ fn write_features(product: &Placed, features: Features, out: &mut String) {
             let score = 1000 * (columns - first.mismatches - last.mismatches) / columns;
             put!(
                 out,
-                "{subject}\t{start}\t{end}\t{pair}\t{score}\t{strand}\n"
+                "{subject}\t{start}\t{end}\t{}\t{score}\t{strand}\n",
+                pair.id
             );
         } else {
             put!(
@@ -156,9 +157,11 @@ fn write_features(product: &Placed, features: Features, out: &mut String) {
             let (primers, length) = (product.primers(), product.range.len());
             put!(
                 out,
-                "Name={pair};primers={primers};length={length};mismatches={},{}\n",
+                "Name={};primers={primers};length={length};mismatches={},{}{}\n",
+                pair.name,
                 first.mismatches,
-                last.mismatches
+                last.mismatches,
+                file_attribute(&product.view.context.origin, product.subject.oid)
             );
         }
     }

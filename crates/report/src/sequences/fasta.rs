@@ -1,6 +1,6 @@
 //! The matched parts of the subjects, in their stored molecule and on the query's strand.
 
-use super::write_record;
+use super::{source_tags, write_record};
 use crate::content::{Needs, Query, ReportedHsp, Subject};
 use crate::writer::{Writer, each_subject};
 use karlin_core::alphabet::dna::reverse_complement;
@@ -25,12 +25,12 @@ impl Writer for Fasta {
 
     fn write(&self, mut query: Query, out: &mut String) -> Result<()> {
         let (view, subjects) = &query.arranged();
-        let (query, is_whole) = (view.name().plain_id(), self.flank == usize::MAX);
+        let is_whole = self.flank == usize::MAX;
         each_subject(subjects, out, |_, subject, out| {
             let name = view.first_name(subject);
             let (id, description) = (name.plain_id(), name.id_and_description().1);
-            let mut written = HashSet::new();
-            for alignment in &subject.hsps {
+            let (tags, mut written) = (source_tags(view, subject), HashSet::new());
+            for alignment in subject.placed_hsps() {
                 let range = alignment.flanked(subject.length, self.flank);
                 if !written.insert(range.clone()) {
                     continue;
@@ -55,8 +55,9 @@ impl Writer for Fasta {
                 };
                 let title = format!("{id}{place} {description}");
                 write_record(
-                    &format!("{} [query={query}]", title.trim_end()),
+                    &format!("{} {tags}", title.trim_end()),
                     &codes,
+                    view.context.layout.line_length,
                     out,
                 );
             }

@@ -4,12 +4,13 @@
 //! each other, so it is left out.
 
 use super::write_record;
-use crate::content::{GAP, Name, Needs, Query, QueryView, ReportedHsp, Subject, printed};
+use crate::content::{GAP, Needs, Query, QueryView, ReportedHsp, Subject, printed};
 use crate::print::UniqueNames;
 use crate::writer::Writer;
 use karlin_core::{Error, Result};
 use karlin_search::Program;
 use std::ops::Range;
+use std::path::Path;
 
 pub struct Msa;
 
@@ -36,36 +37,45 @@ impl Writer for Msa {
         let (view, subjects) = &query.arranged();
         let columns = view.options().query_range(view.length());
         let (mut names, mut count) = (UniqueNames::default(), 0);
-        let mut write_row = |name: &Name, place: String, letters: &[u8]| {
+        let mut write_row = |id: &str, place: String, letters: &[u8]| {
             // These characters have a meaning in a Newick tree.
-            let id = name
-                .plain_id()
-                .replace(|letter| "()[]':;,".contains(letter), "_");
+            let id = id.replace(|letter| "()[]':;, ".contains(letter), "_");
             count += 1;
             let id = names.add(count, || id + &place).unwrap_or_default();
             // Tree programs know no stops.
             let letters = printed(&letters[columns.clone()]).replace('*', "X");
-            write_record(id, letters.as_bytes(), out);
+            write_record(id, letters.as_bytes(), view.context.layout.line_length, out);
         };
         let name = view.name();
         write_row(
-            &name,
+            &name.plain_id(),
             String::new(),
             name.molecule.decode(view.residues).as_bytes(),
         );
         for subject in *subjects {
-            let (name, rows) = (view.first_name(subject), rows(view, subject));
+            let (mut id, rows) = (view.first_name(subject).plain_id(), rows(view, subject));
+            if let Some(file) = view.context.origin.file_among_several(subject.oid) {
+                id = format!("{}|{id}", stem(&file));
+            }
             for row in &rows {
                 let place = if rows.len() > 1 {
                     place(row)
                 } else {
                     String::new()
                 };
-                write_row(&name, place, &letters(view, subject, row));
+                write_row(&id, place, &letters(view, subject, row));
             }
         }
         Ok(())
     }
+}
+
+/// A file's name without its folder, its extension and that of its compression.
+fn stem(file: &str) -> String {
+    let mut endings = [".gz", ".bgz", ".bz2", ".xz", ".zst"].into_iter();
+    let plain = endings.find_map(|ending| file.strip_suffix(ending));
+    let stem = Path::new(plain.unwrap_or(file)).file_stem();
+    stem.unwrap_or_default().display().to_string()
 }
 
 /// An HSP with its places on the stored sequences.
@@ -86,7 +96,7 @@ fn rows<'a>(view: &QueryView, subject: &'a Subject) -> Vec<Vec<Piece<'a>>> {
     };
     let reach = (step * view.length()).saturating_add(options.max_intron_length);
     let mut rows: Vec<Vec<Piece>> = Vec::new();
-    for alignment in &subject.hsps {
+    for alignment in subject.placed_hsps() {
         let piece = Piece {
             alignment,
             on_query: alignment.on_query(view.length()),

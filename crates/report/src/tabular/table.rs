@@ -72,6 +72,11 @@ impl Table {
         table.under_header()
     }
 
+    /// Adds a last column, unless the table has that field.
+    pub fn add_field(&mut self, name: &str) -> Result<()> {
+        self.take(&field::ALIGNMENTS, name)
+    }
+
     pub(crate) fn under_header(self) -> Self {
         let style = Style::WithHeader;
         Self { style, ..self }

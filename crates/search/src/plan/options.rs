@@ -366,7 +366,8 @@ impl Options {
     /// How many subjects range culling draws on at each letter, or none if on all. It needs all
     /// where a later filter may remove many, and in protein searches, whose traceback rescores.
     pub(crate) fn candidates_per_letter(&self) -> Option<usize> {
-        let is_filtered = self.min_query_coverage > 0.0
+        let is_filtered = self.min_identity > 0.0
+            || self.min_query_coverage > 0.0
             || self.min_subject_coverage > 0.0
             || self.top_percent.is_some()
             || self.max_hsps.is_some()

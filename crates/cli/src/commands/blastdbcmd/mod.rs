@@ -5,8 +5,8 @@ mod summary;
 use crate::command::{Call, Command, Refusal, Run};
 use crate::flags::choice;
 use karlin::databases::{
-    Database, Entries, EntryFormat, Fetch, Fetched, Listing, Summary, Taxa, TitleStyle, View,
-    first_few,
+    Database, Entries, EntryFormat, Fetch, Fetched, Listing, NOT_FOUND, Summary, Taxa, TitleStyle,
+    View, first_few,
 };
 use karlin::output::{create, save};
 use karlin::settings::values;
@@ -65,7 +65,8 @@ struct Flags {
     /// Ids separated by commas, or all
     #[arg(long, value_name = "IDS", group = "job", help_heading = "Fetching")]
     entry: Option<String>,
-    /// A file with an id on each line, which a range, minus and a mask's id may follow
+    /// A file with an id on each line, which a range such as 100-200 or 100 200, minus and a
+    /// mask's id may follow
     #[arg(long, value_name = "FILE", group = "job")]
     #[arg(conflicts_with_all = ["range", "strand", "mask_sequence_with"])]
     entry_batch: Option<PathBuf>,
@@ -174,22 +175,22 @@ impl Run for Flags {
             return save(&self.out, &[], &summary::list(&listing, &self.list_outfmt)?);
         }
         // Wrappers ask for -info to learn whether a file has been made into a database yet.
-        let database = match self.entry.is_some() || self.entry_batch.is_some() {
-            true => Database::open_any(&self.db, self.dbtype)?,
-            false => Database::open_built(&self.db, self.dbtype)?,
+        let opened = match self.entry.is_some() || self.entry_batch.is_some() {
+            true => karlin::Database::open_named(&self.db, self.dbtype, false, &call.watch)?,
+            false => karlin::Database::open_built(&self.db, self.dbtype)?,
         };
-        database.warning().inspect(|text| call.watch.warn(text));
-        let mut inputs = database.files();
+        call.console.end_bar();
+        let (database, mut inputs) = (opened.sequences(), opened.files().to_vec());
         inputs.extend(self.entry_batch.iter().chain(&self.taxidlist).cloned());
         let text = if self.info {
-            summary::info(Summary::of(&database, self.exact_length)?).into()
+            summary::info(Summary::of(database, self.exact_length)?).into()
         } else if self.metadata {
             let prefix = self.metadata_output_prefix.as_deref().unwrap_or_default();
             database.metadata(prefix)?.into()
         } else if self.tax_info {
-            summary::taxa(&database, &self.outfmt)?
+            summary::taxa(database, &self.outfmt)?
         } else {
-            return self.fetch(&database, &inputs, call);
+            return self.fetch(&opened, &inputs, call);
         };
         save(&self.out, &inputs, &text)
     }
@@ -220,8 +221,8 @@ impl Flags {
         })
     }
 
-    fn fetch(&self, database: &Database, inputs: &[PathBuf], call: &Call) -> Result<()> {
-        let masks = self.mask_sequence_with.as_ref();
+    fn fetch(&self, opened: &karlin::Database, inputs: &[PathBuf], call: &Call) -> Result<()> {
+        let (database, masks) = (opened.sequences(), self.mask_sequence_with.as_ref());
         let mut fetch = Fetch {
             entries: self.entries(database)?,
             view: View {
@@ -251,13 +252,20 @@ impl Flags {
             output.finish()?;
         }
         let lines = skipped.iter().map(|(id, cause)| format!("{cause}: {id}"));
+        let advice =
+            match opened.has_unread_proteins() && skipped.iter().any(|it| it.1 == NOT_FOUND) {
+                true => "; for the proteins of CDS features, add -dbtype prot",
+                false => "",
+            };
         match skipped.len() {
             0 => Ok(()),
-            1 => Err(Error::input(lines.collect::<String>())),
+            1 => Err(Error::input(lines.collect::<String>() + advice)),
             count => {
                 lines.for_each(|line| call.watch.warn(line));
                 let ids = first_few(&skipped.iter().map(|it| &it.0).collect::<Vec<_>>());
-                Err(Error::input(format!("{count} entries were skipped: {ids}")))
+                Err(Error::input(format!(
+                    "{count} entries were skipped: {ids}{advice}"
+                )))
             }
         }
     }

@@ -4,7 +4,7 @@ use super::entry::{Cds, Entry};
 use super::header::is_id;
 use crate::translate::GeneticCode;
 use crate::{Frame, Molecule, Record};
-use gb_io::seq::{Feature, Seq};
+use gb_io::seq::{Feature, LocationError, Seq};
 use std::collections::HashSet;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
@@ -57,8 +57,7 @@ pub(super) fn proteins(
             }
             Some(text) => given_letters(text).ok_or("has other characters than letters"),
             None if is_pseudo => continue,
-            None => (translate(&feature, &sequence, &mut code).map_err(fault)?)
-                .ok_or("has no translation, and lies outside the sequence"),
+            None => translate(&feature, &sequence, &mut code).map_err(fault)?,
         };
         // Public collections have such flaws, and their users cannot mend them.
         let Ok(mut letters) = letters.inspect_err(|cause| left_out.push((cds.line, cause))) else {
@@ -114,12 +113,13 @@ fn given_letters(text: &str) -> Option<Vec<u8>> {
     letters.iter().all(is_letter).then_some(letters)
 }
 
-/// None if the bases are not all in `sequence`. `code` is the genetic code that was last used.
+/// The inner error says why a sound CDS has no bases to translate. `code` is the genetic code that
+/// was last used.
 fn translate(
     feature: &Feature,
     sequence: &Seq,
     code: &mut Option<GeneticCode>,
-) -> Result<Option<Vec<u8>>, String> {
+) -> Result<Result<Vec<u8>, &'static str>, String> {
     let number = |key| match value(feature, key) {
         Some(text) => text
             .parse::<u8>()
@@ -130,8 +130,16 @@ fn translate(
     if !(1..=3).contains(&start) {
         return Err(format!("its codon_start is {start}"));
     }
-    let Ok(bases) = sequence.extract_location(&feature.location) else {
-        return Ok(None);
+    let bases = match sequence.extract_location(&feature.location) {
+        Ok(bases) => bases,
+        Err(LocationError::OutOfBounds(_) | LocationError::External(..)) => {
+            return Ok(Err("has no translation, and lies outside the sequence"));
+        }
+        Err(_) => {
+            return Ok(Err(
+                "has no translation, and its location does not say which bases to join",
+            ));
+        }
     };
     let code = match code {
         Some(code) if code.id() == table => code,
@@ -153,5 +161,5 @@ fn translate(
     if start == 1 && !is_open && matches!(first[..], [_, b'T', b'G'] | [b'A', b'T', _]) {
         letters[0] = b'M';
     }
-    Ok(Some(letters))
+    Ok(Ok(letters))
 }

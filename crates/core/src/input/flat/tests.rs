@@ -205,7 +205,12 @@ fn damage_is_refused_at_its_line() {
         assert!(message.contains(words), "{message}");
     }
     for (from, to, words) in [
-        ("<3..12", "3..99", "line 25, has no translation"),
+        (
+            "<3..12",
+            "3..99",
+            "line 25, has no translation, and lies outside",
+        ),
+        ("<3..12", "order(1..3,7..12)", "which bases to join"),
         ("MK", "M1K", "line 10, has other characters"),
         (
             "CDS             1..12",

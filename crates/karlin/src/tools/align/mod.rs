@@ -33,4 +33,3 @@ pub use aligner::Aligner;
 pub use pair::{MOST_TIES, Outcome, Pair, Rows};
 pub use request::{Mode, Request};
 pub use significance::Significance;
-pub use text::LINE_LENGTH;

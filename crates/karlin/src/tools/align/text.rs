@@ -9,7 +9,7 @@ use std::f64::consts::LN_2;
 use std::fmt::{self, Display, Formatter};
 
 /// The columns of an alignment on one line.
-pub const LINE_LENGTH: usize = 60;
+const LINE_LENGTH: usize = 60;
 
 fn chance(value: f64) -> String {
     match value {

@@ -116,7 +116,7 @@ def tools() -> list[Job]:
     folder, data, jobs = RESULTS / "tools", DATA / "tools", []
 
     def add(name: str, ours: str, peer: str = "BLAST+", theirs: str = "") -> None:
-        # Each program has an archive of its own, since neither reads the other's.
+        # Each program reads the archive that it wrote.
         for who, command in ((peer, theirs or ours), ("karlin", ours)):
             command = command.replace("{who}", who)
             if who == "karlin" and not command.startswith(("makeblastdb", "blastdb")):

@@ -119,6 +119,14 @@ impl QueryStream {
         Ok(lengths)
     }
 
+    /// Reads all the queries, which stay to be searched.
+    pub fn read_all(&mut self) -> Result<impl Iterator<Item = &Record>> {
+        while let Some(record) = self.read() {
+            self.ahead.push_back(record?);
+        }
+        Ok(self.ahead.iter())
+    }
+
     /// The queries up to the next pause, or to the end.
     pub fn until_pause(&mut self) -> impl Iterator<Item = Result<Record>> {
         // The longer the last batch took, the more it pays to wait for a larger one.

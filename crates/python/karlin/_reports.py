@@ -38,11 +38,14 @@ def write(writer: Writer, flags: Mapping[str, Flag]) -> Report:
         if os.listdir(folder) != ["report"]:
             raise InputError("this format writes a file for each query: give out")
         with open(out, encoding="utf-8", newline="") as file:
-            return Report(file.read())
+            try:
+                return Report(file.read())
+            except UnicodeDecodeError:
+                raise InputError("this format is binary: give out") from None
 
 
 def reformat(archive: Path, **flags: Flag) -> Report:
-    """As `report`, from an archive that a search wrote with `outfmt=11`."""
+    """As `report`, from an archive that a search wrote with `outfmt=11` or `"archive"`."""
     return write(lambda keywords: _native.reformat(archive, keywords), flags)
 
 

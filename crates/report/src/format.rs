@@ -1,6 +1,7 @@
 //! The table of output formats: the value of `-outfmt` that names each, and the writer behind it.
 
 use crate::archive::file::ArchiveWriter;
+use crate::asn1::{NcbiArchiveWriter, SeqAlign};
 use crate::html::HtmlPage;
 use crate::intervals::{Features, Notation, Paf};
 use crate::lca::{Lca, LcaWriter};
@@ -10,19 +11,19 @@ use crate::sequences::{self, Fasta, Msa};
 use crate::tabular::screen::{Screen, ScreenWriter};
 use crate::tabular::table::Table;
 use crate::text::markup::Markup;
+use crate::text::organisms::Organisms;
 use crate::text::{Arrangement, Text};
 use crate::writer::Writer;
 use crate::xml_json::serializer::Dialect;
 use crate::xml_json::xml::Xml;
 use crate::xml_json::xml2::Xml2;
 use karlin_core::{Error, Result};
+use karlin_db::Asn1;
 use karlin_search::{Options, Program};
 use std::path::Path;
 use std::str::FromStr;
 
 const TEXT_LINE_LENGTH: usize = 60;
-const NO_SEQ_ALIGN: &str = "Seq-align output is not supported; use 15 (JSON) or 16 (XML)";
-const NO_ORGANISMS: &str = "the organism report is not supported; use '6 std staxid ssciname'";
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Format {
@@ -33,7 +34,14 @@ pub enum Format {
     Screen(Screen),
     Xml,
     Table(Table),
+    /// karlin's own archive, which needs no database.
     Archive,
+    /// NCBI's archive, format 11.
+    NcbiArchive,
+    /// Formats 8, 9 and 12.
+    SeqAlign(Asn1),
+    /// The subjects by taxon, format 18.
+    Organisms,
     Xml2(Xml2),
     Sam(Sam),
     /// GFF3 or BED.
@@ -58,6 +66,7 @@ impl Format {
         Some(match &*name.to_lowercase() {
             "gff" | "gff3" => features(Notation::Gff),
             "bed" => features(Notation::Bed),
+            "archive" => Self::Archive,
             "paf" => Self::Paf,
             "fasta" => Self::Fasta(Fasta { flank: 0 }),
             "msa" => Self::Msa,
@@ -74,6 +83,9 @@ impl Format {
             Self::Xml => Box::new(Xml),
             Self::Table(table) => Box::new(table.clone()),
             Self::Archive => Box::new(ArchiveWriter),
+            Self::NcbiArchive => Box::<NcbiArchiveWriter>::default(),
+            Self::SeqAlign(form) => Box::new(SeqAlign(*form)),
+            Self::Organisms => Box::new(Organisms),
             Self::Xml2(xml2) => Box::new(*xml2),
             Self::Sam(sam) => Box::new(SamWriter::new(*sam)),
             Self::Features(features) => Box::new(*features),
@@ -88,7 +100,7 @@ impl Format {
     pub fn check(&self, options: &Options, path: &Path) -> Result<()> {
         if options.frameshift.is_some() && !self.shows_frameshifts() {
             return Err(Error::input(
-                "this -outfmt cannot show the alignments of -frameshift; use 0, 5 or 6",
+                "this -outfmt cannot show the alignments of -frameshift; use 0, 5, 6 or archive",
             ));
         }
         let writer = self.writer();
@@ -115,12 +127,12 @@ impl Format {
         use Format::*;
         self.is_pairwise()
             || matches!(self, Screen(_) | Xml | Table(_) | Archive | Xml2(_))
-            || matches!(self, Features(_) | Paf | Fasta(_) | Lca(_))
+            || matches!(self, Features(_) | Paf | Fasta(_) | Lca(_) | Organisms)
     }
 
     /// Whether it has columns that only NCBI's `taxdb` files can fill.
     pub fn needs_taxon_names(&self) -> bool {
-        matches!(self, Self::Table(table) if table.needs().taxon_names)
+        matches!(self, Self::Table(table) if table.needs().taxon_names) || *self == Self::Organisms
     }
 
     /// Whether this is one of the formats for reading, with a list of descriptions.
@@ -198,7 +210,6 @@ impl FromStr for Format {
             });
         }
         let anchored = |flat, dots| Self::Text(Text::plain(Arrangement::Anchored { flat, dots }));
-        let refusal = |advice| Err(Error::input(advice));
         let xml2 = |dialect, split| Self::Xml2(Xml2 { dialect, split });
         // As in BLAST+, words after a format that has no fields mean nothing.
         Ok(match number.parse::<u8>() {
@@ -209,18 +220,20 @@ impl FromStr for Format {
             Ok(4) => anchored(true, false),
             Ok(5) => Self::Xml,
             Ok(number @ (6 | 7 | 10 | 20)) => Self::Table(Table::new(number, words)?),
-            Ok(11) => Self::Archive,
+            Ok(8) => Self::SeqAlign(Asn1::Text),
+            Ok(9) => Self::SeqAlign(Asn1::Binary),
+            Ok(11) => Self::NcbiArchive,
+            Ok(12) => Self::SeqAlign(Asn1::Json),
             Ok(13) => xml2(Dialect::Json, true),
             Ok(14) => xml2(Dialect::Xml2, true),
             Ok(15) => xml2(Dialect::Json, false),
             Ok(16) => xml2(Dialect::Xml2, false),
             Ok(17) => Self::Sam(Sam::new(words.collect())?),
-            Ok(8 | 9 | 12) => return refusal(NO_SEQ_ALIGN),
-            Ok(18) => return refusal(NO_ORGANISMS),
+            Ok(18) => Self::Organisms,
             _ => {
-                return refusal(
-                    "the formats are 0 to 7, 10, 11, 13 to 17, 20, gff, bed, paf, fasta, msa and lca",
-                );
+                return Err(Error::input(
+                    "the formats are 0 to 18, 20, gff, bed, paf, fasta, msa, lca and archive",
+                ));
             }
         })
     }

@@ -1,13 +1,14 @@
 //! Every output format of a search.
 //!
 //! A query's result is first made into [`Findings`], which hold all that any format shows of the
-//! database. The formats read only those, so an archive needs no database to be reformatted.
+//! database. The formats read only those, so karlin's archive needs no database to be reformatted.
 //!
 //! `report.rs` drives the writing, `content/` is what the formats show, and `print/` has their
 //! helpers. Each other folder is a family of formats. A new format implements `Writer` in its
 //! folder, and is listed in `format.rs`.
 
 mod archive;
+mod asn1;
 mod content;
 mod format;
 mod html;
@@ -26,6 +27,7 @@ mod xml_json;
 
 pub use archive::file::Archive;
 pub use archive::merge::Shards;
+pub use asn1::{ArchivedSearch, Export, ExportedQueries, NcbiArchive, Strategy, StrategyQueries};
 pub use content::{
     AlignmentOrder, Findings, Layout, Origin, ReportedHsp, Subject, SubjectOrder, Target,
 };

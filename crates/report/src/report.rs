@@ -1,6 +1,7 @@
 //! Writes a report query by query, in any format. Formatting can cost as much as a fast search, so
 //! results are gathered in batches that threads format side by side, and are written in order.
 
+use crate::asn1::ArchivedSearch;
 use crate::content::{Context, Findings, Gatherer, Layout, Needs, Origin, Query, subject_ids};
 use crate::format::Format;
 use crate::writer::Writer;
@@ -82,10 +83,22 @@ impl Report {
             return Ok(());
         }
         let query = Query::new(&self.context, self.queries + 1, findings);
-        self.append(&render(&*self.writer, query)?)
+        let part = match self.needs.holds_queries {
+            true => self.writer.hold(query),
+            false => self.writer.bytes(query)?,
+        };
+        self.append(&part)
+    }
+
+    fn release(&mut self, is_last: bool) -> Result<()> {
+        write_to(
+            &mut self.output,
+            &self.writer.release(&self.context, is_last),
+        )
     }
 
     pub fn finish(mut self) -> Result<()> {
+        self.release(true)?;
         let (context, queries) = (&self.context, self.queries);
         let closing = self.writer.closing(context, queries, &self.files);
         write_to(&mut self.output, &closing)?;
@@ -112,7 +125,7 @@ impl Report {
         Ok(Some(extension.display().to_string()))
     }
 
-    fn append(&mut self, text: &str) -> Result<()> {
+    fn append(&mut self, text: &[u8]) -> Result<()> {
         self.queries += 1;
         let Some(extension) = &self.own_extension()? else {
             return write_to(&mut self.output, text);
@@ -131,17 +144,12 @@ impl Report {
     }
 }
 
-fn render(writer: &dyn Writer, query: Query) -> Result<String> {
-    let mut text = String::new();
-    writer.write(query, &mut text).map(|()| text)
-}
-
 pub(crate) fn create_output(path: &Path, inputs: &[PathBuf]) -> Result<Output> {
     Output::create(path, &Vec::from_iter(inputs.iter().map(PathBuf::as_path)))
 }
 
-pub(crate) fn write_to(output: &mut Output, text: &str) -> Result<()> {
-    let written = output.write_all(text.as_bytes());
+pub(crate) fn write_to(output: &mut Output, text: &(impl AsRef<[u8]> + ?Sized)) -> Result<()> {
+    let written = output.write_all(text.as_ref());
     written.map_err(|cause| Error::output(cause.to_string()))
 }
 
@@ -186,9 +194,17 @@ impl<'a> LiveReport<'a> {
         }
     }
 
+    /// As [`Self::add`], for the results of one of NCBI's archives.
+    pub fn add_archived(&mut self, search: &ArchivedSearch, result: QueryResult) -> Result<()> {
+        let mut findings = self.gatherer.findings(result)?;
+        search.hide_titles(&mut findings.subjects);
+        self.report.add(findings)
+    }
+
     /// Writes out all that has been added, for a reader that waits for it.
     pub fn flush(&mut self) -> Result<()> {
         self.write_batch()?;
+        self.report.release(false)?;
         let flushed = self.report.output.flush();
         flushed.map_err(|cause| Error::output(cause.to_string()))
     }
@@ -200,12 +216,17 @@ impl<'a> LiveReport<'a> {
 
     fn write_batch(&mut self) -> Result<()> {
         self.letters = 0;
+        if self.report.needs.holds_queries {
+            let results = self.batch.par_drain(..);
+            let findings: Vec<_> = results.map(|one| self.gatherer.findings(one)).collect();
+            return (findings.into_iter()).try_for_each(|one| self.report.add(one?));
+        }
         let (writer, context) = (&*self.report.writer, &self.report.context);
         let first = self.report.queries + 1;
         let results = self.batch.par_drain(..).enumerate();
         let texts = results.map(|(index, result)| {
             let findings = self.gatherer.findings(result)?;
-            render(writer, Query::new(context, first + index, findings))
+            writer.bytes(Query::new(context, first + index, findings))
         });
         let mut texts = texts.collect::<Vec<_>>().into_iter();
         texts.try_for_each(|text| self.report.append(&text?))

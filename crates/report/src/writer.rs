@@ -45,7 +45,26 @@ pub trait Writer: Send + Sync {
     }
 
     /// Appends one query's part. Threads call this in any order.
-    fn write(&self, query: Query, out: &mut String) -> Result<()>;
+    fn write(&self, _: Query, _out: &mut String) -> Result<()> {
+        Ok(())
+    }
+
+    /// One query's part. A format that need not be text implements this in place of `write`.
+    fn bytes(&self, query: Query) -> Result<Vec<u8>> {
+        let mut text = String::new();
+        self.write(query, &mut text).map(|()| text.into())
+    }
+
+    /// Takes the next query in place of `write`, if the format [holds queries](Needs::holds_queries),
+    /// and gives what is ready to be written.
+    fn hold(&mut self, _: Query) -> Vec<u8> {
+        Vec::new()
+    }
+
+    /// Gives the part of the queries that are still held.
+    fn release(&mut self, _: &Context, _is_last: bool) -> Vec<u8> {
+        Vec::new()
+    }
 
     /// `files` are the names of the queries' own files, if they have any.
     fn closing(&self, _: &Context, _queries: usize, _files: &[String]) -> String {

@@ -90,7 +90,6 @@ const STRATEGIES: Refusal = Refusal {
 };
 const REFUSALS: &[Refusal] = &[
     NETWORK,
-    STRATEGIES,
     Refusal {
         flags: &["window_masker_taxid"],
         advice: "give that taxon's wmasker.obinary to -window_masker_db",

@@ -9,9 +9,9 @@ use std::path::PathBuf;
 
 pub const FORMATTER: Command = Command::with(
     "blast_formatter",
-    "Turn an archive (-outfmt 11) into any other format",
+    "Turn an archive (-outfmt 11 or archive) into any other format",
     |bare| {
-        let help = "What a search wrote with -outfmt 11; - is standard input";
+        let help = "What karlin or BLAST+ wrote with -outfmt 11, or karlin with -outfmt archive; - is standard input";
         let archive = files("FILE", help).long("archive").help_heading("Input");
         table::define(bare.arg(archive), |one| {
             one.shapes_report() || one.name == "num_threads"

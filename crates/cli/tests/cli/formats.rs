@@ -262,7 +262,7 @@ fn without_queries_a_document_is_still_whole() {
 #[test]
 fn an_archive_needs_no_database_and_must_be_whole() {
     let sandbox = with_databases();
-    let archive = sandbox.output(&format!("{SEARCH} -outfmt '11 qcovs'"));
+    let archive = sandbox.output(&format!("{SEARCH} -outfmt archive"));
     let best = sandbox.output(&format!("{SEARCH} -outfmt 6 -max_target_seqs 2"));
     let elsewhere = Sandbox::new();
     let formatter = "blast_formatter -archive archive -outfmt 6 -max_target_seqs 2";
@@ -278,7 +278,7 @@ fn an_archive_needs_no_database_and_must_be_whole() {
             &archive.replacen("archive 1", "archive 9", 1),
             "another version",
         ),
-        ("Blast4-archive ::= {\n", "written by BLAST+"),
+        ("Blast4-archive ::= {\n", "cut short"),
         (&best, "not an archive"),
     ] {
         elsewhere.write("archive", content);

@@ -37,7 +37,7 @@ fn a_wrong_flag_gets_one_line_that_names_it() {
             "no field bitscroe; did you mean bitscore?",
         ),
         ("-outfmt '6 delim=; staxids'", "staxids"),
-        ("-outfmt 8", "Seq-align"),
+        ("-outfmt 19", "the formats are"),
         ("-outfmt 13", "give -out"),
         ("-outfmt 17", "blastn only"),
         ("-seg '300 2.2 2.5'", "use 1 to 255"),

@@ -141,7 +141,7 @@ fn archives_shards_and_threads_give_the_same_report() {
     let (sandbox, _) = with_noisy_reads();
     for search in [BLASTX, TBLASTN] {
         sandbox.output(&format!(
-            "{search} -outfmt 11 -out all -plot dots.svg -num_threads 2"
+            "{search} -outfmt archive -out all -plot dots.svg -num_threads 2"
         ));
         for shard in 1..=2 {
             sandbox.output(&format!("{search} -shard {shard}/2 -out part{shard}"));

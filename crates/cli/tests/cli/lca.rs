@@ -161,7 +161,7 @@ fn stored_results_give_the_taxa_of_a_search() {
         "blastn -task blastn -query q.fa -subject s.fa",
         "-outfmt lca -taxonomy titles",
     );
-    sandbox.output(&format!("{search} -outfmt 11 -out all"));
+    sandbox.output(&format!("{search} -outfmt archive -out all"));
     for shard in 1..=2 {
         sandbox.output(&format!("{search} -shard {shard}/2 -out part{shard}"));
     }

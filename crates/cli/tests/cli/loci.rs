@@ -85,7 +85,7 @@ fn shards_and_archives_give_the_loci_of_one_search() {
     }
     assert_eq!(sandbox.output("merge 1 2 -outfmt 6"), expected);
     sandbox.output(&format!(
-        "{search} -max_target_seqs 9 -outfmt 11 -out archive"
+        "{search} -max_target_seqs 9 -outfmt archive -out archive"
     ));
     let stored = "blast_formatter -archive archive";
     assert_eq!(

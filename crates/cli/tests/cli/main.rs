@@ -1,6 +1,7 @@
 //! Tests that run the program. They share one binary, which saves linking it many times.
 
 mod align;
+mod asn1;
 mod blastdbcheck;
 mod cookbook;
 mod damage;

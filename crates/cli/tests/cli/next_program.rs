@@ -104,7 +104,7 @@ fn matched_parts_come_on_the_strand_of_the_query() {
 fn stored_results_give_the_same_or_say_why_not() {
     let sandbox = planted();
     let search = "blastn -query gene.fa -subject contig.fa";
-    sandbox.output(&format!("{search} -outfmt 11 -out stored"));
+    sandbox.output(&format!("{search} -outfmt archive -out stored"));
     for format in ["gff -features_on query", "bed", "paf", "fasta", "msa"] {
         let stored = sandbox.output(&format!("blast_formatter -archive stored -outfmt {format}"));
         assert_eq!(
@@ -112,7 +112,7 @@ fn stored_results_give_the_same_or_say_why_not() {
             sandbox.output(&format!("{search} -outfmt {format}"))
         );
     }
-    sandbox.output("tblastn -query protein.fa -subject contig.fa -outfmt 11 -out stored");
+    sandbox.output("tblastn -query protein.fa -subject contig.fa -outfmt archive -out stored");
     sandbox.fails("blast_formatter -archive stored -outfmt fasta", 1, "bases");
     for (flags, words) in [
         ("-outfmt bed -flank 5", "-flank needs -outfmt fasta"),

@@ -38,7 +38,7 @@ fn assert_one_answer(search: &str, sides: [&str; 2]) {
     // The archive holds every score and E-value to its last bit. Its second line quotes the command.
     let run = |level: &str, threads: usize, memory: &str| {
         let mut command = sandbox.command(&format!(
-            "{search} -query {queries} -db db -evalue 1 -outfmt 11 -stages \
+            "{search} -query {queries} -db db -evalue 1 -outfmt archive -stages \
              -num_threads {threads} -memory {memory}"
         ));
         let Outcome {

@@ -130,7 +130,10 @@ fn an_archive_turns_into_each_format_of_blast() {
     each_case(is_format, |sandbox, name, command, expected| {
         let is_of_layout = |flag: &&str| OF_LAYOUT.iter().any(|start| flag.starts_with(start));
         let (layout, search): (Vec<_>, Vec<_>) = command.split(" -").partition(is_of_layout);
-        sandbox.output(&format!("{} -outfmt 11 -out archive", search.join(" -")));
+        sandbox.output(&format!(
+            "{} -outfmt archive -out archive",
+            search.join(" -")
+        ));
         let formatter = [vec!["blast_formatter -archive archive"], layout].concat();
         assert_same(name, &sandbox.output(&formatter.join(" -")), expected);
     });

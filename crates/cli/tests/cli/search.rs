@@ -245,7 +245,7 @@ fn sequences_have_their_own_names_in_every_format() {
                 .stdout
         };
         assert!(search("").ends_with("\tchr1 a <target>\n"));
-        search("-outfmt 11 -out archive");
+        search("-outfmt archive -out archive");
         for format in [1, 5, 15, 16, 17] {
             let text = sandbox.output(&format!(
                 "blast_formatter -archive archive -outfmt {format}"

@@ -175,7 +175,7 @@ fn a_model_has_its_accession_in_qacc() {
         described.replace("DESC", "ACC   PF00001.7\nDESC") + &described,
     );
     sandbox.write("s.fa", format!(">s\n{DOMAIN}\n"));
-    sandbox.output("blastp -in_hmm toy.hmm -subject s.fa -max_hsps 1 -outfmt 11 -out stored");
+    sandbox.output("blastp -in_hmm toy.hmm -subject s.fa -max_hsps 1 -outfmt archive -out stored");
     assert_eq!(
         sandbox.output("blast_formatter -archive stored -outfmt '6 qaccver qacc qtitle'"),
         "toy\tPF00001\ttoy PF00001.7 A toy\ntoy\ttoy\ttoy A toy\n"

@@ -73,7 +73,7 @@ fn a_missing_repeated_cut_or_foreign_shard_is_refused() {
     );
     let text = sandbox.read("part3");
     sandbox.write("cut", &text[..text.len() - 9]);
-    sandbox.output(&format!("{PROTEINS} -outfmt 11 -out whole"));
+    sandbox.output(&format!("{PROTEINS} -outfmt archive -out whole"));
     for (arguments, words) in [
         ("merge part1 part3", "shard 2/3 is missing"),
         ("merge part1 part2 part2", "shard 2/3 is repeated"),

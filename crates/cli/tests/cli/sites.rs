@@ -54,7 +54,7 @@ fn a_degenerate_primer_matches_wholly_in_every_format() {
     ] {
         assert!(sites(format).contains(name), "{format}");
     }
-    sites("-outfmt 11 -out stored");
+    sites("-outfmt archive -out stored");
     assert_eq!(
         sandbox.output("blast_formatter -archive stored -outfmt '6 nident'"),
         "20\n20\n"

@@ -132,7 +132,7 @@ fn blastn_masks_what_windowmasker_masks_and_an_archive_needs_no_counts() {
     let with_dust = search(&format!("{counted} -dust yes"));
     assert_eq!(with_dust, search("-query masked.fa -lcase_masking"));
     assert_ne!(with_dust, alone);
-    search(&format!("{counted} -outfmt 11 -out archive"));
+    search(&format!("{counted} -outfmt archive -out archive"));
     fs::remove_file(sandbox.path("counts")).unwrap();
     assert_eq!(sandbox.output("blast_formatter -archive archive"), alone);
 }

@@ -3,6 +3,7 @@
 use crate::format::asn1::ber::{Decoder, Encoder, SEQUENCE, field};
 use crate::format::asn1::convert;
 use crate::format::asn1::schema::BOOLEAN;
+use crate::format::asn1::write::Asn1;
 use crate::format::masks::{OTHER_PROGRAM, PROGRAMS};
 use crate::format::seqid::SeqId;
 use karlin_core::input::LONGEST_SEQUENCE;
@@ -16,22 +17,6 @@ const INTERVALS: u8 = 4;
 
 /// The masked stretches of one sequence.
 pub type MaskedSequence = (SeqId, Vec<Range<usize>>);
-
-/// The two forms of ASN.1.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Asn1 {
-    Binary,
-    Text,
-}
-
-impl Asn1 {
-    fn of(self, bytes: Vec<u8>) -> Vec<u8> {
-        match self {
-            Self::Binary => bytes,
-            Self::Text => convert::to_text(&bytes).into_bytes(),
-        }
-    }
-}
 
 /// What one masker found in a set of sequences.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -118,14 +103,14 @@ impl MaskInfo {
                 list.within(field(1), |more| more.0.extend([BOOLEAN, 1, 0]));
             });
         });
-        form.of(bytes)
+        convert::masks_as(form, bytes)
     }
 
     /// One sequence's masks as a `Seq-loc` of its own.
     pub fn encode_location(masked: &MaskedSequence, form: Asn1) -> Vec<u8> {
         let mut bytes = Vec::new();
         encode_location(masked, &mut Encoder(&mut bytes));
-        form.of(bytes)
+        convert::masks_as(form, bytes)
     }
 }
 

@@ -60,18 +60,65 @@ impl Settings {
             let ids = IdList::Ids(read_ids(&located(path))?);
             return by_ids(database, &ids, sense, path, watch);
         }
-        let typed = either(&self.taxids, &self.negative_taxids);
-        let (taxa, sense) = match (typed, either(&self.taxidlist, &self.negative_taxidlist)) {
-            (Some((taxids, sense)), _) => {
-                (Taxa::new(taxids.clone(), self.no_taxid_expansion)?, sense)
-            }
-            (_, Some((path, sense))) => (Taxa::read(path, self.no_taxid_expansion)?, sense),
-            _ => return Ok(()),
+        let Some((taxa, sense)) = self.taxa()? else {
+            return Ok(());
         };
         let matched = database
             .restrict(&IdList::Taxids(taxa.taxids.clone()), sense)?
             .matched;
         taxa.report(matched, sense, database, watch)
+    }
+
+    fn taxa(&self) -> Result<Option<(Taxa, Sense)>> {
+        let (typed, exactly) = (
+            either(&self.taxids, &self.negative_taxids),
+            self.no_taxid_expansion,
+        );
+        Ok(
+            match (typed, either(&self.taxidlist, &self.negative_taxidlist)) {
+                (Some((taxids, sense)), _) => Some((Taxa::new(taxids.clone(), exactly)?, sense)),
+                (_, Some((path, sense))) => Some((Taxa::read(path, exactly)?, sense)),
+                _ => None,
+            },
+        )
+    }
+
+    /// The list, if it is one of GIs or of taxa.
+    pub(crate) fn numbered_list(&self) -> Result<Option<(IdList, Sense)>> {
+        if let Some((path, sense)) = either(&self.gilist, &self.negative_gilist) {
+            return Ok(Some((
+                IdList::Gis(read_numbers(&located(path), "GI")?),
+                sense,
+            )));
+        }
+        Ok((self.taxa()?).map(|(taxa, sense)| (IdList::Taxids(taxa.taxids), sense)))
+    }
+
+    /// The flags that give the list, with their values as text.
+    pub(crate) fn list_flags(&self) -> Vec<(&'static str, String)> {
+        let file = |path: &Option<PathBuf>| Some(path.as_ref()?.display().to_string());
+        let typed = |taxids: &Option<Vec<u32>>| {
+            Some(Vec::from_iter(taxids.as_ref()?.iter().map(u32::to_string)).join(","))
+        };
+        let flags = [
+            ("gilist", file(&self.gilist)),
+            ("negative_gilist", file(&self.negative_gilist)),
+            ("seqidlist", file(&self.seqidlist)),
+            ("negative_seqidlist", file(&self.negative_seqidlist)),
+            ("taxidlist", file(&self.taxidlist)),
+            ("negative_taxidlist", file(&self.negative_taxidlist)),
+            ("taxids", typed(&self.taxids)),
+            ("negative_taxids", typed(&self.negative_taxids)),
+            (
+                "no_taxid_expansion",
+                self.no_taxid_expansion.then(|| "true".into()),
+            ),
+        ];
+        Vec::from_iter(
+            flags
+                .into_iter()
+                .filter_map(|(name, value)| Some((name, value?))),
+        )
     }
 }
 

@@ -20,7 +20,7 @@ pub struct Database {
     pub(super) files: Vec<PathBuf>,
     /// If it was given as several files or databases, the first OID and the name of each file.
     pub(super) parts: Vec<(u32, String)>,
-    has_unread_proteins: bool,
+    pub(super) has_unread_proteins: bool,
 }
 
 impl Database {

@@ -10,6 +10,7 @@ mod choice;
 mod database;
 mod hits;
 mod layout;
+mod ncbi_archive;
 mod pssm_files;
 mod query_kind;
 mod reciprocal;
@@ -19,6 +20,7 @@ mod rows;
 mod run;
 pub mod sites;
 mod stored;
+mod strategy;
 
 pub use choice::Choice;
 pub use database::Database;

@@ -1,4 +1,5 @@
-//! Runs a search into its files: the report, the dot plot, the PSSMs and the family's alignment.
+//! Runs a search into its files: the report, the dot plot, the PSSMs, the family's alignment and
+//! the search strategy.
 //!
 //! All of them are opened before the search starts, so that a bad path costs no time.
 
@@ -60,7 +61,7 @@ impl Search {
     /// and into the other files that the settings name.
     pub(super) fn write<D: Destination>(
         &self,
-        queries: Queries,
+        mut queries: Queries,
         open: impl FnOnce(Origin, Vec<PathBuf>) -> Result<D>,
     ) -> Result<Summary> {
         let (settings, sequences) = (&self.settings, &*self.database.sequences);
@@ -74,6 +75,7 @@ impl Search {
                 .iter()
                 .map(PathBuf::from),
         );
+        inputs.extend(settings.import_search_strategy.clone());
 
         let mut taken = inputs.clone();
         taken.push(settings.out().into());
@@ -96,8 +98,18 @@ impl Search {
             )?);
             taken.push(path.clone());
         }
-        let mut pssms = PssmFiles::new(settings, &self.plan, taken)?;
-        let (out, mut report) = (settings.out(), open(origin, inputs)?);
+        let mut pssms = PssmFiles::new(settings, &self.plan, taken.clone())?;
+        let (out, mut report) = (settings.out(), open(origin.clone(), inputs)?);
+        if let Some(path) = &settings.export_search_strategy {
+            taken.extend(
+                settings
+                    .out_pssm
+                    .iter()
+                    .chain(&settings.out_ascii_pssm)
+                    .cloned(),
+            );
+            self.export_strategy(path, &origin, &mut queries, &taken)?;
+        }
 
         let summary = self.drive(queries, &mut |event| match event {
             // The report would say that it has no hits.

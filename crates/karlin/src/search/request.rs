@@ -73,7 +73,8 @@ enum Opened {
 
 impl Request {
     /// Checks the settings, opens the queries and the target, and plans the search.
-    pub fn prepare(self, watch: &Watch) -> Result<Search> {
+    pub fn prepare(mut self, watch: &Watch) -> Result<Search> {
+        self.import_strategy()?;
         self.check()?;
         let pool = Arc::new(threads::pool(self.settings.num_threads)?);
         pool.clone().install(|| self.prepare_in(pool, watch))

@@ -155,6 +155,7 @@ impl Search {
         origin.has_own_names = self.is_automatic;
         origin.files = self.database.parts.clone();
         origin.inclusion = self.in_rounds.then(|| self.settings.rounds().inclusion);
+        origin.is_narrowed = !self.settings.list_flags().is_empty();
         origin.shard = self.settings.shard;
         origin.is_streamed = self.pipeline()?.is_streamed();
         Ok(origin)

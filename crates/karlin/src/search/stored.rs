@@ -1,16 +1,22 @@
 //! Writes reports of results that were stored: an archive, or the shards of one search.
 
+use super::ncbi_archive;
 use crate::settings::Settings;
 use crate::threads::with_threads;
+use karlin_core::input::{display_name, open_text};
 use karlin_core::{Error, Result};
-use karlin_report::{Archive, Origin, Report, Shards};
+use karlin_report::{Archive, NcbiArchive, Origin, Report, Shards};
 use std::path::{Path, PathBuf};
 
-/// Writes an archive (`outfmt` 11) in the format that the settings of the output ask for.
+/// Writes an archive (`outfmt` 11 or `archive`) in the format that the settings of the output ask for.
 pub fn reformat(archive: &Path, settings: &Settings) -> Result<()> {
     check(settings)?;
     with_threads(settings.num_threads, || {
-        let (origin, mut stored) = Archive::open(archive)?;
+        let (name, mut text) = (display_name(archive), open_text(archive)?);
+        if text.fill_buf().is_ok_and(NcbiArchive::starts) {
+            return ncbi_archive::reformat(archive, NcbiArchive::new(name, text), settings);
+        }
+        let (origin, mut stored) = Archive::read(name, text)?;
         let mut report = start(origin, vec![archive.into()], settings)?;
         while let Some(findings) = stored.next_findings()? {
             report.add(findings)?;

@@ -23,6 +23,7 @@ const CONFLICTS: &[(&str, &str)] = &[
     ("miss_rate", "in_hmm word_size threshold frameshift"),
     ("max_target_seqs", "num_descriptions num_alignments"),
     ("range_culling", "long_query"),
+    ("in_hmm", "import_search_strategy export_search_strategy"),
     ("ignore_msa_master", "msa_master_idx"),
     ("shard", "outfmt html plot line_length sorthits sorthsps"),
     ("shard", "show_gis num_descriptions num_alignments"),
@@ -71,6 +72,21 @@ impl Settings {
             return Err(Error::input(format!("-{name} needs -outfmt lca")));
         }
         Ok(())
+    }
+
+    /// Whether a setting of this name applies to the program, and is neither given nor contradicted.
+    pub(crate) fn has_room_for(&self, name: &str, program: Program, in_rounds: bool) -> bool {
+        let has = |names: &str, name: &str| names.split(' ').any(|one| one == name);
+        let clashes = |other: &str| {
+            let mut pairs = CONFLICTS
+                .iter()
+                .flat_map(|&(these, others)| [(these, others), (others, these)]);
+            other == name || pairs.any(|(these, others)| has(these, name) && has(others, other))
+        };
+        TABLE
+            .iter()
+            .any(|one| one.name == name && one.applies_to(program, in_rounds))
+            && !self.given().any(|given| clashes(given.name))
     }
 
     /// Refuses the settings that a call of these scopes does not take.

@@ -62,8 +62,10 @@ settings! {
         out: Option<PathBuf> = "FILE", Path, ALL, Request;
         /// 0 pairwise; 1 and 2 anchored on the query, with and without dots for identities; 3 and 4
         /// the same but flat; 5 XML; 6 table; 7 table with comments; 10 CSV; 20 CSV with a header;
-        /// 11 archive; 15 JSON and 16 XML2, or 13 and 14 for a file a query; 17 SAM (blastn only,
-        /// with SQ for the letters and SR for subjects as references); gff, bed or paf; fasta for
+        /// 8, 9 and 12 Seq-align in ASN.1 text, binary and JSON; 11 NCBI's archive; 15 JSON and
+        /// 16 XML2, or 13 and 14 for a file a query; 17 SAM (blastn only, with SQ for the letters
+        /// and SR for subjects as references); 18 the subjects by organism; archive for karlin's
+        /// own archive, which needs no database; gff, bed or paf; fasta for
         /// the matched parts of the subjects; msa for those aligned under the query; lca for
         /// each query's taxon. Tables take a delimiter and fields, as in '6 delim=; std qlen'
         outfmt: Option<Format> = "FORMAT", Format::from_str, ALL, Request;
@@ -259,6 +261,12 @@ settings! {
         save_pssm_after_last_round: bool = "", boolean, PSI, Request;
         /// Write the scores of every round, to FILE.1, FILE.2 and so on
         save_each_pssm: bool = "", boolean, PSI, Request;
+    }
+    "Search strategies" {
+        /// Take the queries, the target and the flags from this file, as far as none are given here
+        import_search_strategy: Option<PathBuf> = "FILE", Path, ALL, Request;
+        /// Also write the queries, the target and the flags to this file, in NCBI's ASN.1
+        export_search_strategy: Option<PathBuf> = "FILE", Path, ALL, Request;
     }
     "Running" {
         /// Threads to use. The output does not depend on it. Default: every core that the job

@@ -2,6 +2,7 @@
 //! one for each query, and a last that counts the queries. Each line of JSON is led by its CRC-32.
 
 use super::check;
+use crate::asn1::NcbiArchive;
 use crate::content::{Context, Findings, Needs, Origin, Query, shorten};
 use crate::print::put;
 use crate::writer::Writer;
@@ -67,8 +68,9 @@ pub struct Archive {
 }
 
 impl Archive {
-    pub fn open(path: &Path) -> Result<(Origin, Self)> {
-        let (origin, archive) = Self::open_part(path)?;
+    /// Starts to read the text of the file `name`.
+    pub fn read(name: String, lines: Box<dyn BufRead + Send>) -> Result<(Origin, Self)> {
+        let (origin, archive) = Self::read_part(name, lines)?;
         match origin.shard {
             Some(shard) => {
                 Err(archive.fault(&format!("is only shard {shard}; give all to karlin merge")))
@@ -78,9 +80,13 @@ impl Archive {
     }
 
     pub(crate) fn open_part(path: &Path) -> Result<(Origin, Self)> {
+        Self::read_part(path.display().to_string(), input::open_text(path)?)
+    }
+
+    fn read_part(name: String, lines: Box<dyn BufRead + Send>) -> Result<(Origin, Self)> {
         let mut archive = Self {
-            name: path.display().to_string(),
-            lines: input::open_text(path)?,
+            name,
+            lines,
             queries: 0,
             program: Program::Blastp,
         };
@@ -88,13 +94,12 @@ impl Archive {
         match first.strip_prefix(SIGNATURE) {
             Some(VERSION) => {}
             Some(_) => return Err(archive.fault("is from another version of karlin; search again")),
-            None if first.starts_with("Blast4-archive") => {
-                return Err(archive.fault(
-                    "was written by BLAST+, and only its blast_formatter reads it; \
-                     or search again with karlin and -outfmt 11",
-                ));
+            None if NcbiArchive::starts(first.as_bytes()) => {
+                return Err(archive.fault("is a whole search, not the result of -shard"));
             }
-            None => return Err(archive.fault("is not an archive; make one with -outfmt 11")),
+            None => {
+                return Err(archive.fault("is not an archive; make one with -outfmt 11 or archive"));
+            }
         }
         let line = archive.line()?;
         let origin: Origin = archive.entry(&line)?;

@@ -1,5 +1,5 @@
-//! Format 11: all that a search found, to be turned into any other format later. The partial result
-//! of `-shard` is an archive too.
+//! karlin's own archive: all that a search found, to be turned into any other format later without
+//! the database. The partial result of `-shard` is such an archive too.
 
 mod check;
 pub mod file;

@@ -12,7 +12,9 @@ mod origin;
 mod positives;
 mod view;
 
-pub use aligned::{AlignedHsp, GAP, Row, frameshift_of, letter, lower_case, printed};
+pub use aligned::{
+    AlignedHsp, GAP, Row, frameshift_of, letter, lower_case, printed, read_in_frame,
+};
 pub use findings::{
     DOUBTFUL_EVALUE, Findings, ReportedHsp, SUBJECTS_PER_TASK, Subject, union_length,
 };

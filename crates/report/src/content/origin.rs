@@ -38,6 +38,9 @@ pub struct Origin {
     /// What counts as a site, if the HSPs are sites.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub sites: Option<Rules>,
+    /// Whether a list of ids or taxa narrowed the database.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_narrowed: bool,
     /// Whether the database is too large to keep, so that each subject is released once it is read.
     #[serde(skip)]
     pub is_streamed: bool,
@@ -134,6 +137,7 @@ impl Origin {
             files: Vec::new(),
             inclusion: None,
             sites: None,
+            is_narrowed: false,
             is_streamed: false,
             command_line: String::new(),
             parts,

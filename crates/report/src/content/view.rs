@@ -28,6 +28,8 @@ pub struct Needs {
     pub last_round: bool,
     /// A file that holds no other query.
     pub own_file: bool,
+    /// The queries one by one and in order, to write several together.
+    pub holds_queries: bool,
 }
 
 /// What is the same for every query.

@@ -4,6 +4,7 @@
 mod anchored;
 mod lines;
 pub mod markup;
+pub mod organisms;
 mod pairwise;
 mod parameters;
 mod summary;

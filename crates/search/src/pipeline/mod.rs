@@ -12,7 +12,7 @@ use crate::extend::dna::DnaExtension;
 use crate::extend::protein::ProteinExtension;
 use crate::extend::protein::frameshifts::FrameshiftExtension;
 use crate::extend::protein::rapid::RapidExtension;
-use crate::hsp::QueryResult;
+use crate::hsp::{QueryResult, QueryStatistics};
 use crate::plan::Plan;
 use crate::plan::budget::{BatchSize, Budget, FULL_LIST};
 use crate::plan::engine::Engine;
@@ -155,6 +155,13 @@ impl<'a> Search<'a> {
                 sink(result)?;
             }
         }
+    }
+
+    /// The statistics that a search would give these queries.
+    pub fn statistics(&self, queries: Vec<Record>) -> Vec<QueryStatistics> {
+        let totals = Totals::new(self.plan, self.scope.database);
+        let batch = Batch::new(self.plan, totals, queries);
+        Vec::from_iter((0..batch.queries.len()).map(|query| batch.statistics(query)))
     }
 
     pub fn stages(&self) -> &Stages {

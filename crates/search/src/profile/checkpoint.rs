@@ -7,27 +7,9 @@ use karlin_core::alphabet::CODES;
 use karlin_core::alphabet::protein::{LETTERS, STANDARD, STOP, UNKNOWN};
 use karlin_core::scoring::{FORBIDDEN, Matrix, Row};
 use karlin_core::{Error, Result};
-use karlin_db::{Asn1Value as Value, Ranking, SeqId};
+use karlin_db::{Asn1, Asn1Value as Value, Asn1Writer, Ranking, SeqId};
 use karlin_stats::pssm::Shares;
 use std::path::Path;
-
-/// A mantissa, a base and an exponent.
-fn real(value: f64) -> String {
-    let written = format!("{value:.14e}");
-    let (digits, exponent) = written.split_once('e').unwrap_or_default();
-    let digits = digits.replace('.', "");
-    match (digits.trim_end_matches('0'), exponent.parse::<i32>()) {
-        (kept, Ok(exponent)) if !kept.is_empty() => {
-            format!("{{ {kept}, 10, {} }}", exponent + 1 - kept.len() as i32)
-        }
-        _ => "{ 0, 10, 0 }".into(),
-    }
-}
-
-fn quoted(text: &str) -> String {
-    let visible = text.replace(|symbol: char| !(' '..='~').contains(&symbol), "?");
-    format!("\"{}\"", visible.replace('"', "\"\""))
-}
 
 /// As in BLAST+, a local id gives way to the first word of the title.
 fn query_ids(query: Value) -> Vec<SeqId> {
@@ -84,10 +66,47 @@ impl ProfileQuery {
     }
 
     pub fn checkpoint(&self, plan: &Plan) -> String {
+        let text = Asn1Writer::write(Asn1::Text, KIND, |out| self.write_checkpoint(plan, out));
+        String::from_utf8_lossy(&text).into()
+    }
+
+    /// Writes it as a value in ASN.1 text.
+    pub fn write_checkpoint(&self, plan: &Plan, out: &mut Asn1Writer) {
         let (pssm, codes) = (&self.pssm, LETTERS.len());
-        let list = |items: Vec<String>| items.join(",\n        ");
-        let frequencies = pssm.frequencies.iter().flat_map(|row| &row[..codes]);
-        let frequencies = list(frequencies.map(|&chance| real(chance)).collect());
+        out.sequence(|out| {
+            out.named("pssm").sequence(|out| {
+                out.named("isProtein").boolean(true);
+                out.named("numRows").integer(codes as i64);
+                out.named("numColumns").integer(pssm.query.len() as i64);
+                out.named("byRow").boolean(false);
+                out.named("query seq").sequence(|out| self.write_query(out));
+                out.named("intermediateData").sequence(|out| {
+                    let chances = pssm.frequencies.iter().flat_map(|row| &row[..codes]);
+                    (out.named("freqRatios")).list(|out| chances.for_each(|&one| out.real(one)));
+                });
+                (out.named("finalData")).sequence(|out| self.write_scores(plan, out));
+            });
+            out.named("params").sequence(|out| {
+                (out.named("rpsdbparams"))
+                    .sequence(|out| out.named("matrixName").visible(&plan.matrix.name));
+            });
+        });
+    }
+
+    fn write_query(&self, out: &mut Asn1Writer) {
+        let query = &self.pssm.query;
+        (out.named("id")).set(|out| out.named("local str").string("Query_1"));
+        (out.named("descr")).set(|out| out.named("title").visible(&self.title));
+        out.named("inst").sequence(|out| {
+            out.named("repr").enumerated(2, "raw");
+            out.named("mol").enumerated(3, "aa");
+            out.named("length").integer(query.len() as i64);
+            (out.named("seq-data ncbistdaa")).octets(query.iter().copied());
+        });
+    }
+
+    fn write_scores(&self, plan: &Plan, out: &mut Asn1Writer) {
+        let pssm = &self.pssm;
         // BLAST+ gives the rare letters no score where it has frequencies.
         let scores = |(row, frequencies): (&Row, &Shares)| {
             let has_score = |code: u8| {
@@ -96,75 +115,21 @@ impl ProfileQuery {
                     || [UNKNOWN, STOP].contains(&code)
             };
             let score = |(code, &score): (u8, &i16)| {
-                if has_score(code) { score } else { FORBIDDEN }.to_string()
+                i64::from(if has_score(code) { score } else { FORBIDDEN })
             };
-            (0..).zip(&row[..codes]).map(score).collect::<Vec<_>>()
+            Vec::from_iter((0..).zip(&row[..LETTERS.len()]).map(score))
         };
-        let scores = list(
-            pssm.rows
-                .iter()
-                .zip(&pssm.frequencies)
-                .flat_map(scores)
-                .collect(),
-        );
-        let letters: String = pssm
-            .query
-            .iter()
-            .map(|code| format!("{code:02X}"))
-            .collect();
-        let (length, title, matrix) = (
-            pssm.query.len(),
-            quoted(&self.title),
-            quoted(&plan.matrix.name),
-        );
-        let [[lambda, k, h], [ungapped_lambda, ungapped_k, ungapped_h]] =
-            [plan.scheme.profile_gumbel(&pssm.gumbel), pssm.gumbel]
-                .map(|gumbel| [gumbel.lambda, gumbel.k, gumbel.h].map(real));
-        format!(
-            r#"{KIND} ::= {{
-  pssm {{
-    isProtein TRUE,
-    numRows {codes},
-    numColumns {length},
-    byRow FALSE,
-    query seq {{
-      id {{
-        local str "Query_1"
-      }},
-      descr {{
-        title {title}
-      }},
-      inst {{
-        repr raw,
-        mol aa,
-        length {length},
-        seq-data ncbistdaa '{letters}'H
-      }}
-    }},
-    intermediateData {{
-      freqRatios {{
-        {frequencies}
-      }}
-    }},
-    finalData {{
-      scores {{
-        {scores}
-      }},
-      lambda {lambda},
-      kappa {k},
-      h {h},
-      lambdaUngapped {ungapped_lambda},
-      kappaUngapped {ungapped_k},
-      hUngapped {ungapped_h}
-    }}
-  }},
-  params {{
-    rpsdbparams {{
-      matrixName {matrix}
-    }}
-  }}
-}}
-"#
-        )
+        let rows = pssm.rows.iter().zip(&pssm.frequencies);
+        out.named("scores").integers(rows.flat_map(scores));
+        let gapped = plan.scheme.profile_gumbel(&pssm.gumbel);
+        for (gumbel, ending) in [(gapped, ""), (pssm.gumbel, "Ungapped")] {
+            for (name, value) in [
+                ("lambda", gumbel.lambda),
+                ("kappa", gumbel.k),
+                ("h", gumbel.h),
+            ] {
+                out.named(&format!("{name}{ending}")).real(value);
+            }
+        }
     }
 }

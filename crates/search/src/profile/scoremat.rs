@@ -5,7 +5,7 @@ use karlin_core::alphabet::CODES;
 use karlin_core::alphabet::protein::{GAP, LETTERS};
 use karlin_core::scoring::FORBIDDEN;
 use karlin_core::{Molecule, Result};
-use karlin_db::{Asn1Text, Asn1Value as Value};
+use karlin_db::{Asn1Text, Asn1Value as Value, Bioseq};
 use karlin_stats::pssm::Shares;
 use std::path::Path;
 
@@ -26,37 +26,11 @@ pub struct Scoremat<'a> {
 }
 
 fn query_letters(query: Value) -> Result<Vec<u8>> {
-    let letters = match (
-        query.get("ncbistdaa"),
-        query.get("ncbieaa").or(query.get("iupacaa")),
-    ) {
-        (Some(hex), _) => {
-            let digits: Vec<char> = hex
-                .text()
-                .chars()
-                .filter(|digit| !digit.is_whitespace())
-                .collect();
-            let code = |pair: &[char]| {
-                Some((pair[0].to_digit(16)? * 16 + pair.get(1)?.to_digit(16)?) as u8)
-            };
-            digits.chunks(2).map(code).collect()
-        }
-        (_, Some(text)) => text
-            .text()
-            .bytes()
-            .map(|letter| Molecule::Protein.code(letter))
-            .collect(),
-        _ => None,
-    };
-    let is_protein = |codes: &Vec<u8>| {
-        !codes.is_empty()
-            && codes
-                .iter()
-                .all(|&code| code != GAP && usize::from(code) < LETTERS.len())
-    };
-    letters
-        .filter(is_protein)
-        .ok_or_else(|| query.fault("the query is not a protein sequence"))
+    let letters = Bioseq::residues(query, Molecule::Protein)?;
+    match letters.is_empty() || letters.contains(&GAP) {
+        true => Err(query.fault("the query is not a protein sequence")),
+        false => Ok(letters),
+    }
 }
 
 /// A real number from its mantissa, base and exponent.
@@ -65,8 +39,9 @@ fn real(parts: &[f64]) -> f64 {
 }
 
 impl<'a> Scoremat<'a> {
+    /// Reads the file of a PSSM, or a search strategy that holds one.
     pub fn open(path: &Path) -> Result<Asn1Text> {
-        Asn1Text::read(path, KIND, "psiblast -out_pssm")
+        Asn1Text::read(path, &[KIND, "Blast4-request"], "psiblast -out_pssm")
     }
 
     pub fn new(file: &'a Asn1Text) -> Result<Self> {

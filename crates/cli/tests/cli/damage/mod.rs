@@ -85,7 +85,7 @@ fn an_archive_whose_spans_are_empty_is_formatted() {
     sandbox.write("a", ">a\nHEAGAWGHEEMKLVWWCHY\n");
     let empty_mask = r#""masks":[{"frame":"Protein","start":0,"end":0}]"#;
     let archive = sandbox
-        .output("blastp -query a -subject a -outfmt 11")
+        .output("blastp -query a -subject a -outfmt archive")
         .replace("85171D7855<:;CDD38F", "")
         .replace(r#""end":19"#, r#""end":0"#)
         .replace(r#"{"column":"Pair","length":19}"#, "")

@@ -124,6 +124,19 @@ pub const KINDS: &[Kind] = &[
             "blast_formatter -archive FILE -outfmt 15 -num_threads 1",
         ],
     },
+    Kind {
+        name: "ncbi-archives",
+        files: &["blastp.asn", "tblastx.asn"],
+        commands: &[
+            "blast_formatter -archive FILE -num_threads 1",
+            "blast_formatter -archive FILE -outfmt 11 -num_threads 1",
+        ],
+    },
+    Kind {
+        name: "strategies",
+        files: &["strategy.asn"],
+        commands: &["blastn -import_search_strategy FILE -outfmt 6 -num_threads 1"],
+    },
 ];
 
 const FIRST: &str = "MKTAYIAKQRQISFVKSHFSRQQQQQQQQQQPQQLEERLGLIEVWCDNAPILSRVGDGT";
@@ -142,7 +155,10 @@ const BUILDS: &[&str] = &[
     "makeblastdb -in protein.fa -dbtype prot -parse_seqids -taxid 9606 -out p",
     "makeblastdb -in dna.fa -dbtype nucl -parse_seqids -blastdb_version 4 -mask_data masks.bin -out n",
     "blastdb_aliastool -seqid_file_in ids.txt -seqid_file_out ids.bsl",
-    "blastp -query query.fa -db p -outfmt 11 -out archive",
+    "blastp -query query.fa -db p -outfmt archive -out archive",
+    "blastp -query query.fa -db p -seg yes -outfmt 11 -out blastp.asn",
+    "tblastx -query dna.fa -subject dna.fa -max_hsps 1 -outfmt 11 -out tblastx.asn",
+    "blastn -query dna.fa -subject dna.fa -export_search_strategy strategy.asn -out rows",
     "psiblast -query query.fa -db p -num_iterations 2 -out_pssm query.pssm -out rounds",
     "makeprofiledb -in pssms.txt -out d",
 ];

@@ -8,7 +8,7 @@ pub const INTEGER: u8 = 0x02;
 pub const STRING: u8 = 0x1a;
 pub const SEQUENCE: u8 = 0x30;
 const CONSTRUCTED: u8 = 0x20;
-const INDEFINITE: u8 = 0x80;
+pub const INDEFINITE: u8 = 0x80;
 /// Real deflines nest 11 deep.
 const MAX_DEPTH: usize = 64;
 

@@ -2,55 +2,54 @@
 //! encoder and one decoder. No type of the schema holds itself, which bounds the nesting.
 
 use super::ber::{Decoder, Encoder, SEQUENCE, field};
-use super::schema::{BOOLEAN, MASK_INFO, MASK_LIST, SEQ_LOC, Type};
+use super::schema::{BOOLEAN, Field, MASK_INFO, MASK_LIST, SEQ_LOC, Type};
 use super::text::{Token, Tokens};
+use super::write::{Asn1, Asn1Writer};
 
-/// The text of a mask file or `Seq-loc` that this crate encoded.
-pub fn to_text(bytes: &[u8]) -> String {
+/// A mask file or `Seq-loc` that this crate encoded, in any form.
+pub fn masks_as(form: Asn1, bytes: Vec<u8>) -> Vec<u8> {
     let (name, kind) = match bytes[0] {
+        _ if form == Asn1::Binary => return bytes,
         SEQUENCE => MASK_INFO,
         _ => SEQ_LOC,
     };
-    let mut text = format!("{name} ::= ");
-    print(kind, &mut Decoder::new(bytes), 0, &mut text).expect("the schema covers what we encode");
-    text + "\n"
+    Asn1Writer::write(form, name, |out| rewrite(kind, &bytes, out))
 }
 
-fn print(kind: &Type, input: &mut Decoder, depth: usize, text: &mut String) -> Option<()> {
+/// Writes a value that this crate encoded.
+pub fn rewrite(kind: &Type, bytes: &[u8], out: &mut Asn1Writer) {
+    copy(kind, &mut Decoder::new(bytes), out).expect("the schema covers what we encode");
+}
+
+fn copy(kind: &Type, input: &mut Decoder, out: &mut Asn1Writer) -> Option<()> {
+    let named = |fields: &[Field], input: &mut Decoder, out: &mut Asn1Writer| {
+        let number = input.peek()?.checked_sub(field(0))?;
+        let (name, inner) = fields.get(usize::from(number))?;
+        let out = match kind {
+            Type::Choice(_) => out.choice(number, name),
+            _ => out.field(number, name),
+        };
+        input.within(field(number), |input| copy(inner, input, out))
+    };
+    let mut items = Some(Vec::new());
     match kind {
         Type::Integer(names) => {
             let value = input.integer()?;
-            let name = names.iter().find(|named| named.1 == value);
-            *text += &name.map_or_else(|| value.to_string(), |named| named.0.into());
+            match names.iter().find(|named| named.1 == value) {
+                Some((name, _)) => out.named_integer(value, name),
+                None => out.integer(value),
+            }
         }
-        Type::Boolean => match input.primitive(BOOLEAN)? {
-            [0] => *text += "FALSE",
-            _ => *text += "TRUE",
-        },
-        Type::String => *text += &format!("\"{}\"", input.string()?.replace('"', "\"\"")),
-        Type::Choice(fields) => {
-            let tag = input.peek()?;
-            let (name, kind) = fields.get(usize::from(tag.checked_sub(field(0))?))?;
-            text.extend([name, " "]);
-            input.within(tag, |input| print(kind, input, depth, text))?;
+        Type::Boolean => out.boolean(input.primitive(BOOLEAN)? != [0]),
+        Type::String => out.string(&input.string()?),
+        Type::Choice(fields) => named(fields, input, out)?,
+        Type::Sequence(fields) => {
+            out.sequence(|out| items = input.list(|input| named(fields, input, out)));
         }
-        Type::Sequence(fields) => print_items(&Type::Choice(fields), input, depth, text)?,
-        Type::List(item) => print_items(item, input, depth, text)?,
+        Type::List(item) => out.list(|out| items = input.list(|input| copy(item, input, out))),
         Type::Unused => return None,
     }
-    Some(())
-}
-
-fn print_items(item: &Type, input: &mut Decoder, depth: usize, text: &mut String) -> Option<()> {
-    let indent = "  ".repeat(depth);
-    let mut separator = "";
-    text.push('{');
-    input.list(|input| {
-        text.extend([std::mem::replace(&mut separator, ","), "\n  ", &indent]);
-        print(item, input, depth + 1, text)
-    })?;
-    text.extend(["\n", &indent, "}"]);
-    Some(())
+    items.map(drop)
 }
 
 /// The binary form of a mask file's text.

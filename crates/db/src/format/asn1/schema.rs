@@ -40,6 +40,18 @@ const PATENT: &Type = &Type::Sequence(&[
     ("doc-type", STRING),
 ]);
 
+const DAY: &Type = &Type::Sequence(&[
+    ("year", NUMBER),
+    ("month", NUMBER),
+    ("day", NUMBER),
+    ("season", STRING),
+    ("hour", NUMBER),
+    ("minute", NUMBER),
+    ("second", NUMBER),
+]);
+
+const DATE: &Type = &Type::Choice(&[("str", STRING), ("std", DAY)]);
+
 pub const SEQ_ID: &Type = &Type::Choice(&[
     ("local", OBJECT_ID),
     ("gibbsq", NUMBER),
@@ -66,7 +78,7 @@ pub const SEQ_ID: &Type = &Type::Choice(&[
         &Type::Sequence(&[
             ("mol", STRING),
             ("chain", NUMBER),
-            UNUSED,
+            ("rel", DATE),
             ("chain-id", STRING),
         ]),
     ),

@@ -5,6 +5,7 @@ use crate::format::asn1::ber::{Decoder, Encoder, SEQUENCE, field};
 use crate::format::asn1::convert;
 use crate::format::asn1::schema::SEQ_ID;
 use crate::format::asn1::text::Asn1Value;
+use crate::format::asn1::write::Asn1Writer;
 
 const LOCAL: u8 = 0;
 const BACKBONE_SEQUENCE: u8 = 1;
@@ -25,6 +26,12 @@ impl SeqId {
             Self::decode(&mut Decoder::new(&bytes))
         };
         std::iter::from_fn(next).collect()
+    }
+
+    pub fn write(&self, out: &mut Asn1Writer) {
+        let mut bytes = Vec::with_capacity(128);
+        self.encode(&mut Encoder(&mut bytes));
+        convert::rewrite(SEQ_ID, &bytes, out);
     }
 
     pub(crate) fn decode(input: &mut Decoder) -> Option<Self> {

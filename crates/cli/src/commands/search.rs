@@ -61,6 +61,7 @@ pub const RPSBLAST: Command = search(
 )
 .blast_title("Reverse Position Specific BLAST")
 .also_named("rpsblast+")
+.refusing(&[NETWORK, STRATEGIES])
 .examples(&["-query proteins.fa -db Cdd -evalue 0.01 -outfmt '6 std stitle'"]);
 pub const RPSTBLASTN: Command = search(
     "rpstblastn",

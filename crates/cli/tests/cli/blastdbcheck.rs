@@ -27,11 +27,8 @@ fn the_sample_is_that_of_the_flags() {
 #[test]
 fn faults_are_named_and_give_status_1() {
     let sandbox = with_databases();
-    assert!(
-        sandbox
-            .output("blastdbcheck -dir .")
-            .contains("for 2 volume(s)")
-    );
+    let report = sandbox.output("blastdbcheck -dir .");
+    assert!(report.contains("for 5 volume(s)"), "{report}");
     sandbox.output("blastdbcheck -db proteins -must_have_taxids");
     sandbox.fails("blastdbcheck -db dna -must_have_taxids", 1, "have no taxid");
     sandbox.fails("blastdbcheck -db absent", 1, "[absent]");
@@ -41,7 +38,10 @@ fn faults_are_named_and_give_status_1() {
     sandbox.fails("blastdbcheck -db dna", 1, "dna.nsq");
     let report = sandbox.run("blastdbcheck -dir .").stdout;
     assert!(report.starts_with("  [ERROR] "), "{report}");
-    assert!(report.ends_with(" Result=FAILURE. 1 errors reported in 2 database(s).\n"));
+    assert!(
+        report.ends_with(" Result=FAILURE. 1 errors reported in 4 database(s).\n"),
+        "{report}"
+    );
     assert_eq!(sandbox.run("blastdbcheck -dir . -verbosity 0").stdout, "");
 }
 

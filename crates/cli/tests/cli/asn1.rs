@@ -225,3 +225,24 @@ fn a_cut_or_foreign_file_is_named() {
     sandbox.output("makeblastdb -in other.fa -dbtype nucl -out dna");
     sandbox.fails("blast_formatter -archive tblastx.archive", 1, "has changed");
 }
+
+#[test]
+fn an_alignment_stays_with_its_own_subject() {
+    let sandbox = Sandbox::new();
+    let near = "MKWVTFISLLFLFSSAYSRGVFRRDAHKSEVAHRFKDLGEENFKALVLIAFAQYLQQCPFEDHVK";
+    let far = near.replace("RRDAH", "KKEGN");
+    sandbox.write("q.fa", format!(">q\n{near}\n"));
+    sandbox.write("twins.fa", format!(">s\n{near}\n>s\n{far}\n"));
+    let search = "blastp -query q.fa -subject twins.fa -parse_deflines";
+    sandbox.output(&format!("{search} -outfmt 11 -out twins"));
+    assert_eq!(
+        sandbox.output(&format!("blast_formatter -archive twins {ROWS}")),
+        sandbox.output(&format!("{search} {ROWS}"))
+    );
+
+    sandbox.write("s.fa", format!(">far\n{far}\n"));
+    sandbox.output("makeblastdb -in s.fa -dbtype prot -out changing");
+    sandbox.output("blastp -query q.fa -db changing -outfmt 11 -out old");
+    sandbox.output("makeblastdb -in twins.fa -dbtype prot -out changing");
+    sandbox.fails("blast_formatter -archive old", 1, "has changed");
+}

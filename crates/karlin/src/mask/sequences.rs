@@ -19,7 +19,7 @@ pub struct Sequences {
 }
 
 /// A file of ids. One names a sequence if it is any part, between bars, of the sequence's ids or of
-/// the first word of its title.
+/// the first word of its title if it has no id.
 #[derive(Clone, Debug)]
 pub struct IdFilter {
     pub file: PathBuf,
@@ -137,7 +137,11 @@ impl Opened<'_> {
         // The number of a sequence in its database is no name.
         let ids = defline.ids.iter().filter(|id| id.as_ordinal().is_none());
         let ids = SeqId::join(&Vec::from_iter(ids.cloned()));
-        let first_word = defline.title.split_whitespace().next();
+        let first_word = defline
+            .title
+            .split_whitespace()
+            .next()
+            .filter(|_| ids.is_empty());
         (is_listed(&ids) || first_word.is_some_and(is_listed)) != filter.excludes
     }
 }

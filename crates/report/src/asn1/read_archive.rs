@@ -267,11 +267,15 @@ impl<'a> Subjects<'a> {
                     false => self.held.get(id).cloned().unwrap_or_default(),
                 };
             }
-            // Several databases may each have a sequence of this id.
-            let mut fitting = oids
-                .iter()
-                .filter_map(|&oid| self.fit(query, stored, oid).transpose());
-            let Some((oid, hsp)) = fitting.next().transpose()? else {
+            // Several sequences may have this id. The closest fit that lacks this HSP takes it.
+            let fits = (oids.iter()).filter_map(|&oid| self.fit(query, stored, oid).transpose());
+            let fits: Vec<_> = fits.collect::<Result<_>>()?;
+            let is_taken = |oid: u32, hsp: &Hsp| {
+                oids.len() > 1 && (hits.iter()).any(|hit| hit.oid == oid && hit.hsps.contains(hsp))
+            };
+            let closest =
+                (fits.into_iter()).min_by_key(|(excess, oid, hsp)| (*excess, is_taken(*oid, hsp)));
+            let Some((_, oid, hsp)) = closest else {
                 let cause = match self.held.is_empty() {
                     true => format!(
                         "is damaged, or the database {} has changed",
@@ -298,7 +302,13 @@ impl<'a> Subjects<'a> {
     }
 
     /// The HSP on this subject, if it lies within both sequences and has the identities that it claims.
-    fn fit(&self, query: &Record, stored: &StoredHsp, oid: u32) -> Result<Option<(u32, Hsp)>> {
+    /// It comes after the number of identities that it may have beyond those.
+    fn fit(
+        &self,
+        query: &Record,
+        stored: &StoredHsp,
+        oid: u32,
+    ) -> Result<Option<(usize, u32, Hsp)>> {
         let (program, lengths) = (
             self.options.program(),
             [query.residues.len(), self.database.length(oid)?],
@@ -321,9 +331,16 @@ impl<'a> Subjects<'a> {
         };
         let pairs = (hsp.path.pieces())
             .flat_map(|(at, other_at, count)| own[at..at + count].iter().zip(&other[other_at..]));
-        let most = pairs
-            .filter(|&(&a, &b)| a == b || !is_plain(a) || !is_plain(b))
-            .count();
-        Ok((most >= stored.identities).then_some((oid, hsp)))
+        let (mut least, mut most) = (0, 0);
+        for (&a, &b) in pairs {
+            least += usize::from(a == b && is_plain(a));
+            most += usize::from(a == b || !is_plain(a) || !is_plain(b));
+        }
+        // Masked letters may not have been counted.
+        let is_masked = !self.search.masks.is_empty() || self.options.subject_hard_mask.is_some();
+        let excess = most
+            .checked_sub(stored.identities)
+            .filter(|_| is_masked || least <= stored.identities);
+        Ok(excess.map(|excess| (excess, oid, hsp)))
     }
 }

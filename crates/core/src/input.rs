@@ -20,7 +20,7 @@ mod text;
 
 pub use alignments::{AlignedRow, aligned_molecule, read_alignments};
 pub use gauge::Gauge;
-pub use hmm::{Hmm, HmmReader, Transitions};
+pub use hmm::{Gathering, Hmm, HmmReader, Transitions};
 pub use letters::LONGEST_SEQUENCE;
 pub use lines::{LONGEST_LINE, Line, Lines};
 pub use reader::{Reader, Source};

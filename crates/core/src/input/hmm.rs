@@ -14,15 +14,49 @@ const LETTERS: &str = "ACDEFGHIKLMNPQRSTVWY";
 /// The probabilities of the transitions out of a node: m→m, m→i, m→d, i→m, i→i, d→m and d→d.
 pub type Transitions = [f64; 7];
 
-#[derive(Clone, Debug, PartialEq)]
+/// The least bit scores of a member of the family, as its curator set them on the line `GA`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Gathering {
+    /// For all the domains of a protein together.
+    pub sequence: f64,
+    pub domain: f64,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Hmm {
     /// The name, then any accession and description.
     pub title: String,
     pub accession: Option<String>,
+    pub gathering: Option<Gathering>,
+    /// The τ and λ of `STATS LOCAL FORWARD`: chance reaches x bits with a probability of exp(−λ(x − τ)).
+    pub forward: Option<(f64, f64)>,
     /// The transitions before the first node.
     pub start: Transitions,
     /// Each node's match emissions, by code, and its transitions.
     pub nodes: Vec<([f64; CODES], Transitions)>,
+}
+
+impl Hmm {
+    pub fn name(&self) -> &str {
+        self.title.split_whitespace().next().unwrap_or_default()
+    }
+
+    /// The letter that each node emits most often.
+    pub fn consensus(&self) -> Vec<u8> {
+        let likeliest = |chances: &[f64; CODES]| {
+            let codes = (0..CODES).rev();
+            codes.max_by(|&one, &other| chances[one].total_cmp(&chances[other]))
+        };
+        let letters = self.nodes.iter().filter_map(|node| likeliest(&node.0));
+        letters.map(|code| code as u8).collect()
+    }
+}
+
+/// The two numbers that a line of the header ends with.
+fn two_numbers(text: &str) -> Option<(f64, f64)> {
+    let words = text.trim_end_matches(';').split_whitespace();
+    let mut numbers = words.map(|word| word.parse().ok().filter(|number: &f64| number.is_finite()));
+    numbers.next()?.zip(numbers.next()?)
 }
 
 /// The models of a file, in order. The first error ends them.
@@ -73,7 +107,7 @@ impl HmmReader {
             }
             Some(_) => return Err(self.error("a profile HMM starts with 'HMMER3/'")),
         }
-        let (title, accession, length) = self.read_header()?;
+        let (header, length) = self.read_header()?;
         // The names of the transitions, and the mean composition if there is one.
         self.line()?;
         if self.line()?.trim_start().starts_with("COMPO") {
@@ -103,15 +137,15 @@ impl HmmReader {
             )));
         }
         Ok(Some(Hmm {
-            title,
-            accession,
             start,
             nodes,
+            ..header
         }))
     }
 
-    /// The title, the accession and the number of nodes.
-    fn read_header(&mut self) -> Result<(String, Option<String>, usize)> {
+    /// A model without nodes, and their number.
+    fn read_header(&mut self) -> Result<(Hmm, usize)> {
+        let mut header = Hmm::default();
         let (mut names, mut length) = ([const { String::new() }; 3], None);
         loop {
             let line = self.line()?;
@@ -124,6 +158,15 @@ impl HmmReader {
                 "NAME" => names[0] = value.into(),
                 "ACC" => names[1] = value.into(),
                 "DESC" => names[2] = value.into(),
+                "GA" => {
+                    header.gathering =
+                        two_numbers(value).map(|(sequence, domain)| Gathering { sequence, domain })
+                }
+                "STATS" => {
+                    if let Some((_, numbers)) = value.split_once("FORWARD") {
+                        header.forward = two_numbers(numbers).filter(|&(_, lambda)| lambda > 0.0);
+                    }
+                }
                 "LENG" => {
                     length = value
                         .parse()
@@ -142,14 +185,15 @@ impl HmmReader {
                 }
                 "HMM" if names[0].is_empty() => return Err(self.error("the model has no NAME")),
                 "HMM" => {
-                    let accession = names[1].split_whitespace().next().map(String::from);
+                    header.accession = names[1].split_whitespace().next().map(String::from);
                     let names: Vec<_> = names.into_iter().filter(|name| !name.is_empty()).collect();
                     let no_length = || {
                         self.error(format_args!(
                             "the model needs a LENG from 1 to {MOST_NODES}"
                         ))
                     };
-                    return Ok((names.join(" "), accession, length.ok_or_else(no_length)?));
+                    header.title = names.join(" ");
+                    return Ok((header, length.ok_or_else(no_length)?));
                 }
                 _ => {}
             }

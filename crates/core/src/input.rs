@@ -18,7 +18,7 @@ mod reader;
 mod tests;
 mod text;
 
-pub use alignments::{AlignedRow, aligned_molecule, read_alignments};
+pub use alignments::{AlignedRow, Alignment, AlignmentReader, aligned_molecule, read_alignments};
 pub use gauge::Gauge;
 pub use hmm::{Gathering, Hmm, HmmReader, Transitions};
 pub use letters::LONGEST_SEQUENCE;

@@ -32,6 +32,7 @@
 
 mod check;
 pub mod databases;
+mod heading;
 mod input;
 pub mod mask;
 mod memory;

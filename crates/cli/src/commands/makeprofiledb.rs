@@ -7,20 +7,25 @@ use karlin::settings::values;
 use karlin::{Error, Result};
 use std::path::PathBuf;
 
-pub const COMMAND: Command =
-    Command::new::<Flags>("makeprofiledb", "Build a database of profiles from PSSMs")
-        .blast_title("Application to create databases for rpsblast, version")
-        .examples(&["-in families.pn -out families"])
-        .refusing(&[
-            Refusal {
-                flags: &["binary"],
-                advice: "give the PSSMs in ASN.1 text, as psiblast and CDD do",
-            },
-            Refusal {
-                flags: &["obsr_threshold", "exclude_invalid"],
-                advice: "databases for deltablast need BLAST+",
-            },
-        ]);
+pub const COMMAND: Command = Command::new::<Flags>(
+    "makeprofiledb",
+    "Build a database of profiles from PSSMs, alignments or HMMs",
+)
+.blast_title("Application to create databases for rpsblast, version")
+.examples(&[
+    "-in families.pn -out families",
+    "-in Pfam-A.hmm.gz -out pfam",
+])
+.refusing(&[
+    Refusal {
+        flags: &["binary"],
+        advice: "give the PSSMs in ASN.1 text, as psiblast and CDD do",
+    },
+    Refusal {
+        flags: &["obsr_threshold", "exclude_invalid"],
+        advice: "databases for deltablast need BLAST+",
+    },
+]);
 
 fn database_type(text: &str) -> Result<(), &'static str> {
     match text {
@@ -33,7 +38,8 @@ fn database_type(text: &str) -> Result<(), &'static str> {
 #[derive(clap::Args)]
 #[command(rename_all = "snake_case")]
 struct Flags {
-    /// A file that lists the files of the PSSMs, such as psiblast -out_pssm writes; - is standard input
+    /// A file of alignments or of profile HMMs, or a list of such files and of PSSMs, as psiblast
+    /// -out_pssm writes them; - is a list on standard input
     #[arg(long = "in", value_name = "FILE")]
     input: PathBuf,
     /// The database's name, with its folder. By default, the list's

@@ -12,6 +12,16 @@ pub struct AlignedRow {
     pub text: Vec<u8>,
 }
 
+/// One or more rows of one length.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Alignment {
+    pub rows: Vec<AlignedRow>,
+    /// Stockholm's `ID`, `AC` and `DE`. Each is empty where the file has none.
+    pub name: String,
+    pub accession: String,
+    pub description: String,
+}
+
 #[derive(Clone, Copy, PartialEq)]
 enum Format {
     Fasta,
@@ -40,9 +50,24 @@ struct Draft {
     places: HashMap<String, usize>,
     /// The line at which each row starts.
     lines: Vec<u64>,
+    /// The name, the accession and the description.
+    notes: [String; 3],
 }
 
 impl Draft {
+    /// Takes what follows `#=GF`. A description may run over several such lines.
+    fn add_note(&mut self, line: &str) {
+        let mut words = line.split_whitespace();
+        let tag = words.next();
+        if let Some(index) = ["ID", "AC", "DE"].iter().position(|&own| Some(own) == tag) {
+            for word in words {
+                let note = &mut self.notes[index];
+                note.extend((!note.is_empty()).then_some(' '));
+                *note += word;
+            }
+        }
+    }
+
     fn start_row(&mut self, name: &str) -> usize {
         let (name, text) = (name.to_owned(), Vec::new());
         self.rows.push(AlignedRow { name, text });
@@ -65,6 +90,10 @@ impl Draft {
         let line = line.trim();
         let is_consensus = |symbol: char| symbol.is_whitespace() || "*:.".contains(symbol);
         match (format, line.strip_prefix('>')) {
+            (Format::Stockholm, _) if line.starts_with("#=GF") => {
+                self.add_note(&line[4..]);
+                Ok(())
+            }
             _ if line.starts_with(['#', ';']) => Ok(()),
             (Format::Fasta, Some(title)) => {
                 self.start_row(title.trim());
@@ -90,9 +119,9 @@ impl Draft {
         }
     }
 
-    fn finish(self, file: &str, alignments: &mut Vec<Vec<AlignedRow>>) -> Result<()> {
+    fn finish(self, file: &str) -> Result<Option<Alignment>> {
         let Some(first) = self.rows.first() else {
-            return Ok(());
+            return Ok(None);
         };
         let mut rows = self.rows.iter().zip(&self.lines);
         if let Some((odd, &line)) = rows.find(|(row, _)| row.text.len() != first.text.len()) {
@@ -103,51 +132,88 @@ impl Draft {
             );
             return Err(Error::at_line(file, line, cause));
         }
-        alignments.push(self.rows);
-        Ok(())
+        let [name, accession, description] = self.notes;
+        Ok(Some(Alignment {
+            rows: self.rows,
+            name,
+            accession,
+            description,
+        }))
     }
 }
 
-/// The alignments in a file: at least one, each with rows of one length.
-pub fn read_alignments(path: impl AsRef<Path>) -> Result<Vec<Vec<AlignedRow>>> {
-    let lines = Lines::open(path)?;
-    let file = lines.name().to_owned();
-    let (mut known, mut draft, mut alignments) = (None, Draft::default(), Vec::new());
-    for line in lines {
-        let Line { number, text } = line?;
-        let Some(format) = known.or_else(|| Format::of(&text)) else {
-            if text.trim().is_empty() || text.starts_with(['#', ';']) {
-                continue;
+/// The alignments of a file, in order: at least one. The first error ends them.
+pub struct AlignmentReader {
+    lines: Lines,
+    format: Option<Format>,
+    count: usize,
+    has_ended: bool,
+}
+
+impl AlignmentReader {
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        Ok(Self {
+            lines: Lines::open(path)?,
+            format: None,
+            count: 0,
+            has_ended: false,
+        })
+    }
+
+    fn read(&mut self) -> Result<Option<Alignment>> {
+        let (file, mut draft) = (self.lines.name().to_owned(), Draft::default());
+        for line in &mut self.lines {
+            let Line { number, text } = line?;
+            let Some(format) = self.format.or_else(|| Format::of(&text)) else {
+                if text.trim().is_empty() || text.starts_with(['#', ';']) {
+                    continue;
+                }
+                return Err(Error::at_line(
+                    &file,
+                    number,
+                    "this is not aligned FASTA, Clustal or Stockholm",
+                ));
+            };
+            let is_heading = self.format.replace(format).is_none() && format != Format::Fasta;
+            if format == Format::Stockholm && text.trim() == "//" {
+                if let whole @ Some(_) = std::mem::take(&mut draft).finish(&file)? {
+                    return Ok(whole);
+                }
+            } else if !is_heading {
+                let added = draft.add_line(format, &text);
+                added.map_err(|cause| Error::at_line(&file, number, cause))?;
+                draft.lines.resize(draft.rows.len(), number);
             }
-            return Err(Error::at_line(
-                &file,
-                number,
-                "this is not aligned FASTA, Clustal or Stockholm",
-            ));
-        };
-        let is_heading = known.replace(format).is_none() && format != Format::Fasta;
-        if format == Format::Stockholm && text.trim() == "//" {
-            std::mem::take(&mut draft).finish(&file, &mut alignments)?;
-        } else if !is_heading {
-            let added = draft.add_line(format, &text);
-            added.map_err(|cause| Error::at_line(&file, number, cause))?;
-            draft.lines.resize(draft.rows.len(), number);
+        }
+        if let (Some(&last), Some(Format::Stockholm)) = (draft.lines.last(), self.format) {
+            let cause = "the alignment is cut short: in Stockholm, it ends with //";
+            return Err(Error::at_line(&file, last, cause));
+        }
+        match draft.finish(&file)? {
+            None if self.count == 0 => Err(Error::input(format!("{file} holds no alignment"))),
+            last => Ok(last),
         }
     }
-    if let Some(&last) = draft
-        .lines
-        .iter()
-        .max()
-        .filter(|_| known == Some(Format::Stockholm))
-    {
-        let cause = "the alignment is cut short: in Stockholm, it ends with //";
-        return Err(Error::at_line(&file, last, cause));
+}
+
+impl Iterator for AlignmentReader {
+    type Item = Result<Alignment>;
+
+    fn next(&mut self) -> Option<Result<Alignment>> {
+        if self.has_ended {
+            return None;
+        }
+        let alignment = self.read().transpose();
+        self.has_ended = !matches!(alignment, Some(Ok(_)));
+        self.count += 1;
+        alignment
     }
-    draft.finish(&file, &mut alignments)?;
-    if alignments.is_empty() {
-        return Err(Error::input(format!("{file} holds no alignment")));
-    }
-    Ok(alignments)
+}
+
+/// The rows of each alignment in a file.
+pub fn read_alignments(path: impl AsRef<Path>) -> Result<Vec<Vec<AlignedRow>>> {
+    let alignments = AlignmentReader::open(path)?;
+    alignments.map(|alignment| Ok(alignment?.rows)).collect()
 }
 
 /// DNA, if nine letters in ten are bases.

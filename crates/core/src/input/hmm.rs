@@ -1,7 +1,7 @@
 //! Profile HMMs of proteins, in the text format of HMMER 3.
 
 use super::lines::{Line, Lines};
-use crate::alphabet::CODES;
+use crate::alphabet::{CODES, protein::STANDARD};
 use crate::{Error, Molecule, Result};
 use std::path::Path;
 
@@ -44,11 +44,12 @@ impl Hmm {
     /// The letter that each node emits most often.
     pub fn consensus(&self) -> Vec<u8> {
         let likeliest = |chances: &[f64; CODES]| {
-            let codes = (0..CODES).rev();
-            codes.max_by(|&one, &other| chances[one].total_cmp(&chances[other]))
+            let chance = |code: &u8| chances[usize::from(*code)];
+            let codes = STANDARD.into_iter().rev();
+            codes.max_by(|one, other| chance(one).total_cmp(&chance(other)))
         };
         let letters = self.nodes.iter().filter_map(|node| likeliest(&node.0));
-        letters.map(|code| code as u8).collect()
+        letters.collect()
     }
 }
 

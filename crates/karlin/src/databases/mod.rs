@@ -27,6 +27,7 @@ mod alias;
 mod build;
 mod check;
 mod entry;
+mod families;
 mod fetch;
 mod format;
 mod profiles;

@@ -1,6 +1,10 @@
-//! Builds a database of profiles from PSSMs, as `psiblast -out_pssm` and NCBI's CDD give them.
+//! Builds a database of profiles from PSSMs, as `psiblast -out_pssm` and NCBI's CDD give them, and
+//! from alignments and profile HMMs.
+
+mod from_families;
 
 use super::build::{Built, Taxids};
+use super::families::{holds_families, starts_families};
 use crate::watch::Watch;
 use karlin_core::input::{Lines, display_name};
 use karlin_core::scoring::{GapCosts, Matrix};
@@ -20,7 +24,7 @@ const READ_AT_ONCE: usize = 64;
 /// The matrix, the gap costs, the scale and the threshold apply where a file does not state its own.
 #[derive(Clone, Debug)]
 pub struct BuildProfiles {
-    /// Files of one PSSM each, in ASN.1 text.
+    /// Files of one PSSM each, in ASN.1 text, and files of alignments or profile HMMs.
     pub files: Vec<PathBuf>,
     /// The file that listed them, if any, which the database must not replace either.
     pub list: Option<PathBuf>,
@@ -47,8 +51,11 @@ pub struct BuildProfiles {
     pub volume_size: usize,
 }
 
-/// The words of a list of files.
+/// The words of a list of files. A file of alignments or profile HMMs stands for itself.
 pub fn listed_files(list: &Path) -> Result<Vec<PathBuf>> {
+    if holds_families(list) {
+        return Ok(vec![list.into()]);
+    }
     let mut files = Vec::new();
     for line in Lines::open(list)? {
         let text = line?.text;
@@ -56,6 +63,12 @@ pub fn listed_files(list: &Path) -> Result<Vec<PathBuf>> {
             let name = display_name(list);
             return Err(Error::input(format!(
                 "{name} is a PSSM: give a file that lists the names of such files"
+            )));
+        }
+        if files.is_empty() && starts_families(text.trim()) {
+            let name = display_name(list);
+            return Err(Error::input(format!(
+                "{name} holds alignments or HMMs, and is a pipe: give them as a file"
             )));
         }
         // Spaces separate names, unless they are part of a path that exists.
@@ -72,6 +85,20 @@ struct Scorer {
     scheme: ProfileScheme,
     statistics: Scheme,
     maker: PssmMaker,
+}
+
+impl Scorer {
+    fn new(scheme: ProfileScheme) -> Result<Self, String> {
+        let matrix = Matrix::builtin(&scheme.matrix).expect("the scheme was checked");
+        let statistics = Scheme::tabulated(Molecule::Protein, &matrix, Some(scheme.gaps));
+        let statistics = (statistics.map_err(|cause| cause.message)?)
+            .ok_or_else(|| format!("BLAST+ has no statistics for {scheme}"))?;
+        Ok(Self {
+            maker: PssmMaker::new(&matrix, &statistics),
+            scheme,
+            statistics,
+        })
+    }
 }
 
 impl BuildProfiles {
@@ -129,7 +156,13 @@ impl BuildProfiles {
             Some(Taxids::Map(path)) => TaxidMap::read(path)?,
             _ => TaxidMap::default(),
         };
-        let scorer = self.scorer(watch)?;
+        let (families, files): (Vec<_>, _) =
+            (self.files.par_iter().cloned()).partition(|path| holds_families(path));
+        let pssms = Self {
+            files,
+            ..self.clone()
+        };
+        let scorer = pssms.scorer(watch)?;
         let title = self
             .title
             .clone()
@@ -143,11 +176,11 @@ impl BuildProfiles {
         let mut builder = Builder::new(&self.out, options)?;
         let replaced = builder.replaces();
         watch.begin("reading", || None);
-        for volume in self.volumes() {
+        for volume in pssms.volumes() {
             builder.end_volume()?;
             for files in volume.chunks(READ_AT_ONCE) {
                 watch.progress().check()?;
-                let read = |path: &PathBuf| self.read(path, &scorer, &taxid_map);
+                let read = |path: &PathBuf| pssms.read(path, &scorer, &taxid_map);
                 for (path, read) in files
                     .iter()
                     .zip(files.par_iter().map(read).collect::<Vec<_>>())
@@ -160,10 +193,11 @@ impl BuildProfiles {
                 }
             }
         }
+        let added = self.add_families(&families, (&scorer, &taxid_map), &mut builder, watch)?;
         builder.finish(&self.inputs())?;
         Ok(Built {
             title,
-            sequences: self.files.len() as u64,
+            sequences: pssms.files.len() as u64 + added,
             replaced,
             empty: Vec::new(),
         })
@@ -195,8 +229,6 @@ impl BuildProfiles {
 
     /// The first file sets the scheme of the database.
     fn scorer(&self, watch: &Watch) -> Result<Scorer> {
-        let text = Scoremat::open(&self.files[0])?;
-        let first = Scoremat::new(&text)?;
         let asked = |matrix: String| {
             let gaps = default_gaps(&matrix).unwrap_or(GapCosts {
                 open: 11,
@@ -213,6 +245,11 @@ impl BuildProfiles {
         };
         let given = asked(self.matrix.as_deref().unwrap_or("BLOSUM62").to_uppercase());
         given.check().map_err(Error::input)?;
+        let Some(path) = self.files.first() else {
+            return Scorer::new(given).map_err(Error::input);
+        };
+        let text = Scoremat::open(path)?;
+        let first = Scoremat::new(&text)?;
         // The usual gap costs are those of the matrix that the file names.
         let scheme = Self::scheme_of(&first, &asked(Self::scheme_of(&first, &given)?.matrix))?;
         let fault = |cause: String| Error::input(format!("{}: {cause}", text.name));
@@ -243,15 +280,7 @@ impl BuildProfiles {
                 ));
             }
         }
-        let matrix = Matrix::builtin(&scheme.matrix).expect("the scheme was checked");
-        let statistics = Scheme::tabulated(Molecule::Protein, &matrix, Some(scheme.gaps))?;
-        let statistics =
-            statistics.ok_or_else(|| fault(format!("BLAST+ has no statistics for {scheme}")))?;
-        Ok(Scorer {
-            maker: PssmMaker::new(&matrix, &statistics),
-            scheme,
-            statistics,
-        })
+        Scorer::new(scheme).map_err(fault)
     }
 
     fn read(

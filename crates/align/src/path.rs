@@ -46,6 +46,18 @@ impl Path {
         self.0.reverse();
     }
 
+    /// The same alignment with query and subject exchanged.
+    pub fn exchanged(mut self) -> Self {
+        for run in &mut self.0 {
+            run.column = match run.column {
+                Column::Pair => Column::Pair,
+                Column::QueryOnly => Column::SubjectOnly,
+                Column::SubjectOnly => Column::QueryOnly,
+            };
+        }
+        self
+    }
+
     pub fn runs(&self) -> &[Run] {
         &self.0
     }

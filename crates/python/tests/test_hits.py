@@ -131,6 +131,8 @@ def test_an_hmm_is_a_query(command: Command) -> None:
     words = ["blastp", "-in_hmm", "start.hmm", "-subject", SUBJECTS, "-outfmt", 6]
     assert_same(hits, command(*words))
     assert karlin.search("start.hmm", SUBJECTS, fields="std") == hits
+    (domain,) = karlin.search(QUERIES, "start.hmm", evalue=1e-6)
+    assert (domain.saccver, domain.qstart, domain.qend) == ("start", 1, 40)
 
 
 def test_a_series_names_its_sequences() -> None:

@@ -398,3 +398,28 @@ def test_nothing_is_cut_off_on_a_phone(show: Show) -> None:
     expect(page.locator("pre").first).not_to_contain_text("Sbjct")
     too_wide = "(all) => all.filter((one) => one.scrollWidth > one.clientWidth).length"
     assert page.locator("html, #table, pre, td.id button").evaluate_all(too_wide) == 0
+
+
+def test_domains_are_drawn_in_order_along_the_protein(
+    show: Show, tmp_path: Path
+) -> None:
+    records = (EXAMPLES / "protein_queries.fa").read_text().split("\n>")
+    one, two = ("".join(record.splitlines()[1:])[:120] for record in records[:2])
+    families, protein = tmp_path / "families.sto", tmp_path / "protein.fa"
+    family = "# STOCKHOLM 1.0\n#=GF ID {}\nrow {}\n//\n"
+    families.write_text(family.format("<b>one", one) + family.format("two", two))
+    protein.write_text(f">protein\n{two}{one}{two[:60]}\n")
+    karlin("makeprofiledb", "-in", families, "-out", tmp_path / "families")
+    page = show("search", protein, tmp_path / "families")
+
+    names = ["two", "<b>one", "two"]
+    expect(page.get_by_role("status")).to_contain_text("3 domains")
+    expect(page.locator("#graphic text")).to_have_text(names)
+    expect(page.locator("td.id button")).to_have_text(names)
+    boxes = page.locator("#graphic .domain").all()
+    first, middle, last = (box.get_attribute("style") for box in boxes)
+    assert first == last != middle
+    # A whole end is two curves, and the last domain lacks its second half.
+    assert [box.get_attribute("d").count("Q") for box in boxes] == [4, 4, 2]
+    page.locator("#graphic g").nth(1).click()
+    expect(page.locator("tr.detail strong").first).to_have_text("<b>one")

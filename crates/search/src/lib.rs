@@ -35,6 +35,7 @@ pub use hsp::{
 };
 pub use karlin_align::frameshift::Frameshift;
 pub use pipeline::Search;
+pub use pipeline::hmms::StoredHmm;
 pub use plan::Plan;
 pub use plan::matrix_file::MatrixFile;
 pub use plan::options::{BestHit, Composition, Finder, Options, Strand, Template, TemplateKind};

@@ -23,6 +23,7 @@ pub const SEARCH: Command = Command::with(
     "genes.fa *.fna",
     "assembly.fa resfinder.fa -max_target_seqs 1",
     "proteins.fa swissprot -evalue 1e-5 > hits.tsv",
+    "proteins.fa Pfam-A.hmm.gz -cut_ga",
     "contigs.fa.gz genome.fa -html -out hits.html -plot dots.svg",
 ]);
 pub const BLASTP: Command = search("blastp", "Search proteins with proteins")
@@ -168,7 +169,7 @@ pub fn operand(name: &'static str, help: &'static str) -> Arg {
 fn define_automatic(bare: clap::Command) -> clap::Command {
     let bare = bare.args([
         operand("QUERY", "The queries, DNA or protein, in FASTA, FASTQ, GenBank or EMBL, compressed or not; - is standard input. An HMM, an alignment of proteins or a PSSM will do too"),
-        operand("TARGET", "What is searched: one or more files of sequences, or databases").num_args(1..),
+        operand("TARGET", "What is searched: one or more files of sequences, or databases. Profile HMMs or a database of profiles give each query's domains").num_args(1..),
     ]);
     table::define(bare, |_| true).mut_args(|flag| match flag.get_id().as_str() {
         "query" => flag.help(

@@ -7,7 +7,7 @@
 use crate::queries::Lengths;
 use karlin_core::Molecule;
 use karlin_search::loci::LONG_DNA;
-use karlin_search::{Composition, Options, Program, Task};
+use karlin_search::{Composition, Finder, Options, Program, Task};
 
 /// NCBI's manual gives the short tasks for queries below these lengths.
 const SHORT_DNA: usize = 50;
@@ -26,6 +26,10 @@ const FEWEST_READS: u64 = 1000;
 const SHORTEST_READ: usize = 75;
 /// The E-value limit for reciprocal best hits. Chance pairs would often be each other's best.
 const RECIPROCAL_EVALUE: f64 = 1e-3;
+/// The E-value limit in a list of domains, where a chance row would pass for a part of the protein.
+const DOMAIN_EVALUE: f64 = 0.01;
+/// The percentage that two domains may share, since alignments often run a little past a border.
+const DOMAIN_OVERLAP: f64 = 30.0;
 
 /// The program for two molecules that are known.
 pub fn program_for(query: Molecule, target: Molecule) -> Program {
@@ -57,6 +61,7 @@ enum Reason {
     Large,
     Reads,
     Reciprocal,
+    Domains,
 }
 
 impl Choice {
@@ -115,6 +120,20 @@ impl Choice {
         }
     }
 
+    /// The choice that lists every domain of each query. A task that is not for a database of
+    /// profiles has profile HMMs as its subjects.
+    pub(super) fn of_domains(task: Task) -> Self {
+        Self {
+            reason: Reason::Domains,
+            max_subjects: Some(usize::MAX),
+            ..Self::given(task)
+        }
+    }
+
+    fn searches_hmms(&self) -> bool {
+        self.reason == Reason::Domains && !self.task.program().searches_profiles()
+    }
+
     /// Gives the list as much room for each of several targets as one alone would have.
     pub(super) fn with_room_for(self, targets: usize) -> Self {
         let max_subjects = (targets > 1).then(|| targets * self.options().max_subjects);
@@ -144,6 +163,12 @@ impl Choice {
         if self.reason == Reason::Reciprocal {
             (options.evalue, options.max_hsps) = (RECIPROCAL_EVALUE, Some(1));
         }
+        if self.reason == Reason::Domains {
+            (options.evalue, options.domain_overlap) = (DOMAIN_EVALUE, Some(DOMAIN_OVERLAP));
+        }
+        if self.searches_hmms() {
+            (options.finder, options.seg, options.sum_statistics) = (Finder::Hybrid, None, false);
+        }
         if self.is_peptide_in_dna() {
             options.set_matrix("PAM30");
             (options.seg, options.composition) = (None, Composition::Off);
@@ -158,6 +183,11 @@ impl Choice {
             _ if self.is_peptide_in_dna() => {
                 "tblastn -matrix PAM30 -seg no -comp_based_stats 0 -evalue 1000".into()
             }
+            program if self.searches_hmms() => program.name().into(),
+            program if self.reason == Reason::Domains => format!(
+                "{} -evalue {DOMAIN_EVALUE} -domain_overlap {DOMAIN_OVERLAP}",
+                program.name()
+            ),
             program if program.tasks().len() == 1 => program.name().into(),
             program => format!("{} -task {}", program.name(), self.task.name()),
         };
@@ -173,6 +203,8 @@ impl Choice {
     /// What is compared with what, and why in this way.
     pub fn explanation(&self) -> String {
         let sides = match self.task.program() {
+            Program::Blastp if self.searches_hmms() => "protein against profile HMMs",
+            Program::Blastx if self.searches_hmms() => "translated DNA against profile HMMs",
             Program::Blastp => "protein against protein",
             Program::Blastn => "DNA against DNA",
             Program::Blastx => "translated DNA against protein",
@@ -192,6 +224,7 @@ impl Choice {
             Reason::Reads => ", close matches only, as the reads are many; -task blastx finds more",
             Reason::Large => ", close matches only; -task blastn is slower and finds more",
             Reason::Reciprocal => ", for reciprocal best hits",
+            Reason::Domains => ", for the domains of each query",
         };
         format!("{sides}{why}")
     }
@@ -200,7 +233,7 @@ impl Choice {
     pub(super) fn neglects(&self, length: usize) -> bool {
         !matches!(
             self.reason,
-            Reason::Given | Reason::Short | Reason::Reciprocal
+            Reason::Given | Reason::Short | Reason::Reciprocal | Reason::Domains
         ) && is_short(self.task.program(), length)
     }
 }

@@ -1,12 +1,13 @@
 //! Finds and opens what is searched: a BLAST database, or sequences that are read into memory.
 
+use crate::heading::holds_hmms;
 use crate::input::{Input, Unread};
 use crate::settings::Settings;
 use crate::watch::Watch;
 use karlin_core::{Error, Molecule, Result};
 use karlin_db::{LOWER_CASE, SearchPath, split_names};
 use karlin_report::Target;
-use karlin_search::Options;
+use karlin_search::{Options, StoredHmm};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -15,6 +16,8 @@ use std::sync::Arc;
 #[derive(Clone)]
 pub struct Database {
     pub(super) sequences: Arc<karlin_db::Database>,
+    /// If it is a file of profile HMMs, the model behind each sequence.
+    pub(super) hmms: Option<Arc<[StoredHmm]>>,
     /// How reports name it.
     pub(super) name: Target,
     pub(super) files: Vec<PathBuf>,
@@ -71,6 +74,7 @@ impl Database {
             .filter(|_| sequences.parts().len() > 1);
         Ok(Self {
             name: Target::Database(names.into()),
+            hmms: None,
             files: sequences.files(),
             parts: several.collect(),
             has_unread_proteins: false,
@@ -89,6 +93,9 @@ impl Database {
         let Some(files) = SearchPath::from_environment().stand_in_files(names, molecule) else {
             return Self::open_built(names, molecule);
         };
+        if files.first().is_some_and(|path| holds_hmms(path)) {
+            return Self::of_hmms(Target::Database(names.into()), files, watch);
+        }
         let unread = Input::Several(files.iter().map(Input::from).collect()).open(names)?;
         let (name, molecule) = (
             Target::Database(names.into()),
@@ -137,6 +144,7 @@ impl Database {
         }
         Ok(Self {
             sequences: Arc::new(sequences),
+            hmms: None,
             name,
             files,
             parts,
@@ -167,6 +175,8 @@ pub(super) enum Found {
     Databases(String, Molecule),
     /// Sequences with their name and their files. They are open already, as a pipe opens only once.
     Sequences(Unread, String, Vec<PathBuf>),
+    /// Files of profile HMMs, with their name.
+    Hmms(String, Vec<PathBuf>),
 }
 
 impl Found {
@@ -224,7 +234,7 @@ impl Found {
         let paths = paths.ok_or_else(|| Error::database(absent()))?;
         let input = Input::Several(paths.into_iter().map(Input::Path).collect());
         let files = input.files();
-        Ok(Self::Sequences(input.open(names)?, names.into(), files))
+        Self::files(input, names.into(), files)
     }
 
     pub fn sequences(input: Input) -> Result<Self> {
@@ -234,7 +244,14 @@ impl Found {
             [only] => only.display().to_string(),
             [first, rest @ ..] => format!("{} and {} more", first.display(), rest.len()),
         };
-        Ok(Self::Sequences(input.open(&name)?, name, files))
+        Self::files(input, name, files)
+    }
+
+    fn files(input: Input, name: String, files: Vec<PathBuf>) -> Result<Self> {
+        Ok(match files.first().is_some_and(|path| holds_hmms(path)) {
+            true => Self::Hmms(name, files),
+            false => Self::Sequences(input.open(&name)?, name, files),
+        })
     }
 
     pub fn molecule(&self) -> Molecule {
@@ -242,6 +259,7 @@ impl Found {
             Self::Open(database) => database.molecule(),
             Self::Databases(_, molecule) => *molecule,
             Self::Sequences(unread, ..) => unread.molecule(),
+            Self::Hmms(..) => Molecule::Protein,
         }
     }
 
@@ -256,7 +274,7 @@ impl Found {
                 Target::File(name) => (name, true),
                 Target::Database(name) => (name, false),
             },
-            Self::Sequences(_, name, _) => (name, true),
+            Self::Sequences(_, name, _) | Self::Hmms(name, _) => (name, true),
             Self::Databases(name, _) => (name, false),
         };
         Err(Error::input(match settings.needing_database() {
@@ -284,6 +302,7 @@ impl Found {
             Self::Sequences(unread, name, files) => {
                 Database::read(unread, Target::File(name), files, molecule, settings, watch)
             }
+            Self::Hmms(name, files) => Database::of_hmms(Target::File(name), files, watch),
         }
     }
 }

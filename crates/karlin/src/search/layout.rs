@@ -50,7 +50,8 @@ impl Settings {
 
     /// `subjects` is how many are reported where no setting says, and `usize::MAX` means all.
     pub(super) fn layout(&self, subjects: usize) -> Layout {
-        let subjects = self.top_percent().map_or(subjects, |_| usize::MAX);
+        let lists_all = self.cut_ga || self.top_percent().or(self.domain_overlap).is_some();
+        let subjects = if lists_all { usize::MAX } else { subjects };
         let format = self.format();
         let is_text = format.is_text();
         let descriptions = self

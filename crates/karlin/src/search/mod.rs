@@ -8,6 +8,7 @@
 
 mod choice;
 mod database;
+mod domains;
 mod hits;
 mod layout;
 mod ncbi_archive;

@@ -165,7 +165,9 @@ impl Request {
         if task.is_none() && choice.task.is_rapid() && settings.rule_out_rapid() {
             choice = Choice::given(program.tasks()[0]);
         }
-        if (self.automatic || named.is_none()) && !self.reciprocal {
+        if let Some(for_domains) = self.choice_for_domains(&database, program)? {
+            choice = for_domains;
+        } else if (self.automatic || named.is_none()) && !self.reciprocal {
             if !settings.range_culling && settings.long_query.is_none() {
                 choice = choice.with_loci(lengths);
             }
@@ -177,7 +179,8 @@ impl Request {
         if self.options.is_none() {
             database.choose_masks(settings, &mut options)?;
         }
-        if program.searches_profiles() {
+        self.check_domains(&database, &options)?;
+        if options.program().searches_profiles() {
             options.set_profile_scheme(database.sequences.profiles()?.scheme());
         }
         let (mut plan, mut seeds) = (Plan::new(options)?, None);

@@ -152,7 +152,10 @@ impl Search {
         )?;
         origin.parse_deflines = self.settings.parse_deflines;
         origin.in_rounds = self.in_rounds;
-        origin.has_own_names = self.is_automatic;
+        origin.has_own_names = self.is_automatic || self.database.hmms.is_some();
+        origin.accessions = (self.database.hmms.iter().flat_map(|hmms| hmms.iter()))
+            .map(|hmm| hmm.accession().map(String::from))
+            .collect();
         origin.files = self.database.parts.clone();
         origin.inclusion = self.in_rounds.then(|| self.settings.rounds().inclusion);
         origin.is_narrowed = !self.settings.list_flags().is_empty();
@@ -216,7 +219,13 @@ impl Search {
                     send_rounds(pipeline.run_rounds_from((**query).clone(), &rounds)?)?
                 }
                 Queries::Sequences(stream) => {
-                    pipeline.run(stream.until_pause(), |result| send(Event::Result(result)))?
+                    let send = |result| send(Event::Result(result));
+                    match &self.database.hmms {
+                        Some(hmms) => {
+                            pipeline.run_against_hmms(hmms, stream.until_pause(), send)?
+                        }
+                        None => pipeline.run(stream.until_pause(), send)?,
+                    }
                 }
                 Queries::Profile(query) => send(Event::Result(pipeline.run_profile(query)?))?,
                 Queries::Models(hmms) => {

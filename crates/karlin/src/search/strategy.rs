@@ -48,6 +48,7 @@ impl Database {
         let sequences = karlin_db::Database::from_records(molecule, &name, records, parse_ids)?;
         Ok(Self {
             sequences: sequences.into(),
+            hmms: None,
             name: karlin_report::Target::File(name),
             files: Vec::new(),
             parts: Vec::new(),

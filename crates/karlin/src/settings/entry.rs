@@ -16,7 +16,7 @@ pub const ALL: u8 = u8::MAX;
 
 /// `rpsblast` and `rpstblastn` take the settings of `blastp` and `blastx`, but for these.
 const NOT_FOR_PROFILES: &str = "task subject subject_loc in_hmm db_soft_mask db_hard_mask matrix \
-                                gapopen gapextend word_size threshold miss_rate ungapped \
+                                cut_ga gapopen gapextend word_size threshold miss_rate ungapped \
                                 max_intron_length frameshift import_search_strategy \
                                 export_search_strategy";
 
@@ -62,7 +62,7 @@ impl<S> Setting<S> {
     pub fn applies_to_pairs(&self) -> bool {
         const OF_LISTS: &str = "max_target_seqs num_descriptions num_alignments top_percent max_hsps \
                                 culling_limit best_hit_overhang best_hit_score_edge subject_besthit \
-                                range_culling long_query shard in_hmm";
+                                range_culling long_query shard in_hmm cut_ga domain_overlap";
         !matches!(
             self.heading,
             "Position-specific scores" | "Search strategies"

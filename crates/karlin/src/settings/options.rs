@@ -194,5 +194,7 @@ impl Settings {
             set(&mut rule.score_edge, self.best_hit_score_edge);
         }
         options.subject_best_hit = self.subject_besthit;
+        options.gathering = self.cut_ga;
+        options.domain_overlap = self.domain_overlap.or(options.domain_overlap);
     }
 }

@@ -23,6 +23,7 @@ const CONFLICTS: &[(&str, &str)] = &[
     ("miss_rate", "in_hmm word_size threshold frameshift"),
     ("max_target_seqs", "num_descriptions num_alignments"),
     ("range_culling", "long_query"),
+    ("cut_ga", "evalue"),
     ("in_hmm", "import_search_strategy export_search_strategy"),
     ("ignore_msa_master", "msa_master_idx"),
     ("shard", "outfmt html plot line_length sorthits sorthsps"),

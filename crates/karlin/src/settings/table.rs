@@ -200,8 +200,14 @@ settings! {
     }
     "Filters" {
         /// The largest E-value to report. Default: 10, but 1000 in blastn-short, 20000 in
-        /// blastp-short and 0.001 with -outfmt lca
+        /// blastp-short, 0.01 where domains are listed by default, and 0.001 with -outfmt lca
         evalue: Option<f64> = "E", real, ALL, Hits;
+        /// With profile HMMs, keep what reaches each model's gathering thresholds (GA), whatever its
+        /// E-value
+        cut_ga: bool = "", boolean, P | X | TN, Hits;
+        /// With profiles as the target, list each query's domains in order. Of two that share more than
+        /// this much of the shorter, the better stays. Default: 30 in karlin search and with HMMs
+        domain_overlap: Option<f64> = "PERCENT", real, P | X, Hits;
         /// The least identity of an alignment
         perc_identity: Option<f64> = "PERCENT", real, ALL, Hits;
         /// The least share of the query that an alignment covers

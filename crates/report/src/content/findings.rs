@@ -34,6 +34,9 @@ pub struct Subject {
     pub oid: u32,
     pub length: usize,
     pub deflines: Vec<Defline>,
+    /// That of a profile HMM.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub accession: Option<String>,
     #[serde(rename = "alignments")]
     pub hsps: Vec<ReportedHsp>,
     /// The start and the codes of each stretch of the stored sequence that was read around the HSPs,

@@ -12,6 +12,7 @@ use karlin_db::{Database, Defline};
 use karlin_search::sites::Pam;
 use karlin_search::{Hit, Hsp, QueryResult};
 use rayon::prelude::*;
+use std::sync::Arc;
 
 /// Reads from a database what findings need of it.
 pub struct Gatherer<'a> {
@@ -21,6 +22,7 @@ pub struct Gatherer<'a> {
     code: GeneticCode,
     mask_algorithm: Option<u32>,
     pam: Option<Pam>,
+    accessions: Arc<[Option<String>]>,
     /// See [`Needs::flank`](super::Needs::flank).
     pub flank: Option<usize>,
 }
@@ -37,6 +39,7 @@ impl<'a> Gatherer<'a> {
             code: GeneticCode::new(options.subject_genetic_code)?,
             mask_algorithm: algorithm.filter(|_| is_shown),
             pam: origin.sites.as_ref().and_then(|rules| rules.pam.clone()),
+            accessions: origin.accessions.clone(),
             flank: None,
         })
     }
@@ -116,6 +119,7 @@ impl<'a> Gatherer<'a> {
             oid,
             length,
             deflines,
+            accession: self.accessions.get(oid as usize).cloned().flatten(),
             hsps,
             excerpts,
         })

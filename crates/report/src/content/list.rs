@@ -5,7 +5,7 @@ use super::view::QueryView;
 use karlin_search::loci::{self, Locus};
 use karlin_search::{Hit, Hsp, Options, filter};
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 /// Keeps the best `count` subjects of a search's list, or under range culling that many for each
 /// part of the query.
@@ -77,7 +77,10 @@ impl QueryView<'_> {
         let (options, context) = (self.options(), self.context);
         let limit = options.max_subjects.min(context.longest_list);
         let could_be_more = (limit as u64) < context.origin.size().0;
-        let lists = subjects.iter().map(hsps);
+        // A list of domains has a subject once for each of them.
+        let mut seen = HashSet::new();
+        let lists = Vec::from_iter(subjects.iter().filter(|one| seen.insert(one.oid)));
+        let lists = lists.into_iter().map(hsps);
         (could_be_more && loci::is_full(options, limit, self.length(), lists)).then_some(limit)
     }
 

@@ -1,4 +1,5 @@
-//! Cuts a query's list of subjects to length and sorts it, for `-sorthits` and `-sorthsps`.
+//! Cuts a query's list of subjects to length and sorts it, for `-sorthits` and `-sorthsps` or as
+//! a list of domains.
 
 use super::findings::{Findings, ReportedHsp, Subject};
 use super::layout::{AlignmentOrder, SubjectOrder};
@@ -25,6 +26,19 @@ impl<'a> Query<'a> {
 
     /// The view of the query, and the subjects to show in their order.
     pub fn arranged(&mut self) -> (QueryView<'_>, &[Subject]) {
+        self.arrange(false)
+    }
+
+    /// The same for a format of rows. Where domains are listed and no other order is asked for, each
+    /// HSP is a subject of its own, and they follow the query.
+    pub fn in_rows(&mut self) -> (QueryView<'_>, &[Subject]) {
+        let Context { origin, layout, .. } = self.context;
+        let is_sorted =
+            layout.subject_order.is_some() || layout.alignment_order != AlignmentOrder::Evalue;
+        self.arrange(origin.lists_domains() && !is_sorted)
+    }
+
+    fn arrange(&mut self, along_query: bool) -> (QueryView<'_>, &[Subject]) {
         let (context, findings) = (self.context, &mut self.findings);
         findings.masks.sort_unstable();
         let (options, count) = (&context.origin.options, context.longest_list);
@@ -45,8 +59,24 @@ impl<'a> Query<'a> {
             round: findings.round.as_ref(),
         };
         sort(&view, &mut findings.subjects);
+        if along_query {
+            split_along_query(view.length(), &mut findings.subjects);
+        }
         (view, &findings.subjects)
     }
+}
+
+fn split_along_query(query_length: usize, subjects: &mut Vec<Subject>) {
+    for mut subject in std::mem::take(subjects) {
+        for hsp in std::mem::take(&mut subject.hsps) {
+            let hsps = vec![hsp];
+            subjects.push(Subject {
+                hsps,
+                ..subject.clone()
+            });
+        }
+    }
+    subjects.sort_by_key(|subject| subject.hsps[0].on_query(query_length).start);
 }
 
 fn sort(view: &QueryView, subjects: &mut [Subject]) {

@@ -1,12 +1,13 @@
 //! What a report says of the search as a whole.
 
-use crate::print::printable;
+use crate::print::{number, printable};
 use karlin_core::Result;
 use karlin_db::Database;
 use karlin_search::sites::Rules;
 use karlin_search::{Options, Plan, Shard};
 use karlin_stats::{Line, Spouge};
 use serde::{Deserialize, Serialize};
+use std::sync::Arc;
 
 /// What was searched, as the user named it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -44,6 +45,9 @@ pub struct Origin {
     /// Whether the database is too large to keep, so that each subject is released once it is read.
     #[serde(skip)]
     pub is_streamed: bool,
+    /// If the subjects are profile HMMs, the accession of each. Findings store their own.
+    #[serde(skip)]
+    pub accessions: Arc<[Option<String>]>,
     pub(crate) parts: Vec<Part>,
     /// The name and settings of the database mask in use.
     pub(crate) mask: Option<(String, String)>,
@@ -139,6 +143,7 @@ impl Origin {
             sites: None,
             is_narrowed: false,
             is_streamed: false,
+            accessions: Arc::default(),
             command_line: String::new(),
             parts,
             mask: mask_in_use(options, database)?,
@@ -152,6 +157,21 @@ impl Origin {
 
     pub(crate) fn is_file(&self) -> bool {
         matches!(self.target, Target::File(_))
+    }
+
+    pub(crate) fn lists_domains(&self) -> bool {
+        self.options.domain_overlap.is_some()
+    }
+
+    /// What an HSP must have to be reported.
+    pub(crate) fn cutoff(&self) -> String {
+        match self.options.gathering {
+            true => "a score that reaches GA".into(),
+            false => format!(
+                "an E-value up to {}",
+                number::general(self.options.evalue, 6)
+            ),
+        }
     }
 
     /// The file or the database that a subject comes from.

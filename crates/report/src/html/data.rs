@@ -47,6 +47,7 @@ type Member = (usize, Vec<usize>);
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Hit<'a> {
+    oid: u32,
     id: String,
     title: &'a str,
     /// Only where several files were searched.
@@ -95,8 +96,9 @@ pub fn describe<'a>(
     limit: Option<usize>,
 ) -> (Heading, Hits<'a>) {
     let is_dna = view.options().program().query_molecule() == Molecule::Dna;
-    let is_long = view.is_long() || is_dna && view.length() >= LONG_DNA;
-    let mut loci = view.loci(subjects);
+    let lists_domains = view.context.origin.lists_domains();
+    let is_long = !lists_domains && (view.is_long() || is_dna && view.length() >= LONG_DNA);
+    let mut loci = view.loci(if lists_domains { &[] } else { subjects });
     let by_locus = is_long && view.reads_by_locus(subjects, &loci);
     if !by_locus && loci.len() < 2 {
         loci.clear();
@@ -162,6 +164,7 @@ fn hit<'a>(view: &QueryView, subject: &'a Subject) -> Hit<'a> {
     let (id, title) = view.first_name(subject).split_title(SeqId::bare);
     let hsps = subject.hsps.iter().map(|one| hsp(view, subject, one));
     Hit {
+        oid: subject.oid,
         id,
         title,
         file: view.context.origin.file_among_several(subject.oid),

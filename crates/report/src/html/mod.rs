@@ -6,10 +6,10 @@
 mod data;
 
 use crate::content::{Context, DOUBTFUL_EVALUE, Query, Target};
-use crate::print::{number, put, unit};
+use crate::print::{put, unit};
 use crate::writer::Writer;
 use karlin_core::{Molecule, Result};
-use karlin_search::Program;
+use karlin_search::{Finder, Program};
 use serde::Serialize;
 use serde_json::json;
 
@@ -20,6 +20,7 @@ const SCRIPT: &str = concat!(
     include_str!("script/rows.js"),
     include_str!("script/queries.js"),
     include_str!("script/graphic.js"),
+    include_str!("script/domains.js"),
     include_str!("script/table.js"),
     include_str!("script/alignments.js"),
     include_str!("script/save.js"),
@@ -44,6 +45,8 @@ impl Writer for HtmlPage {
             ),
             false => "no gaps".into(),
         };
+        let cutoff = origin.cutoff();
+        let cutoff = cutoff.split_once(' ').map_or("", |(_article, rest)| rest);
         let letters = Molecule::Protein.letters();
         let pairs = letters
             .iter()
@@ -59,7 +62,11 @@ impl Writer for HtmlPage {
             "target": target,
             "sequences": origin.size().0,
             "letters": origin.size().1,
-            "scheme": format!("{scores}; {gaps}; E-value up to {}", number::general(options.evalue, 6)),
+            "listsDomains": origin.lists_domains(),
+            "scheme": match options.finder {
+                Finder::Hybrid if origin.lists_domains() => format!("profile HMMs; {cutoff}"),
+                _ => format!("{scores}; {gaps}; {cutoff}"),
+            },
             "command": origin.command_line,
             "queryUnit": unit(options.program().query_molecule()),
             "subjectUnit": unit(options.program().subject_molecule()),
@@ -72,7 +79,7 @@ impl Writer for HtmlPage {
     }
 
     fn write(&self, mut query: Query, out: &mut String) -> Result<()> {
-        let (view, subjects) = &query.arranged();
+        let (view, subjects) = &query.in_rows();
         let (subjects, limit) = data::shown(view, subjects);
         let (heading, hits) = data::describe(view, &subjects, limit);
         write_data("query", &heading, out);

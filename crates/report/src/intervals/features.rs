@@ -108,8 +108,9 @@ impl Writer for Features {
     }
 
     fn write(&self, mut query: Query, out: &mut String) -> Result<()> {
-        let (view, subjects) = &query.arranged();
+        let (view, subjects) = &query.in_rows();
         let usual = match view.options().program() {
+            _ if view.context.origin.lists_domains() => Side::Query,
             Program::Blastx | Program::Rpsblast | Program::Rpstblastn => Side::Query,
             _ => Side::Subject,
         };

@@ -137,7 +137,7 @@ impl<'a> RowReader<'a> {
 
     fn of_query(&self, number: usize, result: QueryResult) -> Result<Vec<Rows>> {
         let mut query = Query::new(&self.context, number, self.gatherer.findings(result)?);
-        let (view, subjects) = &query.arranged();
+        let (view, subjects) = &query.in_rows();
         let query_cell = |field| query_cell(view, field);
         let query_cells = Vec::from_iter(self.fields.iter().map(|one| query_cell(one.0)));
         let has_converged = view.round.is_some_and(|round| round.converged);

@@ -1,4 +1,4 @@
-//! A table for a person at a terminal: subjects by rank, or for a long query its loci.
+//! A table for a person at a terminal: subjects by rank, the loci of a long query, or domains.
 
 use crate::content::{
     Context, DOUBTFUL_EVALUE, Query, QueryView, ReportedHsp, Subject, is_clear_locus,
@@ -92,7 +92,7 @@ impl ScreenWriter {
 
 impl Writer for ScreenWriter {
     fn write(&self, mut query: Query, out: &mut String) -> Result<()> {
-        let (view, subjects) = &query.arranged();
+        let (view, subjects) = &query.in_rows();
         if subjects.is_empty() {
             let (id, _) = view.name().id_and_description();
             self.without_hits.lock().unwrap().insert(view.number, id);
@@ -107,14 +107,14 @@ impl Writer for ScreenWriter {
         let (count, mut out) = (ids.len(), String::new());
         if count > 0 {
             out.extend((count < queries).then_some('\n'));
-            let evalue = number::general(context.origin.options.evalue, 6);
+            let cutoff = context.origin.cutoff();
             let which = if count == 1 {
                 "1 query"
             } else {
                 &format!("{count} queries")
             };
             let ids = Vec::from_iter(ids.into_values().take(self.screen.width)).join(", ");
-            let line = format!("no hits with an E-value up to {evalue} for {which}: {ids}");
+            let line = format!("no hits with {cutoff} for {which}: {ids}");
             self.screen.write_line(&line, YELLOW, &mut out);
         }
         out
@@ -134,7 +134,10 @@ impl Screen {
             Vec::new()
         };
         let has_loci = view.reads_by_locus(subjects, &loci);
-        let (rows, place) = if has_loci {
+        let lists_domains = view.context.origin.lists_domains();
+        let (rows, place) = if lists_domains {
+            (domain_rows(view, subjects), Some(QueryRange))
+        } else if has_loci {
             loci.retain(|locus| self.shows_all() || is_clear_locus(subjects, locus));
             (self.locus_rows(view, subjects, &loci), Some(QueryRange))
         } else {
@@ -142,7 +145,10 @@ impl Screen {
             let is_dna = view.options().program().subject_molecule() == Molecule::Dna;
             (self.rows(view, subjects), is_dna.then_some(SubjectRange))
         };
-        let headings: Row = COLUMNS.map(|(_, heading)| (heading.into(), FAINT));
+        let mut headings: Row = COLUMNS.map(|(_, heading)| (heading.into(), FAINT));
+        if lists_domains {
+            headings[Id as usize].0 = "domain".into();
+        }
         let widths = self.fit(&headings, &rows, place);
         for row in [&headings].into_iter().chain(&rows) {
             self.write_row(row, &widths, out);
@@ -269,6 +275,10 @@ impl Screen {
             grant(SubjectRange, WHOLE, WHOLE);
         }
         grant(Others, WHOLE, WHOLE);
+        // Only domains have no identity, and where they lie says more than their descriptions.
+        if wanted(Identity) == 0 {
+            grant(Map, WHOLE, WHOLE);
+        }
         grant(Description, SHORTEST_DESCRIPTION, FAIR_DESCRIPTION);
         grant(Map, WHOLE, WHOLE);
         grant(Description, SHORTEST_DESCRIPTION, 2 * FAIR_DESCRIPTION);
@@ -312,6 +322,24 @@ impl Screen {
             false => *out += text,
         }
     }
+}
+
+/// Every domain gets a row. Its identity to the likeliest letters of a profile would say little.
+fn domain_rows(view: &QueryView, subjects: &[Subject]) -> Vec<Row> {
+    let mut rows = Vec::new();
+    for subject in subjects {
+        for alignment in &subject.hsps {
+            let mut row = alignment_row(view, subject, alignment);
+            name_subject(view, subject, &mut row);
+            let covered = alignment.on_subject(subject.length).len();
+            row[SubjectCover as usize].0 = cover(covered, subject.length);
+            row[Rank as usize].0 = (rows.len() + 1).to_string();
+            row[Identity as usize].0.clear();
+            row[Map as usize].1 = row[Id as usize].1;
+            rows.push(row);
+        }
+    }
+    rows
 }
 
 fn is_clear(alignment: &ReportedHsp) -> bool {

@@ -25,13 +25,15 @@ pub fn id(name: &Name, word: Option<String>, kind: Id) -> String {
 /// A profile HMM goes by its name in the standard columns, so only `qacc` shows its accession.
 pub fn query_id(view: &QueryView, kind: Id) -> String {
     let name = view.name();
-    match view.accession.filter(|_| kind == Id::Accession) {
-        Some(accession) => match accession.rsplit_once('.') {
-            Some((bare, version)) if version.parse::<u32>().is_ok() => bare.into(),
-            _ => accession.into(),
-        },
-        None => id(&name, name.word(), kind),
-    }
+    hmm_accession(view.accession, kind).unwrap_or_else(|| id(&name, name.word(), kind))
+}
+
+fn hmm_accession(accession: Option<&str>, kind: Id) -> Option<String> {
+    let accession = accession.filter(|_| kind == Id::Accession)?;
+    Some(match accession.rsplit_once('.') {
+        Some((bare, version)) if version.parse::<u32>().is_ok() => bare.into(),
+        _ => accession.into(),
+    })
 }
 
 pub fn subject_id(view: &QueryView, name: &Name, kind: Id) -> String {
@@ -55,10 +57,14 @@ pub fn write(
         let separator = Field::Subject(field).separator().unwrap_or_default();
         Vec::from_iter(view.names(subject).map(entry)).join(separator)
     };
+    let own_id = |name: Name, kind| {
+        let accession = hmm_accession(subject.accession.as_deref(), kind);
+        accession.unwrap_or_else(|| subject_id(view, &name, kind))
+    };
     let percent = |covered, length| filter::coverage(covered, length) as u64;
     match field {
-        SubjectField::Id(kind) => *out += &subject_id(view, &view.first_name(subject), kind),
-        SubjectField::AllIds(kind) => *out += &joined(&|name| subject_id(view, &name, kind)),
+        SubjectField::Id(kind) => *out += &own_id(view.first_name(subject), kind),
+        SubjectField::AllIds(kind) => *out += &joined(&|name| own_id(name, kind)),
         SubjectField::Title => *out += &title(view.first_name(subject)),
         SubjectField::AllTitles => *out += &joined(&title),
         SubjectField::Taxon(kind) => *out += &taxa(view, subject.taxid(), kind)?,

@@ -271,7 +271,7 @@ impl Writer for Table {
     }
 
     fn write(&self, mut query: Query, out: &mut String) -> Result<()> {
-        let (view, subjects) = &query.arranged();
+        let (view, subjects) = &query.in_rows();
         if self.style == Style::Commented {
             self.write_comments(view, subjects, out);
         }

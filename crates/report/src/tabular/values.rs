@@ -77,7 +77,7 @@ impl<'a> HitReader<'a> {
         self.queries += 1;
         let findings = self.gatherer.findings(result)?;
         let mut query = Query::new(&self.context, self.queries, findings);
-        let (view, subjects) = &query.arranged();
+        let (view, subjects) = &query.in_rows();
         let name = view.name();
         let query = id(&name, name.word(), Id::AccessionVersion);
         let subjects = subjects.par_iter().with_min_len(16);

@@ -10,7 +10,6 @@ use crate::plan::Plan;
 use crate::plan::task::Program;
 use crate::prepare::batch::Batch;
 use crate::prepare::block::Block;
-use karlin_align::{Column, Path};
 use karlin_core::Result;
 use karlin_core::alphabet::protein::UNKNOWN;
 use karlin_core::scoring::{FORBIDDEN, Row};
@@ -30,22 +29,13 @@ pub(super) struct Mirror<'a> {
 
 /// The same alignment with query and subject exchanged, and so its context and its frame too.
 pub(super) fn swapped(alignment: Alignment) -> Alignment {
-    let mut path = Path::default();
-    for run in alignment.path.runs() {
-        let column = match run.column {
-            Column::Pair => Column::Pair,
-            Column::QueryOnly => Column::SubjectOnly,
-            Column::SubjectOnly => Column::QueryOnly,
-        };
-        path.push(column, run.length as usize);
-    }
     Alignment {
         subject_frame: alignment.context,
         context: alignment.subject_frame,
         query: alignment.subject,
         subject: alignment.query,
         anchor: (alignment.anchor.1, alignment.anchor.0),
-        path,
+        path: alignment.path.exchanged(),
         ..alignment
     }
 }

@@ -87,12 +87,7 @@ pub(crate) fn hybrid(pair: &Pair, alignment: &Alignment) -> Option<f64> {
         .range
         .len()
         .max(1) as u64;
-    let frames = if pair.plan.program.translates_subject() {
-        6
-    } else {
-        1
-    };
-    let subjects = (frames * pair.batch.totals.letters) as f64 / length as f64;
+    let subjects = pair.batch.totals.comparisons(pair.plan, length);
     Some(subjects * gumbel.evalue(nats, context.range.len() as u64, length))
 }
 

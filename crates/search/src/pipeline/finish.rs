@@ -6,8 +6,8 @@ use crate::extend::best_first::extend_score_only;
 use crate::extend::gapped::GappedExtension;
 use crate::hsp::Hsp;
 use crate::pair::{Alignment, Pair};
-use crate::rank::filter;
 use crate::rank::identity::is_identical_enough;
+use crate::rank::{filter, gathering};
 use karlin_align::Path;
 use karlin_core::Molecule;
 
@@ -69,6 +69,10 @@ pub(crate) fn finish<M: GappedExtension>(
     }
     alignments.sort_by_key(Alignment::rank);
     keep_significant(pair, &mut alignments, method.scale());
+    if let Some(&thresholds) = pair.batch.gatherings.get(pair.query) {
+        let bits = |one: &Alignment| report(pair, one.clone(), method.scale()).bits;
+        gathering::keep(thresholds, &mut alignments, bits);
+    }
     // These filters come after linking, so that they change no E-value.
     alignments.retain(|one| covers_subject(pair, one) && is_identical_enough(pair, one));
     let reported = |alignment| report(pair, alignment, method.scale());

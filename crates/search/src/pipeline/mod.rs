@@ -3,11 +3,12 @@
 
 pub mod bound;
 pub mod finish;
+pub mod hmms;
 pub mod pass;
 
 use crate::domains::DomainSearch;
 use crate::exhaustive::exact::ExactSearch;
-use crate::exhaustive::hybrid::{HybridSearch, consensus};
+use crate::exhaustive::hybrid::HybridSearch;
 use crate::extend::dna::DnaExtension;
 use crate::extend::protein::ProteinExtension;
 use crate::extend::protein::frameshifts::FrameshiftExtension;
@@ -22,7 +23,7 @@ use crate::prepare::batch::Batch;
 use crate::prepare::cutoffs::Totals;
 use crate::rank::candidates::keep_candidates;
 use crate::rank::shortlist::Shortlist;
-use crate::rank::{filter, loci};
+use crate::rank::{filter, gathering, loci};
 use crate::runtime::progress::Progress;
 use crate::runtime::stages::{Stage, Stages};
 use crate::seed::seeder_for;
@@ -143,13 +144,7 @@ impl<'a> Search<'a> {
             if batch.is_empty() {
                 return Ok(());
             }
-            let results = self.search(
-                self.plan,
-                batch.iter().map(consensus).collect(),
-                &batch,
-                &[],
-                start,
-            )?;
+            let results = self.search_hmms(&batch, start)?;
             for (mut result, hmm) in results.into_iter().zip(batch) {
                 result.accession = hmm.accession;
                 sink(result)?;
@@ -202,6 +197,9 @@ impl<'a> Search<'a> {
     ) -> Result<Vec<QueryResult>> {
         let mut batch = Batch::new(plan, Totals::new(plan, self.scope.database), records);
         batch.score_by_position(pssms);
+        if plan.options.gathering {
+            batch.gatherings = hmms.iter().map(gathering::of).collect::<Result<_>>()?;
+        }
         let lists = match plan.engine {
             Engine::Protein(seeds) => {
                 let (pass, seeder) = (Pass::new(&batch, &self.scope), seeder_for(seeds, &batch));

@@ -65,7 +65,10 @@ impl<'a> Pass<'a> {
                 .iter()
                 .map(|query| query.record.residues.len() as u64);
             let shards = scope.shard.map_or(1, |shard| shard.count.into());
-            progress.begin_pass(letters.sum(), batch.totals.stored_letters / shards);
+            let (letters, stored): (u64, _) = (letters.sum(), batch.totals.stored_letters);
+            let exchanged = batch.plan.exchanged;
+            let letters = exchanged.map_or(letters, |sides| stored * letters / sides.positions);
+            progress.begin_pass(letters, stored / shards);
         }
         Self {
             batch,

@@ -4,7 +4,7 @@
 //! the database that threads work on. The bytes for each item are generous estimates.
 
 use super::Plan;
-use super::options::Finder;
+use super::options::{Finder, Options};
 use super::task::Program;
 use karlin_core::Result;
 use karlin_db::Database;
@@ -91,6 +91,17 @@ impl Budget {
         }
     }
 
+    /// A batch of queries for a target of profile HMMs. It is large, since each prepares all the
+    /// models anew. A query is expected to meet some related families, and `-evalue` more by chance.
+    pub fn batch_against_hmms(&self, options: &Options, models: usize) -> BatchSize {
+        const RELATED: usize = 32;
+        let expected = RELATED + options.evalue.min(models as f64) as usize;
+        BatchSize {
+            letters: (1 << 25).min(self.bytes / 3 / 8),
+            queries: (self.alignments().min(1 << 22) / expected).max(16),
+        }
+    }
+
     pub fn release(&self, database: &Database, oids: Range<u32>) {
         if self.is_streamed {
             database.release(oids);
@@ -120,7 +131,6 @@ impl Budget {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::plan::options::Options;
     use crate::plan::task::Task;
 
     #[test]

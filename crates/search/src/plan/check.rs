@@ -251,6 +251,13 @@ impl Options {
         within("qcov_hsp_perc", self.min_query_coverage, 0.0..=100.0)?;
         within("scov_hsp_perc", self.min_subject_coverage, 0.0..=100.0)?;
         within("top_percent", self.top_percent.unwrap_or(0.0), 0.0..=100.0)?;
+        if let Some(percent) = self.domain_overlap {
+            within("domain_overlap", percent, 0.0..=100.0)?;
+            require(
+                self.long_query.is_none(),
+                "a list of domains covers the whole query: leave out -range_culling and -long_query",
+            )?;
+        }
         require(
             self.max_subjects > 0,
             "-num_alignments 0 leaves no subject to show; ask for 1 or more",

@@ -43,7 +43,18 @@ pub struct Plan {
     pub(crate) level: Level,
     /// It is read when a search starts, since formatting an archive needs a plan but no counts.
     pub(crate) window_masker: OnceLock<Arc<WindowMasker>>,
+    pub(crate) exchanged: Option<Exchanged>,
     warning: Option<&'static str>,
+}
+
+/// Marks a search whose subjects are a batch of the user's queries, and whose queries are the
+/// profile HMMs that the user gave as the target.
+#[derive(Clone, Copy)]
+pub(crate) struct Exchanged {
+    /// The number of models in the target, which each subject is compared with.
+    pub models: u64,
+    /// The positions of those that this shard searches with.
+    pub positions: u64,
 }
 
 impl Plan {
@@ -78,6 +89,7 @@ impl Plan {
             engine: Engine::of(&options),
             level: simd::chosen()?,
             window_masker: OnceLock::new(),
+            exchanged: None,
             has_usual_matrix: Matrix::builtin("BLOSUM62")
                 .is_some_and(|usual| usual.rows == matrix.rows),
             options,

@@ -94,6 +94,12 @@ pub struct Options {
     pub culling_limit: Option<usize>,
     pub best_hit: Option<BestHit>,
     pub subject_best_hit: bool,
+    /// Whether the gathering thresholds of each profile HMM take the place of `evalue`.
+    #[serde(default)]
+    pub gathering: bool,
+    /// Lists the HSPs as the domains of the query, of which no two share more than this percentage.
+    #[serde(default)]
+    pub domain_overlap: Option<f64>,
 }
 
 /// How alignments are found.
@@ -385,7 +391,7 @@ impl Options {
     /// Whether a list must stay whole until all subjects are known. If not, it may be cut to its
     /// best `max_subjects` at any time.
     pub(crate) fn needs_all_subjects(&self) -> bool {
-        self.subjects_compete() || self.candidate_count().is_some()
+        self.subjects_compete() || self.candidate_count().is_some() || self.domain_overlap.is_some()
     }
 
     /// The prior weight of linked sets falls by this factor with each further member.
@@ -483,6 +489,8 @@ impl Options {
             culling_limit: None,
             best_hit: None,
             subject_best_hit: false,
+            gathering: false,
+            domain_overlap: None,
         }
     }
 }

@@ -8,6 +8,7 @@ use crate::plan::Plan;
 use crate::plan::options::{Composition, Finder};
 use crate::plan::task::Program;
 use karlin_core::alphabet::{CODES, dna, protein};
+use karlin_core::input::Gathering;
 use karlin_core::mask::merged;
 use karlin_core::scoring::{FORBIDDEN, Profile, Row};
 use karlin_core::{Frame, Molecule, Record};
@@ -76,6 +77,8 @@ pub(crate) struct Batch<'a> {
     rows: Vec<Row>,
     /// For each context, if it has such scores and they are fitted to compositions.
     pub rescalers: Vec<Rescaler>,
+    /// Under `-cut_ga`, the thresholds of each query; else empty.
+    pub gatherings: Vec<Gathering>,
 }
 
 /// A context before it has a place in the batch.
@@ -105,6 +108,7 @@ impl<'a> Batch<'a> {
             contexts: Vec::new(),
             rows: Vec::new(),
             rescalers: Vec::new(),
+            gatherings: Vec::new(),
             letters: Vec::with_capacity(size + 2 * PADDING),
         };
         batch.letters.extend([border; PADDING]);
@@ -144,6 +148,7 @@ impl<'a> Batch<'a> {
             letters: letters.to_vec(),
             rows,
             rescalers: Vec::new(),
+            gatherings: Vec::new(),
         }
     }
 

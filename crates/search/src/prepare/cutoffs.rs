@@ -39,9 +39,23 @@ impl Totals {
 
         Self {
             letters: (claimed.unwrap_or(stored_letters) / plan.program.subject_step()).max(1),
-            sequences: database.sequence_count(),
+            sequences: (plan.exchanged).map_or(database.sequence_count(), |sides| sides.models),
             stored_letters,
             scale: (plan.profiles(database)).map_or(1, |profiles| profiles.scheme().scale),
+        }
+    }
+
+    /// How many pairs a pair stands for in the E-value of a hybrid score, given the letters of its
+    /// subject's frame.
+    pub fn comparisons(&self, plan: &Plan, length: u64) -> f64 {
+        let frames = if plan.program.translates_subject() {
+            6
+        } else {
+            1
+        };
+        match plan.exchanged {
+            Some(sides) => (frames * sides.models) as f64,
+            None => (frames * self.letters) as f64 / length as f64,
         }
     }
 

@@ -2,7 +2,7 @@
 //! them too, and so gives the list of one search.
 
 use super::culling::{QueryRange, compete, place_on_query, survivors};
-use super::loci;
+use super::{loci, overlaps};
 use crate::hsp::{Candidate, Hit, Hsp, Span};
 use crate::plan::options::Options;
 use crate::plan::task::Program;
@@ -54,6 +54,10 @@ pub fn across_subjects(options: &Options, query_length: usize, hits: &mut Vec<Hi
             apply_hsp_filters(options, query_length, &mut hit.hsps);
             hit.hsps.sort_by(hsp_order);
         }
+        rank(hits);
+    }
+    if let Some(percent) = options.domain_overlap {
+        overlaps::resolve(percent, hits);
         rank(hits);
     }
     keep_best(options, query_length, hits);

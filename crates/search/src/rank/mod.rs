@@ -4,6 +4,8 @@
 pub mod candidates;
 pub mod culling;
 pub mod filter;
+pub mod gathering;
 pub mod identity;
 pub mod loci;
+pub mod overlaps;
 pub mod shortlist;

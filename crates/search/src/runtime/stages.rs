@@ -47,6 +47,14 @@ impl Stages {
         self.bytes.fetch_add(bytes as u64, Relaxed);
     }
 
+    /// Books the work of a search that was a part of this one.
+    pub(crate) fn absorb(&self, part: &Self) {
+        let pairs = (self.counters.iter().flatten()).zip(part.counters.iter().flatten());
+        for (counter, amount) in pairs.chain([(&self.bytes, &part.bytes)]) {
+            counter.fetch_add(amount.load(Relaxed), Relaxed);
+        }
+    }
+
     /// Books a piece of work that began at `start`.
     pub(crate) fn add(&self, stage: Stage, start: Instant, entered: usize, left: usize) {
         let amounts = [

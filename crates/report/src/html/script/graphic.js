@@ -31,11 +31,12 @@ function drawGraphic() {
   const width = byId("graphic").clientWidth;
   // The place of the edge that follows a position.
   const x = (position) => Math.max(0, Math.min(width, width * (position - view.start + 1) / viewLength()));
-  const [shapes, height, drawn] = listsLoci() ? arrows(rows, x, width) : lanes(rows.slice(0, state.limit), x, width);
+  const [shapes, height, drawn] = search.listsDomains ? domains(rows, x, width)
+    : listsLoci() ? arrows(rows, x, width) : lanes(rows.slice(0, state.limit), x, width);
   byId("ruler").replaceChildren(ruler(x, width));
   byId("graphic").replaceChildren(svg("svg", { height, role: "img", "aria-label": "The table's rows along the query" }, shapes));
   byId("caption").textContent = drawn < rows.length
-    ? `Where ${commas(drawn)} of the ${commas(rows.length)} rows lie on the query` : "Where the hits lie on the query";
+    ? `Where ${commas(drawn)} of the ${commas(rows.length)} rows lie on the query` : `Where the ${search.listsDomains ? "domains" : "hits"} lie on the query`;
   const limits = {
     "zoom-in": viewLength() <= NARROWEST_VIEW, "zoom-out": !isZoomed(), whole: !isZoomed(),
     left: view.start === 1, right: view.end === result.length,

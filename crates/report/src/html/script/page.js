@@ -46,7 +46,7 @@ function showRows() {
   const passing = locus === null ? passingRows(result) : rowsOf(result).loci[locus].filter(passes);
   state.rows = sorted(passing.filter(({ hsps }) => hsps.some((hsp) => overlaps(place(hsp, 0), view))));
   const all = locus === null ? unfilteredCount(result) : rowsOf(result).loci[locus].length;
-  const whole = listsLoci() ? counted(all, "locus", "loci") : `${counted(all, "subject")}${locus === null ? "" : " at one locus"}`;
+  const whole = listsLoci() ? counted(all, "locus", "loci") : `${counted(all, search.listsDomains ? "domain" : "subject")}${locus === null ? "" : " at one locus"}`;
   const facts = [
     `${commas(result.length)} ${search.queryUnit}${isZoomed() ? `, zoomed to ${stretch(view)}` : ""}`,
     result.subjects === 0 ? "no hits found"
@@ -73,7 +73,8 @@ function chooseRows(byLocus) {
 
 function start() {
   byId("headings").append(...COLUMNS.map(columnHeading));
-  byId("legend").append(...SCORE_BANDS.map(([, label], band) => html("span", {}, [html("i", { style: `background: var(--band${band})` }), label])));
+  if (search.listsDomains) byId("legend").textContent = "Each family has a colour. At a broken end, a part of the profile is missing.";
+  else byId("legend").append(...SCORE_BANDS.map(([, label], band) => html("span", {}, [html("i", { style: `background: var(--band${band})` }), label])));
   document.querySelector("nav").hidden = byId("save-scope").hidden = queries.length < 2;
   byId("only-new").hidden = !queries.some(({ results }) => results.length > 1);
   const clicks = {
@@ -120,7 +121,7 @@ function start() {
 }
 
 document.title = byId("heading").textContent = `${search.task} against ${search.target}`;
-byId("settings").textContent = `karlin ${search.version}; ${counted(search.sequences, "sequence")}, ` +
+byId("settings").textContent = `karlin ${search.version}; ${counted(search.sequences, search.listsDomains ? "profile" : "sequence")}, ` +
   `${commas(search.letters)} ${search.subjectUnit}; ${search.scheme}`;
 byId("command").textContent = search.command;
 if (queries.length > 0) start();

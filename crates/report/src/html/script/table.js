@@ -3,12 +3,12 @@
 const ROWS_AT_ONCE = 100;
 
 const listsLoci = () => isByLocus(state.result) && state.locus === null;
-const hasPlaces = () => isByLocus(state.result);
+const hasPlaces = () => search.listsDomains || isByLocus(state.result);
 const tenths = (number) => number.toFixed(1);
 
 // `rises` says which way a column sorts at the first click, and `when` says if it is shown.
 const COLUMNS = [
-  { heading: "Subject", key: "id", className: "text id", rises: true },
+  { heading: search.listsDomains ? "Domain" : "Subject", key: "id", className: "text id", rises: true },
   { heading: "Description", key: "title", className: "text title", rises: true },
   { heading: "File", key: "file", className: "text file", rises: true, when: () => search.hasFiles },
   { heading: "Position", key: "start", show: (_, row) => stretch(row), rises: true, when: hasPlaces },
@@ -18,7 +18,7 @@ const COLUMNS = [
   { heading: "E-value", key: "evalue", show: (_, row) => row.shownEvalue, rises: true },
   { heading: "Identity", key: "identity", show: percent },
   { heading: "Query cover", key: "queryCover", show: percent, when: () => !hasPlaces() },
-  { heading: "Subject cover", key: "subjectCover", show: percent },
+  { heading: search.listsDomains ? "Profile cover" : "Subject cover", key: "subjectCover", show: percent },
   { heading: "Length", key: "length", show: commas },
   { heading: "Other subjects", key: "others", show: commas, when: listsLoci },
 ];
@@ -59,7 +59,7 @@ function tableLine(row, columns) {
     html("td", { class: className, "data-heading": heading }, [show(row[key], row)]));
   const opener = html("button", { "aria-expanded": state.open.has(row), title: row.id }, [row.id]);
   cells[0].replaceChildren(html("div", {}, [opener, row.isNew ? html("mark", {}, ["new"]) : ""]));
-  cells[0].style.borderLeftColor = colour(row.bits);
+  cells[0].style.borderLeftColor = search.listsDomains ? familyColour(row) : colour(row.bits);
   cells[1].replaceChildren(...(row.title ? [html("div", { title: row.title }, [row.title])] : []));
   const line = html("tr", { class: isWeak(row) ? "hit weak" : "hit" }, cells);
   line.onclick = () => {

@@ -6,7 +6,7 @@
 use crate::progress::{self, Bar};
 use karlin::databases::Database;
 use karlin::{Error, Listener, Result};
-use karlin_core::output::is_same_file;
+use karlin_core::output::{appending, is_same_file};
 use std::fmt::Display;
 use std::fs::File;
 use std::io::{IsTerminal, Write, stderr, stdout};
@@ -45,7 +45,7 @@ impl Console {
             let message = format!("-logfile {name} is also an input or an output");
             return Err(Error::input(message));
         }
-        let file = File::options().create(true).append(true).open(path);
+        let file = appending(path).create(true).open(path);
         let file = file.map_err(|cause| Error::output(format!("cannot write {name}: {cause}")))?;
         self.log.get_or_init(|| file);
         Ok(())

@@ -17,6 +17,7 @@ use arguments::Request;
 use command::{Call, Command};
 use console::{Console, print};
 use karlin::{Error, ErrorKind, Result, Watch};
+use karlin_core::os;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -26,21 +27,22 @@ use std::sync::Arc;
 /// Under one of BLAST+'s names it is that program; under any other, the first argument
 /// names the command.
 pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> u8 {
-    run_from(None, arguments.into_iter().map(Into::into).collect())
+    let arguments = arguments.into_iter().map(Into::into).collect();
+    os::with_full_stack(|| run_from(None, arguments))
 }
 
 /// As [`run`], for an interpreter: the first argument is the path of the script that it runs.
 pub fn run_as_script(arguments: Vec<OsString>) -> u8 {
-    run_from(arguments.first().map(PathBuf::from), arguments)
+    os::with_full_stack(|| run_from(arguments.first().map(PathBuf::from), arguments))
 }
 
 fn run_from(script: Option<PathBuf>, arguments: Vec<OsString>) -> u8 {
     let mut arguments = arguments.into_iter();
     let program = arguments.next().unwrap_or_default();
     let program = Path::new(&program).file_stem().unwrap_or_default();
-    let is_linked = |command: &&Command| {
-        command.blast_title.is_some() && command.names().any(|name| program == name)
-    };
+    let is_program = |name| program == name || cfg!(windows) && program.eq_ignore_ascii_case(name);
+    let is_linked =
+        |command: &&Command| command.blast_title.is_some() && command.names().any(is_program);
     let linked = commands::ALL.iter().find(is_linked);
     let word = || arguments.next().unwrap_or_else(|| "help".into());
     let word = linked.map_or_else(word, |command| command.name.into());
@@ -101,6 +103,10 @@ fn finish(console: &Console, outcome: Result<()>) -> u8 {
     let Err(error) = outcome else {
         return 0;
     };
+    if error.kind == ErrorKind::Output && os::has_lost_reader() {
+        // A shell on Unix gives this status to `karlin … | head`, and nothing is said there either.
+        return 141;
+    }
     console.tell("Error", &error);
     match error.kind {
         ErrorKind::Input => 1,

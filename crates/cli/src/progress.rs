@@ -2,8 +2,8 @@
 //!
 //! A thread of its own asks how far the work has come, so the work itself never draws.
 
-use crate::terminal;
 use indicatif::{MultiProgress, ProgressBar, ProgressDrawTarget, ProgressStyle};
+use karlin_core::os;
 use std::io::{IsTerminal, stderr};
 use std::sync::LazyLock;
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
@@ -27,7 +27,7 @@ impl Bar {
         let paint = move || {
             let bar = ProgressBar::with_draw_target(Some(STEPS), ProgressDrawTarget::hidden());
             while stopped.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
-                if bar.elapsed() < DELAY || terminal::is_in_background(stderr()) {
+                if bar.elapsed() < DELAY || os::is_in_background() {
                     continue;
                 }
                 let share = share();

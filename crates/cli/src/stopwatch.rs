@@ -1,6 +1,6 @@
 //! How well a command keeps its threads busy.
 
-use rustix::time::{ClockId, clock_gettime};
+use karlin_core::os::processor_seconds;
 use std::time::Instant;
 
 #[derive(Clone, Copy)]
@@ -31,9 +31,4 @@ impl Stopwatch {
             "serial {serial:.3} of {busy:.3} seconds ({percent:.1}%)"
         ))
     }
-}
-
-fn processor_seconds() -> f64 {
-    let time = clock_gettime(ClockId::ProcessCPUTime);
-    time.tv_sec as f64 + time.tv_nsec as f64 / 1e9
 }

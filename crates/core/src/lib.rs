@@ -5,6 +5,7 @@ pub mod alphabet;
 mod error;
 pub mod input;
 pub mod mask;
+pub mod os;
 pub mod output;
 mod record;
 pub mod scoring;

@@ -5,13 +5,10 @@
 
 mod draft;
 
-pub use draft::sync;
-
-use crate::{Error, Result};
+use crate::{Error, Result, os};
 use draft::Draft;
-use std::fs::{self, OpenOptions};
+use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf, absolute};
 
 /// A buffered destination for results.
@@ -100,9 +97,9 @@ fn named(name: &str, error: &io::Error) -> io::Error {
 
 impl Sink {
     fn open(path: &Path) -> io::Result<Self> {
-        let special = fs::metadata(path).is_ok_and(|found| !found.is_file());
+        let special = os::is_device(path) || path.is_dir();
         let Some(target) = link_target(path).filter(|_| !special) else {
-            let file = OpenOptions::new().append(true).open(path)?;
+            let file = appending(path).open(path)?;
             return Ok(Self::Direct(Box::new(file)));
         };
         Draft::new(target).map(Self::Staged)
@@ -133,15 +130,29 @@ impl Write for Sink {
     }
 }
 
+/// The way to open `path` so as to add to it. The devices of Windows take only plain writes.
+pub fn appending(path: &Path) -> fs::OpenOptions {
+    let mut options = File::options();
+    options.write(true).append(!os::is_device(path));
+    options
+}
+
+/// Whether a file could be created under this path, to judge by its last part.
+pub fn is_file_name(path: &Path) -> bool {
+    let last = path.to_string_lossy().chars().next_back();
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    // Windows would take what follows a colon for a hidden stream of another file.
+    let is_forbidden = cfg!(windows) && name.contains([':', '<', '>', '|', '?', '*', '"']);
+    last.is_some_and(|last| !std::path::is_separator(last)) && !is_forbidden
+}
+
 /// Where a chain of links ends, which need not exist yet. There is no such place for a loop, or
 /// for an open descriptor such as `/dev/stdout`.
 fn link_target(path: &Path) -> Option<PathBuf> {
     let mut path = path.to_owned();
     for _ in 0..40 {
-        if path.starts_with("/proc")
-            || path.starts_with("/dev/fd")
-            || path == Path::new("/dev/stdout")
-        {
+        let descriptors = ["/proc", "/dev/fd", "/dev/stdout"];
+        if cfg!(unix) && descriptors.iter().any(|place| path.starts_with(place)) {
             return None;
         }
         match fs::read_link(&path) {
@@ -155,19 +166,26 @@ fn link_target(path: &Path) -> Option<PathBuf> {
 /// Whether `output` is a regular file, or will be one, that `other` names too, by whatever link.
 /// A device such as `/dev/null` can serve any number of uses.
 pub fn is_same_file(output: &Path, other: &Path) -> bool {
-    let other = match other == Path::new("-") {
-        true => Path::new("/dev/stdin"),
-        false => other,
-    };
-    let identity = |path| fs::metadata(path).ok().map(|file| (file.dev(), file.ino()));
+    let is_stdin = other == Path::new("-");
+    if os::is_device(output) {
+        return false;
+    }
+    if let Some(own) = os::file_id(output) {
+        let other = match is_stdin {
+            true => os::stdin_id(),
+            false => os::file_id(other),
+        };
+        return output.is_file() && other == Some(own);
+    }
     let place = |path| {
         let path = absolute(link_target(path)?).ok()?;
-        Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?))
+        let name = match cfg!(windows) {
+            true => path.file_name()?.to_string_lossy().to_lowercase().into(),
+            false => path.file_name()?.to_owned(),
+        };
+        Some(os::real_path(path.parent()?).ok()?.join(name))
     };
-    match output.exists() {
-        true => output.is_file() && identity(output) == identity(other),
-        false => place(output).is_some_and(|own| place(other) == Some(own)),
-    }
+    !is_stdin && place(output).is_some_and(|own| place(other) == Some(own))
 }
 
 #[cfg(all(test, unix))]
@@ -257,7 +275,7 @@ mod tests {
         assert!(Output::create(&path, &[&same]).is_err());
         assert!(Output::create(null, &[null]).is_ok());
         // A device cannot be synchronised, as some network mounts cannot.
-        sync(&fs::File::open(null).unwrap()).unwrap();
+        os::sync(&fs::File::open(null).unwrap()).unwrap();
     }
 
     #[test]

@@ -1,9 +1,12 @@
 //! The folders in which databases, lists and taxonomy files are looked for.
 
+use karlin_core::os::{LIST_SEPARATOR, is_device};
 use karlin_core::{Error, Result};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::{env, fmt, fs};
+
+const USUAL_SETTINGS: &str = if cfg!(windows) { "ncbi.ini" } else { ".ncbirc" };
 
 /// The current folder, then those in `BLASTDB`, then those in the `BLASTDB` line of `.ncbirc`.
 #[derive(Clone, Debug, Default)]
@@ -34,19 +37,21 @@ impl SearchPath {
     }
 
     pub fn find_file(&self, name: impl AsRef<Path>) -> Option<PathBuf> {
-        self.candidates(name.as_ref()).find(|path| path.exists())
+        self.candidates(name.as_ref())
+            .find(|path| is_device(path) || path.exists())
     }
 }
 
-/// As BLAST+ writes it, with a colon after each folder.
+/// As BLAST+ writes it, with a separator after each folder.
 impl fmt::Display for SearchPath {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{}:", env::current_dir().unwrap_or_default().display())?;
+        let current = env::current_dir().unwrap_or_default();
+        write!(out, "{}{LIST_SEPARATOR}", current.display())?;
         if self.from_variable.is_empty() {
-            out.write_str(":")?;
+            write!(out, "{LIST_SEPARATOR}")?;
         }
         let mut folders = self.from_variable.iter().chain(&self.from_settings);
-        folders.try_for_each(|folder| write!(out, "{}:", folder.display()))
+        folders.try_for_each(|folder| write!(out, "{}{LIST_SEPARATOR}", folder.display()))
     }
 }
 
@@ -90,7 +95,7 @@ pub fn blast_setting(key: &str) -> Option<String> {
         .ok()
         .or_else(|| in_first(env::var_os("NCBI_CONFIG_OVERRIDES")?.as_ref()))
         .or_else(|| setting_in(SETTINGS_FILE.get()?, key))
-        .or_else(|| reads_ncbirc.then(|| in_first(".ncbirc".as_ref()))?)
+        .or_else(|| reads_ncbirc.then(|| in_first(USUAL_SETTINGS.as_ref()))?)
 }
 
 /// The folders in `NCBI_CONFIG_PATH`, where an empty entry stands for the usual ones.
@@ -101,12 +106,17 @@ fn settings_folders() -> Vec<PathBuf> {
         usual.extend(env::home_dir());
     }
     usual.extend(env::var_os("NCBI").map(PathBuf::from));
-    usual.push("/etc".into());
-    let listed = env::var("NCBI_CONFIG_PATH").unwrap_or_default();
-    let folders = listed.split([':', ';']).flat_map(|folder| match folder {
-        "" => std::mem::take(&mut usual),
-        _ => vec![folder.into()],
+    usual.extend(match cfg!(windows) {
+        true => env::var_os("SYSTEMROOT").map(PathBuf::from),
+        false => Some("/etc".into()),
     });
+    let listed = env::var("NCBI_CONFIG_PATH").unwrap_or_default();
+    let folders = listed
+        .split([LIST_SEPARATOR, ';'])
+        .flat_map(|folder| match folder {
+            "" => std::mem::take(&mut usual),
+            _ => vec![folder.into()],
+        });
     folders.collect()
 }
 

@@ -6,7 +6,9 @@ use std::path::Path;
 
 /// The start of a file's text. A pipe can be read only once, so it has none.
 pub fn head(path: &Path) -> Option<String> {
-    let mut text = path.is_file().then(|| open_text(path))?.ok()?;
+    let mut text = karlin_core::os::is_regular_file(path)
+        .then(|| open_text(path))?
+        .ok()?;
     Some(String::from_utf8_lossy(text.fill_buf().ok()?).into())
 }
 

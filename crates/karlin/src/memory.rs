@@ -4,30 +4,19 @@
 
 use crate::settings::values::LEAST_MEMORY;
 use crate::threads::{granted_cores, variable};
-use rustix::process::{Resource, getrlimit};
+use karlin_core::os;
 use std::path::Path;
 
 /// `mapped_bytes` is the size of the database, whose mapping takes addresses but no memory.
 pub fn granted(mapped_bytes: u64) -> u64 {
     let groups = std::fs::read_to_string("/proc/self/cgroup").unwrap_or_default();
-    // Grid Engine limits addresses, of which stacks and the allocator take many that they never fill.
-    let addresses = getrlimit(Resource::As).current;
     let limits = [
-        installed(),
+        os::memory_limit(mapped_bytes),
         slurm_limit(),
-        addresses.map(|limit| limit.saturating_sub(mapped_bytes) / 2),
         group_limit(&groups, "/sys/fs/cgroup".as_ref()),
     ];
     let least = limits.into_iter().flatten().min();
     least.unwrap_or(u64::MAX).max(LEAST_MEMORY)
-}
-
-/// `rustix` has no call for this on macOS.
-fn installed() -> Option<u64> {
-    #[allow(unsafe_code)]
-    // SAFETY: sysconf only reads a setting.
-    let setting = |name| u64::try_from(unsafe { libc::sysconf(name) }).ok();
-    setting(libc::_SC_PHYS_PAGES)?.checked_mul(setting(libc::_SC_PAGESIZE)?)
 }
 
 /// Some clusters watch a job's memory without a control group.

@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 import sysconfig
 from collections.abc import Callable
@@ -11,7 +12,7 @@ ROOT = Path(__file__).parents[3]
 @pytest.fixture(autouse=True)
 def folder(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
     """Each test runs in an empty folder, but for `examples`."""
-    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
 
 

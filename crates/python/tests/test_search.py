@@ -232,10 +232,9 @@ def test_ctrl_c_stops_a_search_while_other_threads_run() -> None:
     proteins = ["".join(letters("ACDEFGHIKLMNPQRSTVWY", k=500)) for _ in range(10)]
     database = karlin.Database(proteins)
     queries = b">peptide\nMKVLAWHC\n" * 5_000_000
-    main = threading.get_ident()
     # A shell starts a background job with the signal ignored.
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    threading.Timer(2, signal.pthread_kill, [main, signal.SIGINT]).start()
+    threading.Timer(2, signal.raise_signal, [signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):
         database.search(queries, num_threads=1)
 

@@ -79,7 +79,9 @@ def test_command_gives_version_and_exit_status(command: Command) -> None:
 def test_links_lead_to_the_command_and_not_to_python(command: Command) -> None:
     command("link", "bin")
     flags = ["-query", PROTEINS[0], "-subject", PROTEINS[1]]
-    assert os.path.basename(os.readlink("bin/blastp")) == "karlin"
-    assert subprocess.check_output(["bin/blastp", *flags], text=True) == command(
+    blastp = os.path.join("bin", "blastp")
+    if os.name == "posix":
+        assert os.path.basename(os.readlink(blastp)) == "karlin"
+    assert subprocess.check_output([blastp, *flags], text=True) == command(
         "blastp", *flags
     )

@@ -115,7 +115,7 @@ impl Report {
         if !self.needs.own_file || self.queries == 1 {
             return Ok(self.writer.file_extension().map(String::from));
         }
-        if self.path == Path::new("-") || self.path.exists() && !self.path.is_file() {
+        if self.path == Path::new("-") || karlin_core::os::is_device(&self.path) {
             return Err(Error::input(
                 "each query's alignment needs a file of its own: give one query, or name a file \
                  such as hits.afa, and the second query goes to hits_2.afa",

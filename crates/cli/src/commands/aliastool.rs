@@ -177,7 +177,7 @@ impl Flags {
             .into_iter()
             .find_map(|(kind, path)| Some((kind, path.clone()?)));
         let limited = self.db.as_ref().zip(list.as_ref()).map(|(name, list)| {
-            let name = name.rsplit('/').next().unwrap_or(name);
+            let name = name.rsplit(std::path::is_separator).next().unwrap_or(name);
             format!("{name} limited by {}", list.1.display())
         });
         let alias = NewAlias {

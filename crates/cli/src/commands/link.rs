@@ -1,6 +1,10 @@
 //! `karlin link`: a folder in which karlin goes by BLAST+'s names.
+//!
+//! Few users of Windows may make symbolic links, so there the names are hard links or copies.
 
 use crate::command::{Call, Command, Run};
+#[cfg(windows)]
+use karlin_core::output::is_same_file;
 use karlin_core::{Error, Result};
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
@@ -9,7 +13,12 @@ pub const COMMAND: Command = Command::new::<Flags>(
     "link",
     "Fill a folder with links named blastp, makeblastdb and so on",
 )
-.examples(&["~/karlin-bin && export PATH=~/karlin-bin:$PATH"]);
+.examples(&[EXAMPLE]);
+
+const EXAMPLE: &str = match cfg!(windows) {
+    true => r"C:\karlin-bin",
+    false => "~/karlin-bin && export PATH=~/karlin-bin:$PATH",
+};
 
 #[derive(clap::Args)]
 struct Flags {
@@ -20,15 +29,20 @@ struct Flags {
 
 impl Run for Flags {
     fn run(self, call: &Call) -> Result<()> {
-        let program = call
-            .script
-            .as_ref()
-            .map_or_else(env::current_exe, fs::canonicalize);
+        let program = match &call.script {
+            // Python's launcher takes the ending off its own name.
+            Some(script) if cfg!(windows) => fs::canonicalize(script.with_extension("exe")),
+            Some(script) => fs::canonicalize(script),
+            None => env::current_exe(),
+        };
         let program = program
             .map_err(|cause| Error::input(format!("cannot find the karlin program: {cause}")))?;
         let stand_ins = call.commands.iter().filter(|c| c.blast_title.is_some());
         let links: Vec<_> = (stand_ins.flat_map(Command::names))
-            .map(|name| self.folder.join(name))
+            .map(|name| {
+                self.folder
+                    .join(format!("{name}{}", env::consts::EXE_SUFFIX))
+            })
             .collect();
         if let Some(taken) = links.iter().find(|link| is_foreign(link, &program)) {
             return Err(Error::output(format!(
@@ -40,8 +54,13 @@ impl Run for Flags {
             Error::output(format!("cannot create {}: {cause}", path.display()))
         };
         fs::create_dir_all(&self.folder).map_err(|cause| failed(&self.folder, cause))?;
+        let mut source = &program;
         for link in &links {
-            point(link, &program).map_err(|cause| failed(link, cause))?;
+            point(link, source).map_err(|cause| failed(link, cause))?;
+            // On another drive the first name is a copy, which the others can share.
+            if cfg!(windows) {
+                source = link;
+            }
         }
         call.note(format_args!(
             "put {} first on PATH to use karlin in place of BLAST+",
@@ -52,6 +71,7 @@ impl Run for Flags {
 }
 
 /// Whether something is there other than a link to this karlin or an earlier one.
+#[cfg(unix)]
 fn is_foreign(link: &Path, program: &Path) -> bool {
     match fs::read_link(link) {
         Ok(target) => target != program && target.file_name() != Some("karlin".as_ref()),
@@ -59,6 +79,7 @@ fn is_foreign(link: &Path, program: &Path) -> bool {
     }
 }
 
+#[cfg(unix)]
 fn point(link: &Path, program: &Path) -> io::Result<()> {
     match fs::read_link(link) {
         Ok(target) if target == program => return Ok(()),
@@ -66,4 +87,24 @@ fn point(link: &Path, program: &Path) -> io::Result<()> {
         Err(_) => {}
     }
     std::os::unix::fs::symlink(program, link)
+}
+
+/// Whether something is there other than this karlin or an earlier one.
+#[cfg(windows)]
+fn is_foreign(link: &Path, program: &Path) -> bool {
+    // The wheel's launcher names this module, and the program holds the words by looking for them.
+    let mark = std::hint::black_box(&b"karlin._command"[..]);
+    let is_karlin = |bytes: Vec<u8>| memchr::memmem::find(&bytes, mark).is_some();
+    link.exists() && !is_same_file(link, program) && !fs::read(link).is_ok_and(is_karlin)
+}
+
+#[cfg(windows)]
+fn point(link: &Path, program: &Path) -> io::Result<()> {
+    if is_same_file(link, program) {
+        return Ok(());
+    }
+    if link.exists() {
+        fs::remove_file(link)?;
+    }
+    fs::hard_link(program, link).or_else(|_| fs::copy(program, link).map(drop))
 }

@@ -236,7 +236,7 @@ fn overview(settings: &Settings) -> Format {
         return Format::Table(Table::with_header(COLUMNS));
     }
     Format::Screen(Screen {
-        width: terminal::width(stdout()),
+        width: terminal::width(),
         colour: terminal::takes_colour(),
         rows: if settings.sets_list_length() {
             usize::MAX

@@ -28,6 +28,7 @@ fn words(text: &str) -> Vec<Vec<&str>> {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix shell")]
 fn every_recipe_prints_what_it_shows() {
     let page = std::fs::read_to_string(repository().join("docs/cookbook.md")).unwrap();
     assert!(page.contains("\n## "));

@@ -208,18 +208,23 @@ fn an_alias_in_another_folder_still_finds_its_database_and_list() {
 #[test]
 fn databases_are_found_through_the_variable_and_the_settings_file() {
     let sandbox = with_genes();
+    let (settings, separator) = match cfg!(windows) {
+        true => ("ncbi.ini", ";"),
+        false => (".ncbirc", ":"),
+    };
+    let list = |folders: &str| folders.replace(':', separator);
     let mut command = sandbox.command("blastdbcmd -db g -info");
-    let info = Outcome::of(command.env("BLASTDB", "missing:db")).stdout;
+    let info = Outcome::of(command.env("BLASTDB", list("missing:db"))).stdout;
     assert!(
         info.starts_with("Database: genes.fa\n\t2 sequences; 16 total bases\n\nDate: "),
         "{info}"
     );
     sandbox.write(
-        ".ncbirc",
+        settings,
         "; settings\n[blast]\nBLASTDB = db\n[other]\nBLASTDB=wrong\n",
     );
     assert_eq!(sandbox.output("blastdbcmd -db g -info"), info);
-    sandbox.write("db/.ncbirc", "[BLAST]\nBLASTDB=beside\n");
+    sandbox.write(&format!("db/{settings}"), "[BLAST]\nBLASTDB=beside\n");
     sandbox.write("db/more.ini", "[BLAST]\nBLASTDB=more\n");
     for (variable, value, folder) in [
         ("NCBI_CONFIG__BLAST__BLASTDB", "direct", "direct"),
@@ -228,8 +233,11 @@ fn databases_are_found_through_the_variable_and_the_settings_file() {
         ("NCBI_CONFIG_PATH", "missing::db", "db"),
     ] {
         let mut command = sandbox.command("blastdbcmd -show_blastdb_search_path");
-        let path = Outcome::of(command.env(variable, value)).stdout;
-        assert!(path.ends_with(&format!("::{folder}:\n")), "{value}: {path}");
+        let path = Outcome::of(command.env(variable, list(value))).stdout;
+        assert!(
+            path.ends_with(&list(&format!("::{folder}:\n"))),
+            "{value}: {path}"
+        );
     }
 }
 
@@ -286,6 +294,7 @@ fn a_database_has_only_the_files_that_blast_gives_it() {
 
 /// The 200 million sequences between the two that are listed have one letter and no title.
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix shell")]
 fn a_narrow_list_needs_no_memory_for_the_sequences_that_it_skips() {
     const COUNT: u32 = 1_000_000;
     let (sandbox, protein) = (Sandbox::new(), "MKVLAAGIVGLLLAWSPVQAHEDCRTYNQWFPMIKHDE");

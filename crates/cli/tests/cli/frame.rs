@@ -1,6 +1,6 @@
 //! Choosing a command and reading its flags.
 
-use crate::sandbox::{Outcome, Sandbox};
+use crate::sandbox::{NULL, Outcome, Sandbox};
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Command, Stdio};
 use std::time::Duration;
@@ -101,7 +101,7 @@ fn other_spellings_of_blast_are_taken() {
     }
     assert_eq!(rows("-dryrun"), "");
     assert_eq!(rows("-version-full"), rows("-version"));
-    let outputs = "-out /dev/null -out_pssm /dev/null -out_ascii_pssm /dev/null -logfile /dev/null";
+    let outputs = format!("-out {NULL} -out_pssm {NULL} -out_ascii_pssm {NULL} -logfile {NULL}");
     sandbox.output(&format!(
         "{} -num_iterations 2 {outputs}",
         BLASTP.replace("blastp", "psiblast")
@@ -216,10 +216,11 @@ fn aliastool_logs_a_failure_to_convert_ids() {
 #[test]
 fn link_leaves_other_programs_alone() {
     let sandbox = Sandbox::new();
-    sandbox.write("blastx", "the real one");
-    sandbox.fails("link .", 6, "blastx exists");
-    assert_eq!(sandbox.read("blastx"), "the real one");
-    assert!(!sandbox.path("blastp").exists());
+    let name = format!("blastx{}", std::env::consts::EXE_SUFFIX);
+    sandbox.write(&name, "the real one");
+    sandbox.fails("link .", 6, &format!("{name} exists"));
+    assert_eq!(sandbox.read(&name), "the real one");
+    assert!(!sandbox.program("blastp").exists());
 }
 
 #[test]

@@ -1,7 +1,6 @@
 //! The best subjects for each locus of a long query.
 
 use crate::sandbox::Sandbox;
-use crate::terminal::table;
 
 /// The contig has three genes. The first two have 600 alleles each, which all outscore the third's
 /// two. Allele 0 is the contig's own.
@@ -50,9 +49,10 @@ fn search_keeps_every_locus_and_says_that_lists_are_cut() {
     assert_eq!(counts(&whole.stdout), [500, 0, 0]);
 }
 
+#[cfg(unix)] // This needs a pseudo-terminal.
 #[test]
 fn a_terminal_has_a_row_for_each_locus() {
-    let shown = table(&with_alleles(), "examples/contig.fa alleles.fa", "1", 100);
+    let shown = crate::terminal::table(&with_alleles(), "examples/contig.fa alleles.fa", "1", 100);
     let rows: Vec<_> = shown
         .lines()
         .map(|line| Vec::from_iter(line.split_whitespace()))

@@ -32,6 +32,8 @@ mod shards;
 mod shell;
 mod sites;
 mod statistics;
+mod system;
+#[cfg(unix)] // These need a pseudo-terminal.
 mod terminal;
 mod tuples;
 mod windowmasker;

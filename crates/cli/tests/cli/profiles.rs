@@ -59,7 +59,9 @@ fn the_rows_depend_on_neither_threads_nor_volumes_nor_shards() {
     assert_eq!(sandbox.output("merge s1 s2 -outfmt 6"), rows);
 
     sandbox.output("link bin");
-    assert!(sandbox.path("bin/rpstblastn").exists() && sandbox.path("bin/makeprofiledb").exists());
+    assert!(
+        sandbox.program("bin/rpstblastn").exists() && sandbox.program("bin/makeprofiledb").exists()
+    );
     let mut debian = Command::new(sandbox.path("bin/rpsblast+"));
     debian
         .current_dir(sandbox.path(""))

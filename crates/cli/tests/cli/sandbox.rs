@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+pub const NULL: &str = if cfg!(windows) { "NUL" } else { "/dev/null" };
+
 pub struct Sandbox(tempfile::TempDir);
 
 pub struct Outcome {
@@ -12,16 +14,30 @@ pub struct Outcome {
 }
 
 impl Sandbox {
-    /// An empty folder, but for the link `examples` to the bundled example.
+    /// An empty folder, but for the bundled example in `examples`.
     pub fn new() -> Self {
         let sandbox = Self(tempfile::tempdir().unwrap());
-        std::os::unix::fs::symlink(repository().join("examples"), sandbox.path("examples"))
-            .unwrap();
+        let examples = repository().join("examples");
+        #[cfg(unix)]
+        std::os::unix::fs::symlink(examples, sandbox.path("examples")).unwrap();
+        #[cfg(windows)]
+        {
+            std::fs::create_dir(sandbox.path("examples")).unwrap();
+            for file in examples.read_dir().unwrap().map(Result::unwrap) {
+                std::fs::copy(file.path(), sandbox.path("examples").join(file.file_name()))
+                    .unwrap();
+            }
+        }
         sandbox
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
+    }
+
+    /// Where `karlin link` puts a program.
+    pub fn program(&self, name: &str) -> PathBuf {
+        self.path(&format!("{name}{}", std::env::consts::EXE_SUFFIX))
     }
 
     pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {

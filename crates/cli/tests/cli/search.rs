@@ -130,7 +130,10 @@ fn mistakes_get_one_line() {
     for (arguments, words) in [
         (String::new(), "karlin search genes.fa genome.fa"),
         (queries.into(), "karlin search genes.fa genome.fa"),
-        (format!("{queries} /dev/null"), "has no sequences"),
+        (
+            format!("{queries} {}", crate::sandbox::NULL),
+            "has no sequences",
+        ),
         ("- -".into(), "standard input"),
         (format!("{queries} db.pin"), "the database is named db"),
         (format!("{queries} db -subject_loc 1-9"), "needs a file"),

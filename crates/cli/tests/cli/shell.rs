@@ -4,6 +4,7 @@ use crate::sandbox::{Outcome, Sandbox};
 use std::process::Command;
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix shell")]
 fn bash_completes_commands_flags_and_values() {
     let script = Sandbox::new().output("completions bash");
     for (line, expected) in [

@@ -3,7 +3,7 @@
 use super::feed::{Feed, Stream};
 use super::foreign;
 use super::gauge::Gauge;
-use crate::{Error, Result};
+use crate::{Error, Result, os};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use liblzma::read::XzDecoder;
 use niffler::send::compression::Format;
@@ -44,7 +44,7 @@ pub(crate) fn decode_text(
 
 pub(crate) fn open_file(path: &Path) -> Result<File> {
     let name = path.display();
-    if path.is_dir() {
+    if !os::is_device(path) && path.is_dir() {
         return Err(Error::input(format!("{name} is a folder, not a file")));
     }
     File::open(path).map_err(|error| Error::input(format!("cannot open {name}: {error}")))
@@ -65,7 +65,7 @@ impl Text {
             return Self::new(name, Box::new(io::stdin()), live);
         }
         let (gauge, bytes) = Gauge::fit(open_file(path)?);
-        let text = Self::new(name, Box::new(bytes), live && !path.is_file())?;
+        let text = Self::new(name, Box::new(bytes), live && os::is_device(path))?;
         Ok(Self { gauge, ..text })
     }
 

@@ -2,12 +2,12 @@
 //!
 //! If a file of that name exists, a script may hold it open, or it may have other names. So the
 //! result is copied into that same file. While the copy runs, the finished draft stands under the
-//! name, and so a kill never leaves half a result there.
+//! name, and so a kill never leaves half a result there. Windows cannot move a file that is open,
+//! so there the copy is made only if the file is open or has other names, and nothing stands in.
 
-use rustix::io::Errno;
+use crate::os;
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, Read, Seek, SeekFrom};
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use tempfile::{NamedTempFile, TempPath};
 
@@ -20,13 +20,16 @@ pub struct Draft {
 
 impl Draft {
     pub fn new(target: PathBuf) -> io::Result<Self> {
-        if target.as_os_str().is_empty() || target.as_os_str().as_encoded_bytes().ends_with(b"/") {
+        if !super::is_file_name(&target) {
             return Err(io::Error::other("this is not the name of a file"));
         }
         let existing = open_existing(&target)?.map(|file| file.metadata());
         let existing = existing.transpose()?;
         // The files that `tempfile` creates are private, and this one gets the usual mode.
+        #[cfg(unix)]
         let create = |path: &Path| File::create_new(path);
+        #[cfg(windows)]
+        let create = os::create_fleeting;
         let (file, hidden_name) = match unnamed_in(folder_of(&target)) {
             Some(file) => (file, None),
             None => match hidden_beside(&target, create).map(NamedTempFile::into_parts) {
@@ -48,10 +51,32 @@ impl Draft {
     }
 
     pub fn commit(mut self) -> io::Result<()> {
-        sync(&self.file)?;
-        let Some(mut old) = open_existing(&self.target)? else {
-            return self.take_name();
-        };
+        os::sync(&self.file)?;
+        match open_existing(&self.target)? {
+            Some(old) => self.replace(old),
+            None => self.take_name(),
+        }
+    }
+
+    #[cfg(windows)]
+    fn replace(&mut self, old: File) -> io::Result<()> {
+        let has_one_name = os::has_one_name(&old);
+        drop(old);
+        if has_one_name && let Some(name) = self.hidden_name.take() {
+            os::keep(&self.file);
+            // Unlike `fs::rename`, this fails if any program has the old file open.
+            match name.persist(&self.target) {
+                Ok(()) => return Ok(()),
+                Err(failure) => self.hidden_name = Some(failure.path),
+            }
+        }
+        let mut old = OpenOptions::new().write(true).open(&self.target)?;
+        copy_over(&mut self.file, &mut old)
+    }
+
+    #[cfg(unix)]
+    fn replace(&mut self, mut old: File) -> io::Result<()> {
+        use std::os::unix::fs::MetadataExt;
         // In a shared folder, a link to another user's file could not be removed again.
         let is_ours = old.metadata()?.uid() == self.file.metadata()?.uid();
         let link = || hidden_beside(&self.target, |path| fs::hard_link(&self.target, path)).ok();
@@ -69,23 +94,18 @@ impl Draft {
     }
 
     fn take_name(&mut self) -> io::Result<()> {
-        let name = match self.hidden_name.take() {
+        let mut name = match self.hidden_name.take() {
             Some(name) => name,
             None => {
                 hidden_beside(&self.target, |path| give_name(&self.file, path))?.into_temp_path()
             }
         };
-        Ok(name.persist(&self.target)?)
-    }
-}
-
-/// Waits until a file is stored. A network file system may report a full disk no sooner than this.
-pub fn sync(file: &File) -> io::Result<()> {
-    // On macOS `File::sync_data` asks for a flush of the drive, which SMB and FUSE mounts refuse.
-    let unsupported = [Errno::INVAL, Errno::NOTSUP, Errno::OPNOTSUPP, Errno::NOSYS];
-    match rustix::io::retry_on_intr(|| rustix::fs::fsync(file)) {
-        Err(cause) if !unsupported.contains(&cause) => Err(cause.into()),
-        _ => Ok(()),
+        #[cfg(windows)]
+        os::keep(&self.file);
+        // `persist` cannot take the long paths of Windows.
+        fs::rename(&name, &self.target)?;
+        name.disable_cleanup(true);
+        Ok(())
     }
 }
 
@@ -106,7 +126,7 @@ fn copy_over(draft: &mut File, old: &mut File) -> io::Result<()> {
             draft.seek(SeekFrom::Start(start))?;
             old.seek(SeekFrom::Start(start))?;
             io::copy(&mut draft.take(end - start), old)?;
-            sync(old)
+            os::sync(old)
         };
         if start < end
             && let Err(cause) = copy()

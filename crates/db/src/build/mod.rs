@@ -20,6 +20,7 @@ use crate::format::seqid::SeqId;
 use crate::format::stem::extension;
 use ids::{SeenIds, SharedIds, VolumeIds};
 use karlin_core::input::LONGEST_SEQUENCE;
+use karlin_core::output::is_file_name;
 use karlin_core::{Error, Molecule, Result};
 use profiles::{NewProfile, ProfileFiles};
 use staging::{StagedFile, Staging};
@@ -106,11 +107,13 @@ impl Builder {
     pub fn new(path: &Path, options: BuildOptions) -> Result<Self> {
         let name = path.file_name().and_then(|name| name.to_str());
         let is_usable = |name: &&str| {
-            path.to_string_lossy().ends_with(name) && !name.contains(['"', '\n', '\r'])
+            path.to_string_lossy().ends_with(name)
+                && is_file_name(path)
+                && !name.contains(['"', '\n', '\r'])
         };
         let Some(name) = name.filter(is_usable) else {
             return Err(Error::input(format!(
-                "{} cannot name a database: it must end in a file name without double quotes",
+                "{} cannot name a database: it must end in a valid file name without double quotes",
                 path.display()
             )));
         };
@@ -349,6 +352,7 @@ impl Builder {
         let staged = self.staging.folder.join(&self.name);
         let staged = Database::open_built(&staged.to_string_lossy(), self.options.molecule)?;
         let metadata = staged.metadata(&self.options.metadata_prefix)?;
+        drop(staged);
         let written = self.write_whole(&self.name, "js", metadata.as_bytes());
         written.map_err(|error| self.staging.failure(&error))?;
         self.staging.commit(inputs)

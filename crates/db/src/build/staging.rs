@@ -10,14 +10,16 @@ use crate::format::bytes::file_name;
 use crate::format::checksums::BlockSums;
 use crate::format::marker::{MARKER, Marker};
 use crate::format::stem::{Stem, is_numbered};
-use karlin_core::output::sync;
+use karlin_core::os::{self, sync};
 use karlin_core::{Error, Molecule, Result};
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, UNIX_EPOCH};
 
 const LOCK: &str = "lock";
+/// A folder in the staging folder, for replaced files that Windows cannot remove yet.
+const IN_USE: &str = "in-use";
 const BUFFER: usize = 256 * 1024;
 
 fn ignore_absence(outcome: io::Result<()>) -> io::Result<()> {
@@ -63,7 +65,7 @@ pub struct Staging {
     target: Stem,
     pub folder: PathBuf,
     /// Held for the whole build, so that builds of one database take turns.
-    _lock: File,
+    lock: Option<File>,
     committed: bool,
 }
 
@@ -75,7 +77,7 @@ impl Staging {
         let mut staging = Self {
             target,
             folder,
-            _lock: lock,
+            lock: Some(lock),
             // Until an earlier build's files are all moved, the folder is part of the database.
             committed: true,
         };
@@ -126,7 +128,7 @@ impl Staging {
         for entry in self.folder.read_dir()? {
             names.push(file_name(&entry?.path()));
         }
-        names.retain(|name| name != LOCK);
+        names.retain(|name| name != LOCK && name != IN_USE);
         Ok(names)
     }
 
@@ -162,11 +164,10 @@ impl Staging {
             obsolete: old.filter(|name| !staged.contains(name)).collect(),
             staged,
         };
-        let identity = |path: &Path| fs::metadata(path).ok().map(|file| (file.dev(), file.ino()));
-        let inputs: Vec<_> = inputs.iter().filter_map(|input| identity(input)).collect();
+        let inputs: Vec<_> = inputs.iter().filter_map(|path| os::file_id(path)).collect();
         for name in marker.staged.iter().chain(&marker.obsolete) {
             let path = self.folder.with_file_name(name);
-            let fault = match identity(&path) {
+            let fault = match os::file_id(&path) {
                 Some(file) if inputs.contains(&file) => "is also an input",
                 Some(_) if path.is_dir() => "is a folder",
                 _ => continue,
@@ -195,13 +196,30 @@ impl Staging {
         let home = self.folder.with_file_name(".");
         sync_folder(&home);
         for name in &marker.staged {
-            ignore_absence(fs::rename(self.folder.join(name), home.join(name)))?;
+            self.displace(name, |old| fs::rename(self.folder.join(name), old))?;
         }
         for name in &marker.obsolete {
-            ignore_absence(fs::remove_file(home.join(name)))?;
+            self.displace(name, |old| fs::remove_file(old))?;
         }
         sync_folder(&home);
         fs::remove_file(self.target.file(MARKER))
+    }
+
+    /// Replaces or removes a file of the old database. While a search has it mapped, Windows
+    /// only lets it be moved.
+    fn displace(&self, name: &str, act: impl Fn(&Path) -> io::Result<()>) -> io::Result<()> {
+        let old = self.folder.with_file_name(name);
+        let outcome = ignore_absence(act(&old));
+        if cfg!(unix) || outcome.is_ok() {
+            return outcome;
+        }
+        let aside = self.folder.join(IN_USE);
+        let now = UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos();
+        fs::create_dir_all(&aside)?;
+        match fs::rename(&old, aside.join(format!("{now}-{name}"))) {
+            Ok(()) => ignore_absence(act(&old)),
+            Err(_) => outcome,
+        }
     }
 }
 
@@ -209,10 +227,17 @@ impl Drop for Staging {
     fn drop(&mut self) {
         // The lock goes last: once it is gone, the next build may use the folder.
         if !self.committed {
+            let aside = self.folder.join(IN_USE);
+            for file in aside.read_dir().into_iter().flatten().flatten() {
+                let _ = fs::remove_file(file.path());
+            }
+            let _ = fs::remove_dir(aside);
             let staged = self.staged().unwrap_or_default();
             for name in staged.iter().chain([&LOCK.into()]) {
                 let _ = fs::remove_file(self.folder.join(name));
             }
+            // On Windows a removed file may stay in its folder until it is closed.
+            drop(self.lock.take());
             let _ = fs::remove_dir(&self.folder);
         }
     }
@@ -225,17 +250,25 @@ fn sync_folder(folder: &Path) {
 
 fn lock(folder: &Path) -> io::Result<File> {
     let path = folder.join(LOCK);
+    // Windows denies access to a removed lock until all the builds that waited have closed it.
+    let mut retries = if cfg!(windows) { 50 } else { 0 };
+    let mut options = File::options();
+    options.write(true).create(true).truncate(false);
     loop {
         fs::create_dir_all(folder)?;
-        let file = match File::create(&path) {
+        let file = match options.open(&path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound && !folder.exists() => continue,
+            Err(_) if retries > 0 => {
+                retries -= 1;
+                std::thread::sleep(Duration::from_millis(20));
+                continue;
+            }
             file => file?,
         };
         // Where the file system has no locks, a build goes ahead without one.
         let _ = file.lock();
         // The build that held the lock has removed it, unless it was killed.
-        let held = file.metadata()?.ino();
-        if fs::metadata(&path).is_ok_and(|present| present.ino() == held) {
+        if os::has_name(&file, &path)? {
             return Ok(file);
         }
     }

@@ -15,8 +15,7 @@ use crate::format::cursor::Cursor;
 use crate::format::profiles;
 use karlin_core::Result;
 use std::fs::File;
-use std::io;
-use std::os::unix::fs::FileExt;
+use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -44,10 +43,11 @@ pub enum Stored {
 
 /// Maps an index without the checksums that end it, and says where those are.
 pub fn map_index(path: &Path) -> io::Result<(Bytes, Stored)> {
-    let (file, mut tail) = (File::open(path)?, [0; MARK_SIZE]);
+    let (mut file, mut tail) = (File::open(path)?, [0; MARK_SIZE]);
     let size = file.metadata()?.len();
     let end = size.saturating_sub(MARK_SIZE as u64);
-    file.read_exact_at(&mut tail[..(size - end) as usize], end)?;
+    file.seek(SeekFrom::Start(end))?;
+    file.read_exact(&mut tail[..(size - end) as usize])?;
     let (size, stored) = match take_mark(&mut Cursor(&tail)) {
         Some(mark @ (IN_OWN_FILE, _)) => (size, Stored::InOwnFile(mark)),
         Some(mark @ (IN_INDEX, length)) => {

@@ -8,7 +8,9 @@ use crate::format::checksums::{BLOCK, FileSums};
 use karlin_core::alphabet::protein;
 use karlin_core::simd::prefetch_address;
 use karlin_core::{Error, Result};
-use memmap2::{Advice, Mmap, UncheckedAdvice};
+use memmap2::Mmap;
+#[cfg(unix)]
+use memmap2::{Advice, UncheckedAdvice};
 use std::fmt::Display;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -79,7 +81,10 @@ impl DataFile {
         const WINDOW: usize = 128 << 10;
         for start in range.step_by(WINDOW) {
             if let Some((map, start, length)) = self.mapped(start..start + WINDOW) {
+                #[cfg(unix)]
                 let _ = map.advise_range(Advice::WillNeed, start, length);
+                #[cfg(windows)]
+                karlin_core::os::read_ahead(&map[start..][..length]);
             }
         }
     }
@@ -96,6 +101,9 @@ impl DataFile {
         const AROUND: usize = 2 << 20;
         let range = range.start.saturating_sub(AROUND)..range.end + AROUND;
         if let Some((map, start, length)) = self.mapped(range) {
+            #[cfg(windows)]
+            karlin_core::os::release(&map[start..][..length]);
+            #[cfg(unix)]
             #[allow(unsafe_code)]
             // SAFETY: the map is read-only and shared, so the pages come back from the file as they were.
             let _ = unsafe { map.unchecked_advise_range(UncheckedAdvice::DontNeed, start, length) };

@@ -7,9 +7,9 @@ use crate::format::checksums::Checksums;
 use crate::format::file::{BlockCheck, DataFile};
 use crate::format::marker::{MARKER, Marker};
 use crate::format::profiles;
-use karlin_core::{Error, Molecule, Result};
-use std::os::unix::fs::MetadataExt;
+use karlin_core::{Error, Molecule, Result, os};
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 use std::{fs, io};
 
 /// The kinds of file that a volume or a whole database can have: the ends of their extensions.
@@ -27,7 +27,7 @@ pub struct Snapshot {
 }
 
 /// A file's inode, size and time of writing. The inode alone is not enough, since it may be reused.
-type Identity = (u64, u64, i64, i64);
+type Identity = (u64, u64, Option<SystemTime>);
 
 /// A path without its extension, such as `data/nr.00`.
 #[derive(Clone)]
@@ -65,7 +65,7 @@ impl Stem {
 
     pub fn snapshot(&self) -> Result<Snapshot> {
         let identity = |path: &Path| {
-            fs::metadata(path).map(|file| (file.ino(), file.len(), file.mtime(), file.mtime_nsec()))
+            fs::metadata(path).map(|file| (os::generation(&file), file.len(), file.modified().ok()))
         };
         Ok(Snapshot {
             marker: self.marker.clone(),

@@ -58,7 +58,7 @@ pub fn unquoted(cell: &str) -> &str {
 /// The content of a regular file that starts as `is_binary` expects.
 fn binary_content(path: &Path, is_binary: fn(&[u8]) -> bool) -> Option<Vec<u8>> {
     // A pipe can be read only once, and is read as text.
-    fs::metadata(path).ok().filter(fs::Metadata::is_file)?;
+    karlin_core::os::is_regular_file(path).then_some(())?;
     let (file, mut start) = (fs::File::open(path).ok()?, Vec::new());
     file.take(9).read_to_end(&mut start).ok()?;
     is_binary(&start).then(|| fs::read(path).ok())?

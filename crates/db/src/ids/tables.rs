@@ -12,9 +12,7 @@ use crate::format::volumes::Volumes;
 use crate::oid_set::OidSet;
 use karlin_core::{Error, Result};
 use std::collections::BTreeMap;
-use std::ffi::OsStr;
 use std::ops::Range;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 pub const NAME_TABLE: &str = "acc2oid";
@@ -103,7 +101,7 @@ impl SharedTables {
         }
         let names = Lmdb::new(stem.open("db")?)?;
         let rows = |table| names.entries(names.table(table)?.ok_or_else(|| names.malformed())?);
-        let path = |(_, name)| OsStr::from_bytes(name).into();
+        let path = |(_, name)| PathBuf::from(&*String::from_utf8_lossy(name));
         let volume_names: Vec<_> = rows(VOLUME_TABLE)?.into_iter().map(path).collect();
         let mut ends = vec![0u32];
         for (_, count) in rows(COUNT_TABLE)? {

@@ -12,7 +12,7 @@ use crate::format::alias::{Alias, split_names};
 use crate::format::stem::{KINDS, Stem, extension};
 use crate::search_path::SearchPath;
 use assemble::assemble;
-use karlin_core::{Error, Molecule, Result};
+use karlin_core::{Error, Molecule, Result, os};
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use tree::{Node, Resolver, in_real_folder};
@@ -183,7 +183,7 @@ pub fn databases_in(folder: &Path, recursive: bool) -> Result<Vec<(PathBuf, Mole
     while let Some(folder) = waiting.pop() {
         let failed = |error| Error::input(format!("cannot list {}: {error}", folder.display()));
         // Links may lead in a circle.
-        if !visited.insert(folder.canonicalize().map_err(failed)?) {
+        if !visited.insert(os::real_path(&folder).map_err(failed)?) {
             continue;
         }
         for entry in folder.read_dir().map_err(failed)? {

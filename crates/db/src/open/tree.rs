@@ -8,7 +8,6 @@ use crate::format::stem::{Snapshot, Stem};
 use crate::oid_set::OidSet;
 use crate::search_path::SearchPath;
 use karlin_core::{Error, Molecule, Result};
-use std::fs;
 use std::path::{Path, PathBuf};
 
 /// NCBI's own aliases nest three deep.
@@ -154,7 +153,11 @@ impl<'a> Resolver<'a> {
 /// The path with its folder made absolute and free of links, so that one volume has one name.
 pub fn in_real_folder(path: &Path) -> Option<PathBuf> {
     let folder = Path::new(".").join(path.parent()?);
-    Some(fs::canonicalize(folder).ok()?.join(path.file_name()?))
+    Some(
+        karlin_core::os::real_path(&folder)
+            .ok()?
+            .join(path.file_name()?),
+    )
 }
 
 pub fn faulty_alias(stem: &Stem, cause: &str) -> Error {
@@ -181,6 +184,7 @@ pub fn read_oid_mask(path: &Path) -> Result<OidSet> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use std::fs;
 
     #[test]
     fn a_member_that_a_build_took_away_meanwhile_is_no_failure() {

@@ -91,18 +91,21 @@ impl NewAlias {
 
 /// A path as it must be written to lead to the same file from another folder.
 fn seen_from(folder: &Path, path: &Path) -> String {
-    let real = |folder: &Path| Path::new(".").join(folder).canonicalize().ok();
+    let real = |folder: &Path| karlin_core::os::real_path(&Path::new(".").join(folder)).ok();
     let home = path.parent().and_then(real).filter(|_| path.is_relative());
     let (Some(from), Some(home)) = (real(folder), home) else {
         return path.display().to_string();
     };
     let shared = from.iter().zip(&home).take_while(|(a, b)| a == b).count();
+    // No relative path leads to another drive.
+    if shared == 0 {
+        let whole: PathBuf = home.iter().chain(path.file_name()).collect();
+        return whole.display().to_string();
+    }
     let up = from.iter().skip(shared).map(|_| "..".as_ref());
-    let way: PathBuf = up
-        .chain(home.iter().skip(shared))
-        .chain(path.file_name())
-        .collect();
-    way.display().to_string()
+    let way = up.chain(home.iter().skip(shared)).chain(path.file_name());
+    // Every system reads this separator, so the alias can be copied to another.
+    Vec::from_iter(way.map(|part| part.to_string_lossy())).join("/")
 }
 
 /// Turns a text file of GIs into NCBI's binary list, and returns their number.

@@ -32,7 +32,7 @@ impl BuildInput {
 }
 
 fn is_pipe(path: &Path) -> bool {
-    path == "-" || path.exists() && !path.is_file() && !path.is_dir()
+    path == "-" || karlin_core::os::is_device(path)
 }
 
 #[derive(Clone, Debug)]

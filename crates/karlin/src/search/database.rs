@@ -308,7 +308,7 @@ impl Found {
 }
 
 fn is_file(path: &Path) -> bool {
-    path == "-" || path.exists() && !path.is_dir()
+    path == "-" || karlin_core::os::is_device(path) || path.is_file()
 }
 
 /// Of several names the first decides. Opening them reports any that disagrees.

@@ -65,7 +65,7 @@ impl<'a> PssmFiles<'a> {
         let open = |path: &PathBuf| {
             let mut name = path.clone().into_os_string();
             // A device such as `/dev/null` takes every round under its own name.
-            if path.is_file() || !path.exists() {
+            if !karlin_core::os::is_device(path) && !path.is_dir() {
                 name.push(ending);
             }
             create(name.as_ref(), &self.taken)

@@ -2,9 +2,9 @@
 
 use super::entry::Setting;
 use super::table::{Settings, TABLE};
+use clap_lex::OsStrExt;
 use karlin_core::{Error, Result};
 use std::ffi::{OsStr, OsString};
-use std::os::unix::ffi::OsStrExt;
 
 fn find(name: &str) -> Result<&'static Setting<Settings>> {
     let found = TABLE.iter().find(|setting| setting.name == name);
@@ -56,8 +56,7 @@ pub fn flag_name(word: &str) -> Option<&str> {
 
 /// The value in `-name=value`.
 pub fn joined_value(word: &OsStr) -> Option<&OsStr> {
-    let value = word.as_bytes().splitn(2, |&byte| byte == b'=').nth(1);
-    value.map(OsStr::from_bytes)
+    word.split_once("=").map(|(_, value)| value)
 }
 
 /// The error for a name that is none of those `known`.

@@ -138,7 +138,10 @@ impl<'a> DotPlot<'a> {
             marks: marks.collect(),
         };
         let (Target::Database(target) | Target::File(target)) = &self.origin.target;
-        let target = target.rsplit('/').next().unwrap_or(target);
+        let target = target
+            .rsplit(std::path::is_separator)
+            .next()
+            .unwrap_or(target);
         let alignments = [self.drawn.len(), self.alignments];
         let [[shown, found], [placed, asked]] = [alignments, [queries.len(), self.queries]]
             .map(|counts| counts.map(|count| number::with_commas(count as u64)));

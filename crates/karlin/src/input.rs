@@ -59,6 +59,14 @@ impl Input {
         }
     }
 
+    /// Whether no part of it is in memory.
+    pub(crate) fn is_only_files(&self) -> bool {
+        match self {
+            Self::Several(parts) => parts.iter().all(Self::is_only_files),
+            one => one.path().is_some(),
+        }
+    }
+
     /// Messages call sequences from memory by their `role`, such as "the query".
     pub fn open(self, role: &str) -> Result<Unread> {
         let first = match self {

@@ -58,6 +58,11 @@ fn domains_follow_the_protein_in_every_list() {
             search(&sandbox, &format!("p.fa {target} {PLACES}")),
             "p b 1 40 1 40\np a 41 100 1 60\np b 101 140 1 40\n"
         );
+        let database = karlin::Database::open(sandbox.path(target)).unwrap();
+        let found = database.search(sandbox.path("p.fa"), ["-evalue", "1e-6"]);
+        let starts = found.unwrap().hits.into_iter().map(|hit| hit.qstart);
+        assert_eq!(Vec::from_iter(starts), [1, 41, 101]);
+
         let gff = search(&sandbox, &format!("p.fa {target} -evalue 1e-6 -outfmt gff"));
         let second = gff.lines().nth(2).unwrap();
         assert!(second.starts_with("p ") && second.contains(" protein_match 41 100 "));
@@ -110,6 +115,18 @@ fn the_better_of_two_stays_unless_they_are_nested_or_barely_meet() {
     );
     assert!(names("-domain_overlap 0").starts_with("p a, nest c, nest b, "));
     assert!(names("-domain_overlap 100").starts_with("p a, p part, p next, "));
+    // A domain yields to a better one in another shard too.
+    sandbox.write("list", "abc.hmm more.hmm");
+    sandbox.output("makeprofiledb -in list -out all");
+    for target in ["all", "abc.hmm more.hmm"] {
+        let whole = format!("p.fa {target} -evalue 1e-6");
+        for shard in 1..=2 {
+            search(&sandbox, &format!("{whole} -shard {shard}/2 -out s{shard}"));
+        }
+        let merged = sandbox.output("merge s1 s2 -outfmt 10");
+        assert_eq!(merged, search(&sandbox, &format!("{whole} -outfmt 10")));
+        assert!(merged.contains("p,next,") && !merged.contains("p,part,"));
+    }
     // The filters on single HSPs come first, so a row that fails one displaces nothing.
     sandbox.write("p.fa", format!(">p\n{}\n", &a[5..55]));
     assert_eq!(
@@ -221,8 +238,14 @@ fn what_cannot_list_domains_is_refused() {
     sandbox.output("makeprofiledb -in abc.hmm -out abc");
     let cut = sandbox.read("abc.hmm");
     sandbox.write("cut.hmm", &cut[..cut.len() - 3]);
+    sandbox.write("bare.hmm", cut.replace("# a comment\n", ""));
     for (arguments, words) in [
         ("cut.hmm", "cut.hmm, line"),
+        ("examples/protein_subjects.fa bare.hmm", "if all are HMMs"),
+        (
+            "abc.hmm examples/protein_subjects.fa",
+            "starts with 'HMMER3/'",
+        ),
         ("abc.hmm -task blastp-fast", "no target for -task"),
         ("abc.hmm -num_iterations 2", "no target for psiblast"),
         ("abc.hmm -program rpsblast", "no target for rpsblast"),

@@ -34,6 +34,8 @@ const DOCUMENTS: &[(&[u8], &str)] = &[
     ),
 ];
 
+pub(super) const HMM: &str = "a profile HMM";
+
 const OTHER_FORMATS: &[(&[u8], &str)] = &[
     (b"CLUSTAL", "a Clustal alignment"),
     (b"# STOCKHOLM", "a Stockholm alignment"),
@@ -44,7 +46,7 @@ const OTHER_FORMATS: &[(&[u8], &str)] = &[
     (b"@SQ\t", "a SAM file"),
     (b">P1;", "a PIR file"),
     (b"HEADER    ", "a PDB structure"),
-    (b"HMMER3", "a profile HMM"),
+    (b"HMMER3", HMM),
     (b"Seq-entry ::=", "ASN.1"),
     (b"Bioseq ::=", "ASN.1"),
     (b"Bioseq-set ::=", "ASN.1"),

@@ -60,9 +60,13 @@ impl Source {
     fn judge(text: Text) -> Result<Self> {
         let name = &text.name;
         if let Some(what) = foreign::not_fasta(text.head()) {
-            return Err(Error::input(format!(
-                "{name} is {what}: convert it to FASTA"
-            )));
+            let advice = match what {
+                foreign::HMM => {
+                    "give it to -in_hmm, or as a file among the targets if all are HMMs"
+                }
+                _ => "convert it to FASTA",
+            };
+            return Err(Error::input(format!("{name} is {what}: {advice}")));
         }
         if let stated @ Some(_) = flat::stated_molecule(text.head()) {
             return Ok(Self {

@@ -248,7 +248,8 @@ impl Found {
     }
 
     fn files(input: Input, name: String, files: Vec<PathBuf>) -> Result<Self> {
-        Ok(match files.first().is_some_and(|path| holds_hmms(path)) {
+        let starts_with_hmms = files.first().is_some_and(|path| holds_hmms(path));
+        Ok(match starts_with_hmms && input.is_only_files() {
             true => Self::Hmms(name, files),
             false => Self::Sequences(input.open(&name)?, name, files),
         })

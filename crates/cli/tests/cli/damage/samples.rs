@@ -107,12 +107,17 @@ pub const KINDS: &[Kind] = &[
         commands: &[
             "matrix -blosum 95 FILE -pseudocount 1",
             "psiblast -in_msa FILE -db p -outfmt 6 -num_threads 1",
+            "makeprofiledb -in FILE -out family -num_threads 1",
         ],
     },
     Kind {
         name: "models",
         files: &["model.hmm"],
-        commands: &["blastp -in_hmm FILE -db p -num_threads 1"],
+        commands: &[
+            "blastp -in_hmm FILE -db p -num_threads 1",
+            "blastp -query query.fa -subject FILE -evalue 10 -num_threads 1",
+            "makeprofiledb -in FILE -out model -num_threads 1",
+        ],
     },
     Kind {
         name: "archives",

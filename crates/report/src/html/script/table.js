@@ -18,7 +18,7 @@ const COLUMNS = [
   { heading: "E-value", key: "evalue", show: (_, row) => row.shownEvalue, rises: true },
   { heading: "Identity", key: "identity", show: percent },
   { heading: "Query cover", key: "queryCover", show: percent, when: () => !hasPlaces() },
-  { heading: search.listsDomains ? "Profile cover" : "Subject cover", key: "subjectCover", show: percent },
+  { heading: "Subject cover", key: "subjectCover", show: percent },
   { heading: "Length", key: "length", show: commas },
   { heading: "Other subjects", key: "others", show: commas, when: listsLoci },
 ];

@@ -200,7 +200,13 @@ impl<'a> Batch<'a> {
         let options = &self.plan.options;
         if options.composition != Composition::Off && options.finder != Finder::Hybrid {
             let maker = self.plan.pssm_maker();
-            let prepare = |context: &Context| Rescaler::new(&maker, pssms[context.query]);
+            let prepare = |context: &Context| {
+                let (pssm, window) = (pssms[context.query], &self.queries[context.query].window);
+                let mut searched = pssm.query.clone();
+                searched[window.range.clone()]
+                    .copy_from_slice(&self.letters[context.range.clone()]);
+                Rescaler::new(&maker, pssm, searched)
+            };
             self.rescalers = self.contexts.par_iter().map(prepare).collect();
         }
         self.rows = vec![[FORBIDDEN; CODES]; self.letters.len()];

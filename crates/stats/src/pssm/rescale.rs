@@ -30,7 +30,8 @@ pub struct Rescaler {
 }
 
 impl Rescaler {
-    pub fn new(maker: &PssmMaker, pssm: &Pssm) -> Self {
+    /// `searched` is the PSSM's query with X wherever it is masked. Those positions count as X do.
+    pub fn new(maker: &PssmMaker, pssm: &Pssm, searched: Vec<u8>) -> Self {
         let is_bare = pssm
             .frequencies
             .as_flattened()
@@ -40,7 +41,12 @@ impl Rescaler {
             // either, but its scores are only those of the matrix, whose unrounded odds are known.
             && (maker.from_frequencies(pssm.query.clone(), pssm.frequencies.clone()))
                 .map_or(true, |plain| plain.rows != pssm.rows);
-        Self::of_pssm(maker, pssm, is_bare)
+        if searched == pssm.query {
+            return Self::of_pssm(maker, pssm, is_bare);
+        }
+        let mut masked = pssm.clone();
+        masked.query = searched;
+        Self::of_pssm(maker, &masked, is_bare)
     }
 
     /// For a profile whose scores are not needed, since its frequencies give them.

@@ -11,6 +11,7 @@ Flag = tuple[str, ...]
 # A name that is listed more often is drawn more often. The others are drawn with --program.
 PROGRAMS = ["blastn"] * 7 + ["blastp"] * 5 + ["blastx", "tblastn"] * 3
 PROGRAMS += ["psiblast"] * 2 + ["tblastx"]
+IN_ROUNDS = ("psiblast", "deltablast")
 TASKS = {
     "blastp": ["blastp", "blastp", "blastp-fast", "blastp-short"],
     "blastn": ["megablast", "blastn"] * 2 + ["dc-megablast", "blastn-short"],
@@ -61,6 +62,11 @@ def menu(program: str, task: str, in_database: bool) -> list[list[Flag]]:
         choices = [choice for choice in choices if choice[0][0] not in lacking]
         choices += [each("-comp_based_stats", "0,1")] * 3
         return [*choices, each("-seg", "yes,10 1.8 2.1"), [("-use_sw_tback",)]]
+    if program == "deltablast":
+        # docs/psiblast.md says what BLAST+ does with these.
+        lacking = ("-query_loc", "-soft_masking")
+        choices = [choice for choice in choices if choice[0][0] not in lacking]
+        choices = [[f for f in choice if f[0] != "-searchsp"] for choice in choices]
     if program in ("blastn", "blastx", "tblastx"):
         choices.append(each("-strand", "plus,minus"))
     choices += of_database(program) if in_database else [each("-subject_loc", "20-900")]
@@ -72,7 +78,7 @@ def of_database(program: str) -> list[list[Flag]]:
     taxa = each("-taxids", "562") + each("-negative_taxids", "562")
     ids = each("-seqidlist", "ids") + each("-negative_seqidlist", "ids")
     choices = [ids + [(*flag, "-no_taxid_expansion") for flag in taxa]] * 2
-    if program != "psiblast":
+    if program not in IN_ROUNDS:
         algorithm = "21" if program in ("blastp", "blastx") else "11"
         choices.append(
             each("-db_soft_mask", algorithm) + each("-db_hard_mask", algorithm)
@@ -123,9 +129,11 @@ def of_protein(program: str) -> list[list[Flag]]:
     if program in ("blastx", "tblastn"):
         choices.append(each("-max_intron_length", "100,1000,20000"))
         choices.append(each("-sum_stats", "true,false"))
-    if program == "psiblast":
+    if program in IN_ROUNDS:
         rounds = each("-num_iterations", "2,3")
         rounds += each("-num_iterations -inclusion_ethresh", "2 1e-10,3 1e-5")
         rounds += each("-num_iterations -pseudocount", "2 5,2 30")
-        choices += [rounds] * 12
+        choices += [rounds] * (12 if program == "psiblast" else 3)
+    if program == "deltablast":
+        choices += [each("-domain_inclusion_ethresh", "1e-30,1e-5,1")] * 3
     return choices

@@ -226,6 +226,7 @@ CODING = [bacterial_genes, fly_genes, coded_families]
 SOURCES: dict[str, list[Callable[[Random], Sample]]] = {
     "blastp": [*PROTEIN],
     "psiblast": [*PROTEIN],
+    "deltablast": [*PROTEIN],
     "rpsblast": [*PROTEIN],
     "rpstblastn": [genes_as_queries],
     "blastn": [

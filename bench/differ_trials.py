@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from random import Random
 
-from differ_flags import PROGRAMS, TASKS, Flag, menu
+from differ_flags import IN_ROUNDS, PROGRAMS, TASKS, Flag, menu
 from differ_formats import FORMATS
 from differ_profiles import PROFILE_PROGRAMS, write_pssms
 from differ_samples import SOURCES, stretch
@@ -35,6 +35,7 @@ class Trial:
     def search(self) -> list[str]:
         task = ["-task", self.task] if self.task else []
         target = ["-db", "db"] if self.builder else ["-subject", "s.fa"]
+        target += ["-rpsdb", "domains"] if self.program == "deltablast" else []
         flags = itertools.chain(*self.flags)
         return [self.program, *task, "-query", "q.fa", *target, *flags]
 
@@ -62,7 +63,9 @@ class Trial:
             is_within = all(len(letters) >= end for _, letters in self.queries)
             if self.program in ("blastx", "tblastx", "rpstblastn") or not is_within:
                 return False
-        if self.program == "psiblast":
+        if self.program == "deltablast" and self.has("-max_target_seqs"):
+            return False
+        if self.program in IN_ROUNDS:
             return not self.has("-lcase_masking", "-seg")
         masks = self.has("-lcase_masking", "-db_soft_mask", "-db_hard_mask")
         return not (masks and self.outfmt in ("1", "2", "3", "4"))
@@ -94,7 +97,14 @@ class Trial:
         if self.program in PROFILE_PROGRAMS:
             write_pssms(self.subjects, folder)
             return [["makeprofiledb", "-in", "pssms", "-out", "db"]]
-        is_protein = self.program in ("blastp", "blastx", "psiblast")
+        if self.program == "deltablast":
+            write_pssms(self.subjects, folder)
+            domains = "makeprofiledb -in pssms -dbtype delta -exclude_invalid false -out domains"
+            return [domains.split(), *self.build_sequences(folder)]
+        return self.build_sequences(folder)
+
+    def build_sequences(self, folder: Path) -> list[list[str]]:
+        is_protein = self.program in ("blastp", "blastx", *IN_ROUNDS)
         build = (
             f"makeblastdb -in s.fa -dbtype {'prot' if is_protein else 'nucl'} -out db"
         )
@@ -123,7 +133,7 @@ def draw(seed: int, number: int, only: str | None) -> Trial:
     program = only or rng.choice(PROGRAMS)
     task = rng.choice(TASKS.get(program, [""]))
     builder = rng.choice(["blast", "blast", "karlin", None, None])
-    if program in PROFILE_PROGRAMS:
+    if program in (*PROFILE_PROGRAMS, "deltablast"):
         builder = builder or "karlin"
     source = rng.choice(SOURCES[program])
     sample = source(rng)
@@ -144,7 +154,7 @@ def draw(seed: int, number: int, only: str | None) -> Trial:
 
     queries, subjects = named("q", sample[0]), named("s", sample[1])
     outfmt = rng.choice(FORMATS)
-    if program == "psiblast" and outfmt in ("15", "16"):
+    if program in IN_ROUNDS and outfmt in ("15", "16"):
         # There BLAST+ has one report for all of a query's rounds, and may leave out the alignments.
         outfmt = "5"
     if program in PROFILE_PROGRAMS:

@@ -51,7 +51,7 @@ if [ ! -e peers.done ]; then
   touch peers.done
 fi
 launcher rpsblast "$home/trixie/usr/bin/rpsblast+"
-for name in rpstblastn makeprofiledb; do launcher "$name" "$home/trixie/usr/bin/$name"; done
+for name in rpstblastn makeprofiledb deltablast; do launcher "$name" "$home/trixie/usr/bin/$name"; done
 
 if [ ! -e data.done ]; then
   unpack bookworm mmseqs2-examples metastudent-data ncbi-rrna-data ragout-examples augustus-doc smalt-examples

@@ -25,7 +25,7 @@ mod open;
 mod search_path;
 
 pub use build::labels::{MaskSources, TaxidMap};
-pub use build::profiles::NewProfile;
+pub use build::profiles::{NewProfile, ProfileExtra};
 pub use build::{BuildOptions, Builder};
 pub use database::masks::LOWER_CASE;
 pub use database::profiles::Profiles;
@@ -37,6 +37,7 @@ pub use format::alias::{Alias, split_names};
 pub use format::asn1::bioseq::{Bioseq, escaped, unescaped};
 pub use format::asn1::text::{Asn1Text, Asn1Value};
 pub use format::asn1::write::{Asn1, Asn1Writer};
+pub use format::counts::Counts;
 pub use format::defline::{DEFLINE_SEPARATOR, Defline};
 pub use format::dna::PackedDna;
 pub use format::mask_info::{MaskInfo, MaskedSequence};

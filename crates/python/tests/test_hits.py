@@ -162,3 +162,13 @@ def test_hits_show_as_a_short_table_whose_titles_stay_text() -> None:
     assert "&lt;b&gt;29" in page
     assert "<b>" not in page and "\u202e" not in page
     assert repr(hits[:0]) == "0 hits of blastp"
+
+
+def test_rpsdb_makes_the_search_deltablast(command: Command) -> None:
+    pssm = Path(__file__).parents[2] / "cli/tests/recorded/profiles/bare1.smp"
+    Path("list").write_text(f"{pssm}\n")
+    command("makeprofiledb", "-in", "list", "-dbtype", "delta", "-out", "domains")
+    hits = karlin.search(QUERIES, SUBJECTS, fields="std", rpsdb="domains")
+    assert hits.program == "deltablast"
+    words = ["deltablast", "-query", QUERIES, "-subject", SUBJECTS, "-rpsdb", "domains"]
+    assert_same(hits, command(*words, "-outfmt", 6))

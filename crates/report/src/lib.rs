@@ -29,7 +29,8 @@ pub use archive::file::Archive;
 pub use archive::merge::Shards;
 pub use asn1::{ArchivedSearch, Export, ExportedQueries, NcbiArchive, Strategy, StrategyQueries};
 pub use content::{
-    AlignmentOrder, Findings, Layout, Origin, ReportedHsp, Subject, SubjectOrder, Target,
+    AlignmentOrder, DomainOrigin, Findings, Layout, Origin, ReportedHsp, Subject, SubjectOrder,
+    Target,
 };
 pub use format::Format;
 pub use intervals::Side;

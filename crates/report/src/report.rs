@@ -177,6 +177,12 @@ impl<'a> LiveReport<'a> {
         })
     }
 
+    /// Gives it the database of the results whose round [is of domains](Round::is_of_domains).
+    pub fn with_domains(mut self, database: Option<&'a Database>) -> Self {
+        self.gatherer.domains = database;
+        self
+    }
+
     pub fn add(&mut self, result: QueryResult) -> Result<()> {
         if self.report.leaves_out(result.round.as_ref()) {
             return Ok(());

@@ -180,6 +180,16 @@ pub struct Round {
     pub has_next: bool,
 }
 
+impl Round {
+    /// The number of the search of domains that comes before the first round of `deltablast`. Its
+    /// subjects are those of the database of profiles.
+    pub const OF_DOMAINS: usize = 0;
+
+    pub fn is_of_domains(&self) -> bool {
+        self.number == Self::OF_DOMAINS
+    }
+}
+
 /// An HSP as it competes with those of other subjects.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Candidate {

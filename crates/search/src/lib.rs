@@ -11,7 +11,7 @@
 //! | `evalue` | gives E-values, alone or by sum statistics |
 //! | `rank` | applies the filters, and keeps the best subjects |
 //!
-//! `pipeline` drives them, and `profile` repeats it in the rounds of PSI-BLAST.
+//! `pipeline` drives them, and `profile` repeats it in the rounds of PSI-BLAST and DELTA-BLAST.
 //! `sites` is a search of its own, for every near match of a short query.
 
 mod domains;

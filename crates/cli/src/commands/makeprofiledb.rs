@@ -1,8 +1,8 @@
-//! `makeprofiledb`: builds a database of profiles for `rpsblast` and `rpstblastn`.
+//! `makeprofiledb`: builds a database of profiles for `rpsblast`, `rpstblastn` and `deltablast`.
 
 use crate::command::{Call, Command, Refusal, Run};
 use crate::flags::Threads;
-use karlin::databases::{BuildProfiles, Taxids, listed_files};
+use karlin::databases::{BuildProfiles, ProfileType, Taxids, listed_files};
 use karlin::settings::values;
 use karlin::{Error, Result};
 use std::path::PathBuf;
@@ -15,23 +15,19 @@ pub const COMMAND: Command = Command::new::<Flags>(
 .examples(&[
     "-in families.pn -out families",
     "-in Pfam-A.hmm.gz -out pfam",
+    "-in Cdd.pn -dbtype delta -out cdd_delta",
 ])
-.refusing(&[
-    Refusal {
-        flags: &["binary"],
-        advice: "give the PSSMs in ASN.1 text, as psiblast and CDD do",
-    },
-    Refusal {
-        flags: &["obsr_threshold", "exclude_invalid"],
-        advice: "databases for deltablast need BLAST+",
-    },
-]);
+.refusing(&[Refusal {
+    flags: &["binary"],
+    advice: "give the PSSMs in ASN.1 text, as psiblast and CDD do",
+}]);
 
-fn database_type(text: &str) -> Result<(), &'static str> {
+fn database_type(text: &str) -> Result<ProfileType, &'static str> {
     match text {
-        "rps" => Ok(()),
-        "delta" | "cobalt" => Err("databases for deltablast and COBALT need BLAST+"),
-        _ => Err("give rps"),
+        "rps" => Ok(ProfileType::Rps),
+        "delta" => Ok(ProfileType::delta(None, None)),
+        "cobalt" => Ok(ProfileType::Cobalt),
+        _ => Err("give rps, delta or cobalt"),
     }
 }
 
@@ -48,9 +44,9 @@ struct Flags {
     /// The title that reports show. By default, the list's name
     #[arg(long, value_name = "TEXT")]
     title: Option<String>,
-    /// What the database is for. There is only rps
-    #[arg(long = "dbtype", value_name = "TYPE", value_parser = database_type)]
-    _dbtype: Option<()>,
+    /// What the database is for: rps for rpsblast and rpstblastn, delta for deltablast too, or cobalt. Default: rps
+    #[arg(long, value_name = "TYPE", value_parser = database_type)]
+    dbtype: Option<ProfileType>,
     /// Keep the ids of the PSSMs, which must differ. With false, their titles name them. Default: true
     #[arg(long, value_name = "BOOLEAN", value_parser = values::boolean)]
     index: Option<bool>,
@@ -73,6 +69,13 @@ struct Flags {
     /// How many stored points make one of the matrix, for PSSMs without scores. Default: 100
     #[arg(long, value_name = "N", value_parser = values::above_zero)]
     scale: Option<f64>,
+
+    /// Leave out a profile unless a position has this many independent observations. Default: 6
+    #[arg(long, value_name = "X", value_parser = values::real, help_heading = "With -dbtype delta")]
+    obsr_threshold: Option<f64>,
+    /// Leave out a profile if a position has under two, or shares that do not sum to 1. Default: true
+    #[arg(long, value_name = "BOOLEAN", value_parser = values::boolean)]
+    exclude_invalid: Option<bool>,
 
     /// One taxid for all the profiles
     #[arg(long, value_name = "TAXID", help_heading = "Taxonomy")]
@@ -99,10 +102,19 @@ impl Run for Flags {
         let named = (self.input.as_os_str() != "-").then_some(&self.input);
         let out = (self.out.as_ref().or(named))
             .ok_or_else(|| Error::input("give the new database a name with -out"))?;
+        let dbtype = match (self.dbtype, self.obsr_threshold, self.exclude_invalid) {
+            (Some(ProfileType::Delta { .. }), least, excludes) => {
+                ProfileType::delta(least, excludes)
+            }
+            (_, Some(_), _) => return Err(Error::input("-obsr_threshold needs -dbtype delta")),
+            (_, _, Some(_)) => return Err(Error::input("-exclude_invalid needs -dbtype delta")),
+            (dbtype, ..) => dbtype.unwrap_or_default(),
+        };
         let usual = BuildProfiles::new(listed_files(&self.input)?, out);
         let build = BuildProfiles {
             list: Some(self.input.clone()),
             title: self.title.or(named.map(|list| list.display().to_string())),
+            dbtype,
             threshold: self.threshold.unwrap_or(usual.threshold),
             force_threshold: self.force,
             matrix: self.matrix,
@@ -119,6 +131,9 @@ impl Run for Flags {
             .log_to(self.logfile.as_deref(), &build.inputs())?;
         let built = self.threads.install(call, || build.run(&call.watch))?;
         call.console.end_bar();
+        for line in &built.excluded {
+            call.console.log(&format!("{line}\n"))?;
+        }
         match built.replaced {
             true => call
                 .console

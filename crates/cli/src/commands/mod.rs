@@ -33,6 +33,7 @@ pub const ALL: &[Command] = &[
     search::TBLASTN,
     search::TBLASTX,
     search::PSIBLAST,
+    search::DELTABLAST,
     search::RPSBLAST,
     search::RPSTBLASTN,
     rbh::COMMAND,

@@ -56,13 +56,22 @@ pub const PSIBLAST: Command = search(
     "-query protein.fa -db swissprot -num_iterations 3 -out_pssm family.pssm",
     "-in_msa family.sto -db swissprot -outfmt 6",
 ]);
+pub const DELTABLAST: Command = search(
+    "deltablast",
+    "Search proteins with scores from the domains of each query",
+)
+.blast_title("Domain enhanced lookup time accelarated BLAST")
+.examples(&[
+    "-query proteins.fa -db swissprot -rpsdb cdd_delta -outfmt 6",
+    "-query protein.fa -db swissprot -num_iterations 2 -show_domain_hits",
+]);
 pub const RPSBLAST: Command = search(
     "rpsblast",
     "Find the domains of proteins, in a database of profiles",
 )
 .blast_title("Reverse Position Specific BLAST")
 .also_named("rpsblast+")
-.refusing(&[NETWORK, STRATEGIES])
+.refusing(&[NETWORK])
 .examples(&["-query proteins.fa -db Cdd -evalue 0.01 -outfmt '6 std stitle'"]);
 pub const RPSTBLASTN: Command = search(
     "rpstblastn",
@@ -71,7 +80,6 @@ pub const RPSTBLASTN: Command = search(
 .blast_title("Translated Reverse Position Specific BLAST")
 .refusing(&[
     NETWORK,
-    STRATEGIES,
     Refusal {
         flags: &["ungapped"],
         advice: "profiles have statistics only with gaps; leave it out",
@@ -85,10 +93,6 @@ pub const COLUMNS: &str = "std qcovs scovs stitle";
 const NETWORK: Refusal = Refusal {
     flags: &["remote", "entrez_query"],
     advice: "karlin never uses the network; download the database, or use BLAST+",
-};
-const STRATEGIES: Refusal = Refusal {
-    flags: &["import_search_strategy", "export_search_strategy"],
-    advice: "keep the flags in a script instead",
 };
 const REFUSALS: &[Refusal] = &[
     NETWORK,
@@ -137,10 +141,10 @@ fn define(bare: clap::Command) -> clap::Command {
         tasks.join(", "),
         tasks[0]
     );
+    let from_domains = bare.get_name() == DELTABLAST.name;
     let is_foreign = |name: &str| {
-        TABLE
-            .iter()
-            .any(|one| one.name == name && !one.applies_to(program, in_rounds))
+        let mut named = TABLE.iter().filter(|one| one.name == name);
+        named.any(|one| !(one.applies_to(program, in_rounds) && one.suits_start(from_domains)))
     };
     let flags = table::define(bare, |setting| setting.name != "program");
     flags.mut_args(|flag| match flag.get_id().as_str() {
@@ -155,6 +159,7 @@ fn run(matches: &ArgMatches, call: &Call) -> Result<()> {
     let (program, in_rounds) = program(call.name);
     request.settings = read(matches, call)?;
     (request.settings.program, request.in_rounds) = (Some(program), in_rounds);
+    request.from_domains = call.name == DELTABLAST.name;
     execute(request, call)
 }
 

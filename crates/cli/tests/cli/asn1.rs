@@ -76,6 +76,10 @@ fn alignments_and_organisms_are_those_of_blast() {
             &[8, 9],
         ),
         ("tblastn -query protein.fa -db dna", &[8, 9]),
+        (
+            "rpsblast -query examples/protein_queries.fa -db cdd_delta",
+            &[8, 9],
+        ),
     ] {
         for format in formats {
             sandbox.output(&format!("{search} -evalue 1e-5 -outfmt {format} -out ours"));
@@ -128,6 +132,8 @@ fn a_strategy_repeats_its_search_unless_a_flag_says_otherwise() {
         "blastp -query protein.fa -db proteins -word_size 5 -top_percent 1 -parse_deflines",
         "blastn -task dc-megablast -query dna.fa -db dna -query_loc 20-150 -strand minus -dust no",
         "blastx -query dna.fa -db proteins -frameshift 15 -lcase_masking",
+        "deltablast -query examples/protein_queries.fa -db families -rpsdb ./cdd_delta -num_iterations 2 -domain_inclusion_ethresh 1e-9",
+        "rpsblast -query examples/protein_queries.fa -db cdd_delta -domain_overlap 10 -comp_based_stats 0",
         "psiblast -in_pssm pssm -db proteins -num_iterations 2 -pseudocount 3",
     ] {
         let report = sandbox.output(&format!("{search} -export_search_strategy saved"));

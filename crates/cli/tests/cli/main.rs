@@ -6,6 +6,7 @@ mod blastdbcheck;
 mod cookbook;
 mod damage;
 mod databases;
+mod deltablast;
 mod domains;
 mod fetching;
 mod filters;

@@ -29,6 +29,11 @@ fn tabled_flags() -> BTreeMap<String, BTreeMap<String, String>> {
             _ => {}
         }
     }
+    const NOT_INHERITED: &str = "-in_msa -in_pssm -msa_master_idx -ignore_msa_master -phi_pattern \
+                                 -ipglist -negative_ipglist";
+    let mut inherited = tabled["psiblast"].clone();
+    inherited.retain(|flag, _| !NOT_INHERITED.split(' ').any(|other| other == flag));
+    tabled.get_mut("deltablast").unwrap().extend(inherited);
     tabled
 }
 

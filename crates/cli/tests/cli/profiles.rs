@@ -8,7 +8,7 @@ use std::process::Command;
 const SEARCH: &str = "rpsblast -query examples/protein_subjects.fa -outfmt 6";
 
 /// A sandbox with these of the recorded PSSMs, and the file `list` that names them.
-fn with_pssms(names: &[&str]) -> Sandbox {
+pub fn with_pssms(names: &[&str]) -> Sandbox {
     let sandbox = Sandbox::new();
     for name in names {
         sandbox.write(name, recorded(&format!("profiles/{name}.smp")));
@@ -18,7 +18,7 @@ fn with_pssms(names: &[&str]) -> Sandbox {
 }
 
 /// Makes a database one of BLAST+'s, which have no checksums.
-fn drop_checksums(sandbox: &Sandbox, name: &str) {
+pub fn drop_checksums(sandbox: &Sandbox, name: &str) {
     let index = fs::read(sandbox.path(&format!("{name}.pin"))).unwrap();
     let table = index.windows(7).position(|bytes| bytes == b"karlin\0");
     sandbox.write(&format!("{name}.pin"), &index[..table.unwrap()]);
@@ -28,7 +28,7 @@ fn drop_checksums(sandbox: &Sandbox, name: &str) {
 #[test]
 fn the_files_are_those_of_blast_byte_for_byte() {
     let (sandbox, files) = (with_databases(), recorded("profiles/files"));
-    assert_eq!(files.lines().count(), 15);
+    assert_eq!(files.lines().count(), 19);
     for line in files.lines() {
         let name = line.split(' ').next().unwrap();
         let bytes = fs::read(sandbox.path(name)).unwrap();
@@ -105,13 +105,8 @@ fn a_cut_or_foreign_file_is_named() {
             sandbox.fails(&search, 2, &format!("{name} is damaged"));
         }
         fs::remove_file(sandbox.path(&name)).unwrap();
-        sandbox.fails(&search, 2, &format!("{name} is missing"));
-        if kind == "freq" {
-            assert!(
-                !sandbox
-                    .output(&format!("{search} -comp_based_stats 0"))
-                    .is_empty()
-            );
+        if kind != "freq" {
+            sandbox.fails(&search, 2, &format!("{name} is missing"));
         }
         sandbox.write(&name, sound);
     }
@@ -140,6 +135,38 @@ fn a_cut_or_foreign_file_is_named() {
         "-matrix does not apply",
     );
     sandbox.fails(&format!("{search} -sum_stats true"), 1, "not linked");
+}
+
+#[test]
+fn scores_without_frequencies_give_a_database_without_them() {
+    let sandbox = with_pssms(&["scored1", "scored2"]);
+    sandbox.output("makeprofiledb -in list -out whole");
+    let pssm = sandbox.read("scored1");
+    let [start, end] = ["intermediateData", "finalData"].map(|name| pssm.find(name).unwrap());
+    sandbox.write("scored1", [&pssm[..start], &pssm[end..]].concat());
+    sandbox.output("makeprofiledb -in list -out new");
+    sandbox.output("check new");
+    assert!(!sandbox.path("new.freq").exists());
+    for kind in ["aux", "rps", "loo"] {
+        let read = |name| fs::read(sandbox.path(&format!("{name}.{kind}"))).unwrap();
+        assert!(read("new") == read("whole"), "{kind}");
+    }
+    let outcome = sandbox.run(&format!("{SEARCH} -db new"));
+    assert!(outcome.stderr.contains("new has no .freq file"));
+    let unscaled = sandbox.output(&format!("{SEARCH} -db whole -comp_based_stats 0"));
+    assert!(!unscaled.is_empty() && outcome.stdout == unscaled);
+    let translated = "rpstblastn -query examples/dna_queries.fa -db new";
+    sandbox.fails(translated, 2, "new.freq is missing");
+    // A file that the checksums know of must be there.
+    fs::remove_file(sandbox.path("whole.freq")).unwrap();
+    sandbox.fails(&format!("{SEARCH} -db whole"), 2, "whole.freq is missing");
+
+    sandbox.write("list", "scored2 scored1");
+    sandbox.fails(
+        "makeprofiledb -in list -out new",
+        1,
+        "scored1: the field freqRatios",
+    );
 }
 
 #[test]

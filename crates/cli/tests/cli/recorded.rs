@@ -30,7 +30,7 @@ fn each_case(wanted: impl Fn(&str) -> bool, check: impl Fn(&Sandbox, &str, &str,
     }
 }
 
-/// The lines, without the reference, the date of the database and the command line.
+/// The lines, without the reference, the dates of the databases and the command line.
 fn comparable(report: &str) -> Vec<String> {
     let mut text = report.to_owned();
     for (from, to) in [
@@ -38,7 +38,7 @@ fn comparable(report: &str) -> Vec<String> {
         ("Posted date:", "\n"),
         ("\tCL:", "\tPN:"),
     ] {
-        if let Some(start) = text.find(from) {
+        while let Some(start) = text.find(from) {
             let length = text[start..].find(to).unwrap();
             text.replace_range(start..start + length, "");
         }

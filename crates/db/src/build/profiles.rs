@@ -1,6 +1,7 @@
 //! Writes the files of a volume of profiles, whose [formats](crate::format::profiles) are NCBI's.
 
 use super::ids::Files;
+use crate::format::counts::{Counts, UNIT};
 use crate::format::profiles::{CELL, CERTAIN, LOOKUP_HEAD, MAGIC, ROWS_IN_CELL, WORD, WORDS};
 use crate::format::profiles::{ProfileScheme, SOUND_K, word_number};
 use karlin_core::alphabet::CODES;
@@ -19,13 +20,30 @@ const CLOSING_SCORE: i32 = -32767;
 #[derive(Clone, Debug)]
 pub struct NewProfile {
     pub letters: Vec<u8>,
-    /// These and the frequencies have a row for each of the letters.
+    /// A row for each of the letters.
     pub scores: Vec<Scores>,
+    /// As many rows; or none, in every profile of a database.
     pub frequencies: Vec<[f64; CODES]>,
     /// The Gumbel parameter K, with gaps.
     pub k: f64,
     /// The least score of a word hit, on the scale of `scores`.
     pub threshold: i32,
+    /// All the profiles of a database have the same kind.
+    pub extra: ProfileExtra,
+}
+
+/// What is stored of a profile for programs other than `rpsblast`.
+#[derive(Clone, Debug, Default)]
+pub enum ProfileExtra {
+    #[default]
+    None,
+    /// For `deltablast`, one for each of the letters.
+    Counts(Vec<Counts>),
+    /// For COBALT, the first and the last position of each conserved block.
+    Blocks {
+        accession: Option<String>,
+        blocks: Vec<[i64; 2]>,
+    },
 }
 
 impl NewProfile {
@@ -43,6 +61,11 @@ pub struct ProfileFiles {
     /// For each word, the rows in which its hits end.
     hits: Vec<Vec<u32>>,
     hit_count: usize,
+    /// The rows of `.wcounts`, the pairs of `.obsr`, and where the pairs of each profile end.
+    shares: Vec<u8>,
+    runs: Vec<u32>,
+    run_ends: Vec<u32>,
+    blocks: Option<String>,
 }
 
 /// As C prints it, with a sign and two digits in the exponent.
@@ -67,6 +90,10 @@ impl ProfileFiles {
             frequencies: Vec::new(),
             hits: vec![Vec::new(); WORDS],
             hit_count: 0,
+            shares: Vec::new(),
+            runs: Vec::new(),
+            run_ends: Vec::new(),
+            blocks: None,
         }
     }
 
@@ -79,13 +106,38 @@ impl ProfileFiles {
             &mut self.scores,
             scores.flatten().map(|&score| score as u32),
         );
-        let frequencies = profile.frequencies.iter().chain([&[0.0; _]]);
+        let closing = (!profile.frequencies.is_empty()).then_some(&[0.0; CODES]);
+        let frequencies = profile.frequencies.iter().chain(closing);
         let chances = frequencies.flat_map(|row| &row[..LETTERS.len()]);
         put(
             &mut self.frequencies,
             chances.map(|chance| (chance * CERTAIN).round() as u32),
         );
+        match &profile.extra {
+            ProfileExtra::None => {}
+            ProfileExtra::Counts(counts) => self.push_counts(counts),
+            ProfileExtra::Blocks { accession, blocks } => {
+                let table = self.blocks.get_or_insert_default();
+                for (number, [first, last]) in blocks.iter().enumerate() {
+                    let name = accession.clone().unwrap_or(format!("id{number}"));
+                    *table += &format!("{name}\t{number}\t{first}\t{last}\n");
+                }
+            }
+        }
         self.list_words(profile, first)
+    }
+
+    fn push_counts(&mut self, mut counts: &[Counts]) {
+        let rows = counts.iter().map(|one| &one.shares).chain([&[0.0; _]]);
+        let shares = rows.flat_map(|row| &row[..LETTERS.len()]);
+        put(&mut self.shares, shares.map(|share| (share * UNIT) as u32));
+        while let Some(first) = counts.first() {
+            let is_alike = |one: &&Counts| (one.observations - first.observations).abs() < 1e-4;
+            let run = 1 + counts[1..].iter().take_while(is_alike).count();
+            (self.runs).extend([(first.observations * UNIT) as u32, run as u32]);
+            counts = &counts[run..];
+        }
+        self.run_ends.push(self.runs.len() as u32);
     }
 
     fn list_words(&mut self, profile: &NewProfile, first: u32) -> io::Result<()> {
@@ -165,11 +217,21 @@ impl ProfileFiles {
             rows.splice(..0, head.iter().copied());
             rows
         };
-        vec![
-            ("aux", self.aux.into()),
-            ("rps", headed(self.scores)),
-            ("freq", headed(self.frequencies)),
-            ("loo", Self::lookup(self.hits)),
-        ]
+        let mut files = vec![("aux", self.aux.into()), ("rps", headed(self.scores))];
+        if !self.frequencies.is_empty() {
+            files.push(("freq", headed(self.frequencies)));
+        }
+        files.push(("loo", Self::lookup(self.hits)));
+        if !self.run_ends.is_empty() {
+            let mut observations = Vec::new();
+            put(&mut observations, [MAGIC, self.run_ends.len() as u32, 0]);
+            put(
+                &mut observations,
+                self.run_ends.into_iter().chain(self.runs),
+            );
+            files.extend([("wcounts", headed(self.shares)), ("obsr", observations)]);
+        }
+        files.extend(self.blocks.map(|table| ("blocks", table.into())));
+        files
     }
 }

@@ -2,6 +2,7 @@
 //! that OID, which is its consensus or the query that it was made from.
 
 use crate::database::Database;
+use crate::format::counts::Counts;
 use crate::format::profiles::{CERTAIN, ProfileScheme, ProfileVolume, StoredRows};
 use crate::format::volumes::Volumes;
 use karlin_core::alphabet::CODES;
@@ -88,6 +89,43 @@ impl<'a> Profiles<'a> {
             .files
             .iter()
             .find_map(|one| one.frequencies.as_ref().err());
+        fault.cloned().map_or(Ok(()), Err)
+    }
+
+    /// Whether a volume was built without frequencies.
+    pub fn lacks_frequencies(&self) -> bool {
+        self.files.iter().any(|one| one.lacks_frequencies)
+    }
+
+    fn lack_of_counts(&self, volume: usize) -> Error {
+        Error::database(format!(
+            "{} was not built with makeprofiledb -dbtype delta: it has no .wcounts file",
+            self.volumes[volume].stem.path.display()
+        ))
+    }
+
+    /// Fails unless it has the counts that `deltablast` needs.
+    pub fn check_counts(&self) -> Result<()> {
+        (self.files.iter().enumerate()).try_for_each(|(volume, files)| match &files.counts {
+            Ok(Some(_)) => Ok(()),
+            Ok(None) => Err(self.lack_of_counts(volume)),
+            Err(fault) => Err(fault.clone()),
+        })
+    }
+
+    /// For each position, what was seen in the profile's family.
+    pub fn counts(&self, oid: u32) -> Result<Vec<Counts>> {
+        let (volume, own) = self.locate(oid);
+        let counts = volume.counts(own)?;
+        counts.ok_or_else(|| self.lack_of_counts(self.volumes.volume_of(oid)))
+    }
+
+    /// Fails if frequencies or counts are damaged. A database need not have either.
+    pub(crate) fn check_optional_files(&self) -> Result<()> {
+        if !self.lacks_frequencies() {
+            self.check_frequencies()?;
+        }
+        let fault = self.files.iter().find_map(|one| one.counts.as_ref().err());
         fault.cloned().map_or(Ok(()), Err)
     }
 

@@ -54,11 +54,7 @@ impl Database {
     /// As [`Self::verify`], but perhaps only for a sample, and only `with_index` for the ids.
     pub fn verify_part(&self, sample: Option<Sample>, with_index: bool) -> Result<Verified> {
         if self.has_profiles() {
-            let profiles = self.profiles()?;
-            // BLAST+ builds some databases without frequencies.
-            if (self.volumes.iter()).all(|volume| volume.stem.file("freq").exists()) {
-                profiles.check_frequencies()?;
-            }
+            self.profiles()?.check_optional_files()?;
         }
         if sample.is_none() {
             self.verify_files()?;

@@ -5,7 +5,7 @@
 //! copied, and a rebuild by either program leaves no stale ones.
 //!
 //! All numbers are little-endian. The table holds a mark; a count of files; each file's extension
-//! (4 bytes) and size (8); a CRC-32 of all that; and the CRC-32 of each block. A second mark ends
+//! (its first 4 bytes) and size (8); a CRC-32 of all that; and the CRC-32 of each block. A second mark ends
 //! the index. A mark is the magic, a version and a number. In version 2 that number is the size of
 //! the table. In version 1 the table is a file of its own, `.pck` or `.nck`, and belongs to the
 //! index only if their numbers agree.
@@ -105,7 +105,8 @@ impl Checksums {
                 table,
                 start,
             };
-            files.push((extension, sums));
+            let whole = (profiles::KINDS.iter()).find(|kind| kind.get(..4) == Some(&*extension));
+            files.push((whole.map_or(extension, |&kind| kind.into()), sums));
         }
         Some((mark, Self(files)))
     }

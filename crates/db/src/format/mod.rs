@@ -9,6 +9,7 @@ pub mod alias;
 pub mod asn1;
 pub mod bytes;
 pub mod checksums;
+pub mod counts;
 pub mod cursor;
 pub mod defline;
 pub mod dna;

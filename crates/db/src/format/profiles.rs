@@ -9,7 +9,11 @@
 //! | `.rps` | a magic number, the count of profiles, the first row of each, and the rows of scores |
 //! | `.freq` | the same with frequencies, which old databases lack |
 //! | `.loo` | for each word of three letters, the rows in which it ends as a word hit |
+//!
+//! A volume for `deltablast` also has [its counts](super::counts). One for COBALT has `.blocks`, a
+//! table of each profile's conserved blocks, which only that program reads.
 
+use crate::format::counts::{CountFiles, Counts};
 use crate::format::file::{DataFile, bisect};
 use crate::format::volume::Volume;
 use karlin_core::Result;
@@ -20,7 +24,7 @@ use std::ops::Range;
 use std::str::FromStr;
 
 /// The extensions, which have no letter for the molecule.
-pub const KINDS: [&str; 4] = ["aux", "rps", "freq", "loo"];
+pub const KINDS: [&str; 7] = ["aux", "rps", "freq", "loo", "wcounts", "obsr", "blocks"];
 /// The letters of a word.
 pub const WORD: usize = 3;
 /// The first number of the binary files. That of databases from before the letters O and J is one less.
@@ -98,12 +102,12 @@ impl StoredRows<'_> {
     }
 }
 
-fn number(file: &DataFile, at: usize) -> Result<usize> {
+pub fn number(file: &DataFile, at: usize) -> Result<usize> {
     Ok(u32::from_le_bytes(file.array(at)?) as usize)
 }
 
 /// The letters of the alphabet that a binary file was made for.
-fn alphabet(file: &DataFile) -> Result<usize> {
+pub fn alphabet(file: &DataFile) -> Result<usize> {
     if file.size() < 8 {
         return Err(file.damaged("it is cut short"));
     }
@@ -114,7 +118,7 @@ fn alphabet(file: &DataFile) -> Result<usize> {
     }
 }
 
-/// A `.rps` or `.freq` file.
+/// A `.rps`, `.freq` or `.wcounts` file.
 pub struct RowFile {
     file: DataFile,
     width: usize,
@@ -123,7 +127,7 @@ pub struct RowFile {
 }
 
 impl RowFile {
-    fn new(file: DataFile, firsts: &[usize]) -> Result<Self> {
+    pub fn new(file: DataFile, firsts: &[usize]) -> Result<Self> {
         let (width, start) = (alphabet(&file)?, 8 + 4 * firsts.len());
         let (size, expected) = (file.size(), start + 4 * width * firsts[firsts.len() - 1]);
         if size != expected {
@@ -140,7 +144,7 @@ impl RowFile {
         self.start + 4 * self.width * rows.start..self.start + 4 * self.width * rows.end
     }
 
-    fn rows(&self, rows: Range<usize>) -> Result<StoredRows<'_>> {
+    pub fn rows(&self, rows: Range<usize>) -> Result<StoredRows<'_>> {
         Ok(StoredRows {
             numbers: self.file.get(self.bytes(rows))?.as_chunks().0,
             width: self.width,
@@ -175,8 +179,11 @@ pub struct ProfileVolume {
     /// The first row of each profile, then the number of rows.
     firsts: Vec<usize>,
     scores: RowFile,
-    /// Only a search that needs them fails for their fault.
+    /// Only a search that needs these or the counts fails for their fault.
     pub frequencies: Result<RowFile>,
+    /// Whether it was built without frequencies.
+    pub lacks_frequencies: bool,
+    pub counts: Result<Option<CountFiles>>,
     lookup: DataFile,
     /// Where the cells start in `lookup`.
     cells: usize,
@@ -210,6 +217,8 @@ impl ProfileVolume {
             k: profiles.iter().map(|profile| profile.1).collect(),
             scores: RowFile::new(stem.open("rps")?, &firsts)?,
             frequencies: (stem.open("freq")).and_then(|file| RowFile::new(file, &firsts)),
+            lacks_frequencies: matches!(stem.open_optional("freq"), Ok(None)),
+            counts: CountFiles::open(stem, &firsts),
             firsts,
             lookup,
             cells,
@@ -228,6 +237,13 @@ impl ProfileVolume {
     pub fn frequencies(&self, oid: usize) -> Result<StoredRows<'_>> {
         let file = self.frequencies.as_ref().map_err(Clone::clone)?;
         file.rows(self.firsts[oid]..self.firsts[oid + 1])
+    }
+
+    /// Nothing if it was built without counts.
+    pub fn counts(&self, oid: usize) -> Result<Option<Vec<Counts>>> {
+        let files = self.counts.as_ref().map_err(Clone::clone)?.as_ref();
+        let rows = self.firsts[oid]..self.firsts[oid + 1];
+        files.map(|files| files.read(oid, rows)).transpose()
     }
 
     /// The file of scores, and where it holds these profiles.

@@ -99,6 +99,8 @@ pub struct Built {
     pub replaced: bool,
     /// The ids of the records that were left out because they have no letters.
     pub empty: Vec<String>,
+    /// A line on each profile that was left out of a database for `deltablast`.
+    pub excluded: Vec<String>,
 }
 
 /// The files and texts of an input, each by itself, since maskers number the records of each.

@@ -30,6 +30,7 @@ mod entry;
 mod families;
 mod fetch;
 mod format;
+mod profile_types;
 mod profiles;
 mod subset;
 mod summary;
@@ -45,6 +46,7 @@ pub use format::{EntryFormat, NOT_AVAILABLE};
 pub use karlin_db::{
     Database, Defline, MaskAlgorithm, Sample, SeqId, TaxonNames, Totals, Verified,
 };
+pub use profile_types::ProfileType;
 pub use profiles::{BuildProfiles, listed_files};
 pub use subset::{Taxa, first_few};
 pub use summary::{Listing, Location, Summary, Taxon, taxa_in};

@@ -5,6 +5,7 @@ mod from_families;
 
 use super::build::{Built, Taxids};
 use super::families::{holds_families, starts_families};
+use super::profile_types::ProfileType;
 use crate::watch::Watch;
 use karlin_core::input::{Lines, display_name};
 use karlin_core::scoring::{GapCosts, Matrix};
@@ -30,6 +31,7 @@ pub struct BuildProfiles {
     pub list: Option<PathBuf>,
     /// The database's name, with its folder.
     pub out: PathBuf,
+    pub dbtype: ProfileType,
     /// By default, the name.
     pub title: Option<String>,
     /// The least score of a word hit, in the units of the matrix.
@@ -85,6 +87,8 @@ struct Scorer {
     scheme: ProfileScheme,
     statistics: Scheme,
     maker: PssmMaker,
+    /// Whether the database stores frequencies. As in BLAST+, it does if its first file has them.
+    has_frequencies: bool,
 }
 
 impl Scorer {
@@ -97,6 +101,7 @@ impl Scorer {
             maker: PssmMaker::new(&matrix, &statistics),
             scheme,
             statistics,
+            has_frequencies: true,
         })
     }
 }
@@ -108,6 +113,7 @@ impl BuildProfiles {
             files,
             list: None,
             out: out.into(),
+            dbtype: ProfileType::Rps,
             title: None,
             threshold: 9.82,
             force_threshold: false,
@@ -152,6 +158,21 @@ impl BuildProfiles {
     /// The work runs on the current rayon pool.
     pub fn run(&self, watch: &Watch) -> Result<Built> {
         self.check()?;
+        let (files, excluded) = self.dbtype.select(&self.files)?;
+        if let ([], [first, ..]) = (&files[..], &excluded[..]) {
+            return Err(Error::input(format!(
+                "no PSSM is left to build from; {first}"
+            )));
+        }
+        let selected = Self {
+            files,
+            ..self.clone()
+        };
+        let built = selected.build(&self.inputs(), watch)?;
+        Ok(Built { excluded, ..built })
+    }
+
+    fn build(&self, inputs: &[PathBuf], watch: &Watch) -> Result<Built> {
         let taxid_map = match &self.taxids {
             Some(Taxids::Map(path)) => TaxidMap::read(path)?,
             _ => TaxidMap::default(),
@@ -194,12 +215,12 @@ impl BuildProfiles {
             }
         }
         let added = self.add_families(&families, (&scorer, &taxid_map), &mut builder, watch)?;
-        builder.finish(&self.inputs())?;
+        builder.finish(inputs)?;
         Ok(Built {
             title,
             sequences: pssms.files.len() as u64 + added,
             replaced,
-            empty: Vec::new(),
+            ..Built::default()
         })
     }
 
@@ -280,7 +301,10 @@ impl BuildProfiles {
                 ));
             }
         }
-        Scorer::new(scheme).map_err(fault)
+        Ok(Scorer {
+            has_frequencies: self.dbtype != ProfileType::Rps || first.frequencies()?.is_some(),
+            ..Scorer::new(scheme).map_err(fault)?
+        })
     }
 
     fn read(
@@ -298,9 +322,15 @@ impl BuildProfiles {
             return Err(fault(format!("it has {own}, but {first} has {usual}")));
         }
         let frequencies = file.frequencies()?;
-        let frequencies =
-            frequencies.ok_or_else(|| fault("the field freqRatios is missing".into()))?;
-        let (scores, k) = match file.scores()? {
+        let scores = file.scores()?;
+        if frequencies.is_none() && (scorer.has_frequencies || scores.is_none()) {
+            return Err(fault(match scores {
+                Some(_) if self.dbtype == ProfileType::Rps => "the field freqRatios is missing; list this file first, for a database without frequencies".into(),
+                _ => "the field freqRatios is missing".into(),
+            }));
+        }
+        let mut frequencies = frequencies.unwrap_or_default();
+        let (scores, k) = match scores {
             Some(scores) => (
                 scores,
                 Scoremat::real(file.final_data, "kappa")?.unwrap_or(0.0),
@@ -321,7 +351,9 @@ impl BuildProfiles {
             .filter(|_| !self.force_threshold)
             .unwrap_or(self.threshold);
         let defline = self.defline(&file, taxid_map)?;
+        frequencies.retain(|_| scorer.has_frequencies);
         let profile = NewProfile {
+            extra: self.dbtype.extra(&file)?,
             letters: file.letters,
             scores,
             frequencies,

@@ -8,6 +8,7 @@
 
 mod choice;
 mod database;
+mod delta;
 mod domains;
 mod hits;
 mod layout;

@@ -38,6 +38,9 @@ pub(super) fn reformat(path: &Path, mut archive: NcbiArchive, settings: &Setting
     searched
         .adopt(strategy, |flag| !is_spent(flag))
         .map_err(named)?;
+    if strategy.from_domains {
+        searched.start_from_domains();
+    }
     let molecule = strategy.task.program().subject_molecule();
     let database = match &searched.db {
         Some(names) => Found::Databases(names.clone(), molecule).open(
@@ -52,6 +55,9 @@ pub(super) fn reformat(path: &Path, mut archive: NcbiArchive, settings: &Setting
         .map_err(named)?;
     options.max_subjects = searched.layout(options.max_subjects).subjects();
     database.choose_masks(&searched, &mut options)?;
+    if options.program().searches_profiles() {
+        options.set_profile_scheme(database.sequences.profiles()?.scheme());
+    }
     let plan = Plan::new(options).map_err(named)?;
 
     let (sequences, inclusion) = (&*database.sequences, searched.rounds().inclusion);
@@ -60,6 +66,9 @@ pub(super) fn reformat(path: &Path, mut archive: NcbiArchive, settings: &Setting
     origin.has_own_names = strategy.has_own_names;
     origin.in_rounds = strategy.in_rounds;
     origin.inclusion = strategy.in_rounds.then_some(inclusion);
+    // The first of several rounds has a number in its archive, and a single round has none.
+    searched.num_iterations = searched.num_iterations.and(Some(0));
+    origin.domains = searched.domain_origin();
     origin.is_narrowed = current.is_narrowed();
     origin.files = database.parts.clone();
     let (format, layout) = (

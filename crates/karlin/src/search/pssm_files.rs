@@ -74,7 +74,10 @@ impl<'a> PssmFiles<'a> {
             write_all(open(path)?, &pssm.checkpoint(self.plan))?;
         }
         if let Some(path) = &self.settings.out_ascii_pssm {
-            let from_round = self.count > 1 || self.settings.profile_file().is_none();
+            let from_round = match self.settings.rpsdb {
+                Some(_) => !pssm.bases.is_empty(),
+                None => self.count > 1 || self.settings.profile_file().is_none(),
+            };
             write_all(open(path)?, &pssm.table(self.plan, from_round))?;
         }
         Ok(())

@@ -47,7 +47,9 @@ impl Search {
                 let (settings, sequences) = (&search.settings, search.database.sequences());
                 let (format, layout) = (settings.format(), search.layout.clone());
                 origin.command_line = command_line;
+                let domains = (search.domains.as_ref()).map(|one| one.database.sequences());
                 LiveReport::create(format, layout, origin, sequences, settings.out(), inputs)
+                    .map(|report| report.with_domains(domains))
             })
         })?;
         let Some((last, others)) = summary.refusals.split_last() else {
@@ -67,6 +69,7 @@ impl Search {
         let (settings, sequences) = (&self.settings, &*self.database.sequences);
         let origin = self.origin()?;
         let mut inputs = [&self.database.files[..], &self.query_files].concat();
+        inputs.extend((self.domains.iter()).flat_map(|one| one.database.files.clone()));
         inputs.extend(matrix_file(&self.plan.options().matrix));
         inputs.extend(
             self.plan

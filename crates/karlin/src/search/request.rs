@@ -2,6 +2,7 @@
 
 use super::choice::{Choice, program_for};
 use super::database::{Database, Found};
+use super::delta::Domains;
 use super::run::{Queries, Search};
 use crate::input::{Input, Unread};
 use crate::queries::{Lengths, QueryStream};
@@ -10,7 +11,7 @@ use crate::threads;
 use crate::watch::Watch;
 use karlin_core::input::{HmmReader, Source, aligned_molecule, display_name, read_alignments};
 use karlin_core::{Error, Molecule, Result};
-use karlin_search::{Options, Plan, ProfileQuery, Program, Task};
+use karlin_search::{Composition, Options, Plan, ProfileQuery, Program, Task};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -49,6 +50,8 @@ pub struct Request {
     pub options: Option<Options>,
     /// Makes the search `psiblast`, even if no setting asks for rounds.
     pub in_rounds: bool,
+    /// Makes it `deltablast`, even if no setting asks for domains.
+    pub from_domains: bool,
     /// Does as `karlin search` does: chooses the task by the queries even where `program` is given,
     /// keeps every locus of a long query, and names sequences by their own ids in every format.
     pub automatic: bool,
@@ -75,6 +78,9 @@ impl Request {
     /// Checks the settings, opens the queries and the target, and plans the search.
     pub fn prepare(mut self, watch: &Watch) -> Result<Search> {
         self.import_strategy()?;
+        if self.from_domains || self.settings.ask_for_domains() {
+            self.settings.start_from_domains();
+        }
         self.check()?;
         let pool = Arc::new(threads::pool(self.settings.num_threads)?);
         pool.clone().install(|| self.prepare_in(pool, watch))
@@ -181,7 +187,17 @@ impl Request {
         }
         self.check_domains(&database, &options)?;
         if options.program().searches_profiles() {
-            options.set_profile_scheme(database.sequences.profiles()?.scheme());
+            let profiles = database.sequences.profiles()?;
+            options.set_profile_scheme(profiles.scheme());
+            // Like BLAST+, only rpsblast goes on without frequencies.
+            let rescales = options.composition != Composition::Off && self.options.is_none();
+            if rescales && options.program() == Program::Rpsblast && profiles.lacks_frequencies() {
+                options.composition = Composition::Off;
+                let name = database.sequences.name();
+                watch.warn(format!(
+                    "{name} has no .freq file, so it is searched with -comp_based_stats 0"
+                ));
+            }
         }
         let (mut plan, mut seeds) = (Plan::new(options)?, None);
         if let Some(limit) = settings.miss_rate {
@@ -196,6 +212,7 @@ impl Request {
             .max_subjects;
         let layout = settings.layout(usual_subjects);
         let queries = queries.map_or_else(profile, Ok)?;
+        let domains = Domains::open(settings, plan.options())?;
         // The subjects are read by now, so this concerns only the query.
         let mut settings = self.settings;
         settings.parse_deflines |= matches!(&queries, Queries::Profile(one) if !one.ids.is_empty());
@@ -204,6 +221,7 @@ impl Request {
             queries: Some(queries),
             query_files,
             database,
+            domains,
             plan,
             choice,
             seeds,
@@ -219,6 +237,7 @@ impl Request {
     pub(super) fn check(&self) -> Result<()> {
         let settings = &self.settings;
         settings.check()?;
+        settings.check_domain_hits()?;
         // The threads, the memory and the rate of misses are no part of the options.
         let is_option = |name| !matches!(name, "num_threads" | "memory" | "miss_rate");
         let mut shaping = settings

@@ -59,7 +59,7 @@ impl Search {
 impl Settings {
     fn check_no_report(&self) -> Result<()> {
         let mut of_report = self.given().filter(|one| match one.name {
-            "shard" => true,
+            "shard" | "show_domain_hits" => true,
             "plot" => false,
             _ => one.heading == "Output" && one.scope == Scope::Request,
         });

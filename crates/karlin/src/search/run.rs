@@ -2,10 +2,11 @@
 
 use super::choice::{Choice, is_short};
 use super::database::Database;
+use super::delta::Domains;
 use super::reciprocal::Pairs;
 use crate::memory;
 use crate::queries::QueryStream;
-use crate::settings::{Settings, program_name};
+use crate::settings::Settings;
 use crate::watch::Watch;
 use karlin_core::Result;
 use karlin_core::input::HmmReader;
@@ -20,6 +21,8 @@ pub struct Search {
     pub(super) queries: Option<Queries>,
     pub(super) query_files: Vec<PathBuf>,
     pub(super) database: Database,
+    /// Only `deltablast` has these.
+    pub(super) domains: Option<Domains>,
     pub(super) plan: Plan,
     pub(super) layout: Layout,
     pub(super) choice: Choice,
@@ -40,7 +43,8 @@ pub(super) enum Queries {
 
 /// What a running search hands over, in the order of the queries.
 pub enum Event {
-    /// The hits of one query, or of one of its rounds.
+    /// The hits of one query, or of one of its rounds. With `show_domain_hits`, its domains come
+    /// first, as round 0.
     Result(QueryResult),
     /// A PSSM of the last query, if `out_pssm` or `out_ascii_pssm` asks for them.
     Pssm(ProfileQuery),
@@ -71,14 +75,14 @@ impl Search {
         self.choice
     }
 
-    /// Whether the search is `psiblast`.
+    /// Whether the search is `psiblast` or `deltablast`.
     pub fn is_in_rounds(&self) -> bool {
         self.in_rounds
     }
 
     /// The name of the program that runs.
     pub fn program(&self) -> &'static str {
-        program_name(self.choice.task.program(), self.in_rounds)
+        (self.settings).command_name(self.choice.task.program(), self.in_rounds)
     }
 
     /// The program, with the flags that give it the defaults of this search.
@@ -98,6 +102,8 @@ impl Search {
             format!("{sides}, with the PSSM as the query")
         } else if settings.in_msa.is_some() {
             format!("{sides}, with the whole alignment as one query")
+        } else if let Some(name) = &settings.rpsdb {
+            format!("{sides}, with scores from each query's domains in {name}")
         } else {
             sides
         }
@@ -106,7 +112,8 @@ impl Search {
     /// Ends a table with the fields that tell its rows apart: `sfile` if there are several targets,
     /// and `round` if there may be several rounds.
     pub fn label_rows(&mut self) -> Result<()> {
-        let has_rounds = self.in_rounds && self.settings.rounds().most != 1;
+        let has_rounds =
+            self.in_rounds && (self.settings.rounds().most != 1 || self.settings.show_domain_hits);
         if let Some(Format::Table(table)) = &mut self.settings.outfmt {
             if !self.database.parts.is_empty() {
                 table.add_field("sfile")?;
@@ -135,9 +142,16 @@ impl Search {
     }
 
     fn pipeline(&self) -> Result<karlin_search::Search<'_>> {
-        let sequences = &self.database.sequences;
-        let memory = self.settings.memory;
-        Ok(karlin_search::Search::new(&self.plan, sequences)?
+        self.pipeline_of(&self.plan, &self.database)
+    }
+
+    fn pipeline_of<'a>(
+        &'a self,
+        plan: &'a Plan,
+        database: &'a Database,
+    ) -> Result<karlin_search::Search<'a>> {
+        let (sequences, memory) = (&database.sequences, self.settings.memory);
+        Ok(karlin_search::Search::new(plan, sequences)?
             .only(self.settings.shard)
             .within(memory.unwrap_or_else(|| memory::granted(sequences.mapped_bytes())))
             .watch(self.watch.progress()))
@@ -158,6 +172,12 @@ impl Search {
             .collect();
         origin.files = self.database.parts.clone();
         origin.inclusion = self.in_rounds.then(|| self.settings.rounds().inclusion);
+        origin.domains = self.settings.domain_origin();
+        if let (Some(shown), Some(domains)) = (&mut origin.domains, &self.domains)
+            && self.settings.show_domain_hits
+        {
+            shown.show(&domains.database.sequences);
+        }
         origin.is_narrowed = !self.settings.list_flags().is_empty();
         origin.shard = self.settings.shard;
         origin.is_streamed = self.pipeline()?.is_streamed();
@@ -191,7 +211,10 @@ impl Search {
         sink: &mut dyn FnMut(Event) -> Result<()>,
     ) -> Result<Summary> {
         let (pipeline, rounds) = (self.pipeline()?, self.settings.rounds());
-        self.show_progress(&queries, rounds.most);
+        let domains = (self.domains.as_ref()).map(|one| self.pipeline_of(&one.plan, &one.database));
+        let domains = domains.transpose()?;
+        let passes = usize::from(rounds.most > 0 && domains.is_some());
+        self.show_progress(&queries, rounds.most.saturating_add(passes));
         let mut tally = Tally::default();
         loop {
             // The pipeline numbers the queries anew after each pause.
@@ -212,9 +235,23 @@ impl Search {
                     .try_for_each(&mut send)
             };
             match &mut queries {
-                Queries::Sequences(stream) if self.in_rounds => {
-                    pipeline.run_rounds(stream.until_pause(), &rounds, send_rounds)?
-                }
+                Queries::Sequences(stream) if self.in_rounds => match &domains {
+                    None => pipeline.run_rounds(stream.until_pause(), &rounds, send_rounds)?,
+                    Some(domains) => {
+                        let queries = stream.until_pause();
+                        pipeline.run_rounds_from_domains(
+                            domains,
+                            queries,
+                            &rounds,
+                            |found, mut history| {
+                                if self.settings.show_domain_hits && found.refusal.is_none() {
+                                    history.rounds.insert(0, found);
+                                }
+                                send_rounds(history)
+                            },
+                        )?
+                    }
+                },
                 Queries::Profile(query) if self.in_rounds => {
                     send_rounds(pipeline.run_rounds_from((**query).clone(), &rounds)?)?
                 }
@@ -294,7 +331,7 @@ struct Tally {
 impl Tally {
     fn count(&mut self, result: &QueryResult, search: &Search) {
         self.refusals.extend(result.refusal.clone());
-        if result.round.as_ref().is_some_and(|round| round.number > 1) {
+        if result.round.as_ref().is_some_and(|round| round.number != 1) {
             return;
         }
         let length = result.query.residues.len();

@@ -66,10 +66,16 @@ impl Request {
         let strategy = Strategy::read(&path)?;
         let fault = |cause: String| Error::input(format!("{}: {cause}", display_name(&path)));
         let program = strategy.task.program();
-        let is_other =
-            |named| named != program || strategy.in_rounds && !self.in_rounds && !self.automatic;
+        let is_other = |named| {
+            let is_unlike = strategy.in_rounds && !self.in_rounds
+                || strategy.from_domains && !self.from_domains;
+            named != program || is_unlike && !self.automatic
+        };
         if self.named_program()?.is_some_and(is_other) {
-            let name = program_name(program, strategy.in_rounds);
+            let name = match strategy.from_domains {
+                true => "deltablast",
+                false => program_name(program, strategy.in_rounds),
+            };
             return Err(fault(format!("this strategy is for {name}")));
         }
         let settings = &mut self.settings;
@@ -101,6 +107,7 @@ impl Request {
         (settings.adopt(&strategy, |flag| !is_replaced(flag)))
             .map_err(|cause| fault(cause.to_string()))?;
         self.in_rounds |= strategy.in_rounds;
+        self.from_domains |= strategy.from_domains;
         if !has_target && settings.db.is_none() {
             let subjects = Database::of_strategy(&strategy, &path, settings.parse_deflines)?;
             self.target = Some(Target::Open(subjects));

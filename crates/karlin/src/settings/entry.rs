@@ -17,8 +17,9 @@ pub const ALL: u8 = u8::MAX;
 /// `rpsblast` and `rpstblastn` take the settings of `blastp` and `blastx`, but for these.
 const NOT_FOR_PROFILES: &str = "task subject subject_loc in_hmm db_soft_mask db_hard_mask matrix \
                                 cut_ga gapopen gapextend word_size threshold miss_rate ungapped \
-                                max_intron_length frameshift import_search_strategy \
-                                export_search_strategy";
+                                max_intron_length frameshift";
+/// `deltablast` takes the settings of `psiblast`, but for these other ways to start.
+const NOT_AFTER_DOMAINS: &str = "in_pssm in_msa msa_master_idx ignore_msa_master phi_pattern";
 
 fn is_listed(names: &str, name: &str) -> bool {
     names.split(' ').any(|listed| listed == name)
@@ -68,6 +69,19 @@ impl<S> Setting<S> {
             "Position-specific scores" | "Search strategies"
         ) && self.programs != PSI
             && !is_listed(OF_LISTS, self.name)
+    }
+
+    /// Whether this setting makes a search `deltablast`.
+    pub fn is_of_domains(&self) -> bool {
+        self.heading == "Scores from domains"
+    }
+
+    /// Whether it suits rounds that start from domains, or else those that do not.
+    pub fn suits_start(&self, from_domains: bool) -> bool {
+        match from_domains {
+            true => !is_listed(NOT_AFTER_DOMAINS, self.name),
+            false => !self.is_of_domains(),
+        }
     }
 
     /// Whether a program takes this setting. `psiblast` is `blastp` in rounds.

@@ -87,6 +87,14 @@ impl Settings {
             options.finder = Finder::Hybrid;
             options.seg = self.seg.flatten();
             options.sum_statistics &= self.sum_stats.is_some();
+        } else if self.ask_for_domains() {
+            // A PSSM can only be rescaled, and deltablast's reports say so.
+            if matches!(
+                options.composition,
+                Composition::Conditional | Composition::Adjust
+            ) {
+                options.composition = Composition::Rescale;
+            }
         } else if options.program() == Program::Tblastn && self.profile_file().is_some() {
             // As in BLAST+, a PSSM gets neither adjustment nor sum statistics unless they are asked for.
             options.composition = self.comp_based_stats.unwrap_or(Composition::Off);

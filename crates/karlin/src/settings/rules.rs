@@ -17,6 +17,7 @@ const CONFLICTS: &[(&str, &str)] = &[
     (LISTS, LISTS),
     ("subject", LISTS),
     ("subject", "db no_taxid_expansion db_soft_mask db_hard_mask"),
+    ("subject", "show_domain_hits"),
     ("db", "subject_loc"),
     ("db_soft_mask", "db_hard_mask"),
     ("matrix", "reward penalty"),
@@ -107,14 +108,30 @@ impl Settings {
 
     /// Refuses the settings of other programs.
     pub(crate) fn check_program(&self, program: Program, in_rounds: bool) -> Result<()> {
-        let is_foreign =
-            |one: &&Setting<_>| one.name != "task" && !one.applies_to(program, in_rounds);
+        let from_domains = in_rounds && self.ask_for_domains();
+        let is_foreign = |one: &&Setting<_>| {
+            one.name != "task"
+                && !(one.applies_to(program, in_rounds) && one.suits_start(from_domains))
+        };
         self.given().find(is_foreign).map_or(Ok(()), |setting| {
-            let (setting, program) = (setting.name, program_name(program, in_rounds));
+            let (setting, program) = (setting.name, self.command_name(program, in_rounds));
             Err(Error::input(format!(
                 "-{setting} does not apply to {program}, which is the program for this search"
             )))
         })
+    }
+
+    /// As [`program_name`], which knows nothing of `deltablast`.
+    pub(crate) fn command_name(&self, program: Program, in_rounds: bool) -> &'static str {
+        match in_rounds && self.ask_for_domains() {
+            true => "deltablast",
+            false => program_name(program, in_rounds),
+        }
+    }
+
+    /// Whether these settings make the rounds those of `deltablast`.
+    pub(crate) fn ask_for_domains(&self) -> bool {
+        self.given().any(Setting::is_of_domains)
     }
 
     /// Whether these settings make a search of proteins with proteins into `psiblast`.

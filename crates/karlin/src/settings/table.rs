@@ -268,6 +268,15 @@ settings! {
         /// Write the scores of every round, to FILE.1, FILE.2 and so on
         save_each_pssm: bool = "", boolean, PSI, Request;
     }
+    "Scores from domains" {
+        /// Make the first round's scores from the query's domains in this database, which
+        /// makeprofiledb -dbtype delta builds. Default: cdd_delta in deltablast
+        rpsdb: Option<String> = "NAME", word, PSI, Request;
+        /// Domains with a lower E-value go into those scores. Default: 0.05
+        domain_inclusion_ethresh: Option<f64> = "X", above_zero, PSI, Request;
+        /// Report each query's domains before its first round
+        show_domain_hits: bool = "", boolean, PSI, Request;
+    }
     "Search strategies" {
         /// Take the queries, the target and the flags from this file, as far as none are given here
         import_search_strategy: Option<PathBuf> = "FILE", Path, ALL, Request;

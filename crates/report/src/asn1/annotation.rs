@@ -18,10 +18,6 @@ impl Writer for SeqAlign {
         }
     }
 
-    fn check(&self, program: Program) -> Result<()> {
-        super::check_program(program)
-    }
-
     fn bytes(&self, mut query: Query) -> Result<Vec<u8>> {
         let (view, subjects) = &query.arranged();
         if subjects.is_empty() {
@@ -47,12 +43,15 @@ fn describe(origin: &Origin, out: &mut Asn1Writer) {
     const HISTORY: &str = "Hist Seqalign";
     let program = origin.options.program();
     let number = match program {
+        _ if origin.domains.is_some() => 14,
         _ if origin.in_rounds => 10,
         Program::Blastn => 1,
-        Program::Blastp | Program::Rpsblast => 2,
-        Program::Blastx | Program::Rpstblastn => 3,
+        Program::Blastp => 2,
+        Program::Blastx => 3,
         Program::Tblastn => 4,
         Program::Tblastx => 5,
+        Program::Rpsblast => 6,
+        Program::Rpstblastn => 7,
     };
     let title = match origin.is_file() {
         true => "n/a".into(),

@@ -10,7 +10,7 @@ use crate::content::{Context, Findings, Name, Needs, Origin, Query};
 use crate::writer::Writer;
 use karlin_core::{Error, Record, Result};
 use karlin_db::{Asn1, Asn1Writer, Bioseq, Database, Ranking, SeqId};
-use karlin_search::{Finder, Program, QueryStatistics};
+use karlin_search::{Finder, QueryStatistics};
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
@@ -38,10 +38,6 @@ impl Writer for NcbiArchiveWriter {
             holds_queries: true,
             ..Needs::default()
         }
-    }
-
-    fn check(&self, program: Program) -> Result<()> {
-        super::check_program(program)
     }
 
     fn prepare(

@@ -96,14 +96,21 @@ impl Export {
         let (origin, options) = (&self.origin, &self.origin.options);
         let program = options.program();
         let is_greedy_service = matches!(options.task, Task::Megablast | Task::DcMegablast);
+        let name = match program {
+            Program::Rpsblast => "blastp",
+            Program::Rpstblastn => "tblastn",
+            _ => program.name(),
+        };
         let service = match queries {
+            _ if program.searches_profiles() => "rpsblast",
+            _ if origin.domains.is_some() => "delta_blast",
             ExportedQueries::Profile(..) => "psi",
             _ if origin.in_rounds => "psi",
             _ if is_greedy_service => "megablast",
             _ => "plain",
         };
         let search = |out: &mut Asn1Writer| {
-            out.named("program").string(program.name());
+            out.named("program").string(name);
             out.named("service").string(service);
             write_queries(queries, program, out);
             match &origin.target {
@@ -138,6 +145,9 @@ impl Export {
         if let Some(evalue) = self.origin.inclusion {
             Value::Real(evalue).write("InclusionThreshold", out);
             Value::count(self.pseudocount).write("PseudoCountWeight", out);
+        }
+        if let Some(domains) = &self.origin.domains {
+            Value::Real(domains.inclusion).write("DomainInclusionThreshold", out);
         }
     }
 
@@ -175,11 +185,12 @@ impl Export {
     }
 
     fn write_format_options(&self, out: &mut Asn1Writer) {
-        if self.origin.in_rounds {
+        if self.origin.numbers_rounds() {
             Value::count(self.rounds).write("Web_StepNumber", out);
         }
         let mut own = parameters::own_flags(&self.origin.options);
         own.extend(self.list_flags.iter().cloned());
+        own.extend((self.origin.domains.iter()).map(|one| ("rpsdb", one.database.clone())));
         match &self.origin.target {
             Target::Database(name) if name.is_ascii() => {}
             Target::Database(name) => own.push(("db", name.clone())),

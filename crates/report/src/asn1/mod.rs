@@ -18,15 +18,3 @@ pub use archive::NcbiArchiveWriter;
 pub use export::{Export, ExportedQueries};
 pub use read_archive::{ArchivedSearch, NcbiArchive};
 pub use strategy::{Strategy, StrategyQueries};
-
-use karlin_core::{Error, Result};
-use karlin_search::Program;
-
-fn check_program(program: Program) -> Result<()> {
-    match program.searches_profiles() {
-        true => Err(Error::input(
-            "-outfmt 8, 9, 11 and 12 are not supported with profiles; use 15, 16 or archive",
-        )),
-        false => Ok(()),
-    }
-}

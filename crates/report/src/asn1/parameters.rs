@@ -18,6 +18,7 @@ const FLAGS: &[(&str, &str)] = &[
     ("CutoffScore", "min_raw_gapped_score"),
     ("DbGeneticCode", "db_gencode"),
     ("DbLength", "dbsize"),
+    ("DomainInclusionThreshold", "domain_inclusion_ethresh"),
     ("EffectiveSearchSpace", "searchsp"),
     ("EvalueThreshold", "evalue"),
     ("GapExtensionCost", "gapextend"),
@@ -78,10 +79,10 @@ const TEMPLATES: [(TemplateKind, &str); 3] = [
 
 /// The flags that NCBI has no parameter for, or none that holds every value. They are stored among
 /// the options of the web page, which BLAST+ passes over. A file can set no other flag.
-pub const OWN_FLAGS: &str = "task db matrix strand threshold window_size xdrop_ungap \
+pub const OWN_FLAGS: &str = "task db rpsdb matrix strand threshold window_size xdrop_ungap \
     off_diagonal_range frameshift scov_hsp_perc top_percent long_query subject_loc searchsp \
     window_masker_db lcase_masking gilist negative_gilist seqidlist negative_seqidlist taxids negative_taxids \
-    taxidlist negative_taxidlist no_taxid_expansion";
+    taxidlist negative_taxidlist no_taxid_expansion domain_overlap";
 pub const OWN_PREFIX: &str = "karlin ";
 
 pub enum Value {
@@ -213,6 +214,8 @@ pub fn of_options(options: &Options) -> Vec<(&'static str, Value)> {
         ),
     ];
     all.extend((optional.into_iter()).filter_map(|(name, value)| Some((name, value?))));
+    // A database of profiles brings its word hits.
+    all.retain(|one| !(program.searches_profiles() && one.0.starts_with("Word")));
     all
 }
 
@@ -306,6 +309,7 @@ pub fn own_flags(options: &Options) -> Vec<Flag> {
         ("frameshift", given(options.frameshift)),
         ("scov_hsp_perc", unusual(options.min_subject_coverage, 0.0)),
         ("top_percent", given(options.top_percent)),
+        ("domain_overlap", given(options.domain_overlap)),
         ("long_query", given(options.long_query)),
         (
             "subject_loc",

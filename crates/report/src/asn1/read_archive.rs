@@ -10,7 +10,7 @@ use karlin_core::alphabet::protein;
 use karlin_core::translate::GeneticCode;
 use karlin_core::{Error, Frame, Molecule, Record, Result};
 use karlin_db::{Asn1Text, Asn1Value, Bioseq, Database, Defline, SeqId};
-use karlin_search::{Hit, Hsp, Options, QueryResult, QueryStatistics};
+use karlin_search::{Hit, Hsp, Options, Program, QueryResult, QueryStatistics};
 use karlin_stats::Gumbel;
 use std::collections::{HashMap, HashSet};
 use std::io::BufRead;
@@ -335,6 +335,10 @@ impl<'a> Subjects<'a> {
         for (&a, &b) in pairs {
             least += usize::from(a == b && is_plain(a));
             most += usize::from(a == b || !is_plain(a) || !is_plain(b));
+        }
+        // BLAST+'s rpstblastn counts the identities of other letters than those that it aligned.
+        if program == Program::Rpstblastn {
+            return Ok(Some((0, oid, hsp)));
         }
         // Masked letters may not have been counted.
         let is_masked = !self.search.masks.is_empty() || self.options.subject_hard_mask.is_some();

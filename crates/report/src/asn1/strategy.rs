@@ -13,6 +13,8 @@ use std::path::Path;
 pub struct Strategy {
     pub task: Task,
     pub in_rounds: bool,
+    /// Whether it is `deltablast`.
+    pub from_domains: bool,
     pub queries: StrategyQueries,
     /// The sequences that are searched, unless the flags name a database.
     pub subjects: Vec<Bioseq>,
@@ -59,8 +61,7 @@ impl Strategy {
             search.need_field("program")?,
             search.need_field("service")?.text(),
         );
-        let is_known = matches!(&*service, "plain" | "megablast" | "psi");
-        let Some(program) = Program::named(&name.text()).filter(|_| is_known) else {
+        let Some(program) = program_of(&name.text(), &service) else {
             let name = name.text();
             return Err(search.fault(format!(
                 "karlin cannot read a search by the program '{name:.20}' and the service '{service:.20}'"
@@ -123,7 +124,9 @@ impl Strategy {
             flags.push(("lcase_masking", "true".into()));
         }
         let rounds = extras.remove("Web_StepNumber");
-        let in_rounds = program == Program::Blastp && (service == "psi" || rounds.is_some());
+        let from_domains = service == "delta_blast";
+        let in_rounds =
+            program == Program::Blastp && (service == "psi" || from_domains || rounds.is_some());
         flags.extend(
             rounds
                 .filter(|_| in_rounds)
@@ -139,6 +142,7 @@ impl Strategy {
         Ok(Self {
             task,
             in_rounds,
+            from_domains,
             queries,
             subjects,
             subject_file: extras.remove("subject"),
@@ -146,6 +150,16 @@ impl Strategy {
             unknown,
             has_own_names: extras.contains_key("own_names"),
         })
+    }
+}
+
+fn program_of(name: &str, service: &str) -> Option<Program> {
+    match (name, service) {
+        (_, "plain" | "megablast" | "psi") => Program::named(name),
+        ("blastp", "delta_blast") => Some(Program::Blastp),
+        ("blastp", "rpsblast") => Some(Program::Rpsblast),
+        ("tblastn" | "blastx", "rpsblast") => Some(Program::Rpstblastn),
+        _ => None,
     }
 }
 

@@ -10,7 +10,7 @@ use karlin_core::mask::merged;
 use karlin_core::translate::GeneticCode;
 use karlin_db::{Database, Defline};
 use karlin_search::sites::Pam;
-use karlin_search::{Hit, Hsp, QueryResult};
+use karlin_search::{Hit, Hsp, QueryResult, Round};
 use rayon::prelude::*;
 use std::sync::Arc;
 
@@ -25,6 +25,8 @@ pub struct Gatherer<'a> {
     accessions: Arc<[Option<String>]>,
     /// See [`Needs::flank`](super::Needs::flank).
     pub flank: Option<usize>,
+    /// The database of the domains that `deltablast` reports.
+    pub domains: Option<&'a Database>,
 }
 
 impl<'a> Gatherer<'a> {
@@ -41,10 +43,27 @@ impl<'a> Gatherer<'a> {
             pam: origin.sites.as_ref().and_then(|rules| rules.pam.clone()),
             accessions: origin.accessions.clone(),
             flank: None,
+            domains: None,
         })
     }
 
     pub fn findings(&self, result: QueryResult) -> Result<Findings> {
+        if let Some(database) = self.domains
+            && result.round.as_ref().is_some_and(Round::is_of_domains)
+        {
+            let of_domains = Self {
+                database,
+                is_file: false,
+                is_streamed: false,
+                code: self.code.clone(),
+                mask_algorithm: None,
+                pam: None,
+                accessions: Arc::default(),
+                flank: None,
+                domains: None,
+            };
+            return of_domains.findings(result);
+        }
         let oids: Vec<_> = result.hits.iter().map(|hit| hit.oid).collect();
         let hits = result.hits.into_par_iter().with_min_len(SUBJECTS_PER_TASK);
         let subject = |(index, hit)| {

@@ -23,5 +23,5 @@ pub use layout::{AlignmentOrder, Layout, SubjectOrder};
 pub use list::{is_clear_locus, refilter, shorten};
 pub use name::{Name, query_defline};
 pub use order::Query;
-pub use origin::{Origin, Target};
+pub use origin::{DomainOrigin, Origin, Part, Target};
 pub use view::{Context, Needs, QueryView};

@@ -36,6 +36,9 @@ pub struct Origin {
     /// The E-value below which a round of `psiblast` includes a subject. Older archives lack it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub inclusion: Option<f64>,
+    /// Where the first round's scores came from, if the search is `deltablast`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub domains: Option<DomainOrigin>,
     /// What counts as a site, if the HSPs are sites.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub sites: Option<Rules>,
@@ -56,6 +59,35 @@ pub struct Origin {
     pub(crate) slopes: Option<Slopes>,
 }
 
+/// The search of domains with which `deltablast` starts.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct DomainOrigin {
+    pub(crate) database: String,
+    /// The E-value below which a domain counts.
+    pub(crate) inclusion: f64,
+    /// Whether one round was asked for, which reports then do not number.
+    pub(crate) has_one_round: bool,
+    /// The parts of that database, if its hits are reported too.
+    #[serde(skip)]
+    pub(crate) parts: Vec<Part>,
+}
+
+impl DomainOrigin {
+    pub fn new(database: String, inclusion: f64, has_one_round: bool) -> Self {
+        Self {
+            database,
+            inclusion,
+            has_one_round,
+            parts: Vec::new(),
+        }
+    }
+
+    /// Has the head and the foot of a report describe the database of domains too.
+    pub fn show(&mut self, database: &Database) {
+        self.parts = database.parts().iter().map(Part::from).collect();
+    }
+}
+
 /// One of the databases that were searched together.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Part {
@@ -70,6 +102,14 @@ pub struct Part {
 pub struct Slopes {
     pub ungapped: [f64; 2],
     pub gapped: [f64; 3],
+}
+
+impl Part {
+    /// The sequences and letters of several.
+    pub(crate) fn total(parts: &[Self]) -> (u64, u64) {
+        let sum = |of: fn(&Self) -> u64| parts.iter().map(of).fold(0, u64::saturating_add);
+        (sum(|part| part.sequences), sum(|part| part.letters))
+    }
 }
 
 impl From<&karlin_db::Part> for Part {
@@ -140,6 +180,7 @@ impl Origin {
             has_own_names: false,
             files: Vec::new(),
             inclusion: None,
+            domains: None,
             sites: None,
             is_narrowed: false,
             is_streamed: false,
@@ -188,12 +229,18 @@ impl Origin {
 
     /// The sequences and letters of all the parts.
     pub(crate) fn size(&self) -> (u64, u64) {
-        let sum = |of: fn(&Part) -> u64| self.parts.iter().map(of).fold(0, u64::saturating_add);
-        (sum(|part| part.sequences), sum(|part| part.letters))
+        Part::total(&self.parts)
+    }
+
+    /// Whether reports give the numbers of the rounds.
+    pub(crate) fn numbers_rounds(&self) -> bool {
+        self.in_rounds && !self.domains.as_ref().is_some_and(|one| one.has_one_round)
     }
 
     pub(crate) fn program_name(&self) -> &'static str {
-        if self.in_rounds {
+        if self.domains.is_some() {
+            "deltablast"
+        } else if self.in_rounds {
             "psiblast"
         } else {
             self.options.program().name()

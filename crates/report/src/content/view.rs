@@ -116,6 +116,17 @@ impl<'a> QueryView<'a> {
         }
     }
 
+    /// Whether the subjects are the domains that `deltablast` found.
+    pub fn is_of_domains(&self) -> bool {
+        self.round.is_some_and(|round| round.is_of_domains())
+    }
+
+    /// The number of the round, where BLAST+'s text and tables give it.
+    pub fn shown_round(&self) -> Option<usize> {
+        let is_shown = self.context.origin.numbers_rounds() && !self.is_of_domains();
+        self.round.filter(|_| is_shown).map(|round| round.number)
+    }
+
     /// The line that follows the last round of a `psiblast` search that converged.
     pub fn convergence_line(&self) -> Option<&'static str> {
         self.round?.converged.then_some("\nSearch has CONVERGED!\n")

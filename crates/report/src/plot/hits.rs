@@ -52,6 +52,9 @@ impl<'a> DotPlot<'a> {
 
     /// A query's later round takes the place of the one before.
     pub fn add(&mut self, result: &QueryResult) {
+        if (result.round.as_ref()).is_some_and(|round| round.is_of_domains()) {
+            return;
+        }
         if result.round.as_ref().is_some_and(|round| round.number > 1) {
             self.drawn.retain(|drawn| drawn.query.number < self.queries);
         } else {

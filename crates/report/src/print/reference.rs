@@ -12,3 +12,11 @@ pub const COMPOSITION: &str = "Alejandro A. Sch&auml;ffer, L. Aravind, Thomas L.
     Shavirin, John L. Spouge, Yuri I. Wolf, Eugene V. Koonin, and Stephen F. Altschul (2001), \
     \"Improving the accuracy of PSI-BLAST protein database searches with composition-based \
     statistics and other refinements\", Nucleic Acids Res. 29:2994-3005.";
+
+pub const ADJUSTMENT: &str = "Stephen F. Altschul, John C. Wootton, E. Michael Gertz, Richa \
+    Agarwala, Aleksandr Morgulis, Alejandro A. Schaffer, and Yi-Kuo Yu (2005) \"Protein database \
+    searches using compositionally adjusted substitution matrices\", FEBS J. 272:5101-5109.";
+
+pub const DELTA: &str = "Grzegorz M. Boratyn, Alejandro A. Schaffer, Richa Agarwala, Stephen F. \
+    Altschul, David J. Lipman and Thomas L. Madden (2012) \"Domain enhanced lookup time \
+    accelerated BLAST\", Biology Direct 7:12.";

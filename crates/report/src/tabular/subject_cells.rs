@@ -69,7 +69,12 @@ pub fn write(
         SubjectField::AllTitles => *out += &joined(&title),
         SubjectField::Taxon(kind) => *out += &taxa(view, subject.taxid(), kind)?,
         SubjectField::AllTaxa(kind) => *out += &taxa(view, all_taxids(view, subject), kind)?,
-        SubjectField::File => *out += &origin.file_of(subject.oid),
+        SubjectField::File => match &origin.domains {
+            Some(domains) if view.is_of_domains() => {
+                *out += &crate::print::printable(&domains.database)
+            }
+            _ => *out += &origin.file_of(subject.oid),
+        },
         SubjectField::Length => number::integer(out, subject.length as u64),
         SubjectField::QueryCoverage => {
             let covered = subject.query_covered(view.length());

@@ -214,8 +214,8 @@ impl Table {
     fn write_comments(&self, view: &QueryView, subjects: &[Subject], out: &mut String) {
         let Context { origin, .. } = view.context;
         put!(out, "# {}\n", origin.program_version());
-        if let Some(round) = view.round {
-            put!(out, "# Iteration: {}\n", round.number);
+        if let Some(round) = view.shown_round() {
+            put!(out, "# Iteration: {round}\n");
         }
         put!(out, "# Query: {}\n", view.title_line());
         let database = match &origin.target {

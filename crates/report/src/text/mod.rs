@@ -63,8 +63,12 @@ impl Writer for Text {
     fn write(&self, mut query: Query, out: &mut String) -> Result<()> {
         let (view, subjects) = &query.arranged();
         let markup = self.markup;
-        if let Some(round) = view.round {
-            put!(out, "Results from round {}\n", round.number);
+        out.extend(
+            view.is_of_domains()
+                .then_some("Results from domain search\n"),
+        );
+        if let Some(round) = view.shown_round() {
+            put!(out, "Results from round {round}\n");
         }
         *out += "\n\n";
         markup.bold("Query=", out);

@@ -2,13 +2,18 @@
 //! parameters.
 
 use super::wrap;
-use crate::content::{Origin, QueryView};
+use crate::content::{Origin, Part, QueryView};
 use crate::print::{number, put, reference};
 use karlin_search::{Program, Task};
 use karlin_stats::Gumbel;
 
 pub fn write_head(origin: &Origin, out: &mut String) {
     *out += "\n\n\n";
+    if origin.domains.is_some() {
+        let line = format!("Reference for DELTA-BLAST: {}", reference::DELTA);
+        wrap::paragraph(&line, out);
+        *out += "\n\n";
+    }
     let paper = match origin.options.task {
         Task::Megablast | Task::DcMegablast => reference::GREEDY,
         _ => reference::GAPPED,
@@ -16,17 +21,39 @@ pub fn write_head(origin: &Origin, out: &mut String) {
     let version = env!("CARGO_PKG_VERSION");
     let paper = paper.replace("&auml;", "a");
     wrap::paragraph(&format!("Reference: karlin {version}, after {paper}"), out);
-    if origin.options.program() == Program::Blastp {
+    if origin.domains.is_some() {
+        *out += "\n\n";
+        let paper = reference::ADJUSTMENT;
+        let line = format!("Reference for compositional score matrix adjustment: {paper}");
+        wrap::paragraph(&line, out);
+    } else if origin.options.program() == Program::Blastp {
         *out += "\n\n";
         let paper = reference::COMPOSITION.replace("&auml;", "a");
         let line = format!("Reference for composition-based statistics: {paper}");
         wrap::paragraph(&line, out);
     }
-    *out += "\n\n\nDatabase: ";
-    let titles: Vec<_> = origin.parts.iter().map(|part| &*part.title).collect();
+    *out += "\n\n\n";
+    if let parts @ [_, ..] = domain_parts(origin) {
+        *out += "\n\nConserved Domain ";
+        write_total(parts, None, out);
+    }
+    write_total(&origin.parts, origin.mask.as_ref(), out);
+}
+
+/// The parts of the database of domains, if the report has its hits.
+fn domain_parts(origin: &Origin) -> &[Part] {
+    origin
+        .domains
+        .as_ref()
+        .map_or(&[], |domains| &domains.parts)
+}
+
+fn write_total(parts: &[Part], mask: Option<&(String, String)>, out: &mut String) {
+    *out += "Database: ";
+    let titles: Vec<_> = parts.iter().map(|part| &*part.title).collect();
     wrap::paragraph(&titles.join("; "), out);
-    write_mask(origin, "", out);
-    let (sequences, letters) = origin.size();
+    write_mask(mask, "", out);
+    let (sequences, letters) = Part::total(parts);
     let [sequences, letters] = [sequences, letters].map(number::with_commas);
     *out += &format!(
         "{:11}{sequences} sequences; {letters} total letters\n\n",
@@ -34,17 +61,25 @@ pub fn write_head(origin: &Origin, out: &mut String) {
     );
 }
 
-pub fn write_foot(origin: &Origin, out: &mut String) {
-    *out += "\n\n";
-    for part in &origin.parts {
+fn write_parts(parts: &[Part], mask: Option<&(String, String)>, out: &mut String) {
+    for part in parts {
         let [sequences, letters] = [part.sequences, part.letters].map(number::with_commas);
         *out += "  Database: ";
         wrap::paragraph(&part.title, out);
-        write_mask(origin, "  ", out);
+        write_mask(mask, "  ", out);
         put!(out, "    Posted date:  {}\n", part.date);
         put!(out, "  Number of letters in database: {letters}\n");
         put!(out, "  Number of sequences in database:  {sequences}\n\n");
     }
+}
+
+pub fn write_foot(origin: &Origin, out: &mut String) {
+    *out += "\n\n";
+    if let parts @ [_, ..] = domain_parts(origin) {
+        *out += "Conserved Domain";
+        write_parts(parts, None, out);
+    }
+    write_parts(&origin.parts, origin.mask.as_ref(), out);
     let options = &origin.options;
     let mut extend = f64::from(options.gap_extend);
     if options.program() == Program::Blastn {
@@ -72,8 +107,8 @@ pub fn write_foot(origin: &Origin, out: &mut String) {
     }
 }
 
-fn write_mask(origin: &Origin, indent: &str, out: &mut String) {
-    if let Some((name, settings)) = &origin.mask {
+fn write_mask(mask: Option<&(String, String)>, indent: &str, out: &mut String) {
+    if let Some((name, settings)) = mask {
         put!(out, "{indent}Masked using: '{name}'");
         out.extend((!settings.is_empty()).then(|| format!(", options: '{settings}'")));
         out.push('\n');

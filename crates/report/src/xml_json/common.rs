@@ -15,6 +15,7 @@ pub fn write_program(origin: &Origin, doc: &mut Serializer) {
     doc.text("program", origin.program_name());
     doc.text("version", &origin.program_version());
     let paper = match origin.options.task {
+        _ if origin.domains.is_some() => reference::DELTA,
         _ if origin.in_rounds => reference::COMPOSITION,
         Task::Megablast => reference::GREEDY,
         _ => reference::GAPPED,

@@ -3,6 +3,7 @@
 
 pub mod ascii;
 pub mod checkpoint;
+mod delta;
 pub mod query;
 pub mod rounds;
 pub mod scoremat;

@@ -98,11 +98,23 @@ impl Search<'_> {
         &self,
         queries: impl Iterator<Item = Result<Record>>,
         rounds: &Rounds,
+        sink: impl FnMut(History) -> Result<()>,
+    ) -> Result<()> {
+        self.run_rounds_of(queries.map(|record| Ok((record?, None))), rounds, sink)
+    }
+
+    /// The same for queries that all come with the scores of their first round, or all without.
+    pub(super) fn run_rounds_of(
+        &self,
+        queries: impl Iterator<Item = Result<(Record, Option<ProfileQuery>)>>,
+        rounds: &Rounds,
         mut sink: impl FnMut(History) -> Result<()>,
     ) -> Result<()> {
         /// Searches that run until they converge seldom take more.
         const USUAL_ROUNDS: usize = 10;
-        let query = |(record, number): (Result<_>, _)| Ok(QueryRounds::new(number, record?, None));
+        let query = |(start, number): (Result<_>, _)| {
+            start.map(|(record, profile)| QueryRounds::new(number, record, profile))
+        };
         let mut queries = queries.fuse().zip(1..).map(query);
         // Every round of a batch is in memory until its last query is done.
         let held = if rounds.most == 0 {

@@ -5,7 +5,7 @@ use karlin_core::alphabet::CODES;
 use karlin_core::alphabet::protein::{GAP, LETTERS};
 use karlin_core::scoring::FORBIDDEN;
 use karlin_core::{Molecule, Result};
-use karlin_db::{Asn1Text, Asn1Value as Value, Bioseq};
+use karlin_db::{Asn1Text, Asn1Value as Value, Bioseq, Counts};
 use karlin_stats::pssm::Shares;
 use std::path::Path;
 
@@ -13,6 +13,7 @@ pub(super) const KIND: &str = "PssmWithParameters";
 
 /// A PSSM in a file, whose lists are parsed when they are asked for.
 pub struct Scoremat<'a> {
+    whole: Value<'a>,
     /// The whole of it, then its sequence, and then its scores with their statistics.
     pub pssm: Value<'a>,
     pub query: Value<'a>,
@@ -59,6 +60,7 @@ impl<'a> Scoremat<'a> {
             return Err(width.fault(format!("numColumns is not the query's length, {length}")));
         }
         Ok(Self {
+            whole,
             pssm,
             query,
             final_data: pssm.get("finalData"),
@@ -82,9 +84,42 @@ impl<'a> Scoremat<'a> {
     }
 
     pub fn frequencies(&self) -> Result<Option<Vec<Shares>>> {
-        let Some(list) = self.pssm.get("freqRatios") else {
-            return Ok(None);
+        let list = self.pssm.get("freqRatios");
+        list.map(|list| self.shares(list)).transpose()
+    }
+
+    /// What was seen at each position. CDD's files hold this, and those of `psiblast` do not.
+    pub fn counts(&self) -> Result<Vec<Counts>> {
+        let need = |name: &str| {
+            let cause = format!("-dbtype delta needs the field {name}, which CDD's PSSMs have");
+            self.pssm.get(name).ok_or_else(|| self.pssm.fault(cause))
         };
+        let shares = self.shares(need("weightedResFreqsPerPos")?)?;
+        let others = need("numIndeptObsr")?.numbers(3 * self.letters.len())?;
+        // The file counts the observations beside the first.
+        let counts = |(shares, others)| Counts {
+            shares,
+            observations: real(others) + 1.0,
+        };
+        Ok((shares.into_iter().zip(others.chunks(3)).map(counts)).collect())
+    }
+
+    /// The first and the last position of each conserved block.
+    pub fn blocks(&self) -> Result<Vec<[i64; 2]>> {
+        let blocks = (self.whole.get("constraints")).and_then(|part| part.field("blocks"));
+        let cause = "-dbtype cobalt needs the field blocks, which CDD's PSSMs have";
+        let ends = |block: Value| {
+            let place = |name| block.need_field(name)?.integer();
+            Ok([place("start")?, place("stop")?])
+        };
+        (blocks
+            .ok_or_else(|| self.whole.fault(cause))?
+            .items()
+            .map(ends))
+        .collect()
+    }
+
+    fn shares(&self, list: Value) -> Result<Vec<Shares>> {
         let parts = list.numbers(3 * self.codes * self.letters.len())?;
         let rows = self.rows::<_, CODES>(&Vec::from_iter(parts.chunks(3).map(real)), 0.0);
         for (position, row) in (1..).zip(&rows) {
@@ -92,7 +127,7 @@ impl<'a> Scoremat<'a> {
                 return Err(list.fault(format!("position {position} has the frequency {chance}")));
             }
         }
-        Ok(Some(rows))
+        Ok(rows)
     }
 
     pub fn scores(&self) -> Result<Option<Vec<[i32; LETTERS.len()]>>> {

@@ -2,10 +2,12 @@
 //! (Altschul et al. 1997, 2009; Schäffer et al. 2001).
 
 mod columns;
+mod domains;
 mod rescale;
 mod scaled;
 mod stack;
 
+pub use domains::PooledCounts;
 pub use rescale::Rescaler;
 pub use stack::{ABSENT, StackedAlignment};
 
@@ -162,17 +164,30 @@ impl PssmMaker {
         let (background, mut observed) = (&self.background.0, evidence.weights);
         let gap = std::mem::take(&mut observed[usize::from(GAP)]);
         standard().for_each(|a| observed[a] += gap * background[a]);
-        let observations = self.observations(evidence);
-        let pseudocounts = recipe
-            .pseudocount
-            .or_else(|| self.pseudocounts(&observed, observations));
+        let (frequencies, pseudocounts) =
+            self.blend(&observed, self.observations(evidence), recipe.pseudocount);
+        let relative_weight = (1.0 - gap) / pseudocounts * (evidence.mean_distinct - 1.0).max(0.0);
+        (
+            frequencies,
+            Basis {
+                observed,
+                relative_weight,
+            },
+        )
+    }
+
+    /// The letters seen, blended with those that the matrix suggests; and the weight of the latter,
+    /// unless that is `fixed`.
+    fn blend(&self, observed: &Shares, observations: f64, fixed: Option<f64>) -> (Shares, f64) {
+        let background = &self.background.0;
+        let pseudocounts = fixed.or_else(|| self.pseudocounts(observed, observations));
         let (observations, pseudocounts) =
             pseudocounts.map_or((0.0, 30.0), |count| (observations, count));
         let mut suggested = [0.0; CODES];
         for (odds, &weight) in self
             .odds
             .iter()
-            .zip(&observed)
+            .zip(observed)
             .filter(|&(_, &weight)| weight > 0.0)
         {
             suggested
@@ -185,14 +200,7 @@ impl PssmMaker {
             let both = observations * observed[a] + pseudocounts * suggested[a] * background[a];
             frequencies[a] = both / (observations + pseudocounts);
         }
-        let relative_weight = (1.0 - gap) / pseudocounts * (evidence.mean_distinct - 1.0).max(0.0);
-        (
-            frequencies,
-            Basis {
-                observed,
-                relative_weight,
-            },
-        )
+        (frequencies, pseudocounts)
     }
 
     /// The scores of the twenty amino acids at each position, [`FINE`] times too large.

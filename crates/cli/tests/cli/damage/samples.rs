@@ -62,6 +62,19 @@ pub const KINDS: &[Kind] = &[
         ],
     },
     Kind {
+        name: "domain-counts",
+        files: &["c.wcounts", "c.obsr"],
+        commands: &["deltablast -query query.fa -db p -rpsdb c -outfmt 6 -num_threads 1"],
+    },
+    Kind {
+        name: "counted-pssms",
+        files: &["counted.smp"],
+        commands: &[
+            "makeprofiledb -in counted.txt -dbtype delta -out new -num_threads 1",
+            "makeprofiledb -in counted.txt -dbtype cobalt -out new -num_threads 1",
+        ],
+    },
+    Kind {
         name: "aliases",
         files: &["alias.pal", "ids.bsl"],
         commands: &[
@@ -131,7 +144,7 @@ pub const KINDS: &[Kind] = &[
     },
     Kind {
         name: "ncbi-archives",
-        files: &["blastp.asn", "tblastx.asn"],
+        files: &["blastp.asn", "tblastx.asn", "rpsblast.asn"],
         commands: &[
             "blast_formatter -archive FILE -num_threads 1",
             "blast_formatter -archive FILE -outfmt 11 -num_threads 1",
@@ -166,7 +179,33 @@ const BUILDS: &[&str] = &[
     "blastn -query dna.fa -subject dna.fa -export_search_strategy strategy.asn -out rows",
     "psiblast -query query.fa -db p -num_iterations 2 -out_pssm query.pssm -out rounds",
     "makeprofiledb -in pssms.txt -out d",
+    "makeprofiledb -in counted.txt -dbtype delta -out c",
+    "rpsblast -query query.fa -db d -outfmt 11 -out rpsblast.asn",
 ];
+
+/// A PSSM of the start of the query, with the counts and the blocks that CDD's have.
+fn counted() -> String {
+    let letters = &FIRST[..20];
+    let share = |own: char| {
+        "-ABCDEFGHIKLMNPQRSTVWXYZU*OJ"
+            .chars()
+            .map(move |letter| match letter {
+                _ if letter == own => "{62,10,-2}",
+                '-' | 'B' | 'X' | 'Z' | 'U' | '*' | 'O' | 'J' => "{0,10,0}",
+                _ => "{2,10,-2}",
+            })
+    };
+    let shares = Vec::from_iter(letters.chars().flat_map(share)).join(",");
+    let observations = [["{9,10,0}"; 10], ["{7,10,0}"; 10]].concat().join(",");
+    format!(
+        "PssmWithParameters ::= {{ pssm {{ numRows 28, numColumns 20,\n\
+         query seq {{ id {{ local str \"c\" }}, descr {{ title \"c, counted\" }},\n\
+         inst {{ repr raw, mol aa, length 20, seq-data ncbieaa \"{letters}\" }} }},\n\
+         intermediateData {{ weightedResFreqsPerPos {{ {shares} }},\nfreqRatios {{ {shares} }},\n\
+         numIndeptObsr {{ {observations} }} }} }},\n\
+         params {{ constraints {{ nblocks 1, blocks {{ {{ start 2, stop 9 }} }} }} }} }}\n"
+    )
+}
 
 /// A profile HMM of three positions.
 fn model() -> String {
@@ -200,6 +239,8 @@ pub fn lay_out(folder: &Path, run: impl Fn(&str)) {
         ("reads.fq", "@a 1\nACGTAC\ngtNN\n+\nIIIIII\n@III\n@b\nAC\n+b\n>I\n".into()),
         ("model.hmm", model()),
         ("pssms.txt", "query.pssm\n".into()),
+        ("counted.smp", counted()),
+        ("counted.txt", "counted.smp\n".into()),
         ("ids.txt", "P12345\n".into()),
         ("taxids.txt", "one 9606\nU12345.1\t562\n".into()),
         ("alias.pal", "TITLE t\nDBLIST p \"p\"\nSEQIDLIST ids.bsl\nNSEQ 1\nLENGTH 59\nFIRST_OID 1\nLAST_OID 2\n".into()),
@@ -213,7 +254,7 @@ pub fn lay_out(folder: &Path, run: impl Fn(&str)) {
     }
     BUILDS.iter().for_each(|command| run(command));
     // Without checksums, as from BLAST+, damage gets as far as the parsers.
-    for name in ["p.pin", "n.nin", "d.pin"] {
+    for name in ["p.pin", "n.nin", "d.pin", "c.pin"] {
         let index = fs::read(folder.join(name)).unwrap();
         let table = index.windows(7).position(|bytes| bytes == b"karlin\0");
         fs::write(folder.join(name), &index[..table.unwrap()]).unwrap();

@@ -60,6 +60,7 @@ impl BuildProfiles {
             scores,
             frequencies,
             k,
+            extra: Default::default(),
             threshold: ((self.threshold * f64::from(scale)) as i32).max(1),
         })
     }

@@ -1,6 +1,9 @@
 //! Many subjects side by side: each lane of a vector runs through one after another.
 
-use crate::lanes::{PADDING, shuffle_index};
+use crate::lanes::shuffle_index;
+use karlin_core::alphabet::CODES;
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 
 /// The columns that a kernel takes at once. A subject starts at a multiple of this.
 pub(crate) const STEP: usize = 4;
@@ -24,19 +27,30 @@ impl Streams {
     /// Gives each of the `chosen` sequences to the lane that is free first. Lanes come out
     /// most even if the longest are first.
     pub fn new(lanes: usize, sequences: &[&[u8]], chosen: impl Iterator<Item = usize>) -> Self {
-        let mut steps_taken = vec![0; lanes];
+        let indices = std::array::from_fn(|code| shuffle_index(code as u8));
+        Self::recoded(lanes, sequences, chosen, &indices)
+    }
+
+    /// The same with these `indices` for the codes. The last is the padding.
+    pub fn recoded(
+        lanes: usize,
+        sequences: &[&[u8]],
+        chosen: impl Iterator<Item = usize>,
+        indices: &[u8; CODES],
+    ) -> Self {
+        let mut free = BinaryHeap::from_iter((0..lanes).map(|lane| Reverse((0, lane))));
         let (mut letters, mut endings) = (Vec::new(), Vec::new());
         for subject in chosen {
-            let lane = (0..lanes)
-                .min_by_key(|&lane| steps_taken[lane])
-                .unwrap_or(0);
-            let start = steps_taken[lane] * STEP * lanes + lane;
-            steps_taken[lane] += sequences[subject].len().div_ceil(STEP).max(1);
-            letters.resize(letters.len().max(steps_taken[lane] * STEP * lanes), PADDING);
-            for (column, &code) in sequences[subject].iter().enumerate() {
-                letters[start + column * lanes] = shuffle_index(code);
+            let Reverse((steps_taken, lane)) = &mut *free.peek_mut().expect("there are lanes");
+            let (start, lane) = (*steps_taken * STEP * lanes, *lane);
+            *steps_taken += sequences[subject].len().div_ceil(STEP).max(1);
+            let length = letters.len().max(*steps_taken * STEP * lanes);
+            letters.resize(length, indices[CODES - 1]);
+            let columns = letters[start..].chunks_exact_mut(lanes);
+            for (column, &code) in columns.zip(sequences[subject]) {
+                column[lane] = indices[usize::from(code) % CODES];
             }
-            let step = steps_taken[lane] - 1;
+            let step = *steps_taken - 1;
             endings.push(Ending {
                 step,
                 lane,

@@ -107,12 +107,16 @@ tuned! {
     BAND_WIDENING_MARGINS = 2.0;
     /// Bits. How far below the cutoff of an ungapped HSP a chain of `-task fasta` may score.
     FASTA_ALLOWANCE_BITS = 2.5;
-    /// The share of unrelated subjects that the Smith-Waterman prefilter of a hybrid search passes.
-    HYBRID_PASSING_SHARE = 0.015;
+    /// The share of unrelated subjects that the gap-free filter of a hybrid search passes.
+    HYBRID_PASSING_SHARE = 0.05;
     /// It passes at least this many times as many as the E-value limit allows.
     HYBRID_PASSING_MARGIN = 20.0;
-    /// Nats. What fitting the odds to a subject may add to its hybrid score.
-    HYBRID_LARGEST_RISE = 0.7;
+    /// Nats. What the letters that a subject suggests may add to its hybrid score.
+    HYBRID_LARGEST_RISE = 0.5;
+    /// Nats. What the paths that end elsewhere than at the peak may add to the score of a domain.
+    FORWARD_OVER_PEAK = 3.0;
+    /// A subject whose best domain has this chance is searched for more, whatever the E-value limit.
+    FORWARD_PASSING_CHANCE = 0.003;
 }
 
 // Raising any of these finds less.
@@ -122,15 +126,13 @@ tuned! {
     DNA_BANDED_CUTOFF_RATIO = 1.6;
     /// Bits. What a chain of `-task fasta` pays for each joint. A higher number takes less time.
     FASTA_JOINT_BITS = 9.0;
-    /// The factor on the hybrid E-values of a profile. Unrelated proteins share parts of a fold's
-    /// pattern, and on SCOPe match a PSSM about this many times as often as random sequences do.
-    HYBRID_PROFILE_EXCESS = 2.0;
 }
 
 tuned! {
-    /// Letters of the background that are blended into a subject's composition in a hybrid search.
-    /// More find more in short subjects, and admit more chance hits between biased ones.
-    HYBRID_BACKGROUND_LETTERS = 250.0;
+    /// The power of the predicted odds in the sensitive tasks. Lower suits more distant relatives.
+    SENSITIVE_SHARPNESS = 0.9;
+    /// The chance that a gap goes on, in those tasks.
+    SENSITIVE_GAP_EXTENSION = 0.68;
 }
 
 // The seeds of the rapid tasks. Raising any of these finds less, and takes less time.

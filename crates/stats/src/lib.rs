@@ -6,17 +6,20 @@
 //! [simulation](simulate).
 
 pub mod composition;
+pub mod context;
 mod data;
 mod edge;
+pub mod forward;
 mod frequencies;
 mod gumbel;
 pub mod hybrid;
 mod log_odds;
 pub mod melting;
-mod neighbours;
+mod network;
 pub mod pssm;
 mod published;
 pub mod random;
+pub mod reference;
 mod scheme;
 pub mod seeds;
 pub mod simulate;
@@ -32,7 +35,6 @@ pub use frequencies::{Frequencies, count_codes, standard_codes, standard_pairs};
 pub use gumbel::{Gumbel, chance_of_at_least, chance_of_exactly, pvalue};
 pub use karlin_align::pair_hmm::PairTable;
 pub use log_odds::{PairFrequencies, count_clustered_pairs};
-pub use neighbours::Neighbours;
 pub use published::{frequency_ratios, is_builtin, joint_probabilities};
 pub use scheme::Scheme;
 pub use sums::{Spacing, SumSpace, sum_probability};

@@ -1,5 +1,6 @@
 //! A query as a position-specific model, and its exact hybrid score against one subject.
 
+use super::{Chances, Sums, log_sum};
 use crate::pair_hmm::{PairHmm, Steps};
 use crate::scale::{Scale, flushed};
 use karlin_core::alphabet::{CODES, protein};
@@ -12,6 +13,37 @@ pub struct Node {
     /// How much likelier each subject code is here than by chance.
     pub odds: [f64; CODES],
     pub steps: Steps,
+}
+
+impl Node {
+    pub const STOP_ODDS: f64 = 0.02;
+    /// Just under 1, so that no alignment runs on through unknown letters.
+    const UNKNOWN_ODDS: f64 = 0.75;
+
+    /// From odds of the twenty amino acids, which are scaled to average 1 over the background.
+    pub fn new(standard: [f64; 20], background: &[f64; CODES], steps: Steps) -> Self {
+        let mut odds = [0.0; CODES];
+        odds[..protein::LETTERS.len()].fill(Self::UNKNOWN_ODDS);
+        odds[usize::from(protein::STOP)] = Self::STOP_ODDS;
+        odds[usize::from(protein::GAP)] = 0.0;
+        let coded = || protein::STANDARD.map(usize::from).into_iter().zip(standard);
+        let mean: f64 = coded().map(|(code, own)| own * background[code]).sum();
+        coded().for_each(|(code, own)| odds[code] = own / mean.max(f64::MIN_POSITIVE));
+        Self { odds, steps }
+    }
+
+    /// The odds of a letter, divided by their mean over the letters that were `expected` there.
+    #[inline]
+    pub fn odds_of(&self, letter: u8, expected: Option<&Chances>) -> f64 {
+        let mean = |chances: &Chances| -> f64 {
+            let terms = protein::STANDARD.iter().zip(chances);
+            terms
+                .map(|(&code, &chance)| self.odds[usize::from(code)] * f64::from(chance))
+                .sum()
+        };
+        let odds = self.odds[usize::from(letter) % CODES];
+        expected.map_or(odds, |chances| odds / mean(chances).max(f64::MIN_POSITIVE))
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -56,18 +88,10 @@ impl Model {
         }
     }
 
-    /// Letters outside the background have odds of 1, except that a stop is penalised and the
-    /// code that separates sequences is forbidden.
     pub fn of_hmm(hmm: &Hmm, background: &[f64; CODES]) -> Self {
-        const STOP_ODDS: f64 = 0.02;
-        let node = |&(emissions, steps): &([f64; CODES], Transitions)| Node {
-            odds: std::array::from_fn(|code| match code as u8 {
-                _ if background[code] > 0.0 => emissions[code] / background[code],
-                protein::STOP => STOP_ODDS,
-                protein::GAP => 0.0,
-                _ => f64::from(code < protein::LETTERS.len()),
-            }),
-            steps: steps.into(),
+        let node = |&(emissions, steps): &([f64; CODES], Transitions)| {
+            let odds = |code: u8| emissions[usize::from(code)] / background[usize::from(code)];
+            Node::new(protein::STANDARD.map(odds), background, steps.into())
         };
         Self {
             start: hmm.start.into(),
@@ -91,6 +115,11 @@ impl Model {
     }
 
     pub fn peak(&self, subject: &[u8]) -> Peak {
+        self.sums(subject, None).peak
+    }
+
+    /// With the letters that are `expected` at each place of the subject, if any are.
+    pub fn sums(&self, subject: &[u8], expected: Option<&[Chances]>) -> Sums {
         // For each column, the weight that goes on to a pair, and into a deletion.
         let onward = |steps: &Steps, pair: f64, deletion: f64, insertion: f64| {
             let gaps = steps.deletion_to_pair * deletion + steps.insertion_to_pair * insertion;
@@ -100,15 +129,17 @@ impl Model {
         let mut cells = vec![onward(&self.start, 1.0, 0.0, 0.0); subject.len()];
         let mut above = &self.start;
         let mut scale = Scale::default();
-        let mut peak = Peak::default();
+        let (mut peak, mut total) = (Peak::default(), f64::NEG_INFINITY);
         // The peak's cell on the present scale.
         let mut to_beat = 1.0;
-        for (row, Node { odds, steps }) in self.nodes.iter().enumerate() {
+        for (row, node @ Node { steps, .. }) in self.nodes.iter().enumerate() {
             let mut diagonal = above.pair_to_pair * scale.one;
             let mut insertion = steps.pair_to_insertion * scale.one;
-            let (mut largest, mut largest_column) = (0.0, 0);
+            let (mut largest, mut largest_column, mut of_row) = (0.0, 0, 0.0);
             for (column, (cell, &letter)) in cells.iter_mut().zip(subject).enumerate() {
-                let pair = scale.one + odds[usize::from(letter) % CODES] * diagonal;
+                let matched = node.odds_of(letter, expected.map(|all| &all[column])) * diagonal;
+                let pair = scale.one + matched;
+                of_row += matched;
                 diagonal = cell[0];
                 *cell = onward(steps, pair, cell[1], insertion);
                 insertion =
@@ -120,6 +151,7 @@ impl Model {
                     (largest, largest_column) = (pair, column);
                 }
             }
+            total = log_sum(total, libm::log(of_row) + scale.offset);
             if largest > to_beat {
                 to_beat = largest;
                 peak = Peak {
@@ -137,6 +169,6 @@ impl Model {
             }
             above = steps;
         }
-        peak
+        Sums { peak, total }
     }
 }

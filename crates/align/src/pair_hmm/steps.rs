@@ -1,5 +1,6 @@
 //! The transition probabilities of a pair HMM, from gap costs or from a profile HMM.
 
+use crate::Column;
 use karlin_core::input::Transitions;
 use karlin_core::scoring::GapCosts;
 use karlin_core::{Error, Result};
@@ -42,6 +43,20 @@ impl Steps {
             ));
         }
         Ok(Self::affine(open, extend))
+    }
+
+    /// The chance that one kind of column follows another.
+    pub fn between(&self, first: Column, second: Column) -> f64 {
+        match (first, second) {
+            (Column::Pair, Column::Pair) => self.pair_to_pair,
+            (Column::Pair, Column::SubjectOnly) => self.pair_to_insertion,
+            (Column::Pair, Column::QueryOnly) => self.pair_to_deletion,
+            (Column::SubjectOnly, Column::Pair) => self.insertion_to_pair,
+            (Column::SubjectOnly, Column::SubjectOnly) => self.insertion_to_insertion,
+            (Column::QueryOnly, Column::Pair) => self.deletion_to_pair,
+            (Column::QueryOnly, Column::QueryOnly) => self.deletion_to_deletion,
+            _ => 0.0,
+        }
     }
 
     /// The same for both kinds of gap.

@@ -63,6 +63,7 @@ impl Request {
         let is_translated = program.translates_query();
         if database.hmms.is_none() {
             let is_open = named.is_none_or(|named| self.automatic && named.searches_profiles());
+            let is_open = is_open && !settings.sensitive;
             let lists = is_open && obstacle.is_none() && database.sequences.has_profiles();
             return Ok(lists.then(|| match is_translated {
                 true => Choice::of_domains(Task::Rpstblastn),
@@ -73,6 +74,8 @@ impl Request {
             Some(what) => what,
             None if !matches!(program, Program::Blastp | Program::Blastx) => program.name(),
             None if settings.task.is_some() => "-task",
+            None if settings.sensitive => "-sensitive",
+            None if settings.gapopen.or(settings.gapextend).is_some() => "-gapopen or -gapextend",
             None if settings.miss_rate.is_some() => "-miss_rate",
             None if settings.export_search_strategy.is_some() => "-export_search_strategy",
             None if settings.outfmt == Some(Format::NcbiArchive) => "-outfmt 11",

@@ -92,7 +92,7 @@ impl Request {
         let named = self.named_program()?;
         let usual = named
             .filter(|_| !self.automatic)
-            .map(|program| program.tasks()[0]);
+            .map(|program| self.sensitive_task(program).unwrap_or(program.tasks()[0]));
         let fixed_task = self.settings.named_task()?.or(of_options).or(usual);
         // Where the task is known, a wrong setting is refused before any input is waited for.
         if let Some(task) = fixed_task {
@@ -156,7 +156,8 @@ impl Request {
             return Err(Error::input(format!("{name} has no sequences")));
         }
 
-        let task = fixed_task.or(settings.template_type.map(|_| Task::DcMegablast));
+        let task = fixed_task.or(self.sensitive_task(program));
+        let task = task.or(settings.template_type.map(|_| Task::DcMegablast));
         let mut choice = match task {
             _ if self.reciprocal => Choice::reciprocal(program, task),
             Some(task) => Choice::given(task),
@@ -291,6 +292,12 @@ impl Request {
         Ok(named
             .or(self.settings.program)
             .or(self.options.as_ref().map(Options::program)))
+    }
+
+    /// The program's sensitive task, if it has one and that is asked for.
+    fn sensitive_task(&self, program: Program) -> Option<Task> {
+        let mut tasks = program.tasks().iter().copied();
+        tasks.find(|task| self.settings.sensitive && task.is_sensitive())
     }
 
     fn is_in_rounds(&self, program: Program) -> bool {

@@ -15,7 +15,7 @@ pub const PSI: u8 = 32;
 pub const ALL: u8 = u8::MAX;
 
 /// `rpsblast` and `rpstblastn` take the settings of `blastp` and `blastx`, but for these.
-const NOT_FOR_PROFILES: &str = "task subject subject_loc in_hmm db_soft_mask db_hard_mask matrix \
+const NOT_FOR_PROFILES: &str = "sensitive task subject subject_loc in_hmm db_soft_mask db_hard_mask matrix \
                                 cut_ga gapopen gapextend word_size threshold miss_rate ungapped \
                                 max_intron_length frameshift";
 /// `deltablast` takes the settings of `psiblast`, but for these other ways to start.

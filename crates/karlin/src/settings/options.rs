@@ -75,6 +75,7 @@ impl Settings {
         self.apply_filters(&mut options);
         self.apply_profiles(&mut options)?;
         self.check_seed_settings(&options)?;
+        self.check_model_settings(&options)?;
         Ok(options)
     }
 
@@ -97,7 +98,9 @@ impl Settings {
             }
         } else if options.program() == Program::Tblastn && self.profile_file().is_some() {
             // As in BLAST+, a PSSM gets neither adjustment nor sum statistics unless they are asked for.
-            options.composition = self.comp_based_stats.unwrap_or(Composition::Off);
+            if !options.task.is_sensitive() {
+                options.composition = self.comp_based_stats.unwrap_or(Composition::Off);
+            }
             options.sum_statistics &= self.sum_stats.is_some();
         }
         Ok(())
@@ -128,6 +131,24 @@ impl Settings {
                 "-{name} has no meaning in an exact or hybrid search"
             ))),
             _ => Ok(()),
+        }
+    }
+
+    /// Refuses the settings of scores where a model brings its own.
+    fn check_model_settings(&self, options: &Options) -> Result<()> {
+        let (names, model) = match self.in_hmm {
+            Some(_) => ("gapopen gapextend", "a profile HMM"),
+            None if options.task.is_sensitive() => {
+                ("matrix gapopen gapextend pseudocount", "a sensitive task")
+            }
+            None => return Ok(()),
+        };
+        match (self.given()).find(|setting| names.split(' ').any(|name| name == setting.name)) {
+            Some(setting) => Err(Error::input(format!(
+                "-{} has no meaning for {model}, which has its own scores at each position",
+                setting.name
+            ))),
+            None => Ok(()),
         }
     }
 

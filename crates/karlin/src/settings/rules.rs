@@ -25,6 +25,7 @@ const CONFLICTS: &[(&str, &str)] = &[
     ("max_target_seqs", "num_descriptions num_alignments"),
     ("range_culling", "long_query"),
     ("cut_ga", "evalue"),
+    ("sensitive", "task in_hmm"),
     ("in_hmm", "import_search_strategy export_search_strategy"),
     ("ignore_msa_master", "msa_master_idx"),
     ("shard", "outfmt html plot line_length sorthits sorthsps"),

@@ -111,6 +111,8 @@ settings! {
     "Search" {
         /// A set of defaults; the first is the usual one
         task: Option<String> = "NAME", word, !TX, Reading;
+        /// Take the program's sensitive task, which finds the most distant relatives
+        sensitive: bool = "", boolean, P | X | TN | PSI, Hits;
         /// Search only this part of each query, counted from 1
         query_loc: Option<Range<usize>> = "START-STOP", window, ALL, Hits;
         /// Search only this part of each sequence of -subject

@@ -1,16 +1,21 @@
 //! E-values for the HSPs of one pair, alone or linked. Preliminary HSPs get them
 //! too, to decide which are traced.
 
+pub mod hybrid;
 pub mod link;
 
 use crate::domains;
 use crate::pair::{Alignment, Pair};
-use crate::plan::options::Composition;
+use crate::plan::options::{Composition, Finder};
 use karlin_stats::Spouge;
 use link::linker::{Linker, Member, QueryFrame};
 
 /// Drops the preliminary HSPs that are too weak to be traced.
 pub(crate) fn keep_traceable(pair: &Pair, preliminaries: &mut Vec<Alignment>) {
+    // The filters of a hybrid search have done this.
+    if pair.plan.options.finder == Finder::Hybrid {
+        return;
+    }
     match pair.plan.program.searches_profiles() {
         true => domains::evalue::of_preliminaries(pair, preliminaries),
         false => evaluate(pair, preliminaries, 1, pair.subject.window.length()),
@@ -40,6 +45,7 @@ pub(crate) fn keep_significant(pair: &Pair, alignments: &mut Vec<Alignment>, sca
     }
     match plan.program.searches_profiles() {
         true => domains::evalue::of_traced(pair, alignments, scale),
+        false if plan.options.finder == Finder::Hybrid => hybrid::evaluate(pair, alignments),
         false => evaluate(pair, alignments, scale, length),
     }
     alignments.retain(|alignment| alignment.evalue <= plan.options.evalue);
@@ -71,24 +77,11 @@ fn evaluate(pair: &Pair, alignments: &mut [Alignment], scale: i32, stored_length
                 .gumbel
                 .evalue(score, context.cutoffs.space.cells as f64),
         };
-        alignment.evalue = hybrid(pair, alignment).unwrap_or(alone / plan.weight_of_one());
+        alignment.evalue = alone / plan.weight_of_one();
     }
     if plan.links() && !alignments.is_empty() {
         link(pair, alignments, scale, stored_length);
     }
-}
-
-/// The E-value of a hybrid score; none in other searches.
-pub(crate) fn hybrid(pair: &Pair, alignment: &Alignment) -> Option<f64> {
-    let context = pair.context(alignment);
-    let gumbel = context.cutoffs.hybrid?;
-    let nats = f64::from(alignment.score) * context.cutoffs.gumbel.lambda;
-    let length = pair.block.frames[alignment.subject_frame]
-        .range
-        .len()
-        .max(1) as u64;
-    let subjects = pair.batch.totals.comparisons(pair.plan, length);
-    Some(subjects * gumbel.evalue(nats, context.range.len() as u64, length))
 }
 
 fn link(pair: &Pair, alignments: &mut [Alignment], scale: i32, subject_length: usize) {

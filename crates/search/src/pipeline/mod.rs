@@ -232,7 +232,7 @@ impl<'a> Search<'a> {
                 Pass::new(&batch, &self.scope).run(&exact, &exact, start)?
             }
             Engine::Hybrid => {
-                let hybrid = HybridSearch::new(&mut batch, hmms)?;
+                let hybrid = HybridSearch::new(&mut batch, hmms, pssms)?;
                 Pass::new(hybrid.batch, &self.scope).run(&hybrid, &hybrid, start)?
             }
         };

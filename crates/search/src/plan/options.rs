@@ -236,7 +236,7 @@ impl Options {
                 exact_traceback: true,
                 ..protein
             },
-            BlastpHybrid => Self {
+            BlastpHybrid | BlastpSensitive | BlastxSensitive | TblastnSensitive => Self {
                 finder: Finder::Hybrid,
                 ..protein
             },

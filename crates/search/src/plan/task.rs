@@ -51,13 +51,14 @@ impl Program {
                 BlastpFast,
                 BlastpRapid,
                 BlastpShort,
+                BlastpSensitive,
                 BlastpExact,
                 BlastpHybrid,
                 BlastpFasta,
             ],
             Self::Blastn => &[Megablast, DcMegablast, Blastn, BlastnShort, BlastnFasta],
-            Self::Blastx => &[Blastx, BlastxFast, BlastxRapid],
-            Self::Tblastn => &[Tblastn, TblastnFast],
+            Self::Blastx => &[Blastx, BlastxFast, BlastxRapid, BlastxSensitive],
+            Self::Tblastn => &[Tblastn, TblastnFast, TblastnSensitive],
             Self::Tblastx => &[Tblastx],
             Self::Rpsblast => &[Rpsblast],
             Self::Rpstblastn => &[Rpstblastn],
@@ -128,9 +129,20 @@ pub enum Task {
     BlastxRapid,
     Rpsblast,
     Rpstblastn,
+    BlastpSensitive,
+    BlastxSensitive,
+    TblastnSensitive,
 }
 
 impl Task {
+    /// Whether it is a hybrid search with a predicted profile, for the most distant relatives.
+    pub fn is_sensitive(self) -> bool {
+        matches!(
+            self,
+            Self::BlastpSensitive | Self::BlastxSensitive | Self::TblastnSensitive
+        )
+    }
+
     /// Whether word hits come from the k-tuple method of FASTA.
     pub fn is_fasta(self) -> bool {
         matches!(self, Self::BlastpFasta | Self::BlastnFasta)
@@ -149,6 +161,9 @@ impl Task {
             Self::BlastpShort => "blastp-short",
             Self::BlastpExact => "blastp-exact",
             Self::BlastpHybrid => "blastp-hybrid",
+            Self::BlastpSensitive => "blastp-sensitive",
+            Self::BlastxSensitive => "blastx-sensitive",
+            Self::TblastnSensitive => "tblastn-sensitive",
             Self::Megablast => "megablast",
             Self::DcMegablast => "dc-megablast",
             Self::Blastn => "blastn",

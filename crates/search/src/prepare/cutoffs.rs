@@ -2,12 +2,12 @@
 //! query and the whole database's totals, so they do not depend on the batch or the shard.
 
 use super::frames::Window;
+use crate::evalue::hybrid::Statistics;
 use crate::plan::Plan;
 use crate::plan::options::Composition;
 use crate::plan::task::Program;
 use crate::tuning;
 use karlin_db::Database;
-use karlin_stats::hybrid::HybridGumbel;
 use karlin_stats::{Gumbel, SearchSpace};
 use std::f64::consts::LN_2;
 
@@ -46,17 +46,20 @@ impl Totals {
     }
 
     /// How many pairs a pair stands for in the E-value of a hybrid score, given the letters of its
-    /// subject's frame.
+    /// subject's frame. Each protein counts alike, as in FASTA and HMMER, and DNA by its length.
     pub fn comparisons(&self, plan: &Plan, length: u64) -> f64 {
-        let frames = if plan.program.translates_subject() {
-            6
-        } else {
-            1
+        let program = plan.program;
+        let frames = match program.translates_subject() || program.translates_query() {
+            true => 6.0,
+            false => 1.0,
         };
-        match plan.exchanged {
-            Some(sides) => (frames * sides.models) as f64,
-            None => (frames * self.letters) as f64 / length as f64,
-        }
+        let (letters, sequences) = (self.letters as f64, self.sequences as f64);
+        frames
+            * match plan.exchanged {
+                Some(_) => sequences,
+                None if program.translates_subject() => letters / length as f64,
+                None => sequences * letters / self.stored_letters.max(1) as f64,
+            }
     }
 
     pub fn mean_length(&self) -> u64 {
@@ -71,7 +74,7 @@ pub(crate) struct Cutoffs {
     /// The Gumbel parameters that give bits and E-values.
     pub gumbel: Gumbel,
     /// In a hybrid search, E-values come from this instead.
-    pub hybrid: Option<HybridGumbel>,
+    pub hybrid: Option<Statistics>,
     pub space: SearchSpace,
     /// The least score of an HSP.
     pub ungapped: i32,

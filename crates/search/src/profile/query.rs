@@ -1,10 +1,12 @@
 //! A query with position-specific scores, and how a user's multiple alignment becomes one.
 
+use crate::exhaustive::hybrid::predicted_odds;
 use crate::plan::Plan;
 use karlin_core::input::AlignedRow;
 use karlin_core::{Error, Molecule, Record, Result};
 use karlin_db::SeqId;
-use karlin_stats::pssm::{ABSENT, Basis, Pssm, Recipe, StackedAlignment};
+use karlin_stats::context::{predict_from_shares, weighted_shares};
+use karlin_stats::pssm::{ABSENT, Basis, Pssm, PssmMaker, Recipe, StackedAlignment};
 
 /// Purging compares every row of an alignment with every other.
 const MOST_ROWS: usize = 50_000;
@@ -18,6 +20,30 @@ pub struct ProfileQuery {
     pub pssm: Pssm,
     /// What each position's scores rest on. It is empty if they were read from a file.
     pub bases: Vec<Basis>,
+}
+
+/// The scores that a task makes of an alignment: predicted ones in a sensitive task, and otherwise
+/// those of PSI-BLAST.
+pub(super) fn pssm_of(
+    plan: &Plan,
+    maker: &PssmMaker,
+    mut stack: StackedAlignment,
+    recipe: Recipe,
+) -> Result<(Pssm, Vec<Basis>)> {
+    if !plan.options.task.is_sensitive() {
+        return maker.from_stack(stack, recipe);
+    }
+    stack.rows.drain(..usize::from(recipe.ignore_query));
+    let shares = weighted_shares(&stack);
+    let predictions = predict_from_shares(plan.level, &shares);
+    let odds = Vec::from_iter(predictions.iter().map(predicted_odds));
+    let mut pssm = maker.from_odds(stack.query, &odds)?;
+    pssm.gaps = predictions.iter().map(|one| one.gap).collect();
+    let basis = |observed| Basis {
+        observed,
+        relative_weight: 0.0,
+    };
+    Ok((pssm, shares.into_iter().map(basis).collect()))
 }
 
 impl ProfileQuery {
@@ -66,7 +92,7 @@ impl ProfileQuery {
         for index in (1..count).map(|index| if index == master { 0 } else { index }) {
             stack.push_aligned(Molecule::Protein.encode(over_query(&rows[index])));
         }
-        let (pssm, bases) = plan.pssm_maker().from_stack(stack, recipe)?;
+        let (pssm, bases) = pssm_of(plan, &plan.pssm_maker(), stack, recipe)?;
         Ok(Self {
             title: own.name.clone(),
             ids: Vec::new(),

@@ -1,7 +1,7 @@
 //! The rounds of PSI-BLAST. Each searches with scores made from the hits of the one before, and a
 //! whole batch of queries shares each pass over the database.
 
-use super::query::ProfileQuery;
+use super::query::{ProfileQuery, pssm_of};
 use crate::hsp::{Hit, QueryResult, Round};
 use crate::pipeline::Search;
 use crate::rank::filter;
@@ -207,15 +207,11 @@ impl Search<'_> {
                     .push(self.row_of(hit, stack.query.len(), rounds.inclusion)?);
             }
             // A query whose family gives scores without statistics ends with this round.
-            let made = maker
-                .from_stack(
-                    stack,
-                    Recipe {
-                        ignore_query: false,
-                        ..rounds.recipe
-                    },
-                )
-                .ok();
+            let recipe = Recipe {
+                ignore_query: false,
+                ..rounds.recipe
+            };
+            let made = pssm_of(self.plan, maker, stack, recipe).ok();
             query.profile = made.map(|(pssm, bases)| {
                 let bases = if rounds.keep_scores {
                     bases

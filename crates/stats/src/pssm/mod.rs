@@ -37,6 +37,8 @@ pub struct Pssm {
     pub rows: Vec<Row>,
     /// The Gumbel parameters without gaps.
     pub gumbel: Gumbel,
+    /// The chance that a gap opens after each position. Only the sensitive tasks have these.
+    pub gaps: Vec<f64>,
 }
 
 /// What a position's scores rest on, for people to read.
@@ -263,6 +265,24 @@ impl PssmMaker {
         self.from_scores(query, frequencies, scores)
     }
 
+    /// From odds of the twenty amino acids, each position's up to a factor. Its scores are only
+    /// rounded, since a hybrid search reads the frequencies.
+    pub fn from_odds(&self, query: Vec<u8>, odds: &[[f64; 20]]) -> Result<Pssm> {
+        let background = &self.background.0;
+        let shares = |odds: &[f64; 20]| {
+            let mut shares = [0.0; CODES];
+            (standard().zip(odds)).for_each(|(code, odds)| shares[code] = odds * background[code]);
+            let sum: f64 = shares.iter().sum();
+            shares.map(|share| share / sum)
+        };
+        let frequencies = Vec::from_iter(odds.iter().map(shares));
+        let fine = self.fine_scores(&query, &frequencies);
+        let scores = fine
+            .iter()
+            .map(|row| row.map(|score| nearest(score / FINE)));
+        self.from_scores(query, frequencies, scores)
+    }
+
     /// From the scores of the twenty amino acids, in the order of published tables.
     pub fn from_scores(
         &self,
@@ -289,6 +309,7 @@ impl PssmMaker {
             frequencies,
             rows,
             gumbel,
+            gaps: Vec::new(),
         })
     }
 

@@ -57,6 +57,7 @@ impl Rescaler {
             frequencies,
             rows: query.iter().map(row).collect(),
             gumbel: maker.ideal,
+            gaps: Vec::new(),
         };
         Self::of_pssm(maker, &pssm, false)
     }

@@ -1,0 +1,214 @@
+//! Finds the alignments in the stretches that have passed the filters: the best one, and then those
+//! in what it leaves of the table.
+
+use super::HybridSearch;
+use super::query::HybridQuery;
+use crate::evalue::hybrid::{self as evalue, Statistics, units};
+use crate::extend::gapped::GappedExtension;
+use crate::hsp::Rescoring;
+use crate::pair::{Alignment, Pair};
+use crate::plan::options::Composition;
+use karlin_align::hybrid::{Chances, Striped, Sums, Traced, trace};
+use karlin_core::Frame;
+use karlin_core::simd::Level;
+use karlin_stats::context::expected_letters;
+use karlin_stats::forward;
+use std::ops::Range;
+
+/// The letters that a subject suggests. The pairs of a subject come one after another, so a thread
+/// keeps the last.
+#[derive(Default)]
+pub(crate) struct Worker {
+    place: Option<(u32, Frame, Range<usize>)>,
+    expected: Vec<Chances>,
+}
+
+/// A query and a region of a subject.
+struct Table<'a> {
+    level: Level,
+    query: &'a HybridQuery,
+    subject: &'a [u8],
+    expected: Option<&'a [Chances]>,
+}
+
+/// A rectangle of the table: positions of the query, and letters of the region.
+type Part = (Range<usize>, Range<usize>);
+
+impl Table<'_> {
+    fn columns(&self, columns: &Range<usize>) -> (&[u8], Option<&[Chances]>) {
+        let expected = self.expected.map(|all| &all[columns.clone()]);
+        (&self.subject[columns.clone()], expected)
+    }
+
+    fn sums(&self, (rows, columns): &Part) -> Sums {
+        let (model, (letters, expected)) = (&self.query.model, self.columns(columns));
+        match rows.len() == model.nodes.len() {
+            true => self.query.striped.sums(letters, expected),
+            false => Striped::new(self.level, model.start, &model.nodes[rows.clone()])
+                .sums(letters, expected),
+        }
+    }
+
+    /// The path to the peak of a part, placed in the table.
+    fn trace(&self, (rows, columns): &Part, sums: &Sums) -> Traced {
+        let (nodes, (letters, expected)) = (&self.query.model.nodes, self.columns(columns));
+        let found = trace(&nodes[rows.clone()], letters, expected, sums.peak);
+        Traced {
+            query: shifted(&found.query, rows.start),
+            subject: shifted(&found.subject, columns.start),
+            ..found
+        }
+    }
+
+    /// The alignments whose peaks are `significant`, each with that score.
+    fn alignments(&self, significant: impl Fn(f64) -> bool) -> Vec<Traced> {
+        /// The paths beside the likeliest one add less than this many nats for each position.
+        const MOST_ADDED: f64 = 0.15;
+        let whole = (0..self.query.model.nodes.len(), 0..self.subject.len());
+        let (mut parts, mut all) = (vec![whole], Vec::new());
+        while let Some(part) = parts.pop() {
+            let sums = self.sums(&part);
+            if !significant(sums.peak.score) {
+                continue;
+            }
+            let found = self.trace(&part, &sums);
+            let ((rows, columns), own) = (part, (found.query.clone(), found.subject.clone()));
+            let rest = [
+                (rows.clone(), columns.start..own.1.start),
+                (rows.clone(), own.1.end..columns.end),
+                (rows.start..own.0.start, own.1.clone()),
+                (own.0.end..rows.end, own.1.clone()),
+            ];
+            let has_room = |(rows, columns): &Part| rows.len().min(columns.len()) > 4;
+            parts.extend(rest.into_iter().filter(has_room));
+            // A peak far above its path also holds an alignment beyond a long gap, which is found on its own.
+            let score = match sums.peak.score > found.score + 10.0 + MOST_ADDED * own.0.len() as f64
+            {
+                true => self.sums(&own).peak.score,
+                false => sums.peak.score,
+            };
+            all.push(Traced { score, ..found });
+        }
+        all
+    }
+
+    /// The domains of an HMM that score above 0 in a subject of this length. A letter lies in only one.
+    fn domains(&self, length: usize, corrects_bias: bool) -> Vec<Traced> {
+        /// Other paths of a domain may start and end this far from the likeliest one.
+        const MARGIN: usize = 20;
+        let nodes = &self.query.model.nodes;
+        let placed = |matched: usize| forward::placement(nodes.len(), matched, length);
+        let (mut parts, mut all) = (Vec::from_iter(Some(0..self.subject.len())), Vec::new());
+        while let Some(columns) = parts.pop() {
+            let part = (0..nodes.len(), columns.clone());
+            let sums = self.sums(&part);
+            if sums.peak.score <= 0.0 || sums.total + placed(columns.len().min(nodes.len())) <= 0.0
+            {
+                continue;
+            }
+            let found = self.trace(&part, &sums);
+            let own = found.subject.clone();
+            parts.extend([columns.start..own.start, own.end..columns.end]);
+            let envelope = own.start.saturating_sub(MARGIN).max(columns.start)
+                ..columns.end.min(own.end + MARGIN);
+            let mut score = self.sums(&(part.0, envelope)).total + placed(own.len());
+            if corrects_bias {
+                score -=
+                    forward::bias(&nodes[found.query.clone()], &self.subject[own], &found.path);
+            }
+            all.push(Traced { score, ..found });
+        }
+        all
+    }
+}
+
+fn shifted(range: &Range<usize>, by: usize) -> Range<usize> {
+    range.start + by..range.end + by
+}
+
+/// Joins the regions of one context and frame that overlap.
+fn join(regions: &mut Vec<Alignment>) {
+    let side = |region: &Alignment| (region.subject_frame, region.context);
+    regions.sort_by_key(|region| (side(region), region.subject.start));
+    regions.dedup_by(|next, region| {
+        let joins = side(next) == side(region) && next.subject.start < region.subject.end;
+        if joins {
+            region.subject.end = region.subject.end.max(next.subject.end);
+        }
+        joins
+    });
+}
+
+impl GappedExtension for HybridSearch<'_> {
+    type Worker = Worker;
+
+    fn worker(&self) -> Worker {
+        Worker::default()
+    }
+
+    /// Widens a stretch to hold any alignment that its ends cut.
+    fn score_only(&self, pair: &Pair, hsp: &mut Alignment, _: &mut Worker) {
+        let (profile, subject) = pair.sides(hsp);
+        let margin = 2 * profile.length();
+        hsp.query = 0..profile.length();
+        hsp.subject =
+            hsp.subject.start.saturating_sub(margin)..subject.len().min(hsp.subject.end + margin);
+    }
+
+    fn trace(
+        &self,
+        pair: &Pair,
+        mut regions: Vec<Alignment>,
+        worker: &mut Worker,
+    ) -> Vec<Alignment> {
+        let (level, options) = (pair.plan.level, &pair.plan.options);
+        let is_corrected = options.composition != Composition::Off;
+        let mut traced = Vec::new();
+        join(&mut regions);
+        for region in regions {
+            let whole = pair.sides(&region).1;
+            let mut table = Table {
+                level,
+                query: &self.queries[region.context],
+                subject: &whole[region.subject.clone()],
+                expected: None,
+            };
+            let is_hmm = matches!(
+                pair.context(&region).cutoffs.hybrid,
+                Some(Statistics::Forward(_))
+            );
+            if is_corrected && !is_hmm {
+                let frame = pair.block.frames[region.subject_frame].frame;
+                let place = Some((pair.subject.oid, frame, region.subject.clone()));
+                if worker.place != place {
+                    (worker.place, worker.expected) =
+                        (place, expected_letters(level, table.subject));
+                }
+                table.expected = Some(&worker.expected);
+            }
+            let is_significant =
+                |nats| nats > 0.0 && evalue::of_score(pair, &region, nats) <= options.evalue;
+            let found = match is_hmm {
+                true => table.domains(whole.len(), is_corrected),
+                false => table.alignments(is_significant),
+            };
+            let place = |found: Traced| {
+                let subject = shifted(&found.subject, region.subject.start);
+                Alignment {
+                    anchor: (found.query.start, subject.start),
+                    query: found.query,
+                    subject,
+                    score: units(found.score),
+                    path: found.path,
+                    rescoring: match is_corrected {
+                        true => Rescoring::Rescaled,
+                        false => Rescoring::None,
+                    },
+                    ..region.clone()
+                }
+            };
+            traced.extend(found.into_iter().map(place).filter(|one| one.score > 0));
+        }
+        traced
+    }
+}

@@ -1,0 +1,142 @@
+//! Turns each context of a batch into a model, in the forms that the kernels take, and finds its
+//! statistics.
+
+use crate::evalue::hybrid::{Statistics, UNITS_PER_NAT};
+use crate::plan::options::Composition;
+use crate::prepare::batch::{Batch, Context};
+use crate::tuning;
+use karlin_align::hybrid::{Model, Node, Steps, Striped, gapless};
+use karlin_core::alphabet::{CODES, protein};
+use karlin_core::input::Hmm;
+use karlin_core::{Record, Result};
+use karlin_stats::context::{Prediction, predict_from_sequence};
+use karlin_stats::forward::{self, ForwardTail};
+use karlin_stats::hybrid::HybridGumbel;
+use karlin_stats::pssm::Pssm;
+use karlin_stats::reference::Reference;
+use rayon::prelude::*;
+
+pub(super) struct HybridQuery {
+    pub model: Model,
+    pub striped: Striped,
+    pub gapless: gapless::Scores,
+    /// See [`Reference::gapless_offset`].
+    pub gapless_offset: f64,
+}
+
+/// The likeliest letters of an HMM, which stand for it in a report.
+pub(crate) fn consensus(hmm: &Hmm) -> Record {
+    let likeliest = |(emissions, _): &([f64; CODES], _)| {
+        let chance = |code: u8| emissions[usize::from(code)];
+        let better = |best, code| {
+            if chance(code) > chance(best) {
+                code
+            } else {
+                best
+            }
+        };
+        protein::STANDARD.into_iter().fold(protein::UNKNOWN, better)
+    };
+    Record::new(&hmm.title, hmm.nodes.iter().map(likeliest).collect())
+}
+
+/// The odds of each amino acid in a relative, up to a factor.
+pub(crate) fn predicted_odds(prediction: &Prediction) -> [f64; 20] {
+    let sharpness = tuning::SENSITIVE_SHARPNESS.get() as f32;
+    (prediction.log_odds).map(|nats| libm::expf(sharpness * nats).into())
+}
+
+/// The model of a sensitive task. A PSSM brings its odds, and its chances of gaps if it has any.
+/// The letters of the query predict the rest.
+fn sensitive_model(batch: &Batch, context: &Context, pssm: Option<&Pssm>) -> Model {
+    let (plan, letters) = (batch.plan, &batch.letters[context.range.clone()]);
+    let (background, lambda) = (&plan.scheme.background().0, plan.scheme.ideal.lambda);
+    let first = batch.queries[context.query].window.range.start;
+    let gaps = pssm.map(|pssm| &pssm.gaps).filter(|gaps| !gaps.is_empty());
+    let predictions = match gaps {
+        Some(_) => Vec::new(),
+        None => predict_from_sequence(plan.level, letters),
+    };
+    let extend = tuning::SENSITIVE_GAP_EXTENSION.get();
+    let node = |(at, &letter): (usize, &u8)| {
+        let odds = match pssm {
+            Some(pssm) => protein::STANDARD.map(usize::from).map(|code| {
+                match pssm.frequencies[first + at][code] {
+                    0.0 => libm::exp(lambda * f64::from(pssm.rows[first + at][code])),
+                    chance => chance / background[code],
+                }
+            }),
+            None if matches!(letter, protein::UNKNOWN | protein::STOP) => [1.0; _],
+            None => predicted_odds(&predictions[at]),
+        };
+        let gap = gaps.map_or_else(|| predictions[at].gap, |gaps| gaps[first + at]);
+        let mut steps = Steps::affine(gap / 2.0, extend);
+        if letter == protein::STOP {
+            steps.pair_to_pair *= Node::STOP_ODDS;
+        }
+        Node::new(odds, background, steps)
+    };
+    Model {
+        start: Steps::affine(0.0, extend),
+        nodes: letters.iter().enumerate().map(node).collect(),
+    }
+}
+
+/// Builds each context's model, and gives the context that model's statistics. `hmms` and `pssms`
+/// each have one for every query, or none.
+pub(super) fn prepare(
+    batch: &mut Batch,
+    hmms: &[Hmm],
+    pssms: &[&Pssm],
+) -> Result<Vec<HybridQuery>> {
+    let plan = batch.plan;
+    let lambda = plan.scheme.ideal.lambda;
+    let background = match hmms {
+        [] => plan.scheme.background(),
+        _ => &forward::BACKGROUND,
+    };
+    let steps = Steps::of_costs(plan.gaps, lambda)?;
+    let expects_letters = hmms.is_empty() && plan.options.composition != Composition::Off;
+    let reference = Reference::new(plan.level, expects_letters);
+    let prepare = |(index, context): (usize, &Context)| {
+        let hmm = hmms.get(context.query);
+        let model = match hmm {
+            Some(hmm) => Model::of_hmm(hmm, &background.0),
+            None if plan.options.task.is_sensitive() => {
+                sensitive_model(batch, context, pssms.get(context.query).copied())
+            }
+            None => {
+                Model::of_profile(batch.profile(index), lambda, steps).normalised(&background.0)
+            }
+        };
+        let striped = Striped::new(plan.level, model.start, &model.nodes);
+        let statistics = match hmm {
+            Some(hmm) => Statistics::Forward(ForwardTail::new(hmm.forward)),
+            None => Statistics::Peak(HybridGumbel::of_reference(
+                (&model, &striped),
+                background,
+                &reference,
+                plan.level,
+            )),
+        };
+        let gapless = gapless::Scores::new(&model, &background.0);
+        let query = HybridQuery {
+            gapless_offset: reference.gapless_offset(&gapless),
+            model,
+            striped,
+            gapless,
+        };
+        (statistics, query)
+    };
+    let (statistics, queries): (Vec<_>, _) =
+        batch.contexts.par_iter().enumerate().map(prepare).unzip();
+    for (Context { cutoffs, .. }, statistics) in batch.contexts.iter_mut().zip(statistics) {
+        cutoffs.gumbel.lambda = 1.0 / UNITS_PER_NAT;
+        (cutoffs.gumbel.k, cutoffs.gumbel.h) = match statistics {
+            Statistics::Peak(gumbel) => (gumbel.k, gumbel.h),
+            Statistics::Forward(_) => (1.0, cutoffs.gumbel.h),
+        };
+        (cutoffs.hybrid, cutoffs.gapped) = (Some(statistics), 1);
+    }
+    Ok(queries)
+}

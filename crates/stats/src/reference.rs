@@ -1,0 +1,55 @@
+//! A fixed sample of real proteins, on which each query of a hybrid search is tried first. They
+//! share with it what unrelated proteins share, so they tell how often chance will reach a score.
+//! Nothing depends on the database, and so nothing on the shard.
+
+use crate::context::expected_letters;
+use crate::data;
+use karlin_align::hybrid::{Chances, Striped, gapless};
+use karlin_core::Molecule;
+use karlin_core::simd::Level;
+use std::sync::LazyLock;
+
+static PROTEINS: LazyLock<Vec<Vec<u8>>> = LazyLock::new(|| {
+    let lines = data::lines(include_str!("../data/reference.txt"));
+    Vec::from_iter(lines.map(|fields| Molecule::Protein.encode(fields[0])))
+});
+
+/// The best of every so many scores are taken for the tail of their distribution.
+pub const TAIL: usize = 4;
+
+pub struct Reference {
+    subjects: gapless::Subjects<'static>,
+    expected: Option<Vec<Vec<Chances>>>,
+}
+
+impl Reference {
+    /// With `expects_letters`, its scores are those against the letters that each protein suggests.
+    pub fn new(level: Level, expects_letters: bool) -> Self {
+        let expected = PROTEINS.iter().map(|one| expected_letters(level, one));
+        Self {
+            subjects: gapless::Subjects::new(level, PROTEINS.iter().map(Vec::as_slice).collect()),
+            expected: expects_letters.then(|| expected.collect()),
+        }
+    }
+
+    /// The letters of each protein.
+    pub fn length(&self) -> usize {
+        PROTEINS[0].len()
+    }
+
+    pub fn hybrid_scores(&self, model: &Striped) -> Vec<f64> {
+        let score = |(index, letters): (usize, &Vec<u8>)| {
+            let expected = self.expected.as_ref().map(|all| &all[index][..]);
+            model.sums(letters, expected).peak.score
+        };
+        PROTEINS.iter().enumerate().map(score).collect()
+    }
+
+    /// The c of e^c·n·e^−x, the number of gap-free segments of x nats that n letters have by chance.
+    pub fn gapless_offset(&self, model: &gapless::Scores) -> f64 {
+        let mut scores = self.subjects.scores(model);
+        let rank = scores.len() - scores.len() / TAIL;
+        let nats = f64::from(*scores.select_nth_unstable(rank).1) / gapless::UNITS_PER_NAT;
+        nats + libm::log(-libm::log1p(-1.0 / TAIL as f64) / self.length() as f64)
+    }
+}

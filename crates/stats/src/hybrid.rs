@@ -2,9 +2,8 @@
 //! and the edge correction must be simulated, and a small sample is enough for those.
 
 use crate::random::{Letters, Random, Urn};
-use crate::reference::{Reference, TAIL};
 use crate::{Frequencies, Gumbel, Line, Spouge};
-use karlin_align::hybrid::{Model, Node, Striped, Subjects};
+use karlin_align::hybrid::{Model, Node, ShortModel, Subjects};
 use karlin_align::pair_hmm::PairHmm;
 use karlin_core::simd::Level;
 use karlin_core::{Error, Result};
@@ -14,10 +13,8 @@ use rayon::prelude::*;
 const RELATED: [(usize, u64); 2] = [(100, 4000), (400, 1000)];
 const UNRELATED: (usize, u64) = (400, 600);
 
-/// The same for one model, whose parameters a search needs in about a millisecond. Its related
-/// sequences come from a few parts of it.
-const MODEL_RELATED: (usize, usize) = (100, 32);
-const MODEL_PARTS: usize = 4;
+/// The same for one model, in a few milliseconds.
+const MODEL_RELATED: (usize, usize) = (100, 48);
 const MODEL_UNRELATED: (usize, usize) = (200, 256);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -65,68 +62,42 @@ impl HybridGumbel {
         Ok(gumbel)
     }
 
-    /// For one model whose odds average 1 over `background`, against random sequences. K is good
-    /// to about 6%.
+    /// For one model whose odds average 1 over `background`. K is good to about 6%.
     pub fn of_model(model: &Model, background: &Frequencies, level: Level) -> Self {
-        let scores = random_scores(model, background, level, MODEL_UNRELATED, 1);
-        let lengths = (model.nodes.len(), MODEL_UNRELATED.0);
-        Self::of_relatives(model, background, level).fitted(scores, MODEL_UNRELATED.1, lengths)
-    }
-
-    /// The same against real proteins, from the tail of their scores. K is good to about 18%.
-    pub fn of_reference(
-        (model, striped): (&Model, &Striped),
-        background: &Frequencies,
-        reference: &Reference,
-        level: Level,
-    ) -> Self {
-        let scores = reference.hybrid_scores(striped);
-        let (tail, lengths) = (scores.len() / TAIL, (model.nodes.len(), reference.length()));
-        Self::of_relatives(model, background, level).fitted(scores, tail, lengths)
-    }
-
-    /// With the likeliest K for the best `count` of these chance scores. Of the others, it counts
-    /// only that they are lower. A few relatives among the subjects hardly move it.
-    fn fitted(self, mut scores: Vec<f64>, count: usize, lengths: (usize, usize)) -> Self {
-        scores.sort_by(|one, other| other.total_cmp(one));
-        let evalue = |&score: &f64| self.evalue(score, lengths.0 as u64, lengths.1 as u64);
-        let of_others = (scores.len() - count) as f64 * evalue(&scores[count - 1]);
-        let sum = scores[..count].iter().map(evalue).sum::<f64>() + of_others;
-        Self {
-            k: self.k * count as f64 / sum,
-            ..self
-        }
-    }
-
-    /// The edge correction, from sequences that the model emits. K is left at 1.
-    fn of_relatives(model: &Model, background: &Frequencies, level: Level) -> Self {
         let (random, letters) = (&mut Random::new(1, 0), Letters::new(background));
         let long = MODEL_RELATED.0.min(model.nodes.len());
         let (mut short_scores, mut gains) = (Vec::new(), Vec::new());
-        for part in 0..MODEL_PARTS {
-            let nodes =
-                &model.nodes[(model.nodes.len() - long) * part / (MODEL_PARTS - 1)..][..long];
-            let (start, rest) = nodes.split_at(long / 4);
-            let [short, whole] =
-                [start, nodes].map(|nodes| Striped::new(level, model.start, nodes));
-            for _ in 0..MODEL_RELATED.1 / MODEL_PARTS {
-                let mut subject = emit(start, background, &letters, random);
-                let short_score = short.sums(&subject, None).peak.score;
-                subject.extend(emit(rest, background, &letters, random));
-                short_scores.push(short_score);
-                gains.push(whole.sums(&subject, None).peak.score - short_score);
-            }
+        for _ in 0..MODEL_RELATED.1 {
+            let first = random.below(model.nodes.len() - long + 1);
+            let mut part = Model {
+                start: model.start,
+                nodes: model.nodes[first..first + long].to_vec(),
+            };
+            let mut subject = emit(&part.nodes[..long / 4], background, &letters, random);
+            let short_length = subject.len();
+            subject.extend(emit(&part.nodes[long / 4..], background, &letters, random));
+            let long_score = part.peak(&subject).score;
+            part.nodes.truncate(long / 4);
+            let short_score = part.peak(&subject[..short_length]).score;
+            short_scores.push(short_score);
+            gains.push(long_score - short_score);
         }
         // The floors are for models so short or vague that the sample shows no growth.
         let (growth, (gain, variance)) = ((long - long / 4).max(1) as f64, moments(&gains));
         let h = (gain / growth).max(0.05);
         let c = (moments(&short_scores).0 - h * (long / 4) as f64).max(0.0);
-        Self {
+        let mut gumbel = Self {
             k: 1.0,
             h,
             c,
             v: (variance / growth).max(h),
-        }
+        };
+
+        let scores = random_scores(model, background, level, MODEL_UNRELATED, 1);
+        let evalue =
+            |&score: &f64| gumbel.evalue(score, model.nodes.len() as u64, MODEL_UNRELATED.0 as u64);
+        gumbel.k = 1.0 / moments(&scores.iter().map(evalue).collect::<Vec<_>>()).0;
+        gumbel
     }
 
     pub fn gumbel(&self) -> Gumbel {
@@ -166,7 +137,7 @@ pub fn random_scores(
     let letters = Letters::new(background).sequence(&mut Random::new(seed, 1), length * count);
     let subjects = Subjects::new(level, letters.chunks(length).collect());
     subjects
-        .estimates(model)
+        .estimates(&ShortModel::new(model))
         .into_iter()
         .map(f64::from)
         .collect()

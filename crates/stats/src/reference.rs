@@ -15,7 +15,7 @@ static PROTEINS: LazyLock<Vec<Vec<u8>>> = LazyLock::new(|| {
 });
 
 /// The best of every so many scores are taken for the tail of their distribution.
-pub const TAIL: usize = 4;
+const TAIL: usize = 4;
 
 pub struct Reference {
     subjects: gapless::Subjects<'static>,
@@ -32,17 +32,21 @@ impl Reference {
         }
     }
 
-    /// The letters of each protein.
-    pub fn length(&self) -> usize {
-        PROTEINS[0].len()
-    }
-
-    pub fn hybrid_scores(&self, model: &Striped) -> Vec<f64> {
-        let score = |(index, letters): (usize, &Vec<u8>)| {
+    /// The c of e^c·n·e^−x, the number of hybrid scores of x nats that n letters have by chance. It is
+    /// the likeliest c for the tail, and good to about 0.18. A few relatives hardly move it.
+    ///
+    /// High scores need room, so shuffled proteins reach them less often than this says. Real ones
+    /// reach them more often than shuffled ones, by about as much, so there is no edge correction.
+    pub fn hybrid_offset(&self, model: &Striped) -> f64 {
+        let rate = |(index, letters): (usize, &Vec<u8>)| {
             let expected = self.expected.as_ref().map(|all| &all[index][..]);
-            model.sums(letters, expected).peak.score
+            letters.len() as f64 * libm::exp(-model.sums(letters, expected).peak.score.min(100.0))
         };
-        PROTEINS.iter().enumerate().map(score).collect()
+        let mut rates = Vec::from_iter(PROTEINS.iter().enumerate().map(rate));
+        rates.sort_by(f64::total_cmp);
+        let count = rates.len() / TAIL;
+        let capped = rates.iter().map(|rate| rate.min(rates[count - 1]));
+        libm::log(count as f64 / capped.sum::<f64>())
     }
 
     /// The c of e^c·n·e^−x, the number of gap-free segments of x nats that n letters have by chance.
@@ -50,6 +54,6 @@ impl Reference {
         let mut scores = self.subjects.scores(model);
         let rank = scores.len() - scores.len() / TAIL;
         let nats = f64::from(*scores.select_nth_unstable(rank).1) / gapless::UNITS_PER_NAT;
-        nats + libm::log(-libm::log1p(-1.0 / TAIL as f64) / self.length() as f64)
+        nats + libm::log(-libm::log1p(-1.0 / TAIL as f64) / PROTEINS[0].len() as f64)
     }
 }

@@ -13,34 +13,48 @@ use karlin_core::scoring::Row;
 /// Scores are capped at this many nats, well before a float overflows.
 pub const HIGHEST_ESTIMATE: f32 = 64.0;
 
-/// A [`Node`] in the precision of the lanes. An insertion's weight is held divided by the chance
-/// of starting one, which saves a product.
+/// A [`Node`] in the precision of the lanes. A gap's weight is held as what it would hand on to the
+/// next pair, and the step from pair to pair is part of that pair's odds. That saves two products.
 #[derive(Clone, Copy)]
 struct ShortNode {
     odds: Row,
-    pair_to_pair: f32,
-    pair_to_deletion: f32,
-    insertion_to_pair: f32,
-    insertion_to_insertion: f32,
-    deletion_to_pair: f32,
-    deletion_to_deletion: f32,
+    opening_insertion: f32,
+    extending_insertion: f32,
+    opening_deletion: f32,
+    extending_deletion: f32,
 }
 
-impl ShortNode {
-    fn new(odds: &[f64; CODES], steps: &Steps) -> Self {
+/// The model as the kernel takes it.
+pub struct ShortModel(Vec<ShortNode>);
+
+impl ShortModel {
+    pub fn new(model: &Model) -> Self {
         // Tiny factors would lead to subnormal numbers, which are slow.
         let short = |value: f64| if value < 1e-12 { 0.0 } else { value as f32 };
-        let mut odds = odds.map(|odds| ((short(odds).to_bits() + 0x8000) >> 16) as i16);
-        odds[CODES - 1] = 0;
-        Self {
-            odds,
-            pair_to_pair: short(steps.pair_to_pair),
-            pair_to_deletion: short(steps.pair_to_deletion),
-            insertion_to_pair: short(steps.insertion_to_pair * steps.pair_to_insertion),
-            insertion_to_insertion: short(steps.insertion_to_insertion),
-            deletion_to_pair: short(steps.deletion_to_pair),
-            deletion_to_deletion: short(steps.deletion_to_deletion),
-        }
+        // The steps that are divided by have a floor, which only raises an estimate.
+        let straight = |steps: &Steps| steps.pair_to_pair.max(1e-3);
+        let closing = |steps: &Steps| steps.deletion_to_pair.max(1e-3) / straight(steps);
+        let node = |(index, Node { odds, steps }): (usize, &Node)| {
+            let before = index
+                .checked_sub(1)
+                .map_or(1.0, |at| straight(&model.nodes[at].steps));
+            let after = model
+                .nodes
+                .get(index + 1)
+                .map_or(0.0, |next| closing(&next.steps));
+            let mut odds =
+                odds.map(|odds| ((short(odds * before).to_bits() + 0x8000) >> 16) as i16);
+            odds[CODES - 1] = 0;
+            let inserting = steps.pair_to_insertion * steps.insertion_to_pair;
+            ShortNode {
+                odds,
+                opening_insertion: short(inserting / straight(steps)),
+                extending_insertion: short(steps.insertion_to_insertion),
+                opening_deletion: short(steps.pair_to_deletion * after),
+                extending_deletion: short(steps.deletion_to_deletion * after / closing(steps)),
+            }
+        };
+        Self(model.nodes.iter().enumerate().map(node).collect())
     }
 }
 
@@ -72,13 +86,16 @@ impl<'a> Subjects<'a> {
 
     /// Each subject's score in nats, within about 0.1 of [`Model::peak`]'s, up to
     /// [`HIGHEST_ESTIMATE`].
-    pub fn estimates(&self, model: &Model) -> Vec<f32> {
-        let start = ShortNode::new(&[0.0; CODES], &model.start);
-        let short = |Node { odds, steps }: &Node| ShortNode::new(odds, steps);
-        let nodes: Vec<_> = model.nodes.iter().map(short).collect();
+    pub fn estimates(&self, ShortModel(nodes): &ShortModel) -> Vec<f32> {
         let mut peaks = vec![1.0; self.sequences.len()];
-        if with_shuffles!(self.level, simd => sweep(simd, &self.streams, &start, &nodes, &mut peaks)).is_none() {
-            peaks = self.sequences.iter().map(|subject| plain_peak(&start, &nodes, subject)).collect();
+        if with_shuffles!(self.level, simd => sweep(simd, &self.streams, nodes, &mut peaks))
+            .is_none()
+        {
+            peaks = self
+                .sequences
+                .iter()
+                .map(|subject| plain_peak(nodes, subject))
+                .collect();
         }
         peaks
             .into_iter()
@@ -88,11 +105,11 @@ impl<'a> Subjects<'a> {
 }
 
 /// The scalar reference. Like the kernel, it compares floats by their bits.
-fn plain_peak(start: &ShortNode, nodes: &[ShortNode], subject: &[u8]) -> f32 {
-    let mut edge: Vec<_> = nodes.iter().map(|node| [node.pair_to_pair, 1.0]).collect();
+fn plain_peak(nodes: &[ShortNode], subject: &[u8]) -> f32 {
+    let mut edge = vec![[1.0, 0.0]; nodes.len()];
     let mut best = 1_f32.to_bits().cast_signed();
     for &letter in subject {
-        let (mut diagonal, mut deletion) = (start.pair_to_pair, start.pair_to_deletion);
+        let (mut diagonal, mut deletion) = (1.0, 0.0);
         for (node, [onward, insertion]) in nodes.iter().zip(&mut edge) {
             let odds = f32::from_bits(
                 u32::from(node.odds[usize::from(letter) % CODES].cast_unsigned()) << 16,
@@ -100,25 +117,18 @@ fn plain_peak(start: &ShortNode, nodes: &[ShortNode], subject: &[u8]) -> f32 {
             let pair = 1.0 + odds * diagonal;
             best = best.max(pair.to_bits().cast_signed());
             diagonal = *onward;
-            *onward = node.pair_to_pair * pair
-                + (node.deletion_to_pair * deletion + node.insertion_to_pair * *insertion);
-            deletion = node.pair_to_deletion * pair + node.deletion_to_deletion * deletion;
-            *insertion = pair + node.insertion_to_insertion * *insertion;
+            *onward = pair + (deletion + *insertion);
+            deletion = pair * node.opening_deletion + deletion * node.extending_deletion;
+            *insertion = pair * node.opening_insertion + *insertion * node.extending_insertion;
         }
     }
     f32::from_bits(best.cast_unsigned())
 }
 
 #[inline(always)]
-fn sweep<S: Simd>(
-    simd: S,
-    streams: &Streams,
-    start: &ShortNode,
-    nodes: &[ShortNode],
-    peaks: &mut [f32],
-) {
+fn sweep<S: Simd>(simd: S, streams: &Streams, nodes: &[ShortNode], peaks: &mut [f32]) {
     let lanes = S::f32s::LEN;
-    let one = S::f32s::splat(simd, 1.0);
+    let (zero, one) = (S::f32s::splat(simd, 0.0), S::f32s::splat(simd, 1.0));
     let mut tables = Vec::with_capacity(nodes.len());
     for node in nodes {
         tables.push(ScoreTable::new::<u16>(simd, &node.odds));
@@ -126,23 +136,22 @@ fn sweep<S: Simd>(
     let by_lane = S::u8s::from_fn(simd, |byte| (byte % STEP * lanes + byte / STEP) as u8);
 
     // For each position, what the last column hands on to a pair and to an insertion.
-    let mut edge = vec![[one; 2]; nodes.len()];
+    let mut edge = vec![[one, zero]; nodes.len()];
     let mut best: S::i32s = one.bitcast();
     let mut fresh = u64::MAX;
     for (block, endings) in streams.steps() {
         if fresh != 0 {
             let fresh = S::mask32s::from_bitmask(simd, fresh);
             best = fresh.select(one.bitcast::<S::i32s>(), best);
-            for (node, [onward, insertion]) in nodes.iter().zip(&mut edge) {
-                *onward = fresh.select(S::f32s::splat(simd, node.pair_to_pair), *onward);
-                *insertion = fresh.select(one, *insertion);
+            for [onward, insertion] in &mut edge {
+                (*onward, *insertion) =
+                    (fresh.select(one, *onward), fresh.select(zero, *insertion));
             }
         }
         let letters: S::u16s = S::u8s::from_slice(simd, block)
             .swizzle_dyn(by_lane)
             .bitcast();
-        let mut diagonal = [S::f32s::splat(simd, start.pair_to_pair); STEP];
-        let mut deletion = [S::f32s::splat(simd, start.pair_to_deletion); STEP];
+        let (mut diagonal, mut deletion) = ([one; STEP], [zero; STEP]);
         for ((node, table), edge) in nodes.iter().zip(&tables).zip(&mut edge) {
             let [even, odd] = table.look_up::<u16>(letters);
             let (even, odd): (S::u32s, S::u32s) = (even.bitcast(), odd.bitcast());
@@ -152,12 +161,10 @@ fn sweep<S: Simd>(
                 let pair = one + odds[column].bitcast::<S::f32s>() * diagonal[column];
                 best = best.max(pair.bitcast::<S::i32s>());
                 diagonal[column] = onward;
-                onward = pair * node.pair_to_pair
-                    + (deletion[column] * node.deletion_to_pair
-                        + insertion * node.insertion_to_pair);
+                onward = pair + (deletion[column] + insertion);
                 deletion[column] =
-                    pair * node.pair_to_deletion + deletion[column] * node.deletion_to_deletion;
-                insertion = pair + insertion * node.insertion_to_insertion;
+                    pair * node.opening_deletion + deletion[column] * node.extending_deletion;
+                insertion = pair * node.opening_insertion + insertion * node.extending_insertion;
             }
             *edge = [onward, insertion];
         }

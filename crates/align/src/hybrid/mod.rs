@@ -11,7 +11,7 @@ mod tests;
 mod trace;
 
 pub use crate::pair_hmm::Steps;
-pub use many::{HIGHEST_ESTIMATE, Subjects};
+pub use many::{HIGHEST_ESTIMATE, ShortModel, Subjects};
 pub use model::{Model, Node, Peak};
 pub use striped::{Striped, Sums};
 pub use trace::{Traced, trace};

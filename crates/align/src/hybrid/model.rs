@@ -114,6 +114,17 @@ impl Model {
         self
     }
 
+    /// The mean relative entropy of a position, in nats, if the odds average 1 over these chances.
+    pub fn entropy(&self, chances: &[f64; CODES]) -> f64 {
+        let terms = self
+            .nodes
+            .iter()
+            .flat_map(|node| node.odds.iter().zip(chances));
+        let terms = terms.filter(|&(odds, chance)| odds * chance > 0.0);
+        let nats = terms.map(|(&odds, chance)| chance * odds * f64::from(libm::logf(odds as f32)));
+        nats.sum::<f64>() / self.nodes.len().max(1) as f64
+    }
+
     pub fn peak(&self, subject: &[u8]) -> Peak {
         self.sums(subject, None).peak
     }

@@ -11,6 +11,8 @@ use karlin_core::alphabet::protein::STANDARD;
 use std::f64::consts::LN_2;
 
 const LANES: usize = 16;
+/// The columns whose odds are worked out together, so that they share the loads of a stripe.
+const COLUMNS: usize = 4;
 
 /// The largest weight of a column is kept under the first power of 2. Once it has been scaled
 /// down, it is kept above the second.
@@ -121,24 +123,25 @@ impl Striped {
         for stripe in &self.stripes {
             cells.push([stripe.pair_to_pair.get(simd), ones]);
         }
+        let mut odds = vec![[zero; COLUMNS]; self.stripes.len()];
         let last = self.stripes.len() - 1;
         let (mut sums, mut total, mut entering) = (Sums::default(), zero, zero);
         // Weights are 2^`bits` times what is held. A path starts with the weight `one`.
         let (mut bits, mut one, mut to_beat) = (0, 1.0_f32, 1.0_f32);
         let (mut peak_weight, mut peak_bits) = (1.0, 0);
         sums.total = f64::NEG_INFINITY;
-        for (column, &letter) in subject.iter().enumerate() {
-            let chances = expected.map(|expected| &expected[column]);
+        for column in 0..subject.len() {
+            if column % COLUMNS == 0 {
+                self.fill_odds(simd, (subject, expected), column, &mut odds);
+            }
             let from_start = f32x16::splat(simd, self.start.pair_to_pair as f32 * one);
             let ends = cells[last][0] + entering * self.stripes[last].reach.get(simd);
             let (mut diagonal, mut deletion) = (from_start.slide::<15>(ends), zero);
             let (mut largest, mut stripe_of_largest, mut index) = (zero, zero, zero);
-            for (stripe, [onward, insertion]) in self.stripes.iter().zip(&mut cells) {
-                let mut odds = stripe.odds[usize::from(letter) % CODES].get(simd);
-                if let Some(chances) = chances {
-                    odds /= mean_odds(simd, stripe, chances);
-                }
-                let matched = odds * diagonal;
+            for ((stripe, [onward, insertion]), odds) in
+                self.stripes.iter().zip(&mut cells).zip(&odds)
+            {
+                let matched = odds[column % COLUMNS] * diagonal;
                 let pair = matched + one;
                 total += matched;
                 let is_larger = pair.simd_gt(largest);
@@ -196,16 +199,37 @@ impl Striped {
         sums.peak.score = libm::log(peak_weight.into()) + f64::from(peak_bits) * LN_2;
         sums
     }
-}
 
-#[inline(always)]
-fn mean_odds<S: Simd>(simd: S, stripe: &Stripe, chances: &Chances) -> f32x16<S> {
-    // The lanes past the model's end have no odds, and must not be divided by 0.
-    let mut sums = [f32x16::splat(simd, 1e-6); 2];
-    for index in 0..STANDARD.len() {
-        sums[index % 2] += stripe.odds[usize::from(STANDARD[index])].get(simd) * chances[index];
+    /// The odds of each stripe in the columns from `first` on. Past the end, the last one repeats.
+    #[inline(always)]
+    fn fill_odds<S: Simd>(
+        &self,
+        simd: S,
+        (subject, expected): (&[u8], Option<&[Chances]>),
+        first: usize,
+        odds: &mut [[f32x16<S>; COLUMNS]],
+    ) {
+        let columns: [_; COLUMNS] = std::array::from_fn(|at| (first + at).min(subject.len() - 1));
+        let letters = columns.map(|column| usize::from(subject[column]) % CODES);
+        let expected = expected.map(|all| columns.map(|column| &all[column]));
+        for (stripe, odds) in self.stripes.iter().zip(odds) {
+            for (odds, letter) in odds.iter_mut().zip(letters) {
+                *odds = stripe.odds[letter].get(simd);
+            }
+            let Some(expected) = expected else { continue };
+            // The lanes past the model's end have no odds, and must not be divided by 0.
+            let mut means = [f32x16::splat(simd, 1e-6); COLUMNS];
+            for (index, &code) in STANDARD.iter().enumerate() {
+                let of_letter = stripe.odds[usize::from(code)].get(simd);
+                for (mean, chances) in means.iter_mut().zip(expected) {
+                    *mean += of_letter * chances[index];
+                }
+            }
+            for (odds, mean) in odds.iter_mut().zip(means) {
+                *odds /= mean;
+            }
+        }
     }
-    sums[0] + sums[1]
 }
 
 /// Adds weights that are 2^`bits` times these to a sum that is held as its log.

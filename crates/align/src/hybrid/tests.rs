@@ -46,7 +46,8 @@ fn estimates_are_close_and_the_same_on_every_level() {
         .collect();
     let model = Model::of_sequence(&blosum62(), &query);
     let estimates = |(_, level)| {
-        Subjects::new(level, sequences.iter().map(Vec::as_slice).collect()).estimates(&model)
+        Subjects::new(level, sequences.iter().map(Vec::as_slice).collect())
+            .estimates(&ShortModel::new(&model))
     };
     let by_level: Vec<_> = simd::available().into_iter().map(estimates).collect();
     assert!(by_level.iter().all(|estimates| *estimates == by_level[0]));

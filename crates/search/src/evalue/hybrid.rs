@@ -3,7 +3,6 @@
 use crate::pair::{Alignment, Pair};
 use crate::prepare::batch::Batch;
 use karlin_stats::forward::{ForwardTail, with_domain};
-use karlin_stats::hybrid::HybridGumbel;
 
 /// Raw scores are in hundredths of a nat.
 pub(crate) const UNITS_PER_NAT: f64 = 100.0;
@@ -11,10 +10,21 @@ pub(crate) const UNITS_PER_NAT: f64 = 100.0;
 /// What a context's scores are, and how they fall by chance.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Statistics {
-    /// The sum of the paths that end in the best cell.
-    Peak(HybridGumbel),
+    /// The sum of the paths that end in the best cell, with the query's
+    /// [offset](karlin_stats::reference::Reference::hybrid_offset).
+    Peak(f64),
     /// The score of a domain of a profile HMM.
     Forward(ForwardTail),
+}
+
+impl Statistics {
+    /// How often a frame of this length reaches a score by chance.
+    pub fn chance(self, nats: f64, length: usize) -> f64 {
+        match self {
+            Self::Peak(offset) => length as f64 * libm::exp(offset - nats),
+            Self::Forward(tail) => tail.chance(nats),
+        }
+    }
 }
 
 pub(crate) fn units(nats: f64) -> i32 {
@@ -30,14 +40,11 @@ pub(crate) fn comparisons(batch: &Batch, length: usize) -> f64 {
 pub(crate) fn of_score(pair: &Pair, like: &Alignment, nats: f64) -> f64 {
     let context = pair.context(like);
     let length = pair.block.frames[like.subject_frame].range.len();
-    let chance = match context.cutoffs.hybrid {
-        Some(Statistics::Peak(gumbel)) => {
-            gumbel.evalue(nats, context.range.len() as u64, length.max(1) as u64)
-        }
-        Some(Statistics::Forward(tail)) => tail.chance(nats),
-        None => unreachable!("each context of a hybrid search has its statistics"),
-    };
-    comparisons(pair.batch, length) * chance
+    let statistics = context
+        .cutoffs
+        .hybrid
+        .expect("a hybrid search gives each context its own");
+    comparisons(pair.batch, length) * statistics.chance(nats, length)
 }
 
 /// The alignments are best first. A domain of an HMM counts together with the weaker ones of its

@@ -4,7 +4,6 @@
 //! becomes a database, all the models search that, and the sides of their HSPs are exchanged.
 
 use super::Search;
-use crate::exhaustive::hybrid::consensus;
 use crate::hsp::{Hit, Hsp, QueryResult, QueryStatistics};
 use crate::plan::options::{Finder, Options, Strand};
 use crate::plan::task::Task;
@@ -106,6 +105,11 @@ impl Options {
             ..self.clone()
         }
     }
+}
+
+/// The likeliest letters of an HMM stand for it in a report.
+fn consensus(hmm: &Hmm) -> Record {
+    Record::new(&hmm.title, hmm.consensus())
 }
 
 fn exchanged(hsp: Hsp) -> Hsp {

@@ -6,7 +6,7 @@
 mod align;
 mod query;
 
-pub(crate) use query::{consensus, predicted_odds};
+pub(crate) use query::predicted_odds;
 
 use crate::evalue::hybrid::{Statistics, comparisons, units};
 use crate::pair::UngappedHsp;
@@ -73,9 +73,7 @@ impl<'a> HybridSearch<'a> {
         let allowed = self.batch.plan.options.evalue / comparisons(self.batch, length);
         let positions = context.range.len();
         match context.cutoffs.hybrid {
-            Some(Statistics::Peak(gumbel)) => {
-                gumbel.evalue(hoped, positions as u64, length as u64) <= allowed
-            }
+            Some(peak @ Statistics::Peak(_)) => peak.chance(hoped, length) <= allowed,
             // Weak domains may be significant together, if they lie in one stretch.
             Some(Statistics::Forward(tail)) => {
                 let chance = |length| {
@@ -120,7 +118,7 @@ impl Seeder for HybridSearch<'_> {
 
             let start = Instant::now();
             let survivors = passed.iter().copied().map(letters).collect();
-            let estimates = hybrid::Subjects::new(level, survivors).estimates(&query.model);
+            let estimates = hybrid::Subjects::new(level, survivors).estimates(&query.short);
             let mut hsps = Vec::new();
             for (stretch, nats) in passed.iter().zip(estimates) {
                 let (frame, range) = (stretch.subject_frame, stretch.range.clone());

@@ -5,13 +5,13 @@ use crate::evalue::hybrid::{Statistics, UNITS_PER_NAT};
 use crate::plan::options::Composition;
 use crate::prepare::batch::{Batch, Context};
 use crate::tuning;
-use karlin_align::hybrid::{Model, Node, Steps, Striped, gapless};
-use karlin_core::alphabet::{CODES, protein};
+use karlin_align::hybrid::{Model, Node, ShortModel, Steps, Striped, gapless};
+use karlin_core::Result;
+use karlin_core::alphabet::protein;
 use karlin_core::input::Hmm;
-use karlin_core::{Record, Result};
+use karlin_stats::Gumbel;
 use karlin_stats::context::{Prediction, predict_from_sequence};
 use karlin_stats::forward::{self, ForwardTail};
-use karlin_stats::hybrid::HybridGumbel;
 use karlin_stats::pssm::Pssm;
 use karlin_stats::reference::Reference;
 use rayon::prelude::*;
@@ -19,25 +19,10 @@ use rayon::prelude::*;
 pub(super) struct HybridQuery {
     pub model: Model,
     pub striped: Striped,
+    pub short: ShortModel,
     pub gapless: gapless::Scores,
     /// See [`Reference::gapless_offset`].
     pub gapless_offset: f64,
-}
-
-/// The likeliest letters of an HMM, which stand for it in a report.
-pub(crate) fn consensus(hmm: &Hmm) -> Record {
-    let likeliest = |(emissions, _): &([f64; CODES], _)| {
-        let chance = |code: u8| emissions[usize::from(code)];
-        let better = |best, code| {
-            if chance(code) > chance(best) {
-                code
-            } else {
-                best
-            }
-        };
-        protein::STANDARD.into_iter().fold(protein::UNKNOWN, better)
-    };
-    Record::new(&hmm.title, hmm.nodes.iter().map(likeliest).collect())
 }
 
 /// The odds of each amino acid in a relative, up to a factor.
@@ -112,31 +97,31 @@ pub(super) fn prepare(
         let striped = Striped::new(plan.level, model.start, &model.nodes);
         let statistics = match hmm {
             Some(hmm) => Statistics::Forward(ForwardTail::new(hmm.forward)),
-            None => Statistics::Peak(HybridGumbel::of_reference(
-                (&model, &striped),
-                background,
-                &reference,
-                plan.level,
-            )),
+            None => Statistics::Peak(reference.hybrid_offset(&striped)),
         };
         let gapless = gapless::Scores::new(&model, &background.0);
+        let gumbel = Gumbel {
+            lambda: 1.0 / UNITS_PER_NAT,
+            k: match statistics {
+                Statistics::Peak(offset) => libm::exp(offset) / model.nodes.len() as f64,
+                Statistics::Forward(_) => 1.0,
+            },
+            h: model.entropy(&background.0),
+        };
         let query = HybridQuery {
+            short: ShortModel::new(&model),
             gapless_offset: reference.gapless_offset(&gapless),
             model,
             striped,
             gapless,
         };
-        (statistics, query)
+        ((statistics, gumbel), query)
     };
     let (statistics, queries): (Vec<_>, _) =
         batch.contexts.par_iter().enumerate().map(prepare).unzip();
-    for (Context { cutoffs, .. }, statistics) in batch.contexts.iter_mut().zip(statistics) {
-        cutoffs.gumbel.lambda = 1.0 / UNITS_PER_NAT;
-        (cutoffs.gumbel.k, cutoffs.gumbel.h) = match statistics {
-            Statistics::Peak(gumbel) => (gumbel.k, gumbel.h),
-            Statistics::Forward(_) => (1.0, cutoffs.gumbel.h),
-        };
-        (cutoffs.hybrid, cutoffs.gapped) = (Some(statistics), 1);
+    for (Context { cutoffs, .. }, (statistics, gumbel)) in batch.contexts.iter_mut().zip(statistics)
+    {
+        (cutoffs.hybrid, cutoffs.gumbel, cutoffs.gapped) = (Some(statistics), gumbel, 1);
     }
     Ok(queries)
 }

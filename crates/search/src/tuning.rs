@@ -108,15 +108,15 @@ tuned! {
     /// Bits. How far below the cutoff of an ungapped HSP a chain of `-task fasta` may score.
     FASTA_ALLOWANCE_BITS = 2.5;
     /// The share of unrelated subjects that the gap-free filter of a hybrid search passes.
-    HYBRID_PASSING_SHARE = 0.05;
+    HYBRID_PASSING_SHARE = 0.02;
+    /// The same for a profile HMM, whose thresholds may let in domains with no strong segment.
+    FORWARD_PASSING_SHARE = 0.08;
     /// It passes at least this many times as many as the E-value limit allows.
-    HYBRID_PASSING_MARGIN = 20.0;
+    HYBRID_PASSING_MARGIN = 50.0;
     /// Nats. What the letters that a subject suggests may add to its hybrid score.
     HYBRID_LARGEST_RISE = 0.5;
-    /// Nats. What the paths that end elsewhere than at the peak may add to the score of a domain.
-    FORWARD_OVER_PEAK = 3.0;
     /// A subject whose best domain has this chance is searched for more, whatever the E-value limit.
-    FORWARD_PASSING_CHANCE = 0.003;
+    FORWARD_PASSING_CHANCE = 0.0005;
 }
 
 // Raising any of these finds less.
@@ -133,6 +133,10 @@ tuned! {
     SENSITIVE_SHARPNESS = 0.9;
     /// The chance that a gap goes on, in those tasks.
     SENSITIVE_GAP_EXTENSION = 0.68;
+    /// Nats. What is cut from each end of an alignment that goes into the next round. More keeps
+    /// a PSSM within its domain, and leaves it less to learn from.
+    SENSITIVE_END_NATS = 4.0;
+    SENSITIVE_FREEZE = 1.0;
 }
 
 // The seeds of the rapid tasks. Raising any of these finds less, and takes less time.
@@ -204,6 +208,8 @@ pub(crate) const SURELY_TWO_HITS: usize = 256;
 /// The runs that `-task fasta` rescores, for each so many letters of either sequence.
 pub(crate) const FASTA_BEST_RUNS: usize = 10;
 pub(crate) const FASTA_STRETCH: usize = 1 << 12;
+/// For the next round, an alignment is cut only where both sequences have this many letters beyond.
+pub(crate) const SMALLEST_DOMAIN: usize = 25;
 /// The letters of a long subject that a hybrid search scores at once.
 pub(crate) const HYBRID_STRETCH: usize = 1 << 12;
 /// The subjects that go into a PSSM, unless the list is longer. BLAST+ stops at 1,050, and the

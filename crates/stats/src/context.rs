@@ -144,10 +144,7 @@ mod tests {
             )
         };
         // The first is the P-loop of nucleotide binding.
-        assert!(
-            lysine("GEVVAIVGPSGSGKSTLLRLLAGL".split_at(1).1)
-                > lysine("EELLAEAERLLEKLEEALERAEE") + 1.0
-        );
+        assert!(lysine("EVVAIVGPSGSGKSTLLRLLAGL") > lysine("EELLAEAERLLEKLEEALERAEE") + 1.0);
 
         let query = Protein.encode("MTDELIRQAKEHGVDYILVN");
         let alone = predict_from_sequence(Level::new(), &query);

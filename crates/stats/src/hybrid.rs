@@ -137,7 +137,7 @@ pub fn random_scores(
     let letters = Letters::new(background).sequence(&mut Random::new(seed, 1), length * count);
     let subjects = Subjects::new(level, letters.chunks(length).collect());
     subjects
-        .estimates(&ShortModel::new(model))
+        .estimates(&ShortModel::new(model, false))
         .into_iter()
         .map(f64::from)
         .collect()

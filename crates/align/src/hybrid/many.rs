@@ -25,10 +25,14 @@ struct ShortNode {
 }
 
 /// The model as the kernel takes it.
-pub struct ShortModel(Vec<ShortNode>);
+pub struct ShortModel {
+    nodes: Vec<ShortNode>,
+    is_summed: bool,
+}
 
 impl ShortModel {
-    pub fn new(model: &Model) -> Self {
+    /// If it `is_summed`, its score is the total of all paths, and otherwise the peak.
+    pub fn new(model: &Model, is_summed: bool) -> Self {
         // Tiny factors would lead to subnormal numbers, which are slow.
         let short = |value: f64| if value < 1e-12 { 0.0 } else { value as f32 };
         // The steps that are divided by have a floor, which only raises an estimate.
@@ -54,7 +58,10 @@ impl ShortModel {
                 extending_deletion: short(steps.deletion_to_deletion * after / closing(steps)),
             }
         };
-        Self(model.nodes.iter().enumerate().map(node).collect())
+        Self {
+            nodes: model.nodes.iter().enumerate().map(node).collect(),
+            is_summed,
+        }
     }
 }
 
@@ -84,37 +91,41 @@ impl<'a> Subjects<'a> {
         }
     }
 
-    /// Each subject's score in nats, within about 0.1 of [`Model::peak`]'s, up to
+    /// Each subject's score in nats, within about 0.1 of [`Model::sums`], up to
     /// [`HIGHEST_ESTIMATE`].
-    pub fn estimates(&self, ShortModel(nodes): &ShortModel) -> Vec<f32> {
+    pub fn estimates(&self, model: &ShortModel) -> Vec<f32> {
         let mut peaks = vec![1.0; self.sequences.len()];
-        if with_shuffles!(self.level, simd => sweep(simd, &self.streams, nodes, &mut peaks))
-            .is_none()
-        {
+        let swept = with_shuffles!(self.level, simd => match model.is_summed {
+            true => sweep::<_, true>(simd, &self.streams, &model.nodes, &mut peaks),
+            false => sweep::<_, false>(simd, &self.streams, &model.nodes, &mut peaks),
+        });
+        if swept.is_none() {
             peaks = self
                 .sequences
                 .iter()
-                .map(|subject| plain_peak(nodes, subject))
+                .map(|subject| plain(model, subject))
                 .collect();
         }
         peaks
             .into_iter()
+            // A sum that has overflowed may be no number, and `min` then gives the cap too.
             .map(|peak| libm::logf(peak).min(HIGHEST_ESTIMATE))
             .collect()
     }
 }
 
 /// The scalar reference. Like the kernel, it compares floats by their bits.
-fn plain_peak(nodes: &[ShortNode], subject: &[u8]) -> f32 {
+fn plain(ShortModel { nodes, is_summed }: &ShortModel, subject: &[u8]) -> f32 {
     let mut edge = vec![[1.0, 0.0]; nodes.len()];
-    let mut best = 1_f32.to_bits().cast_signed();
-    for &letter in subject {
+    let (mut best, mut totals) = (1_f32.to_bits().cast_signed(), [0.0; STEP]);
+    for (column, &letter) in subject.iter().enumerate() {
         let (mut diagonal, mut deletion) = (1.0, 0.0);
         for (node, [onward, insertion]) in nodes.iter().zip(&mut edge) {
             let odds = f32::from_bits(
                 u32::from(node.odds[usize::from(letter) % CODES].cast_unsigned()) << 16,
             );
             let pair = 1.0 + odds * diagonal;
+            totals[column % STEP] += odds * diagonal;
             best = best.max(pair.to_bits().cast_signed());
             diagonal = *onward;
             *onward = pair + (deletion + *insertion);
@@ -122,11 +133,19 @@ fn plain_peak(nodes: &[ShortNode], subject: &[u8]) -> f32 {
             *insertion = pair * node.opening_insertion + *insertion * node.extending_insertion;
         }
     }
-    f32::from_bits(best.cast_unsigned())
+    match is_summed {
+        true => (totals[0] + totals[1]) + (totals[2] + totals[3]),
+        false => f32::from_bits(best.cast_unsigned()),
+    }
 }
 
 #[inline(always)]
-fn sweep<S: Simd>(simd: S, streams: &Streams, nodes: &[ShortNode], peaks: &mut [f32]) {
+fn sweep<S: Simd, const IS_SUMMED: bool>(
+    simd: S,
+    streams: &Streams,
+    nodes: &[ShortNode],
+    peaks: &mut [f32],
+) {
     let lanes = S::f32s::LEN;
     let (zero, one) = (S::f32s::splat(simd, 0.0), S::f32s::splat(simd, 1.0));
     let mut tables = Vec::with_capacity(nodes.len());
@@ -138,11 +157,14 @@ fn sweep<S: Simd>(simd: S, streams: &Streams, nodes: &[ShortNode], peaks: &mut [
     // For each position, what the last column hands on to a pair and to an insertion.
     let mut edge = vec![[one, zero]; nodes.len()];
     let mut best: S::i32s = one.bitcast();
-    let mut fresh = u64::MAX;
+    let (mut totals, mut fresh) = ([zero; STEP], u64::MAX);
     for (block, endings) in streams.steps() {
         if fresh != 0 {
             let fresh = S::mask32s::from_bitmask(simd, fresh);
             best = fresh.select(one.bitcast::<S::i32s>(), best);
+            for total in &mut totals {
+                *total = fresh.select(zero, *total);
+            }
             for [onward, insertion] in &mut edge {
                 (*onward, *insertion) =
                     (fresh.select(one, *onward), fresh.select(zero, *insertion));
@@ -158,8 +180,12 @@ fn sweep<S: Simd>(simd: S, streams: &Streams, nodes: &[ShortNode], peaks: &mut [
             let odds = [even << 16, odd << 16, even & 0xffff_0000, odd & 0xffff_0000];
             let [mut onward, mut insertion] = *edge;
             for column in 0..STEP {
-                let pair = one + odds[column].bitcast::<S::f32s>() * diagonal[column];
-                best = best.max(pair.bitcast::<S::i32s>());
+                let matched = odds[column].bitcast::<S::f32s>() * diagonal[column];
+                let pair = one + matched;
+                match IS_SUMMED {
+                    true => totals[column] += matched,
+                    false => best = best.max(pair.bitcast::<S::i32s>()),
+                }
                 diagonal[column] = onward;
                 onward = pair + (deletion[column] + insertion);
                 deletion[column] =
@@ -169,7 +195,10 @@ fn sweep<S: Simd>(simd: S, streams: &Streams, nodes: &[ShortNode], peaks: &mut [
             *edge = [onward, insertion];
         }
         fresh = 0;
-        let reached = best.bitcast::<S::f32s>().to_array();
+        let reached = match IS_SUMMED {
+            true => ((totals[0] + totals[1]) + (totals[2] + totals[3])).to_array(),
+            false => best.bitcast::<S::f32s>().to_array(),
+        };
         for ending in endings {
             peaks[ending.subject] = reached.as_ref()[ending.lane];
             fresh |= 1 << ending.lane;

@@ -45,15 +45,21 @@ fn estimates_are_close_and_the_same_on_every_level() {
         .chain((0..60).map(|length| protein(3 * length)))
         .collect();
     let model = Model::of_sequence(&blosum62(), &query);
-    let estimates = |(_, level)| {
-        Subjects::new(level, sequences.iter().map(Vec::as_slice).collect())
-            .estimates(&ShortModel::new(&model))
-    };
-    let by_level: Vec<_> = simd::available().into_iter().map(estimates).collect();
-    assert!(by_level.iter().all(|estimates| *estimates == by_level[0]));
-    for (estimate, subject) in by_level[0].iter().zip(&sequences) {
-        let exact = (model.peak(subject).score as f32).min(HIGHEST_ESTIMATE);
-        assert!((estimate - exact).abs() < 0.1, "{estimate} for {exact}");
+    for is_summed in [false, true] {
+        let short = ShortModel::new(&model, is_summed);
+        let estimates = |(_, level)| {
+            Subjects::new(level, sequences.iter().map(Vec::as_slice).collect()).estimates(&short)
+        };
+        let by_level: Vec<_> = simd::available().into_iter().map(estimates).collect();
+        assert!(by_level.iter().all(|estimates| *estimates == by_level[0]));
+        for (&estimate, subject) in by_level[0].iter().zip(&sequences) {
+            let Sums { peak, total } = model.sums(subject, None);
+            let exact = (if is_summed { total } else { peak.score } as f32).min(HIGHEST_ESTIMATE);
+            assert!(
+                estimate == exact || (estimate - exact).abs() < 0.1,
+                "{estimate} for {exact}"
+            );
+        }
     }
 }
 

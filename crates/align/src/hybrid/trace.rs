@@ -7,7 +7,7 @@ use karlin_core::alphabet::CODES;
 use std::ops::Range;
 
 /// Nats. A path may fall this far below the best one, or by its whole score if that is less.
-const LARGEST_DROP: f64 = 25.0;
+const LARGEST_DROP: f64 = 22.0;
 
 /// What follows a pair, in the low bits of a cell's note, and whether its gaps go on.
 const THEN_INSERTION: u8 = 1;

@@ -7,3 +7,4 @@ mod delta;
 pub mod query;
 pub mod rounds;
 pub mod scoremat;
+mod stacking;

@@ -2,14 +2,16 @@
 //! whole batch of queries shares each pass over the database.
 
 use super::query::{ProfileQuery, pssm_of};
+use super::stacking::{Trimmer, row_of};
 use crate::hsp::{Hit, QueryResult, Round};
 use crate::pipeline::Search;
 use crate::rank::filter;
 use crate::tuning;
-use karlin_core::alphabet::protein::GAP;
 use karlin_core::{Record, Result};
-use karlin_stats::pssm::{ABSENT, PssmMaker, Recipe, StackedAlignment};
+use karlin_stats::pssm::{PssmMaker, Recipe, StackedAlignment};
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use std::ops::Range;
 use std::time::Instant;
 
 /// How rounds follow each other.
@@ -55,6 +57,8 @@ struct QueryRounds {
     record: Record,
     profile: Option<ProfileQuery>,
     included: Vec<u32>,
+    /// In a sensitive task, the stretches of each subject that have been included.
+    stretches: FxHashMap<u32, Vec<Range<usize>>>,
     is_over: bool,
     history: History,
 }
@@ -66,6 +70,7 @@ impl QueryRounds {
             record,
             profile,
             included: Vec::new(),
+            stretches: FxHashMap::default(),
             is_over: false,
             history: History::default(),
         }
@@ -194,18 +199,12 @@ impl Search<'_> {
         let is_old = |oid: &u32| query.included.binary_search(oid).is_ok();
         let converged = number > 1 && has_hits && included.iter().all(is_old);
         query.is_over = is_last || converged || !has_hits;
-        query
-            .history
-            .scores
-            .extend(query.profile.take().filter(|_| rounds.keep_scores));
+        let stack = (has_hits && (!query.is_over || rounds.keep_last_scores))
+            .then(|| self.stack(query, &result.hits, maker, rounds.inclusion));
+        let searched = query.profile.take().filter(|_| rounds.keep_scores);
+        query.history.scores.extend(searched);
 
-        if has_hits && (!query.is_over || rounds.keep_last_scores) {
-            let mut stack = StackedAlignment::new(query.record.residues.clone());
-            for hit in result.hits.iter().filter(is_included) {
-                stack
-                    .rows
-                    .push(self.row_of(hit, stack.query.len(), rounds.inclusion)?);
-            }
+        if let Some(stack) = stack.transpose()? {
             // A query whose family gives scores without statistics ends with this round.
             let recipe = Recipe {
                 ignore_query: false,
@@ -245,19 +244,40 @@ impl Search<'_> {
         Ok(())
     }
 
-    /// A subject's letters over the query. Where its alignments overlap, the better one counts.
-    fn row_of(&self, hit: &Hit, length: usize, inclusion: f64) -> Result<Vec<u8>> {
-        let (subject, mut row) = (self.scope.database.protein(hit.oid)?, vec![ABSENT; length]);
-        for hsp in hit.hsps.iter().rev().filter(|hsp| hsp.evalue < inclusion) {
-            let (cells, letters) = (&mut row[hsp.query.range()], &subject[hsp.subject.range()]);
-            cells.fill(GAP);
-            for (query, subject, length) in hsp.path.pieces() {
-                cells[query..][..length].copy_from_slice(&letters[subject..][..length]);
+    /// The alignments below `inclusion`, laid over their query.
+    fn stack(
+        &self,
+        query: &mut QueryRounds,
+        hits: &[Hit],
+        maker: &PssmMaker,
+        inclusion: f64,
+    ) -> Result<StackedAlignment> {
+        let mut stack = StackedAlignment::new(query.record.residues.clone());
+        let (plan, mut of_query) = (self.plan, None);
+        let searched = match &query.profile {
+            _ if !plan.options.task.is_sensitive() => None,
+            Some(profile) => Some(&profile.pssm),
+            None => match pssm_of(plan, maker, stack.clone(), Recipe::default()) {
+                Ok((pssm, _)) => Some(&*of_query.insert(pssm)),
+                Err(_) => None,
+            },
+        };
+        let trimmer = searched.map(|pssm| Trimmer {
+            rows: &pssm.rows,
+            gaps: plan.gaps,
+            lambda: plan.scheme.ideal.lambda,
+        });
+        for hit in hits {
+            let hsps = Vec::from_iter(hit.hsps.iter().filter(|hsp| hsp.evalue < inclusion));
+            if !hsps.is_empty() {
+                let sides = (stack.query.len(), self.scope.database.protein(hit.oid)?);
+                let kept = query.stretches.entry(hit.oid).or_default();
+                stack
+                    .rows
+                    .push(row_of(&hsps, sides, trimmer.as_ref(), kept));
+                (self.scope.budget).release(self.scope.database, hit.oid..hit.oid + 1);
             }
         }
-        self.scope
-            .budget
-            .release(self.scope.database, hit.oid..hit.oid + 1);
-        Ok(row)
+        Ok(stack)
     }
 }

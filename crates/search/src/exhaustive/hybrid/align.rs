@@ -8,6 +8,7 @@ use crate::extend::gapped::GappedExtension;
 use crate::hsp::Rescoring;
 use crate::pair::{Alignment, Pair};
 use crate::plan::options::Composition;
+use crate::tuning;
 use karlin_align::hybrid::{Chances, Striped, Sums, Traced, trace};
 use karlin_core::Frame;
 use karlin_core::simd::Level;
@@ -24,6 +25,7 @@ pub(crate) struct Worker {
 }
 
 /// A query and a region of a subject.
+#[derive(Clone, Copy)]
 struct Table<'a> {
     level: Level,
     query: &'a HybridQuery,
@@ -80,7 +82,16 @@ impl Table<'_> {
                 (own.0.end..rows.end, own.1.clone()),
             ];
             let has_room = |(rows, columns): &Part| rows.len().min(columns.len()) > 4;
-            parts.extend(rest.into_iter().filter(has_room));
+            // Most of these hold nothing, which a pass without the expected letters tells sooner.
+            let (plain, rise) = (
+                Self {
+                    expected: None,
+                    ..*self
+                },
+                tuning::HYBRID_LARGEST_RISE.get(),
+            );
+            let is_promising = |part: &Part| significant(plain.sums(part).peak.score + rise);
+            parts.extend(rest.into_iter().filter(has_room).filter(is_promising));
             // A peak far above its path also holds an alignment beyond a long gap, which is found on its own.
             let score = match sums.peak.score > found.score + 10.0 + MOST_ADDED * own.0.len() as f64
             {
@@ -92,29 +103,39 @@ impl Table<'_> {
         all
     }
 
-    /// The domains of an HMM that score above 0 in a subject of this length. A letter lies in only one.
+    /// The domains of an HMM in a subject of this length. A letter lies in only one. A domain's score
+    /// has all the paths that touch it, and what flanks that hold no other domain add.
     fn domains(&self, length: usize, corrects_bias: bool) -> Vec<Traced> {
-        /// Other paths of a domain may start and end this far from the likeliest one.
-        const MARGIN: usize = 20;
         let nodes = &self.query.model.nodes;
         let placed = |matched: usize| forward::placement(nodes.len(), matched, length);
-        let (mut parts, mut all) = (Vec::from_iter(Some(0..self.subject.len())), Vec::new());
-        while let Some(columns) = parts.pop() {
-            let part = (0..nodes.len(), columns.clone());
-            let sums = self.sums(&part);
-            if sums.peak.score <= 0.0 || sums.total + placed(columns.len().min(nodes.len())) <= 0.0
-            {
-                continue;
-            }
+        let scored = |columns: Range<usize>| {
+            let part = (0..nodes.len(), columns);
+            (self.sums(&part), part)
+        };
+        let rough = |(sums, (_, columns)): &(Sums, Part)| {
+            sums.total + placed(nodes.len().min(columns.len() / 3))
+        };
+        let holds_one = |one: &(Sums, Part)| one.0.peak.score > 0.0 && rough(one) > 0.0;
+        let whole = Some(scored(0..self.subject.len())).filter(holds_one);
+        let (mut parts, mut all) = (Vec::from_iter(whole), Vec::new());
+        while let Some((sums, part)) = parts.pop() {
             let found = self.trace(&part, &sums);
             let own = found.subject.clone();
-            parts.extend([columns.start..own.start, own.end..columns.end]);
-            let envelope = own.start.saturating_sub(MARGIN).max(columns.start)
-                ..columns.end.min(own.end + MARGIN);
-            let mut score = self.sums(&(part.0, envelope)).total + placed(own.len());
+            let flanks = [part.1.start..own.start, own.end..part.1.end].map(scored);
+            let elsewhere: f64 = (flanks.iter())
+                .map(|flank| libm::exp(flank.0.total - sums.total))
+                .sum();
+            let touching = sums.total + libm::log((1.0 - elsewhere).max(0.0));
+            let mut score = touching.max(found.score) + placed(own.len());
             if corrects_bias {
                 score -=
                     forward::bias(&nodes[found.query.clone()], &self.subject[own], &found.path);
+            }
+            for flank in flanks {
+                match holds_one(&flank) {
+                    true => parts.push(flank),
+                    false => score = forward::with_domain(score, rough(&flank)),
+                }
             }
             all.push(Traced { score, ..found });
         }

@@ -29,6 +29,8 @@ pub(crate) struct HybridSearch<'a> {
     pub batch: &'a Batch<'a>,
     /// The model of each context.
     queries: Vec<HybridQuery>,
+    /// The least share of unrelated subjects that the first filter passes.
+    share: f64,
 }
 
 /// A frame of a subject, or a part of a long one.
@@ -42,7 +44,15 @@ struct Stretch {
 impl<'a> HybridSearch<'a> {
     pub fn new(batch: &'a mut Batch, hmms: &[Hmm], pssms: &[&Pssm]) -> Result<Self> {
         let queries = query::prepare(batch, hmms, pssms)?;
-        Ok(Self { batch, queries })
+        let share = match hmms {
+            [] => tuning::HYBRID_PASSING_SHARE.get(),
+            _ => tuning::FORWARD_PASSING_SHARE.get(),
+        };
+        Ok(Self {
+            batch,
+            queries,
+            share,
+        })
     }
 
     fn stretches(&self, block: &Block) -> Vec<Stretch> {
@@ -54,7 +64,7 @@ impl<'a> HybridSearch<'a> {
                 (0..whole.saturating_sub(STRETCH / 8).max(1)).step_by(STRETCH - STRETCH / 8);
             for range in starts.map(|start| start..whole.min(start + STRETCH)) {
                 let length = range.len().max(1) as f64;
-                let share = (tuning::HYBRID_PASSING_SHARE.get())
+                let share = (self.share)
                     .max(tuning::HYBRID_PASSING_MARGIN.get() * allowed * length / whole as f64);
                 stretches.push(Stretch {
                     subject_frame,
@@ -66,7 +76,7 @@ impl<'a> HybridSearch<'a> {
         stretches
     }
 
-    /// Whether a peak of about these nats, in a frame of this length, may lead to a row.
+    /// Whether a score of about these nats, in a frame of this length, may lead to a row.
     fn is_promising(&self, context: usize, nats: f64, length: usize) -> bool {
         let (context, length) = (&self.batch.contexts[context], length.max(1));
         let hoped = nats + tuning::HYBRID_LARGEST_RISE.get();
@@ -76,11 +86,9 @@ impl<'a> HybridSearch<'a> {
             Some(peak @ Statistics::Peak(_)) => peak.chance(hoped, length) <= allowed,
             // Weak domains may be significant together, if they lie in one stretch.
             Some(Statistics::Forward(tail)) => {
-                let chance = |length| {
-                    let total = hoped + tuning::FORWARD_OVER_PEAK.get();
-                    tail.chance(
-                        total + forward::placement(positions, positions.min(length), length),
-                    )
+                let chance = |length: usize| {
+                    let matched = positions.min(length / 3);
+                    tail.chance(hoped + forward::placement(positions, matched, length))
                 };
                 chance(length) <= allowed
                     || chance(length.min(STRETCH)) <= tuning::FORWARD_PASSING_CHANCE.get()

@@ -109,7 +109,7 @@ pub(super) fn prepare(
             h: model.entropy(&background.0),
         };
         let query = HybridQuery {
-            short: ShortModel::new(&model),
+            short: ShortModel::new(&model, hmm.is_some()),
             gapless_offset: reference.gapless_offset(&gapless),
             model,
             striped,

@@ -100,7 +100,9 @@ fn is_foreign(link: &Path, program: &Path) -> bool {
 
 #[cfg(windows)]
 fn point(link: &Path, program: &Path) -> io::Result<()> {
-    if is_same_file(link, program) {
+    // A program that is running could not be removed.
+    let is_copy = |bytes: Vec<u8>| fs::read(program).is_ok_and(|own| own == bytes);
+    if is_same_file(link, program) || fs::read(link).is_ok_and(is_copy) {
         return Ok(());
     }
     if link.exists() {

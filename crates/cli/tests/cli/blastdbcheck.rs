@@ -48,7 +48,7 @@ fn faults_are_named_and_give_status_1() {
 #[test]
 fn paths_are_printed_as_by_blast() {
     let sandbox = with_databases();
-    let folder = sandbox.path("").canonicalize().unwrap();
+    let folder = karlin_core::os::real_path(&sandbox.path("")).unwrap();
     let path = |name: &str| folder.join(name).display().to_string();
     sandbox.write("all.nal", "DBLIST dna\n");
     assert_eq!(sandbox.output("blastdb_path -db all"), path("all") + "\n");

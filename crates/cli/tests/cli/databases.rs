@@ -1,6 +1,7 @@
 //! `makeblastdb`, `blastdbcmd`, `blastdb_aliastool` and `check`, as users call them.
 
 use crate::sandbox::{Outcome, Sandbox};
+use std::path::MAIN_SEPARATOR;
 
 const GENES: &str =
     ">chrA first\nAACCGGTTAN\n>gi|5|ref|NM_000518.5| beta\x01lcl|twin copy\nGGGGCC\n";
@@ -190,11 +191,13 @@ fn an_alias_in_another_folder_still_finds_its_database_and_list() {
     );
     let list = "blastdbcmd -list . -recursive -list_outfmt '%f %p %n'";
     assert_eq!(
-        sandbox.output(list),
+        sandbox.output(list).replace(MAIN_SEPARATOR, "/"),
         "./db/g Nucleotide 2\n./sets/few Nucleotide 1\n"
     );
     assert_eq!(
-        sandbox.output(&format!("{list} -remove_redundant_dbs")),
+        sandbox
+            .output(&format!("{list} -remove_redundant_dbs"))
+            .replace(MAIN_SEPARATOR, "/"),
         "./sets/few Nucleotide 1\n"
     );
     sandbox.fails(

@@ -2,7 +2,6 @@
 
 use crate::sandbox::Sandbox;
 use crate::sensitive::hmm;
-use crate::terminal::table;
 
 const PLACES: &str = "-evalue 1e-6 -outfmt '6 qseqid sseqid qstart qend sstart send'";
 
@@ -69,11 +68,15 @@ fn domains_follow_the_protein_in_every_list() {
         assert!(second.contains("Name=a;Target=a 1 60;"), "{gff}");
         assert!(second.ends_with("Note=PF00001.7 The first%3B of three"));
 
-        let screen = table(&sandbox, &format!("p.fa {target} -evalue 1e-6"), "1", 100);
-        let rows = screen.lines().skip(1).take(4);
-        let names = rows.map(|row| row.split_whitespace().nth(1).unwrap());
-        assert_eq!(Vec::from_iter(names), ["domain", "b", "a", "b"], "{screen}");
-        assert!(screen.contains("41-100") && screen.ends_with("1 query: none\n"));
+        #[cfg(unix)] // This needs a pseudo-terminal.
+        {
+            let screen =
+                crate::terminal::table(&sandbox, &format!("p.fa {target} -evalue 1e-6"), "1", 100);
+            let rows = screen.lines().skip(1).take(4);
+            let names = rows.map(|row| row.split_whitespace().nth(1).unwrap());
+            assert_eq!(Vec::from_iter(names), ["domain", "b", "a", "b"], "{screen}");
+            assert!(screen.contains("41-100") && screen.ends_with("1 query: none\n"));
+        }
     }
     let fields = "-outfmt '6 sacc saccver scovs qcovs'";
     search(

@@ -84,7 +84,7 @@ fn the_table_has_every_flag_of_blast_and_marks_the_rest_as_new() {
     sandbox.output("link bin");
     for line in recorded("flags").lines() {
         let (command, theirs) = line.split_once(' ').unwrap();
-        if !sandbox.path("bin").join(command).exists() {
+        if !sandbox.program(&format!("bin/{command}")).exists() {
             assert!(page("coming-from-blast.md").contains(&format!("`{command}`")));
             continue;
         }

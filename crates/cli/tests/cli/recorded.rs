@@ -10,6 +10,10 @@ pub fn recorded(name: &str) -> String {
 
 pub fn with_databases() -> Sandbox {
     let sandbox = Sandbox::new();
+    if cfg!(windows) {
+        // Elsewhere the link `examples` leads to these.
+        sandbox.copy("crates/cli/tests/recorded/profiles");
+    }
     for command in recorded("databases").lines() {
         sandbox.output(command);
     }

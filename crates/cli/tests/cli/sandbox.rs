@@ -17,18 +17,25 @@ impl Sandbox {
     /// An empty folder, but for the bundled example in `examples`.
     pub fn new() -> Self {
         let sandbox = Self(tempfile::tempdir().unwrap());
-        let examples = repository().join("examples");
         #[cfg(unix)]
-        std::os::unix::fs::symlink(examples, sandbox.path("examples")).unwrap();
+        std::os::unix::fs::symlink(repository().join("examples"), sandbox.path("examples"))
+            .unwrap();
         #[cfg(windows)]
-        {
-            std::fs::create_dir(sandbox.path("examples")).unwrap();
-            for file in examples.read_dir().unwrap().map(Result::unwrap) {
-                std::fs::copy(file.path(), sandbox.path("examples").join(file.file_name()))
-                    .unwrap();
-            }
-        }
+        sandbox.copy("examples");
         sandbox
+    }
+
+    /// Copies the files of one of the repository's folders to the same place here.
+    pub fn copy(&self, folder: &str) {
+        std::fs::create_dir_all(self.path(folder)).unwrap();
+        for file in repository()
+            .join(folder)
+            .read_dir()
+            .unwrap()
+            .map(Result::unwrap)
+        {
+            std::fs::copy(file.path(), self.path(folder).join(file.file_name())).unwrap();
+        }
     }
 
     pub fn path(&self, name: &str) -> PathBuf {

@@ -22,9 +22,15 @@ jobs:
           - { os: ubuntu-24.04-arm, target: aarch64-unknown-linux-gnu, glibc: ".2.17", wheel: --zig --compatibility manylinux2014 }
           - { os: macos-15-intel, target: x86_64-apple-darwin }
           - { os: macos-15, target: aarch64-apple-darwin }
+          - { os: windows-2025, target: x86_64-pc-windows-msvc, exe: .exe }
     runs-on: ${{ matrix.os }}
+    defaults:
+      run:
+        shell: bash
     env:
       TARGET: ${{ matrix.target }}
+      # With the C runtime inside, the program needs nothing installed.
+      CARGO_TARGET_X86_64_PC_WINDOWS_MSVC_RUSTFLAGS: -C target-feature=+crt-static
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
@@ -37,11 +43,15 @@ jobs:
         run: cargo ${{ matrix.glibc && 'zigbuild' || 'build' }} --locked --release --target ${{ matrix.target }}${{ matrix.glibc }}
       - name: Try it, and pack it
         run: |
-          program=target/$TARGET/release/karlin
+          program=target/$TARGET/release/karlin${{ matrix.exe }}
           "$program" blastp -query examples/protein_queries.fa -subject examples/protein_subjects.fa -outfmt 6 | grep FOLD
           mkdir dist "karlin-$TARGET"
           cp -R "$program" README.md CHANGELOG.md LICENSE-* docs examples workflow "karlin-$TARGET"
-          tar -czf "dist/karlin-$TARGET.tar.gz" "karlin-$TARGET"
+          if [[ $RUNNER_OS == Windows ]]; then
+            python -m zipfile -c "dist/karlin-$TARGET.zip" "karlin-$TARGET"
+          else
+            tar -czf "dist/karlin-$TARGET.tar.gz" "karlin-$TARGET"
+          fi
 
       - name: Build the wheel
         run: maturin build --release --target "$TARGET" --out dist ${{ matrix.wheel }}

@@ -38,7 +38,9 @@ Flag: TypeAlias = bool | float | Path | Iterable[float | Path] | None
 # Lower-case words are far more often names than proteins.
 _SEQUENCE = re.compile(r"[A-Z][A-Za-z*-]*[A-Z*]|[ACGTUNacgtun-]+|[A-Za-z*-]{40,}|[A-Z]")
 
-_FILE_NAME = re.compile(r"[/\\]|\.(f[a-z]{1,4}|mfa|pep|seq|txt|gz|bgz|bz2|xz|zst)$|_.*\.")
+_FILE_NAME = re.compile(
+    r"[/\\]|\.(f[a-z]{1,4}|mfa|pep|seq|txt|gz|bgz|bz2|xz|zst)$|_.*\."
+)
 
 # False turns these off. For any other keyword it is the same as leaving it out.
 _YES_OR_NO = {"seg", "dust", "soft_masking", "sum_stats", "comp_based_stats"}

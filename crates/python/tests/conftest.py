@@ -21,5 +21,5 @@ def command() -> Callable[..., str]:
     """Runs the wheel's `karlin`, and gives its output."""
     program = Path(sysconfig.get_path("scripts"), "karlin")
     return lambda *words: subprocess.check_output(
-        [program, *map(str, words)], text=True
+        [program, *map(str, words)], encoding="utf-8"
     )

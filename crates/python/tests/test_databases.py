@@ -35,6 +35,8 @@ def test_build_is_that_of_makeblastdb(command: Command) -> None:
     fetched = command("blastdbcmd", "-db", "ours", "-entry", "all", "-outfmt", "%a %s")
     assert [f"{one.id} {one.seq}" for one in database] == fetched.splitlines()
     karlin.check("ours")
+    # Windows lets nobody overwrite a file that is mapped.
+    del database
     Path("ours.psq").write_bytes(
         Path("ours.psq").read_bytes().replace(b"\x0b", b"\x0c")
     )

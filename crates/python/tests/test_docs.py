@@ -8,7 +8,7 @@ ROOT = Path(__file__).parents[3]
 
 def examples(page: Path) -> list[str]:
     return re.findall(
-        r"^```python\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL
+        r"^```python\n(.*?)^```", page.read_text("utf-8"), re.MULTILINE | re.DOTALL
     )
 
 

@@ -10,10 +10,6 @@ pub fn recorded(name: &str) -> String {
 
 pub fn with_databases() -> Sandbox {
     let sandbox = Sandbox::new();
-    if cfg!(windows) {
-        // Elsewhere the link `examples` leads to these.
-        sandbox.copy("crates/cli/tests/recorded/profiles");
-    }
     for command in recorded("databases").lines() {
         sandbox.output(command);
     }

@@ -20,13 +20,17 @@ impl Sandbox {
         #[cfg(unix)]
         std::os::unix::fs::symlink(repository().join("examples"), sandbox.path("examples"))
             .unwrap();
+        // Windows cannot go up from where a link leads, as the lists of profiles do.
         #[cfg(windows)]
-        sandbox.copy("examples");
+        for folder in ["examples", "crates/cli/tests/recorded/profiles"] {
+            sandbox.copy(folder);
+        }
         sandbox
     }
 
     /// Copies the files of one of the repository's folders to the same place here.
-    pub fn copy(&self, folder: &str) {
+    #[cfg(windows)]
+    fn copy(&self, folder: &str) {
         std::fs::create_dir_all(self.path(folder)).unwrap();
         for file in repository()
             .join(folder)

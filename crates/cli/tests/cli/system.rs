@@ -9,10 +9,12 @@ use std::time::{Duration, Instant};
 const BLASTP: &str =
     "blastp -query examples/protein_queries.fa -subject examples/protein_subjects.fa -outfmt 6";
 
+/// The files of a folder, but for those that every sandbox has.
 fn names_in(sandbox: &Sandbox, folder: &str) -> Vec<String> {
     let files = sandbox.path(folder).read_dir().unwrap();
     let mut names =
         Vec::from_iter(files.map(|file| file.unwrap().file_name().display().to_string()));
+    names.retain(|name| name != "examples" && name != "crates");
     names.sort();
     names
 }
@@ -100,7 +102,7 @@ fn a_result_replaces_a_file_for_all_who_hold_it_and_leaves_nothing_else() {
     fs::hard_link(sandbox.path("hits"), sandbox.path("twin")).unwrap();
     search();
     assert_eq!(sandbox.read("twin"), rows);
-    assert_eq!(names_in(&sandbox, ""), ["examples", "hits", "twin"]);
+    assert_eq!(names_in(&sandbox, ""), ["hits", "twin"]);
 }
 
 #[test]
@@ -125,7 +127,7 @@ fn an_input_is_not_replaced_under_another_name_or_from_standard_input() {
         sandbox.output(&format!("{search} -query q.fa -out {NULL}")),
         ""
     );
-    assert_eq!(names_in(&sandbox, ""), ["examples", "q.fa", "twin"]);
+    assert_eq!(names_in(&sandbox, ""), ["q.fa", "twin"]);
 }
 
 #[test]
@@ -144,7 +146,7 @@ fn a_killed_search_leaves_the_old_result() {
     search.wait().unwrap();
     assert_eq!(sandbox.read("hits"), "old");
     if cfg!(windows) {
-        wait_until(|| names_in(&sandbox, "") == ["examples", "hits"]);
+        wait_until(|| names_in(&sandbox, "") == ["hits"]);
     }
 }
 
@@ -243,5 +245,5 @@ fn names_are_read_as_windows_reads_them() {
     sandbox.output(r"link .\bin");
     let version = Outcome::of(Command::new(sandbox.path(r"bin\BLASTN.EXE")).arg("-version")).stdout;
     assert!(version.starts_with("blastn: "), "{version}");
-    assert_eq!(names_in(&sandbox, ""), ["bin", "examples"]);
+    assert_eq!(names_in(&sandbox, ""), ["bin"]);
 }

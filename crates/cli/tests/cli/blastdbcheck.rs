@@ -28,7 +28,7 @@ fn the_sample_is_that_of_the_flags() {
 fn faults_are_named_and_give_status_1() {
     let sandbox = with_databases();
     let report = sandbox.output("blastdbcheck -dir .");
-    assert!(report.contains("for 5 volume(s)"), "{report}");
+    assert!(report.contains("for 7 volume(s)"), "{report}");
     sandbox.output("blastdbcheck -db proteins -must_have_taxids");
     sandbox.fails("blastdbcheck -db dna -must_have_taxids", 1, "have no taxid");
     sandbox.fails("blastdbcheck -db absent", 1, "[absent]");

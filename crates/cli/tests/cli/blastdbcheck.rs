@@ -39,7 +39,7 @@ fn faults_are_named_and_give_status_1() {
     let report = sandbox.run("blastdbcheck -dir .").stdout;
     assert!(report.starts_with("  [ERROR] "), "{report}");
     assert!(
-        report.ends_with(" Result=FAILURE. 1 errors reported in 4 database(s).\n"),
+        report.ends_with(" Result=FAILURE. 1 errors reported in 6 database(s).\n"),
         "{report}"
     );
     assert_eq!(sandbox.run("blastdbcheck -dir . -verbosity 0").stdout, "");

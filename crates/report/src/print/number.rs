@@ -121,11 +121,12 @@ pub fn short_evalue(value: f64) -> String {
     text(|out| evalue(out, value, 0))
 }
 
-/// A score below 10 is led by a space.
+/// A score below 10 is led by a space, and so is one that is cut to 99.
 pub fn bits(out: &mut String, value: f64) {
     if value > 99999.0 {
         scientific(out, value, 3);
     } else if value > 99.9 {
+        out.extend((value < 100.0).then_some(' '));
         integer(out, value as u64);
     } else {
         out.extend((0.0..9.95).contains(&value).then_some(' '));

@@ -8,7 +8,7 @@ mod counts;
 mod sequences;
 
 pub use convert::Conversion;
-pub use counts::{CountRequest, CountsFile, Repeats};
+pub use counts::{CountRequest, CountsFile, Limits, Repeats};
 pub use karlin_core::mask::{Dust, Seg, window};
 pub use sequences::{IdFilter, Sequences};
 

@@ -5,7 +5,7 @@ Keyword arguments are the flags of the command line: `evalue=1e-5` is `-evalue 1
 
 from . import _native
 from ._database import Database, check
-from ._entries import Entry, Masked, dustmasker, segmasker
+from ._entries import Entry, Masked, dustmasker, mk_counts, segmasker, windowmasker
 from ._errors import DatabaseError, InputError, KarlinError, KarlinWarning, OutputError
 from ._hits import FIELDS, Hit, Hits
 from ._reports import Report, merge, reformat
@@ -36,6 +36,7 @@ __all__ = [
     "dustmasker",
     "matrix",
     "merge",
+    "mk_counts",
     "pcr",
     "pcr_coverage",
     "rbh",
@@ -49,4 +50,5 @@ __all__ = [
     "stats",
     "stream",
     "train",
+    "windowmasker",
 ]

@@ -43,23 +43,36 @@ def dustmasker(
     sequences: Sequences, *, out: Path | None = None, **flags: Flag
 ) -> list[Masked]:
     """Mask the low-complexity stretches of DNA. With `out`, write that file instead."""
-    return _mask(sequences, True, out, flags)
+    return _mask(sequences, "dustmasker", out, flags)
 
 
 def segmasker(
     sequences: Sequences, *, out: Path | None = None, **flags: Flag
 ) -> list[Masked]:
     """Mask the low-complexity stretches of proteins. With `out`, write that file instead."""
-    return _mask(sequences, False, out, flags)
+    return _mask(sequences, "segmasker", out, flags)
+
+
+def mk_counts(genome: Sequences, out: Path, **flags: Flag) -> None:
+    """Count the short words of a genome into the file that `windowmasker` reads."""
+    job = _native.mk_counts(path_or_text(genome, "Sequence"), out, as_keywords(flags))
+    list(results(job))
+
+
+def windowmasker(
+    sequences: Sequences, ustat: Path, *, out: Path | None = None, **flags: Flag
+) -> list[Masked]:
+    """Mask the repeats of DNA by the counts in `ustat`. With `out`, write that file instead."""
+    return _mask(sequences, "windowmasker", out, {**flags, "ustat": ustat})
 
 
 def _mask(
-    sequences: Sequences, is_dna: bool, out: Path | None, flags: dict[str, Flag]
+    sequences: Sequences, program: str, out: Path | None, flags: dict[str, Flag]
 ) -> list[Masked]:
     given = path_or_text(sequences, "Sequence")
     masked = []
     for title, letters, masks in results(
-        _native.mask(given, is_dna, out, as_keywords(flags))
+        _native.mask(given, program, out, as_keywords(flags))
     ):
         name, description, *_ = *title.split(None, 1), "", ""
         masked.append(Masked(name, description, letters, None, tuple(masks)))

@@ -28,11 +28,13 @@ mod _native {
     #[pymodule_export]
     use super::hits::{columns, fields};
     #[pymodule_export]
+    use super::mask::{mask, mk_counts};
+    #[pymodule_export]
     use super::search::{merge, opening_keywords, reformat, report, search};
     #[pymodule_export]
     use super::sites::{pcr, site_counts, sites};
     #[pymodule_export]
     use super::tools::{align, matrix, seeds, stats, train};
     #[pymodule_export]
-    use super::{job::Job, main, mask::mask};
+    use super::{job::Job, main};
 }

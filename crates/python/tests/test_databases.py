@@ -121,6 +121,21 @@ def test_masks_are_the_commands_and_go_into_a_database(command: Command) -> None
     assert [one.seq for one in fetched] == [one.seq for one in masked]
 
 
+def test_repeats_are_counted_and_masked_as_by_the_command(command: Command) -> None:
+    karlin.mk_counts(GENOMES, "ours", unit=7, t_low_pct=80, sformat="obinary")
+    flags = "-unit 7 -t_low_pct 80 -sformat obinary -out theirs"
+    command("windowmasker", "-mk_counts", "-in", GENOMES, *flags.split())
+    assert Path("ours").read_bytes() == Path("theirs").read_bytes()
+
+    masked = karlin.windowmasker(GENES, Path("ours"), t_thres_pct=99, dust=True)
+    ends = [f"{first - 1} - {last - 1}" for one in masked for first, last in one.masks]
+    flags = "-ustat ours -t_thres_pct 99 -dust true"
+    lines = command("windowmasker", "-in", GENES, *flags.split()).splitlines()
+    assert ends == [line for line in lines if line[0] != ">"] != []
+    with pytest.raises(karlin.InputError, match="-t_thres are for masking"):
+        karlin.mk_counts(GENOMES, "ours", t_thres=5)
+
+
 @pytest.mark.parametrize(
     ("flags", "words"),
     [

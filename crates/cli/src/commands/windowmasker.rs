@@ -4,10 +4,12 @@ use super::mask::Common;
 use crate::command::{Call, Command, Refusal, Run};
 use crate::flags::choice;
 use clap::{ArgGroup, value_parser};
-use karlin::mask::window::{Counting, CountsFormat, Limit, Scoring, Thresholds};
-use karlin::mask::{CountRequest, CountsFile, Dust, IdFilter, Masker, Repeats, Request, Sequences};
+use karlin::mask::window::{Counting, CountsFormat, Scoring, Thresholds};
+use karlin::mask::{
+    CountRequest, CountsFile, IdFilter, Limits, Masker, Repeats, Request, Sequences,
+};
 use karlin::settings::values;
-use karlin::{Error, Input, Result};
+use karlin::{Input, Result};
 use karlin_db::lists::each_line;
 use std::path::PathBuf;
 
@@ -86,16 +88,16 @@ struct Flags {
     #[arg(long, value_name = "COUNT", value_parser = value_parser!(u32).range(1..), conflicts_with = "convert")]
     t_high: Option<u32>,
     /// -t_low as a percentile of the units. Default: 90, or as stored
-    #[arg(long, value_name = "PERCENT", value_parser = percentile, conflicts_with = "convert")]
+    #[arg(long, value_name = "PERCENT", value_parser = Limits::percentile, conflicts_with = "convert")]
     t_low_pct: Option<f64>,
     /// -t_extend as a percentile. Default: 99, or as stored
-    #[arg(long, value_name = "PERCENT", value_parser = percentile, conflicts_with = "convert")]
+    #[arg(long, value_name = "PERCENT", value_parser = Limits::percentile, conflicts_with = "convert")]
     t_extend_pct: Option<f64>,
     /// -t_thres as a percentile. Default: 99.5, or as stored
-    #[arg(long, value_name = "PERCENT", value_parser = percentile, conflicts_with = "convert")]
+    #[arg(long, value_name = "PERCENT", value_parser = Limits::percentile, conflicts_with = "convert")]
     t_thres_pct: Option<f64>,
     /// -t_high as a percentile. Default: 99.8, or as stored
-    #[arg(long, value_name = "PERCENT", value_parser = percentile, conflicts_with = "convert")]
+    #[arg(long, value_name = "PERCENT", value_parser = Limits::percentile, conflicts_with = "convert")]
     t_high_pct: Option<f64>,
 
     /// The bases in a window, up to 255. Default: four more than in a unit
@@ -113,11 +115,6 @@ struct Flags {
     /// With -dust true, the -level of dustmasker. Default: 20
     #[arg(long, value_name = "N", conflicts_with_all = NOT_MASKING)]
     dust_level: Option<usize>,
-}
-
-fn percentile(text: &str) -> Result<f64, &'static str> {
-    let number = text.parse().ok().filter(|one| (0.0..=100.0).contains(one));
-    number.ok_or("give a number from 0 to 100")
 }
 
 fn bytes(megabytes: u32) -> u64 {
@@ -148,16 +145,25 @@ impl Flags {
     }
 
     fn counts_file(&self) -> Result<CountsFile> {
-        let mut format = self.sformat.unwrap_or_default();
-        if self.smem.is_some() && format.table_bytes.is_none() {
-            return Err(Error::input("-smem needs -sformat oascii or obinary"));
+        let (path, format) = (self.common.out.clone(), self.sformat.unwrap_or_default());
+        CountsFile::new(path, format, self.smem.map(bytes), self.meta.clone())
+    }
+
+    fn limits(&self) -> Limits {
+        Limits {
+            counts: Thresholds {
+                low: self.t_low,
+                extend: self.t_extend,
+                mask: self.t_thres,
+                high: self.t_high,
+            },
+            percentiles: Thresholds {
+                low: self.t_low_pct,
+                extend: self.t_extend_pct,
+                mask: self.t_thres_pct,
+                high: self.t_high_pct,
+            },
         }
-        format.table_bytes = self.smem.map(bytes).or(format.table_bytes);
-        Ok(CountsFile {
-            path: self.common.out.clone(),
-            format,
-            note: self.meta.clone().filter(|note| !note.is_empty()),
-        })
     }
 
     fn counting(&self) -> Result<CountRequest> {
@@ -173,23 +179,12 @@ impl Flags {
         } else if let Some(names) = input.to_str().filter(|_| !input.exists()) {
             sequences.input = Input::Several(names.split(',').map(Input::from).collect());
         }
-        let stored = |flag: &str, count: Option<u32>| {
-            let fault = |_| Error::input(format!("-{flag}: units are counted up to {}", u16::MAX));
-            count.map(u16::try_from).transpose().map_err(fault)
-        };
-        let usual = Counting::default();
+        let usual = self.limits().counting()?;
         let counting = Counting {
             unit: self.unit,
             genome_size: self.genome_size.filter(|&size| size > 0),
-            percentiles: Thresholds {
-                low: self.t_low_pct.unwrap_or(usual.percentiles.low),
-                extend: self.t_extend_pct.unwrap_or(usual.percentiles.extend),
-                mask: self.t_thres_pct.unwrap_or(usual.percentiles.mask),
-                high: self.t_high_pct.unwrap_or(usual.percentiles.high),
-            },
-            least: stored("t_low", self.t_low)?,
-            most: stored("t_high", self.t_high)?,
             memory: self.mem.map_or(usual.memory, bytes),
+            ..usual
         };
         Ok(CountRequest {
             sequences,
@@ -200,28 +195,13 @@ impl Flags {
     }
 
     fn masking(&self, counts: PathBuf) -> Result<Request> {
-        let limit = |flag: &str, count: Option<u32>, percent: Option<f64>| match (count, percent) {
-            (Some(_), Some(_)) => Err(Error::input(format!(
-                "-{flag} cannot be used with -{flag}_pct"
-            ))),
-            _ => Ok(count.map(Limit::Count).or(percent.map(Limit::Percentile))),
-        };
         let scoring = Scoring {
             window: self.window,
-            thresholds: Thresholds {
-                low: limit("t_low", self.t_low, self.t_low_pct)?,
-                extend: limit("t_extend", self.t_extend, self.t_extend_pct)?,
-                mask: limit("t_thres", self.t_thres, self.t_thres_pct)?,
-                high: limit("t_high", self.t_high, self.t_high_pct)?,
-            },
+            thresholds: self.limits().for_masking()?,
             rare_score: self.set_t_low,
             frequent_score: self.set_t_high,
         };
-        let mut dust = (self.dust == Some(true)).then(Dust::default);
-        if let Some(level) = self.dust_level {
-            let missing = Error::input("-dust_level needs -dust true");
-            dust.as_mut().ok_or(missing)?.level = level;
-        }
+        let dust = Repeats::dust_of(self.dust == Some(true), self.dust_level)?;
         Ok(Request {
             masker: Masker::Window(Repeats {
                 counts,

@@ -51,7 +51,8 @@ pub use karlin_report::{
     AlignmentOrder, Format, Hit, Kind, Rows, Side, SubjectOrder, Table, Value, fields,
 };
 pub use karlin_search::{
-    Composition, Options, Program, Progress, QueryResult, Shard, Strand, Task, TemplateKind,
+    Composition, Options, Pattern, Program, Progress, QueryResult, Shard, Strand, Task,
+    TemplateKind,
 };
 pub use scoring::{Scoring, matrix_file};
 pub use search::sites::{self, pcr};

@@ -253,3 +253,13 @@ def test_reciprocal_best_hits_are_the_commands(command: Command) -> None:
         hits, lambda outfmt: command(*words, outfmt), ["qstart", "slen", "score"]
     )
     assert len(hits) < len(karlin.search(QUERIES, SUBJECTS))
+
+
+def test_a_pattern_gives_the_rows_of_the_command(command: Command) -> None:
+    pattern = "[GS]-x(0,3)-G-x(1,2)-[KR]-x(0,2)-[LIV]"
+    SeqIO.write(RECORDS[2], "query", "fasta")
+    hits = karlin.search("query", SUBJECTS, phi_pattern=pattern)
+    flags = ["-phi_pattern", pattern, "-outfmt", "6 saccver qstart score"]
+    table = command("psiblast", "-query", "query", "-subject", SUBJECTS, *flags)
+    rows = [f"{hit.saccver}\t{hit.qstart}\t{hit.score}" for hit in hits]
+    assert rows == table.splitlines() != []

@@ -103,6 +103,11 @@ impl Format {
                 "this -outfmt cannot show the alignments of -frameshift; use 0, 5, 6 or archive",
             ));
         }
+        if options.pattern.is_some() && matches!(self, Self::NcbiArchive | Self::SeqAlign(_)) {
+            return Err(Error::input(
+                "-outfmt 8, 9, 11 and 12 cannot show the hits of -phi_pattern; use 0, 5, 6 or archive",
+            ));
+        }
         let writer = self.writer();
         match writer.file_extension().is_some() && path == Path::new("-") {
             true => Err(Error::input(

@@ -82,6 +82,14 @@ impl Report {
         if self.leaves_out(findings.round.as_ref()) {
             return Ok(());
         }
+        match self.needs.each_occurrence {
+            true => (findings.into_lists(&self.context).into_iter())
+                .try_for_each(|list| self.add_part(list)),
+            false => self.add_part(findings),
+        }
+    }
+
+    fn add_part(&mut self, findings: Findings) -> Result<()> {
         let query = Query::new(&self.context, self.queries + 1, findings);
         let part = match self.needs.holds_queries {
             true => self.writer.hold(query),
@@ -222,7 +230,8 @@ impl<'a> LiveReport<'a> {
 
     fn write_batch(&mut self) -> Result<()> {
         self.letters = 0;
-        if self.report.needs.holds_queries {
+        // After a search by pattern, a query's number in the report depends on those before it.
+        if self.report.needs.holds_queries || self.report.context.origin.options.pattern.is_some() {
             let results = self.batch.par_drain(..);
             let findings: Vec<_> = results.map(|one| self.gatherer.findings(one)).collect();
             return (findings.into_iter()).try_for_each(|one| self.report.add(one?));

@@ -118,6 +118,13 @@ pub struct Hsp {
     /// The number of alignments whose sum gave the E-value: 1 for one on its own.
     pub linked: u32,
     pub rescoring: Rescoring,
+    /// The occurrence of a pattern in the query that it started from, counted from 1; else 0.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub occurrence: u32,
+}
+
+fn is_zero(number: &u32) -> bool {
+    *number == 0
 }
 
 /// A subject and its alignments, best first.

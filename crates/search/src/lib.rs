@@ -8,6 +8,7 @@
 //! | `extend` | extends those with gaps, first for the score alone and then with traceback |
 //! | `exhaustive` | aligns every subject, in place of `seed` and `extend` |
 //! | `domains` | stands in for those two where the subjects are profiles |
+//! | `patterns` | does so where alignments start from the matches of a pattern |
 //! | `evalue` | gives E-values, alone or by sum statistics |
 //! | `rank` | applies the filters, and keeps the best subjects |
 //!
@@ -20,6 +21,7 @@ mod exhaustive;
 mod extend;
 mod hsp;
 mod pair;
+mod patterns;
 mod pipeline;
 mod plan;
 mod prepare;
@@ -34,6 +36,7 @@ pub use hsp::{
     Candidate, Hit, Hsp, QueryResult, QueryStatistics, Rescoring, Round, Span, net_shift,
 };
 pub use karlin_align::frameshift::Frameshift;
+pub use patterns::Pattern;
 pub use pipeline::Search;
 pub use pipeline::hmms::StoredHmm;
 pub use plan::Plan;

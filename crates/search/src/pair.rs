@@ -69,6 +69,8 @@ pub(crate) struct Alignment {
     pub evalue: f64,
     pub linked: u32,
     pub rescoring: Rescoring,
+    /// As in [`crate::Hsp`].
+    pub occurrence: u32,
     /// Whether it grew from a one-hit HSP. Where it competes with one that BLAST+ finds too, that
     /// one stays, so that rows in repeats are the same.
     pub one_hit: bool,
@@ -92,6 +94,7 @@ impl From<&UngappedHsp> for Alignment {
             evalue: 0.0,
             linked: 1,
             rescoring: Rescoring::None,
+            occurrence: 0,
             one_hit: hsp.one_hit,
             is_rejected: false,
         }

@@ -207,6 +207,12 @@ pub(crate) const HYBRID_STRETCH: usize = 1 << 12;
 /// The subjects that go into a PSSM, unless the list is longer. BLAST+ stops at 1,050, and the
 /// time to purge them grows with the square.
 pub(crate) const MOST_INCLUDED: usize = 10_000;
+/// The most pairs of matches of a pattern between a query and one subject. Each is extended.
+pub(crate) const MOST_PATTERN_SEEDS: usize = 250_000;
+/// The most of them that may reach the cutoff. Each is traced, and held in memory.
+pub(crate) const MOST_PATTERN_ROWS: usize = 20_000;
+/// The most such pairs that a query may expect for each letter of the database.
+pub(crate) const MOST_PATTERN_SEEDS_PER_LETTER: f64 = 1.0;
 /// The bases of its own that make an HSP a locus, even if most of it lies under better ones: a small
 /// gene. A protein query needs a third as many letters. Fewer give more rows for ragged ends.
 pub(crate) const LOCUS_BASES: usize = 300;

@@ -55,6 +55,7 @@ pub const PSIBLAST: Command = search(
 .examples(&[
     "-query protein.fa -db swissprot -num_iterations 3 -out_pssm family.pssm",
     "-in_msa family.sto -db swissprot -outfmt 6",
+    "-query protein.fa -db swissprot -phi_pattern PS00017.txt",
 ]);
 pub const DELTABLAST: Command = search(
     "deltablast",
@@ -107,10 +108,6 @@ const REFUSALS: &[Refusal] = &[
     Refusal {
         flags: &["ipglist", "negative_ipglist"],
         advice: "list the accessions, and give -seqidlist or -negative_seqidlist",
-    },
-    Refusal {
-        flags: &["phi_pattern"],
-        advice: "searching by pattern needs BLAST+",
     },
 ];
 

@@ -20,6 +20,7 @@ mod mask;
 mod memory;
 mod next_program;
 mod one_answer;
+mod patterns;
 mod plots;
 mod profiles;
 mod psiblast;

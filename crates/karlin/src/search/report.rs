@@ -79,6 +79,8 @@ impl Search {
                 .map(PathBuf::from),
         );
         inputs.extend(settings.import_search_strategy.clone());
+        let pattern = self.plan.options().pattern.as_ref();
+        inputs.extend(pattern.and_then(|one| one.file()).map(PathBuf::from));
 
         let mut taken = inputs.clone();
         taken.push(settings.out().into());

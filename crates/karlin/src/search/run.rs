@@ -57,7 +57,7 @@ pub enum Event {
 pub struct Summary {
     pub task: Task,
     pub queries: usize,
-    /// A message for each query that passed a limit on repeats, and so has no hits.
+    /// A message for each query that passed a limit on repeats or lacks the pattern, and so has no hits.
     pub refusals: Vec<String>,
     /// In an automatic search, says that lists may lack subjects, unless their length was given or the
     /// report says so itself.
@@ -104,6 +104,8 @@ impl Search {
             format!("{sides}, with the whole alignment as one query")
         } else if let Some(name) = &settings.rpsdb {
             format!("{sides}, with scores from each query's domains in {name}")
+        } else if settings.phi_pattern.is_some() {
+            format!("{sides}, from the matches of the pattern")
         } else {
             sides
         }

@@ -75,6 +75,7 @@ impl Settings {
         self.apply_filters(&mut options);
         self.apply_profiles(&mut options)?;
         self.check_seed_settings(&options)?;
+        self.check_pattern_settings()?;
         Ok(options)
     }
 
@@ -131,6 +132,27 @@ impl Settings {
         }
     }
 
+    /// Refuses the settings that a search by pattern would have to ignore, unless rounds follow it.
+    fn check_pattern_settings(&self) -> Result<()> {
+        const OF_LATER_ROUNDS: &str = "word_size threshold window_size xdrop_ungap gap_trigger \
+                                       use_sw_tback db_soft_mask";
+        let is_idle = |name: &&str| match *name {
+            "comp_based_stats" => self.comp_based_stats != Some(Composition::Off),
+            "sum_stats" => self.sum_stats == Some(true),
+            "dbsize" => self.dbsize != Some(0),
+            "searchsp" => self.searchsp != Some(0),
+            name => OF_LATER_ROUNDS.split(' ').any(|other| other == name),
+        };
+        match self.given().map(|setting| setting.name).find(is_idle) {
+            Some(name) if self.phi_pattern.is_some() && self.rounds().most == 1 => {
+                Err(Error::input(format!(
+                    "-{name} has no meaning in the round of -phi_pattern: leave it out, or give -num_iterations"
+                )))
+            }
+            _ => Ok(()),
+        }
+    }
+
     fn apply_statistics(&self, options: &mut Options) {
         set(&mut options.composition, self.comp_based_stats);
         options.sum_statistics &= self.frameshift.is_none();
@@ -148,6 +170,7 @@ impl Settings {
         }
         set(&mut options.threshold, self.threshold);
         options.window_size = self.window_size;
+        options.pattern = self.phi_pattern.clone();
         set(&mut options.off_diagonal_range, self.off_diagonal_range);
         if let (Some(kind), Some(length)) = (self.template_type, self.template_length) {
             options.template = Some(Template { kind, length });

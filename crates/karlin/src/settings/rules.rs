@@ -26,6 +26,7 @@ const CONFLICTS: &[(&str, &str)] = &[
     ("range_culling", "long_query"),
     ("cut_ga", "evalue"),
     ("in_hmm", "import_search_strategy export_search_strategy"),
+    ("phi_pattern", "in_hmm in_pssm in_msa miss_rate"),
     ("ignore_msa_master", "msa_master_idx"),
     ("shard", "outfmt html plot line_length sorthits sorthsps"),
     ("shard", "show_gis num_descriptions num_alignments"),

@@ -9,7 +9,7 @@ use super::values::*;
 use crate::output::PlotFile;
 use karlin_core::mask::{Dust, Seg};
 use karlin_report::{AlignmentOrder, Format, Side, SubjectOrder};
-use karlin_search::{Composition, Program, Shard, Strand, TemplateKind};
+use karlin_search::{Composition, Pattern, Program, Shard, Strand, TemplateKind};
 use std::ops::Range;
 use std::path::PathBuf;
 use std::str::FromStr;
@@ -165,6 +165,9 @@ settings! {
         template_type: Option<TemplateKind> = "KIND", template_kind, N, Hits;
         /// The length of the template: 16, 18 or 21
         template_length: Option<usize> = "N", count, N, Hits;
+        /// Start the alignments of the first round where this PROSITE pattern matches both
+        /// sequences: a file, or a pattern such as 'C-x(2,4)-C-x(12)-H'
+        phi_pattern: Option<Pattern> = "FILE", Pattern::find, PSI, Hits;
     }
     "Extension" {
         /// Make alignments without gaps

@@ -105,7 +105,7 @@ impl Export {
             _ if program.searches_profiles() => "rpsblast",
             _ if origin.domains.is_some() => "delta_blast",
             ExportedQueries::Profile(..) => "psi",
-            _ if origin.in_rounds => "psi",
+            _ if origin.in_rounds && options.pattern.is_none() => "psi",
             _ if is_greedy_service => "megablast",
             _ => "plain",
         };

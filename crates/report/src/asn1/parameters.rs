@@ -35,6 +35,7 @@ const FLAGS: &[(&str, &str)] = &[
     ("MaxHspsPerSubject", "max_hsps"),
     ("MismatchPenalty", "penalty"),
     ("NegativeTaxidList", "negative_taxids"),
+    ("PHIPattern", "phi_pattern"),
     ("PercentIdentity", "perc_identity"),
     ("PseudoCountWeight", "pseudocount"),
     ("QueryCovHspPerc", "qcov_hsp_perc"),
@@ -187,6 +188,10 @@ pub fn of_options(options: &Options) -> Vec<(&'static str, Value)> {
         (
             "DbGeneticCode",
             code(options.subject_genetic_code, program.translates_subject()),
+        ),
+        (
+            "PHIPattern",
+            (options.pattern.as_ref()).map(|one| Text(one.to_string().to_uppercase())),
         ),
         ("DbLength", options.database_size.map(Big)),
         ("EffectiveSearchSpace", options.search_space.map(Big)),

@@ -183,6 +183,7 @@ impl StoredHsp {
             evalue: self.evalue,
             linked: self.linked.max(1),
             rescoring: self.rescoring,
+            occurrence: 0,
         })
     }
 }

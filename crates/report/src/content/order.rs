@@ -79,7 +79,7 @@ fn split_along_query(query_length: usize, subjects: &mut Vec<Subject>) {
     subjects.sort_by_key(|subject| subject.hsps[0].on_query(query_length).start);
 }
 
-fn sort(view: &QueryView, subjects: &mut [Subject]) {
+pub fn sort(view: &QueryView, subjects: &mut [Subject]) {
     let layout = &view.context.layout;
     let order = layout.subject_order.unwrap_or(SubjectOrder::Evalue);
     if order != SubjectOrder::Evalue {

@@ -240,6 +240,8 @@ impl Origin {
     pub(crate) fn program_name(&self) -> &'static str {
         if self.domains.is_some() {
             "deltablast"
+        } else if self.options.pattern.is_some() {
+            "phiblastp"
         } else if self.in_rounds {
             "psiblast"
         } else {

@@ -30,6 +30,8 @@ pub struct Needs {
     pub own_file: bool,
     /// The queries one by one and in order, to write several together.
     pub holds_queries: bool,
+    /// Each occurrence of a pattern in the query, as if it were a query of its own.
+    pub each_occurrence: bool,
 }
 
 /// What is the same for every query.

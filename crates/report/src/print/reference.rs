@@ -20,3 +20,7 @@ pub const ADJUSTMENT: &str = "Stephen F. Altschul, John C. Wootton, E. Michael G
 pub const DELTA: &str = "Grzegorz M. Boratyn, Alejandro A. Schaffer, Richa Agarwala, Stephen F. \
     Altschul, David J. Lipman and Thomas L. Madden (2012) \"Domain enhanced lookup time \
     accelerated BLAST\", Biology Direct 7:12.";
+
+pub const PATTERNS: &str = "Zheng Zhang, Alejandro A. Sch&auml;ffer, Webb Miller, Thomas L. \
+    Madden, David J. Lipman, Eugene V. Koonin, and Stephen F. Altschul (1998), \"Protein sequence \
+    similarity searches using patterns as seeds\", Nucleic Acids Res. 26:3986-3990.";

@@ -136,7 +136,14 @@ impl<'a> RowReader<'a> {
     }
 
     fn of_query(&self, number: usize, result: QueryResult) -> Result<Vec<Rows>> {
-        let mut query = Query::new(&self.context, number, self.gatherer.findings(result)?);
+        let mut rows = Vec::new();
+        for list in self.gatherer.findings(result)?.into_lists(&self.context) {
+            rows.extend(self.of_list(Query::new(&self.context, number, list))?);
+        }
+        Ok(rows)
+    }
+
+    fn of_list(&self, mut query: Query) -> Result<Vec<Rows>> {
         let (view, subjects) = &query.in_rows();
         let query_cell = |field| query_cell(view, field);
         let query_cells = Vec::from_iter(self.fields.iter().map(|one| query_cell(one.0)));

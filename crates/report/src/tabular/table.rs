@@ -255,6 +255,7 @@ impl Writer for Table {
         });
         Needs {
             taxon_names,
+            each_occurrence: true,
             ..Needs::default()
         }
     }

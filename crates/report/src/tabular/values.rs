@@ -4,8 +4,8 @@ use super::field::Id;
 use super::hsp_cells::frame_number;
 use super::subject_cells::{id, subject_id};
 use crate::content::{
-    Context, Gatherer, Layout, Name, Needs, Origin, Query, QueryView, ReportedHsp, Subject,
-    printed, query_defline,
+    Context, Findings, Gatherer, Layout, Name, Needs, Origin, Query, QueryView, ReportedHsp,
+    Subject, printed, query_defline,
 };
 use karlin_core::Result;
 use karlin_db::Database;
@@ -76,14 +76,19 @@ impl<'a> HitReader<'a> {
     pub fn hits(&mut self, result: QueryResult) -> Result<Vec<Hit>> {
         self.queries += 1;
         let findings = self.gatherer.findings(result)?;
+        let lists = findings.into_lists(&self.context).into_iter();
+        Ok(lists.flat_map(|list| self.of_list(list)).collect())
+    }
+
+    fn of_list(&self, findings: Findings) -> Vec<Hit> {
         let mut query = Query::new(&self.context, self.queries, findings);
         let (view, subjects) = &query.in_rows();
         let name = view.name();
         let query = id(&name, name.word(), Id::AccessionVersion);
         let subjects = subjects.par_iter().with_min_len(16);
-        Ok(subjects
+        subjects
             .flat_map_iter(|subject| of_subject(view, &query, subject))
-            .collect())
+            .collect()
     }
 }
 

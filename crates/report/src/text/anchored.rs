@@ -1,12 +1,14 @@
 //! Formats 1 to 4: all the subjects under one copy of the query.
 
 use super::lines::{Cursor, Gutter};
+use super::pattern::Stars;
 use crate::content::{GAP, Name, QueryView, ReportedHsp, Row, Subject, letter, lower_case};
 use crate::print::put;
 use karlin_core::Frame;
 use karlin_search::Span;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 /// A subject's row, laid under the query.
 struct Track {
@@ -19,7 +21,13 @@ struct Track {
     insertions: Vec<(usize, Vec<u8>)>,
 }
 
-pub fn write(view: &QueryView, subjects: &[Subject], flat: bool, dots: bool, out: &mut String) {
+pub fn write(
+    view: &QueryView,
+    subjects: &[Subject],
+    (flat, dots): (bool, bool),
+    occurrence: Option<&Range<usize>>,
+    out: &mut String,
+) {
     let mut frames: BTreeMap<(bool, i8), (Frame, Vec<Track>)> = BTreeMap::new();
     for subject in subjects {
         // BLAST+ orders a subject's rows by their longest stretch without gaps.
@@ -67,7 +75,7 @@ pub fn write(view: &QueryView, subjects: &[Subject], flat: bool, dots: bool, out
         if flat {
             flatten(&mut tracks);
         }
-        write_tracks(&tracks, view.context.layout.line_length, out);
+        write_tracks(&tracks, view.context.layout.line_length, occurrence, out);
     }
 }
 
@@ -147,8 +155,14 @@ fn flatten(tracks: &mut [Track]) {
     }
 }
 
-fn write_tracks(tracks: &[Track], width: usize, out: &mut String) {
-    let gutter = Gutter::new(tracks.iter().map(|track| (&*track.id, &track.row)));
+fn write_tracks(
+    tracks: &[Track],
+    width: usize,
+    occurrence: Option<&Range<usize>>,
+    out: &mut String,
+) {
+    let mut gutter = Gutter::new(tracks.iter().map(|track| (&*track.id, &track.row)));
+    let stars = Stars::new(occurrence, &tracks[0].row, &mut gutter);
     let mut cursors: Vec<_> = tracks.iter().map(|track| Cursor::new(&track.row)).collect();
 
     // Only the tracks that a line crosses are visited, since a chromosome has many of both.
@@ -162,6 +176,7 @@ fn write_tracks(tracks: &[Track], width: usize, out: &mut String) {
         }
         crossing.retain(|&index| tracks[index].end() > start);
         crossing.sort_unstable();
+        stars.write(start - tracks[0].start..end - tracks[0].start, &gutter, out);
         for &index in &crossing {
             let track = &tracks[index];
             let shown = start.max(track.start)..end.min(track.end());

@@ -35,9 +35,19 @@ impl Gutter {
         }
     }
 
+    pub fn make_room(&mut self, label: &str) {
+        self.id = self.id.max(label.len() + MARGIN);
+    }
+
     /// A line without an id or positions.
     pub fn write_plain(&self, text: &[u8], out: &mut String) {
-        pad(out, self.id + self.position);
+        self.write_labelled("", text, out);
+    }
+
+    /// A line without positions.
+    pub fn write_labelled(&self, label: &str, text: &[u8], out: &mut String) {
+        *out += label;
+        pad(out, self.id + self.position - label.len());
         *out += &printed(text);
         out.push('\n');
     }

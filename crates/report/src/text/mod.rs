@@ -7,15 +7,19 @@ pub mod markup;
 pub mod organisms;
 mod pairwise;
 mod parameters;
+mod pattern;
 mod summary;
 mod wrap;
 
-use crate::content::{Context, Query};
+use crate::content::{Context, Query, QueryView, Subject};
 use crate::print::put;
 use crate::writer::{Writer, each_subject};
 use karlin_core::Result;
 use markup::{HTML_CLOSING, HTML_OPENING, Markup};
 use parameters::{write_foot, write_head, write_statistics};
+use std::ops::Range;
+
+const NO_HITS: &str = "\n\n***** No hits found *****\n\n\n";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Text {
@@ -40,6 +44,29 @@ impl Text {
         Self {
             arrangement,
             markup,
+        }
+    }
+
+    /// `occurrence` is the place in the query of the pattern that they started from.
+    fn write_alignments(
+        &self,
+        view: &QueryView,
+        subjects: &[Subject],
+        occurrence: Option<&Range<usize>>,
+        out: &mut String,
+    ) -> Result<()> {
+        let shown = &view.best(subjects, view.context.layout.alignments);
+        match self.arrangement {
+            Arrangement::Anchored { flat, dots } => {
+                let write =
+                    |out: &mut String| anchored::write(view, shown, (flat, dots), occurrence, out);
+                self.markup.text(out, write);
+                Ok(())
+            }
+            Arrangement::Pairwise => each_subject(shown, out, |_, subject, out| {
+                pairwise::write(view, subject, self.markup, occurrence, out);
+                Ok(())
+            }),
         }
     }
 }
@@ -75,22 +102,14 @@ impl Writer for Text {
         out.push(' ');
         markup.text(out, |out| wrap::paragraph(&view.title_line(), out));
         put!(out, "\nLength={}\n", view.length());
-        if subjects.is_empty() {
-            *out += "\n\n***** No hits found *****\n\n\n";
+        if let Some(pattern) = view.pattern() {
+            pattern::write(self, view, pattern, subjects, out)?;
+        } else if subjects.is_empty() {
+            *out += NO_HITS;
         } else {
-            let layout = &view.context.layout;
-            summary::write(view, &view.best(subjects, layout.descriptions), markup, out);
+            summary::write(view, subjects, markup, out);
             *out += "\n\n";
-            let shown = &view.best(subjects, layout.alignments);
-            match self.arrangement {
-                Arrangement::Anchored { flat, dots } => {
-                    markup.text(out, |out| anchored::write(view, shown, flat, dots, out));
-                }
-                Arrangement::Pairwise => each_subject(shown, out, |_, subject, out| {
-                    pairwise::write(view, subject, markup, out);
-                    Ok(())
-                })?,
-            }
+            self.write_alignments(view, subjects, None, out)?;
         }
         write_statistics(view, out);
         out.extend(view.convergence_line());

@@ -27,6 +27,7 @@ impl Writer for Organisms {
     fn needs(&self) -> Needs {
         Needs {
             taxon_names: true,
+            each_occurrence: true,
             ..Needs::default()
         }
     }

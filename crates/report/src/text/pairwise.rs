@@ -2,19 +2,27 @@
 
 use super::lines::{Cursor, Gutter};
 use super::markup::Markup;
+use super::pattern::Stars;
 use super::wrap;
 use crate::content::{AlignedHsp, QueryView, Subject, lower_case};
 use crate::print::{number, put};
 use karlin_core::{Frame, Molecule};
 use karlin_search::Rescoring;
+use std::ops::Range;
 
-pub fn write(view: &QueryView, subject: &Subject, markup: Markup, out: &mut String) {
+pub fn write(
+    view: &QueryView,
+    subject: &Subject,
+    markup: Markup,
+    occurrence: Option<&Range<usize>>,
+    out: &mut String,
+) {
     write_deflines(view, subject, markup, out);
     for alignment in &subject.hsps {
         let aligned = view.aligned(subject.length, alignment);
         write_scores(&aligned, out);
         write_counts(view, &aligned, out);
-        write_rows(view, &aligned, out);
+        write_rows(view, &aligned, occurrence, out);
     }
 }
 
@@ -88,20 +96,27 @@ fn write_counts(view: &QueryView, aligned: &AlignedHsp, out: &mut String) {
     out.push('\n');
 }
 
-fn write_rows(view: &QueryView, aligned: &AlignedHsp, out: &mut String) {
+fn write_rows(
+    view: &QueryView,
+    aligned: &AlignedHsp,
+    occurrence: Option<&Range<usize>>,
+    out: &mut String,
+) {
     let (mut query, mut subject) = aligned.rows();
     let midline = query.midline(&subject, &view.context.positives);
     query.mask(view.masks_in(&query), lower_case);
     subject.mask_stored(&aligned.alignment.subject_masks);
 
-    let gutter = Gutter::new([("Query", &query), ("Sbjct", &subject)]);
+    let mut gutter = Gutter::new([("Query", &query), ("Sbjct", &subject)]);
+    let stars = Stars::new(occurrence, &query, &mut gutter);
     let (mut query_cursor, mut subject_cursor) = (Cursor::new(&query), Cursor::new(&subject));
     let width = view.context.layout.line_length;
     let lines = query
         .letters
         .chunks(width)
         .zip(subject.letters.chunks(width));
-    for ((query, subject), midline) in lines.zip(midline.chunks(width)) {
+    for (line, ((query, subject), midline)) in lines.zip(midline.chunks(width)).enumerate() {
+        stars.write(line * width..line * width + query.len(), &gutter, out);
         gutter.write("Query", &mut query_cursor, query, 0, out);
         gutter.write_plain(midline, out);
         gutter.write("Sbjct", &mut subject_cursor, subject, 0, out);

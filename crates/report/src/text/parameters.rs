@@ -2,7 +2,7 @@
 //! parameters.
 
 use super::wrap;
-use crate::content::{Origin, Part, QueryView};
+use crate::content::{Origin, Part, QueryView, Slopes};
 use crate::print::{number, put, reference};
 use karlin_search::{Program, Task};
 use karlin_stats::Gumbel;
@@ -15,6 +15,7 @@ pub fn write_head(origin: &Origin, out: &mut String) {
         *out += "\n\n";
     }
     let paper = match origin.options.task {
+        _ if origin.options.pattern.is_some() => reference::PATTERNS,
         Task::Megablast | Task::DcMegablast => reference::GREEDY,
         _ => reference::GAPPED,
     };
@@ -26,7 +27,7 @@ pub fn write_head(origin: &Origin, out: &mut String) {
         let paper = reference::ADJUSTMENT;
         let line = format!("Reference for compositional score matrix adjustment: {paper}");
         wrap::paragraph(&line, out);
-    } else if origin.options.program() == Program::Blastp {
+    } else if origin.options.program() == Program::Blastp && origin.options.pattern.is_none() {
         *out += "\n\n";
         let paper = reference::COMPOSITION.replace("&auml;", "a");
         let line = format!("Reference for composition-based statistics: {paper}");
@@ -116,7 +117,13 @@ fn write_mask(mask: Option<&(String, String)>, indent: &str, out: &mut String) {
 }
 
 pub fn write_statistics(view: &QueryView, out: &mut String) {
-    let slopes = view.context.origin.slopes.as_ref();
+    // A pattern has no finite-size correction, and BLAST+ shows zeros in its place.
+    let none = Slopes {
+        ungapped: [0.0; 2],
+        gapped: [0.0; 3],
+    };
+    let slopes = view.pattern().and(Some(&none));
+    let slopes = slopes.or(view.context.origin.slopes.as_ref());
     out.push('\n');
     if let Some(gumbel) = view.statistics.ungapped {
         write_gumbel(gumbel, slopes.map_or(&[], |slopes| &slopes.ungapped), out);

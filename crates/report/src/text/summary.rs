@@ -18,9 +18,10 @@ struct Figures {
 }
 
 pub fn write(view: &QueryView, subjects: &[Subject], markup: Markup, out: &mut String) {
-    if subjects.is_empty() {
+    let count @ 1.. = view.context.layout.descriptions else {
         return;
-    }
+    };
+    let subjects = &view.best(subjects, count);
     let figures: Vec<_> = subjects.iter().map(figures).collect();
     let width = |least: usize, of: fn(&Figures) -> &String| {
         let lengths = figures.iter().map(|line| of(line).len());

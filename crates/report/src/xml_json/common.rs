@@ -16,6 +16,7 @@ pub fn write_program(origin: &Origin, doc: &mut Serializer) {
     doc.text("version", &origin.program_version());
     let paper = match origin.options.task {
         _ if origin.domains.is_some() => reference::DELTA,
+        _ if origin.options.pattern.is_some() => reference::PATTERNS,
         _ if origin.in_rounds => reference::COMPOSITION,
         Task::Megablast => reference::GREEDY,
         _ => reference::GAPPED,
@@ -39,6 +40,9 @@ pub fn write_parameters(options: &Options, doc: &mut Serializer) {
         doc.integer("gap-extend", options.gap_extend);
     }
     doc.text("filter", &filter_string(options));
+    if let Some(pattern) = &options.pattern {
+        doc.text("pattern", &pattern.to_string());
+    }
 }
 
 /// The masking, in the notation of the old `blastall -F`.

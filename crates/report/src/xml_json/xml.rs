@@ -43,6 +43,7 @@ impl Writer for Xml {
     fn needs(&self) -> Needs {
         Needs {
             xml_positives: true,
+            each_occurrence: true,
             ..Needs::default()
         }
     }

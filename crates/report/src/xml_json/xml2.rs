@@ -30,6 +30,7 @@ impl Writer for Xml2 {
             taxon_names: true,
             subject_ids: true,
             xml_positives: true,
+            each_occurrence: true,
             ..Needs::default()
         }
     }
@@ -64,7 +65,9 @@ impl Writer for Xml2 {
             doc.object("params", "Parameters", |doc| write_parameters(origin, doc));
             doc.object("results", "Results", |doc| {
                 let search = |doc: &mut Serializer| write_search(view, subjects, doc);
-                match (origin.is_file(), view.round) {
+                // BLAST+ numbers no round of a search that starts from a pattern.
+                let round = view.round.filter(|_| origin.options.pattern.is_none());
+                match (origin.is_file(), round) {
                     (true, _) => doc.list("bl2seq", |doc| doc.item("Search", search)),
                     (false, None) => doc.object("search", "Search", search),
                     (false, Some(round)) => doc.list("iterations", |doc| {
@@ -122,7 +125,7 @@ fn write_target(origin: &Origin, doc: &mut Serializer) {
 fn write_parameters(origin: &Origin, doc: &mut Serializer) {
     let options = &origin.options;
     common::write_parameters(options, doc);
-    if options.composition != Composition::Off {
+    if options.composition != Composition::Off && options.pattern.is_none() {
         doc.integer("cbs", options.composition as u8);
     }
     if options.program().translates_query() {

@@ -47,6 +47,9 @@ pub(crate) fn keep_significant(pair: &Pair, alignments: &mut Vec<Alignment>, sca
 
 fn evaluate(pair: &Pair, alignments: &mut [Alignment], scale: i32, stored_length: usize) {
     let plan = pair.plan;
+    if let Some(pattern) = (alignments.first()).and_then(|one| pair.context(one).cutoffs.pattern) {
+        return (alignments.iter_mut()).for_each(|one| one.evalue = pattern.evalue(one.score));
+    }
     let subject_length = (stored_length as u64 / plan.program.subject_step()).max(1);
     for alignment in alignments.iter_mut() {
         let context = pair.context(alignment);

@@ -19,6 +19,14 @@ pub(crate) trait GappedExtension: Sync {
 
     fn worker(&self) -> Self::Worker;
 
+    /// The preliminary HSPs of a pair, best first.
+    fn preliminaries(&self, pair: &Pair, worker: &mut Self::Worker) -> Vec<Alignment>
+    where
+        Self: Sized,
+    {
+        super::best_first::extend_score_only(self, pair, worker)
+    }
+
     /// Extends an HSP with gaps, for its score and ends alone.
     fn score_only(&self, pair: &Pair, hsp: &mut Alignment, worker: &mut Self::Worker);
 

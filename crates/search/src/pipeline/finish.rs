@@ -2,7 +2,6 @@
 
 use crate::domains;
 use crate::evalue::{keep_significant, keep_traceable};
-use crate::extend::best_first::extend_score_only;
 use crate::extend::gapped::GappedExtension;
 use crate::hsp::Hsp;
 use crate::pair::{Alignment, Pair};
@@ -18,7 +17,7 @@ pub(crate) fn preliminary_hsps<M: GappedExtension>(
     worker: &mut M::Worker,
 ) -> Vec<Alignment> {
     let mut alignments = if pair.plan.options.gapped {
-        extend_score_only(method, pair, worker)
+        method.preliminaries(pair, worker)
     } else {
         let mut alignments: Vec<_> = pair.hsps.iter().map(Alignment::from).collect();
         alignments.sort_by_key(Alignment::rank);
@@ -97,16 +96,21 @@ fn report(pair: &Pair, alignment: Alignment, scale: i32) -> Hsp {
     let (query, subject) = pair.spans(&alignment);
     let gumbel = domains::evalue::gumbel(pair, &alignment);
     let score = (f64::from(alignment.score) / f64::from(scale)).round();
+    let bits = match &pair.context(&alignment).cutoffs.pattern {
+        Some(pattern) => pattern.statistics.bits(alignment.score),
+        None => gumbel.bits(score),
+    };
     Hsp {
         query,
         subject,
         path: alignment.path,
         frameshifts: alignment.frameshifts,
         score: score as i32,
-        bits: gumbel.bits(score),
+        bits,
         evalue: alignment.evalue,
         linked: alignment.linked,
         rescoring: alignment.rescoring,
+        occurrence: alignment.occurrence,
     }
 }
 

@@ -14,6 +14,7 @@ use crate::extend::protein::ProteinExtension;
 use crate::extend::protein::frameshifts::FrameshiftExtension;
 use crate::extend::protein::rapid::RapidExtension;
 use crate::hsp::{QueryResult, QueryStatistics};
+use crate::patterns::PatternSearch;
 use crate::plan::Plan;
 use crate::plan::budget::{BatchSize, Budget, FULL_LIST};
 use crate::plan::engine::Engine;
@@ -200,7 +201,7 @@ impl<'a> Search<'a> {
         if plan.options.gathering {
             batch.gatherings = hmms.iter().map(gathering::of).collect::<Result<_>>()?;
         }
-        let lists = match plan.engine {
+        let lists = match plan.engine.in_round(!pssms.is_empty()) {
             Engine::Protein(seeds) => {
                 let (pass, seeder) = (Pass::new(&batch, &self.scope), seeder_for(seeds, &batch));
                 match plan.options.frameshift {
@@ -227,6 +228,12 @@ impl<'a> Search<'a> {
                 domains.finish()?;
                 lists
             }
+            Engine::Pattern if self.scope.shard.is_some() => {
+                return Err(Error::input(
+                    "-shard: a pattern is counted in the whole database",
+                ));
+            }
+            Engine::Pattern => PatternSearch::new(&mut batch)?.run(&self.scope, start)?,
             Engine::Exact => {
                 let exact = ExactSearch::new(&batch)?;
                 Pass::new(&batch, &self.scope).run(&exact, &exact, start)?

@@ -6,9 +6,11 @@ use super::options::{Finder, Options};
 use super::task::Program;
 use super::task::Task;
 use karlin_align::frameshift;
+use karlin_core::scoring::GapCosts;
 use karlin_core::translate::GeneticCode;
 use karlin_core::{Error, Result};
 use karlin_db::PROFILE_WORD;
+use karlin_stats::PatternStatistics;
 use karlin_stats::composition::SCALE;
 use std::fmt::Display;
 use std::ops::RangeInclusive;
@@ -52,6 +54,7 @@ impl Options {
         )?;
         self.check_finder()?;
         self.check_frameshift()?;
+        self.check_pattern()?;
         self.check_input()?;
         self.check_filters()
     }
@@ -121,6 +124,22 @@ impl Options {
                 .all(|&score| i32::from(score) <= most),
             &format!("-frameshift takes a matrix whose scores are at most {most}"),
         )
+    }
+
+    fn check_pattern(&self) -> Result<()> {
+        if self.pattern.is_none() {
+            return Ok(());
+        }
+        require(
+            self.task == Task::Blastp && self.finder == Finder::Seeds && self.gapped,
+            "-phi_pattern works with -task blastp only, and with gaps",
+        )?;
+        require(
+            self.matrix_file.is_none(),
+            "-phi_pattern has no statistics for a -matrix from a file",
+        )?;
+        let (open, extend) = (self.gap_open, self.gap_extend);
+        PatternStatistics::of(&self.matrix, GapCosts { open, extend }).map(drop)
     }
 
     fn check_dna(&self) -> Result<()> {

@@ -15,6 +15,8 @@ pub(crate) enum Engine {
     Hybrid,
     /// Word hits on the profiles of a database, and then X-drop extension.
     Domains,
+    /// The matches of a pattern, and then X-drop extension of their flanks.
+    Pattern,
 }
 
 /// The rule that finds ungapped HSPs.
@@ -31,6 +33,7 @@ pub(crate) enum Seeds {
 impl Engine {
     pub fn of(options: &Options) -> Self {
         match (options.finder, options.task) {
+            _ if options.pattern.is_some() => Self::Pattern,
             (_, task) if task.program().searches_profiles() => Self::Domains,
             (Finder::Exact, _) => Self::Exact,
             (Finder::Hybrid, _) => Self::Hybrid,
@@ -41,6 +44,14 @@ impl Engine {
                 Self::Dna(Seeds::DnaWords)
             }
             (Finder::Seeds, _) => Self::Protein(Seeds::ProteinWords),
+        }
+    }
+
+    /// The engine of a round. A pattern serves only the first, which has no PSSM.
+    pub fn in_round(self, has_pssm: bool) -> Self {
+        match self {
+            Self::Pattern if has_pssm => Self::Protein(Seeds::ProteinWords),
+            _ => self,
         }
     }
 }

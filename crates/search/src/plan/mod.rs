@@ -11,6 +11,7 @@ pub mod scoring;
 pub mod shard;
 pub mod task;
 
+use crate::patterns::Pattern;
 use codons::PackedCode;
 use engine::Engine;
 use karlin_align::greedy::Scores;
@@ -65,6 +66,9 @@ impl Plan {
             options.composition = Composition::Off;
             "the IDENTITY matrix cannot be adjusted for composition, so -comp_based_stats is 0"
         });
+        let warning = warning.or(options.pattern.as_ref().is_some_and(Pattern::names_ends).then_some(
+            "as in BLAST+, < and > do not tie the pattern of -phi_pattern to the ends of a protein",
+        ));
         options.check()?;
         let program = options.program();
         let matrix = options.scoring_matrix()?;

@@ -4,6 +4,7 @@
 use super::matrix_file::MatrixFile;
 use super::task::{Program, Task};
 use crate::hsp::Span;
+use crate::patterns::Pattern;
 use karlin_core::Frame;
 use karlin_core::mask::{Dust, Seg};
 use serde::{Deserialize, Serialize};
@@ -42,6 +43,9 @@ pub struct Options {
     pub window_size: Option<usize>,
     pub off_diagonal_range: usize,
     pub template: Option<Template>,
+    /// In `blastp`, a pattern whose matches take the place of word hits until there is a PSSM.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pattern: Option<Pattern>,
 
     /// X-drops, in bits. In `blastn`, an ungapped one of 0 stands for the ungapped cutoff.
     pub xdrop_ungapped: f64,
@@ -458,6 +462,7 @@ impl Options {
             window_size: None,
             off_diagonal_range: 0,
             template: None,
+            pattern: None,
             xdrop_ungapped: 7.0,
             xdrop_gapped: 15.0,
             xdrop_final: 25.0,

@@ -2,6 +2,7 @@
 //! query and the whole database's totals, so they do not depend on the batch or the shard.
 
 use super::frames::Window;
+use crate::patterns::Significance;
 use crate::plan::Plan;
 use crate::plan::options::Composition;
 use crate::plan::task::Program;
@@ -72,6 +73,8 @@ pub(crate) struct Cutoffs {
     pub gumbel: Gumbel,
     /// In a hybrid search, E-values come from this instead.
     pub hybrid: Option<HybridGumbel>,
+    /// In a search by pattern, bits and E-values come from this.
+    pub pattern: Option<Significance>,
     pub space: SearchSpace,
     /// The least score of an HSP.
     pub ungapped: i32,
@@ -183,6 +186,7 @@ impl Cutoffs {
             ungapped_gumbel,
             gumbel,
             hybrid: None,
+            pattern: None,
             space,
             ungapped,
             one_hit,

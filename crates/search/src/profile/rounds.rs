@@ -3,6 +3,7 @@
 
 use super::query::ProfileQuery;
 use crate::hsp::{Hit, QueryResult, Round};
+use crate::patterns::of_first_occurrence;
 use crate::pipeline::Search;
 use crate::rank::filter;
 use crate::tuning;
@@ -29,6 +30,7 @@ impl Rounds {
     /// A result with only the alignments that are significant enough to go into scores.
     pub fn included(&self, result: &QueryResult) -> QueryResult {
         let mut result = result.clone();
+        result.hits = of_first_occurrence(&result.hits).into_owned();
         result.hits.retain_mut(|hit| {
             hit.hsps.retain(|hsp| hsp.evalue < self.inclusion);
             !hit.hsps.is_empty()
@@ -183,12 +185,8 @@ impl Search<'_> {
         is_last: bool,
     ) -> Result<()> {
         let is_included = |hit: &&Hit| hit.hsps.iter().any(|hsp| hsp.evalue < rounds.inclusion);
-        let mut included: Vec<u32> = result
-            .hits
-            .iter()
-            .filter(is_included)
-            .map(|hit| hit.oid)
-            .collect();
+        let hits = of_first_occurrence(&result.hits);
+        let mut included: Vec<u32> = hits.iter().filter(is_included).map(|hit| hit.oid).collect();
         included.sort_unstable();
         let (number, has_hits) = (query.history.rounds.len() + 1, !result.hits.is_empty());
         let is_old = |oid: &u32| query.included.binary_search(oid).is_ok();
@@ -201,7 +199,7 @@ impl Search<'_> {
 
         if has_hits && (!query.is_over || rounds.keep_last_scores) {
             let mut stack = StackedAlignment::new(query.record.residues.clone());
-            for hit in result.hits.iter().filter(is_included) {
+            for hit in hits.iter().filter(is_included) {
                 stack
                     .rows
                     .push(self.row_of(hit, stack.query.len(), rounds.inclusion)?);

@@ -223,6 +223,7 @@ mod tests {
             evalue: 1.0 / f64::from(score),
             linked: 1,
             rescoring: Rescoring::None,
+            occurrence: 0,
         }
     }
 

@@ -83,6 +83,7 @@ impl Chance<'_> {
                 evalue,
                 linked: 1,
                 rescoring: Rescoring::None,
+                occurrence: 0,
                 frameshifts: Vec::new(),
             }
         };

@@ -133,8 +133,13 @@ pub const KINDS: &[Kind] = &[
         ],
     },
     Kind {
+        name: "patterns",
+        files: &["entry.pat", "bare.pat"],
+        commands: &["psiblast -query query.fa -db p -phi_pattern FILE -num_threads 1"],
+    },
+    Kind {
         name: "archives",
-        files: &["archive"],
+        files: &["archive", "pattern.archive"],
         commands: &[
             "blast_formatter -archive FILE -num_threads 1",
             "blast_formatter -archive FILE -outfmt 3 -num_threads 1",
@@ -174,6 +179,7 @@ const BUILDS: &[&str] = &[
     "makeblastdb -in dna.fa -dbtype nucl -parse_seqids -blastdb_version 4 -mask_data masks.bin -out n",
     "blastdb_aliastool -seqid_file_in ids.txt -seqid_file_out ids.bsl",
     "blastp -query query.fa -db p -outfmt archive -out archive",
+    "psiblast -query query.fa -db p -phi_pattern bare.pat -outfmt archive -out pattern.archive",
     "blastp -query query.fa -db p -seg yes -outfmt 11 -out blastp.asn",
     "tblastx -query dna.fa -subject dna.fa -max_hsps 1 -outfmt 11 -out tblastx.asn",
     "blastn -query dna.fa -subject dna.fa -export_search_strategy strategy.asn -out rows",
@@ -238,6 +244,8 @@ pub fn lay_out(folder: &Path, run: impl Fn(&str)) {
         ("dna.fa", format!(">one first\n{BASES}\n>gi|7|gb|U12345.1| second\n{}\n", &BASES[9..])),
         ("reads.fq", "@a 1\nACGTAC\ngtNN\n+\nIIIIII\n@III\n@b\nAC\n+b\n>I\n".into()),
         ("model.hmm", model()),
+        ("entry.pat", "ID   TOY; PATTERN.\nPA   <x(0,1)-F-[VI]-K-x(1,19)-\nPA   {P}-Q(2)-x(3,9)-[E>].\n//\n".into()),
+        ("bare.pat", "Q-x(0,2)-[LP]\n".into()),
         ("pssms.txt", "query.pssm\n".into()),
         ("counted.smp", counted()),
         ("counted.txt", "counted.smp\n".into()),
@@ -265,7 +273,7 @@ pub fn lay_out(folder: &Path, run: impl Fn(&str)) {
 pub fn save(folder: &Path, file: &str, bytes: &[u8]) {
     let mut bytes = bytes.to_vec();
     let lines = bytes.split_mut(|&byte| byte == b'\n');
-    for line in lines.filter(|line| file == "archive" && line.get(8) == Some(&b' ')) {
+    for line in lines.filter(|line| file.ends_with("archive") && line.get(8) == Some(&b' ')) {
         let sum = format!("{:08x}", crc32fast::hash(&line[9..]));
         line[..8].copy_from_slice(sum.as_bytes());
     }

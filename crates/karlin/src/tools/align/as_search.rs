@@ -52,6 +52,7 @@ impl Aligner {
                 evalue: outcome.significance.map_or(cells, |found| found.evalue),
                 linked: 1,
                 rescoring: Rescoring::None,
+                occurrence: 0,
             }];
             Hit { oid, hsps }
         };

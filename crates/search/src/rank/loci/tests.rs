@@ -20,6 +20,7 @@ fn hsp(Range { start, end }: Range<usize>, score: usize) -> Hsp {
         evalue: 1.0 / score as f64,
         linked: 1,
         rescoring: Rescoring::None,
+        occurrence: 0,
     }
 }
 

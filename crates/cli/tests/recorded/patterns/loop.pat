@@ -1,0 +1,2 @@
+ID  loop
+PA  [AG]-x(4)-G-K-[ST].

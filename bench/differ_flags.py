@@ -22,6 +22,10 @@ MATRICES = (
     "BLOSUM45 15 2,BLOSUM45 19 1,BLOSUM50 13 2,BLOSUM62 9 2,BLOSUM62 9 1,BLOSUM62 13 1,"
     "BLOSUM62 6 2,BLOSUM80 10 1,BLOSUM90 10 1,PAM30 9 1,PAM30 5 2,PAM70 10 1,PAM250 14 2"
 )
+PATTERN_MATRICES = (
+    "BLOSUM45 15 2,BLOSUM45 19 1,BLOSUM62 9 2,BLOSUM62 12 1,BLOSUM80 10 1,PAM30 9 1,"
+    "PAM30 5 2,PAM70 10 1"
+)
 DNA_SCORES = (
     "1 -1 2 1,1 -1 3 2,1 -1 0 2,1 -2 2 2,1 -2 1 1,1 -2 0 2,1 -3 2 2,1 -3 5 2,1 -4 1 2,1 -5 3 3,"
     "2 -3 5 2,2 -3 2 2,2 -3 0 4,2 -5 2 4,2 -7 4 2,3 -2 5 5,4 -5 12 8,4 -5 3 5,5 -4 10 6,5 -4 8 6"
@@ -57,6 +61,8 @@ def menu(program: str, task: str, in_database: bool) -> list[list[Flag]]:
     if program != "tblastx":
         choices.append(each("-xdrop_gap", "10,30,50,150"))
         choices.append(each("-xdrop_gap_final", "15,50,150,500"))
+    if program == "phiblast":
+        return of_patterns(choices, in_database)
     if program in PROFILE_PROGRAMS:
         lacking = ("-culling_limit", "-subject_besthit")
         choices = [choice for choice in choices if choice[0][0] not in lacking]
@@ -87,6 +93,19 @@ def of_database(program: str) -> list[list[Flag]]:
     if program in ("tblastn", "tblastx"):
         choices.append(each("-db_gencode", "2,4,5,6,11"))
     return choices
+
+
+def of_patterns(common: list[list[Flag]], in_database: bool) -> list[list[Flag]]:
+    """karlin refuses the first three flags, and docs/patterns.md says how the others differ."""
+    lacking = ["-dbsize", "-window_size", "-xdrop_ungap"]
+    lacking += ["-culling_limit", "-subject_besthit"]
+    choices = [choice for choice in common if choice[0][0] not in lacking]
+    choices += of_database("psiblast") if in_database else []
+    choices += [each("-matrix -gapopen -gapextend", PATTERN_MATRICES)] * 2
+    # BLAST+ makes the next round's PSSM from the listed subjects alone, so one excludes the other.
+    lengths = next(choice for choice in choices if choice[0][0] == "-max_target_seqs")
+    lengths += each("-num_iterations", "2,3") * 3
+    return [*choices, each("-seg", "yes"), lengths, lengths, lengths]
 
 
 def of_dna(task: str) -> list[list[Flag]]:

@@ -30,9 +30,12 @@ def joined_masks(block: re.Match[str]) -> str:
 def comparable(report: str) -> list[str]:
     # The references, which name karlin, and the messages of XML and JSON.
     report = re.sub(r"(?s)^(\w+ [\d.]+\+\n).*?\nDatabase:", r"\1", report, count=1)
-    report = re.sub(r"\n.*message\W.*", "", report)
+    report = re.sub(r",?\n.*message\W.*", "", report)
     # psiblast alone leaves out the name of a file of subjects.
     report = re.sub(r" \(Input: (s\.fa)?\)", "", report)
+    # BLAST+ does not count the lists of a search by pattern.
+    if "PHIBLASTP" in report:
+        report = re.sub(r"# BLAST processed \d+ queries", "", report)
     report = re.sub(r"(?s)query.masking.*?hits", joined_masks, report)
     return report.split("\n")
 

@@ -19,12 +19,16 @@ from differ_rows import (
     broken_filters,
     in_like_rounds,
     losses,
+    pattern_faults,
     read_rows,
 )
 from differ_trials import Trial
 from jobs import PEERS
 
-FAULTS = "crash timeout refusal filter lost-pair lost-row score evalue format slower"
+FAULTS = (
+    "crash timeout refusal filter lost-pair lost-row score evalue pattern counts masks "
+    "format slower"
+)
 # Seconds of CPU time. A trial usually takes under one, so only a hang comes near these.
 BLAST_SECONDS = 30
 KARLIN_SECONDS = 60
@@ -48,6 +52,7 @@ class Outcome:
     blast_failed: bool = False
     strong_rows: list[Row] = field(default_factory=list)
     format_compared: bool = False
+    files_compared: int = 0
     seconds: tuple[float, float] = (0, 0)
 
 
@@ -128,6 +133,9 @@ class Player:
         theirs, ours = read_rows(blast.output), read_rows(karlin.output)
         comparable = in_like_rounds(trial, theirs, ours)
         outcome.strong_rows = [row for row in comparable if row.evalue <= STRONG]
+        if trial.pattern:
+            outcome.faults += pattern_faults(theirs, ours)
+            comparable = [row for row in comparable if row.pair[2] > 1]
         outcome.faults += [
             *broken_filters(trial, ours),
             *losses(trial, comparable, ours),

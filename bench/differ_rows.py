@@ -106,6 +106,18 @@ def broken_filters(trial: Trial, rows: list[Row]) -> Iterator[Fault]:
             yield Fault("filter", f"no row past {name}", str(row), row.pair)
 
 
+def pattern_faults(blast: list[Row], karlin: list[Row]) -> Iterator[Fault]:
+    """A pattern leaves no choice of seeds, so its round must have the very rows of BLAST+."""
+    theirs, ours = ({r for r in rows if r.pair[2] == 1} for rows in (blast, karlin))
+    if theirs != ours:
+        lost, added = (
+            min(rows, key=lambda row: (row.evalue, row.pair, row.ends), default=None)
+            for rows in (theirs - ours, ours - theirs)
+        )
+        pair = next(row.pair for row in (lost, added) if row)
+        yield Fault("pattern", str(lost or "no row"), str(added or "no row"), pair)
+
+
 def losses(trial: Trial, blast: list[Row], karlin: list[Row]) -> Iterator[Fault]:
     ours = by_pair(karlin)
     listed = defaultdict(list)

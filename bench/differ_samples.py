@@ -227,6 +227,7 @@ SOURCES: dict[str, list[Callable[[Random], Sample]]] = {
     "blastp": [*PROTEIN],
     "psiblast": [*PROTEIN],
     "deltablast": [*PROTEIN],
+    "phiblast": [families, diverged_domains, protein_repeats],
     "rpsblast": [*PROTEIN],
     "rpstblastn": [genes_as_queries],
     "blastn": [

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import itertools
 import re
+import shlex
 from dataclasses import dataclass, replace
 from pathlib import Path
 from random import Random
 
 from differ_flags import IN_ROUNDS, PROGRAMS, TASKS, Flag, menu
 from differ_formats import FORMATS
+from differ_patterns import draw_pattern
 from differ_profiles import PROFILE_PROGRAMS, write_pssms
 from differ_samples import SOURCES, stretch
 
@@ -31,13 +33,19 @@ class Trial:
     # Whose makeblastdb builds the database, "blast" or "karlin". None searches with -subject.
     builder: str | None
     outfmt: str
+    # What psiblast is given as -phi_pattern, if anything.
+    pattern: str = ""
 
     def search(self) -> list[str]:
         task = ["-task", self.task] if self.task else []
         target = ["-db", "db"] if self.builder else ["-subject", "s.fa"]
         target += ["-rpsdb", "domains"] if self.program == "deltablast" else []
         flags = itertools.chain(*self.flags)
-        return [self.program, *task, "-query", "q.fa", *target, *flags]
+        pattern = ["-phi_pattern", "pattern"] if self.pattern else []
+        return [self.program, *task, "-query", "q.fa", *target, *pattern, *flags]
+
+    def __str__(self) -> str:
+        return shlex.join(self.search()) + (self.pattern and f" ({self.pattern})")
 
     def has(self, *names: str) -> bool:
         return any(name in self.search() for name in names)
@@ -56,6 +64,12 @@ class Trial:
 
     def has_like_reports(self) -> bool:
         """False where docs/formats.md says that BLAST+ misplaces masks or miscounts a range."""
+        # docs/patterns.md says how these reports differ.
+        is_text = self.outfmt in ("0", "1", "2", "3", "4")
+        if self.pattern and is_text and self.has("-query_loc", "-num_iterations"):
+            return False
+        if self.pattern and self.outfmt in ("15", "16") and not self.builder:
+            return False
         if self.has("-query_loc"):
             end = int(
                 self.search()[self.search().index("-query_loc") + 1].split("-")[1]
@@ -92,6 +106,8 @@ class Trial:
         for name, side in (("q.fa", self.queries), ("s.fa", self.subjects)):
             entries = (f">{id} sequence {id}\n{letters}\n" for id, letters in side)
             (folder / name).write_text("".join(entries))
+        if self.pattern:
+            (folder / "pattern").write_text(f"ID  drawn\nPA  {self.pattern}\n")
         if not self.builder:
             return []
         if self.program in PROFILE_PROGRAMS:
@@ -163,9 +179,27 @@ def draw(seed: int, number: int, only: str | None) -> Trial:
     trial = Trial(
         program, task, source.__name__, tuple(flags), queries, subjects, builder, outfmt
     )
+    if program == "phiblast":
+        trial = with_pattern(rng, trial)
     if trial.has("-use_sw_tback"):
         return cut_to(trial, SMITH_WATERMAN_CELLS)
     return cut_to(trial, SLOW_SEARCH_CELLS) if trial.is_slow() else trial
+
+
+def with_pattern(rng: Random, trial: Trial) -> Trial:
+    """BLAST+ stops at a query that lacks the pattern, and fails in rounds against -subject."""
+    letters = trial.queries[0][1].upper()
+    # A row that BLAST+ repeats counts towards -max_hsps.
+    reach = 2 if trial.has("-max_hsps") else 14
+    return replace(
+        trial,
+        program="psiblast",
+        queries=trial.queries[:1],
+        pattern=draw_pattern(
+            rng, letters[9:200] if trial.has("-query_loc") else letters, reach
+        ),
+        builder=trial.builder or ("karlin" if trial.has("-num_iterations") else None),
+    )
 
 
 def cut_to(trial: Trial, cells: int) -> Trial:

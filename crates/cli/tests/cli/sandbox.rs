@@ -22,7 +22,11 @@ impl Sandbox {
             .unwrap();
         // Windows cannot go up from where a link leads, as the lists of profiles do.
         #[cfg(windows)]
-        for folder in ["examples", "crates/cli/tests/recorded/profiles"] {
+        for folder in [
+            "examples",
+            "crates/cli/tests/recorded/profiles",
+            "crates/cli/tests/recorded/patterns",
+        ] {
             sandbox.copy(folder);
         }
         sandbox

@@ -270,7 +270,9 @@ fn add_protein(options: &Options, all: &mut Vec<(&'static str, Value)>) {
     if !options.task.is_rapid() {
         all.push(("WordThreshold", Integer(options.threshold as i64)));
     }
-    if options.composition != Composition::Deduct {
+    // BLAST+ refuses this parameter beside a pattern, though it is the default of later rounds.
+    let is_implied = options.pattern.is_some() && options.composition == Composition::Conditional;
+    if options.composition != Composition::Deduct && !is_implied {
         all.push(("CompositionBasedStats", Integer(options.composition as i64)));
     }
 }

@@ -28,7 +28,7 @@ fn the_sample_is_that_of_the_flags() {
 fn faults_are_named_and_give_status_1() {
     let sandbox = with_databases();
     let report = sandbox.output("blastdbcheck -dir .");
-    assert!(report.contains("for 5 volume(s)"), "{report}");
+    assert!(report.contains("for 7 volume(s)"), "{report}");
     sandbox.output("blastdbcheck -db proteins -must_have_taxids");
     sandbox.fails("blastdbcheck -db dna -must_have_taxids", 1, "have no taxid");
     sandbox.fails("blastdbcheck -db absent", 1, "[absent]");
@@ -39,7 +39,7 @@ fn faults_are_named_and_give_status_1() {
     let report = sandbox.run("blastdbcheck -dir .").stdout;
     assert!(report.starts_with("  [ERROR] "), "{report}");
     assert!(
-        report.ends_with(" Result=FAILURE. 1 errors reported in 4 database(s).\n"),
+        report.ends_with(" Result=FAILURE. 1 errors reported in 6 database(s).\n"),
         "{report}"
     );
     assert_eq!(sandbox.run("blastdbcheck -dir . -verbosity 0").stdout, "");
@@ -48,7 +48,7 @@ fn faults_are_named_and_give_status_1() {
 #[test]
 fn paths_are_printed_as_by_blast() {
     let sandbox = with_databases();
-    let folder = sandbox.path("").canonicalize().unwrap();
+    let folder = karlin_core::os::real_path(&sandbox.path("")).unwrap();
     let path = |name: &str| folder.join(name).display().to_string();
     sandbox.write("all.nal", "DBLIST dna\n");
     assert_eq!(sandbox.output("blastdb_path -db all"), path("all") + "\n");

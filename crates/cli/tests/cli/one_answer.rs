@@ -96,7 +96,7 @@ fn of_searches_in_rounds() {
 
 #[test]
 fn of_hybrid_searches() {
-    assert_one_answer("blastp -task blastp-hybrid", ["protein"; 2]);
+    assert_one_answer("blastp -task blastp-sensitive", ["protein"; 2]);
 }
 
 #[test]

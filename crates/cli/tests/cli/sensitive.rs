@@ -1,4 +1,4 @@
-//! Exact and hybrid searches, and profile HMMs as queries.
+//! Sensitive, exact and hybrid searches, and profile HMMs as queries.
 
 use crate::sandbox::Sandbox;
 
@@ -65,7 +65,12 @@ fn sensitive_searches_keep_the_pairs_of_a_plain_one() {
         sorted_lines(sandbox.output(&format!("{SEARCH} -outfmt '6 qseqid sseqid' {flags}")))
     };
     let sure = pairs("-evalue 1e-8");
-    for flags in ["-task blastp-exact", "-task blastp-hybrid", "-use_sw_tback"] {
+    for flags in [
+        "-task blastp-exact",
+        "-task blastp-hybrid",
+        "-sensitive",
+        "-use_sw_tback",
+    ] {
         let found = pairs(flags);
         assert!(
             !sure.is_empty() && sure.iter().all(|pair| found.contains(pair)),
@@ -179,5 +184,188 @@ fn a_model_has_its_accession_in_qacc() {
     assert_eq!(
         sandbox.output("blast_formatter -archive stored -outfmt '6 qaccver qacc qtitle'"),
         "toy\tPF00001\ttoy PF00001.7 A toy\ntoy\ttoy\ttoy A toy\n"
+    );
+}
+
+/// Seeded random letters of an alphabet.
+fn random(seed: u64, alphabet: &str, length: usize) -> String {
+    let mut state = seed.wrapping_mul(0x9e37_79b9_7f4a_7c15) | 1;
+    let mut draw = || {
+        state = state
+            .wrapping_mul(6364136223846793005)
+            .wrapping_add(1442695040888963407);
+        char::from(alphabet.as_bytes()[(state >> 33) as usize % alphabet.len()])
+    };
+    (0..length).map(|_| draw()).collect()
+}
+
+/// About the background's share of each amino acid.
+const PROTEIN: &str = "AAAARRRNNDDDCQQEEEGGGGHIIILLLLLKKKMFFPPSSSSTTTWYYVVVV";
+
+fn numbers(row: &str) -> Vec<f64> {
+    row.split_whitespace()
+        .map(|word| word.parse().unwrap())
+        .collect()
+}
+
+#[test]
+fn the_sensitive_task_sets_distant_globins_further_apart_from_chance() {
+    let sandbox = Sandbox::new();
+    // Human haemoglobin beta, and the leghaemoglobin of the yellow lupin.
+    sandbox.write("beta.fa", ">beta\nVHLTPEEKSAVTALWGKVNVDEVGGEALGRLLVVYPWTQRFFESFGDLSTPDAVMGNPKVKAHGKKVLGAFSDGLAHLDNLKGTFATLSELHCDKLHVDPENFRLLGNVLVCVLAHHFGKEFTPPVQAAYQKVVAGVANALAHKYH\n");
+    sandbox.write("lupin.fa", ">lupin\nGALTESQAALVKSSWEEFNANIPKHTHRFFILVLEIAPAAKDLFSFLKGTSEVPQNNPELQAHAGKVFKLVYEAAIQLQVTGVVVTDATLKNLGSVHVSKGVADAHFPVVKEAILKTIKEVVGAKWSEELNSAWTIAYDELAIVIKKEMNDAA\n");
+    let best = |flags| {
+        numbers(&sandbox.output(&format!(
+            "blastp -query beta.fa -subject lupin.fa -max_hsps 1 -outfmt '6 evalue length' {flags}"
+        )))
+    };
+    let (usual, sensitive) = (best(""), best("-task blastp-sensitive"));
+    assert!(
+        sensitive[0] < usual[0] / 10.0 && sensitive[1] > 120.0,
+        "{sensitive:?} {usual:?}"
+    );
+    assert_eq!(best("-sensitive"), sensitive);
+}
+
+#[test]
+fn biased_and_random_subjects_are_not_significant() {
+    let sandbox = Sandbox::new();
+    let protein = |seed| {
+        let parts = [
+            (PROTEIN, 80),
+            ("EEKKQRAL", 60),
+            (PROTEIN, 30),
+            ("LLIVFAG", 25),
+            ("QQQQQHP", 30),
+        ];
+        String::from_iter(
+            parts
+                .iter()
+                .zip(0..)
+                .map(|(&(letters, length), part)| random(8 * seed + part, letters, length)),
+        )
+    };
+    let records = |seeds: std::ops::Range<u64>| {
+        String::from_iter(seeds.map(|seed| format!(">p{seed}\n{}\n", protein(seed))))
+    };
+    sandbox.write("queries.fa", records(0..3));
+    sandbox.write("subjects.fa", records(3..43));
+    let count = |flags| {
+        let search = "blastp -query queries.fa -subject subjects.fa -sensitive -max_hsps 1";
+        sandbox
+            .output(&format!("{search} -evalue 1e-4 -outfmt 6 {flags}"))
+            .lines()
+            .count()
+    };
+    assert_eq!(count(""), 0);
+    assert!(count("-comp_based_stats 0") > 100);
+}
+
+#[test]
+fn translated_sensitive_searches_find_both_copies_of_a_gene() {
+    let sandbox = Sandbox::new();
+    let gene =
+        "ATGTGGCATTGTTATTTTAAAGATAATGAAATGTGGCAACATTGTTATCCTGGTCGTATTACTGTTTGGGATCATTGTTATTTT";
+    let filler = |seed| random(seed, "ACGT", 600);
+    sandbox.write(
+        "dna.fa",
+        format!(
+            ">dna\n{}{gene}{}{gene}{}\n",
+            filler(1),
+            filler(2),
+            filler(3)
+        ),
+    );
+    sandbox.write("protein.fa", ">protein\nMWHCYFKDNEMWQHCYPGRITVWDHCYF\n");
+    for (files, fields) in [
+        ("dna.fa protein.fa", "qstart qend"),
+        ("protein.fa dna.fa", "sstart send"),
+    ] {
+        let rows = sandbox.output(&format!(
+            "search {files} -sensitive -evalue 1e-5 -outfmt '6 {fields} pident'"
+        ));
+        assert_eq!(
+            sorted_lines(rows),
+            ["1285\t1368\t100.000", "601\t684\t100.000"]
+        );
+    }
+}
+
+#[test]
+fn a_sensitive_round_starts_again_from_its_checkpoint() {
+    let sandbox = Sandbox::new();
+    let queries = sandbox.read("examples/protein_queries.fa");
+    sandbox.write(
+        "metn.fa",
+        format!(">{}", queries.rsplit("\n>").next().unwrap()),
+    );
+    let search = "psiblast -subject examples/protein_subjects.fa -task blastp-sensitive -evalue 1e-10 -max_hsps 1 -outfmt '6 round bitscore'";
+    let rounds = sandbox.output(&format!(
+        "{search} -query metn.fa -num_iterations 2 -out_pssm metn.pssm"
+    ));
+    let of_round = |text: &str, round: &str| {
+        Vec::from_iter(
+            text.lines()
+                .filter(|row| row.starts_with(round))
+                .map(|row| numbers(row)[1]),
+        )
+    };
+    let (first, second) = (of_round(&rounds, "1"), of_round(&rounds, "2"));
+    assert!(
+        first.len() > 2 && second[first.len() - 1] > first[first.len() - 1] + 10.0,
+        "{rounds}"
+    );
+    let again = of_round(
+        &sandbox.output(&format!("{search} -in_pssm metn.pssm")),
+        "1",
+    );
+    assert_eq!(again.len(), second.len());
+    assert!(
+        again
+            .iter()
+            .zip(second)
+            .all(|(again, second)| (again / second - 1.0).abs() < 0.05)
+    );
+}
+
+#[test]
+fn a_model_refuses_other_scores() {
+    let sandbox = Sandbox::new();
+    sandbox.write("toy.hmm", hmm(DOMAIN));
+    for (flags, words) in [
+        ("-sensitive -matrix PAM30", "-matrix"),
+        ("-task blastp-sensitive -gapopen 10", "-gapopen"),
+        ("-sensitive -task blastp-fast", "-task"),
+    ] {
+        sandbox.fails(&format!("{SEARCH} {flags}"), 1, words);
+    }
+    sandbox.fails(
+        "blastp -in_hmm toy.hmm -subject examples/protein_subjects.fa -gapextend 2",
+        1,
+        "-gapextend",
+    );
+    sandbox.fails(
+        "search examples/dna_queries.fa examples/dna_subjects.fa -sensitive",
+        1,
+        "-sensitive",
+    );
+}
+
+#[test]
+fn weak_repeats_of_a_domain_are_significant_together() {
+    let sandbox = Sandbox::new();
+    sandbox.write("toy.hmm", hmm(DOMAIN));
+    let evalues = |copies: u64| {
+        let copy = |seed| format!("{}{}", random(seed, "GSDENQT", 40), &DOMAIN[2..9]);
+        sandbox.write(
+            "s.fa",
+            format!(">s\n{}\n", String::from_iter((0..copies).map(copy))),
+        );
+        numbers(&sandbox.output("blastp -in_hmm toy.hmm -subject s.fa -outfmt '6 evalue'"))
+    };
+    let (one, five) = (evalues(1), evalues(5));
+    assert!(
+        five.len() == 5 && five[0] < one[0].powi(3) && five[4] > one[0] / 2.0,
+        "{one:?} {five:?}"
     );
 }

@@ -35,6 +35,7 @@ const FLAGS: &[(&str, &str)] = &[
     ("MaxHspsPerSubject", "max_hsps"),
     ("MismatchPenalty", "penalty"),
     ("NegativeTaxidList", "negative_taxids"),
+    ("PHIPattern", "phi_pattern"),
     ("PercentIdentity", "perc_identity"),
     ("PseudoCountWeight", "pseudocount"),
     ("QueryCovHspPerc", "qcov_hsp_perc"),
@@ -188,6 +189,10 @@ pub fn of_options(options: &Options) -> Vec<(&'static str, Value)> {
             "DbGeneticCode",
             code(options.subject_genetic_code, program.translates_subject()),
         ),
+        (
+            "PHIPattern",
+            (options.pattern.as_ref()).map(|one| Text(one.to_string().to_uppercase())),
+        ),
         ("DbLength", options.database_size.map(Big)),
         ("EffectiveSearchSpace", options.search_space.map(Big)),
         (
@@ -265,7 +270,9 @@ fn add_protein(options: &Options, all: &mut Vec<(&'static str, Value)>) {
     if !options.task.is_rapid() {
         all.push(("WordThreshold", Integer(options.threshold as i64)));
     }
-    if options.composition != Composition::Deduct {
+    // BLAST+ refuses this parameter beside a pattern, though it is the default of later rounds.
+    let is_implied = options.pattern.is_some() && options.composition == Composition::Conditional;
+    if options.composition != Composition::Deduct && !is_implied {
         all.push(("CompositionBasedStats", Integer(options.composition as i64)));
     }
 }

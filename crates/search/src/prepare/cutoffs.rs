@@ -3,6 +3,7 @@
 
 use super::frames::Window;
 use crate::evalue::hybrid::Statistics;
+use crate::patterns::Significance;
 use crate::plan::Plan;
 use crate::plan::options::Composition;
 use crate::plan::task::Program;
@@ -75,6 +76,8 @@ pub(crate) struct Cutoffs {
     pub gumbel: Gumbel,
     /// In a hybrid search, E-values come from this instead.
     pub hybrid: Option<Statistics>,
+    /// In a search by pattern, bits and E-values come from this.
+    pub pattern: Option<Significance>,
     pub space: SearchSpace,
     /// The least score of an HSP.
     pub ungapped: i32,
@@ -186,6 +189,7 @@ impl Cutoffs {
             ungapped_gumbel,
             gumbel,
             hybrid: None,
+            pattern: None,
             space,
             ungapped,
             one_hit,

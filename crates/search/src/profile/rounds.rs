@@ -4,6 +4,7 @@
 use super::query::{ProfileQuery, pssm_of};
 use super::stacking::{Trimmer, row_of};
 use crate::hsp::{Hit, QueryResult, Round};
+use crate::patterns::of_first_occurrence;
 use crate::pipeline::Search;
 use crate::rank::filter;
 use crate::tuning;
@@ -31,6 +32,7 @@ impl Rounds {
     /// A result with only the alignments that are significant enough to go into scores.
     pub fn included(&self, result: &QueryResult) -> QueryResult {
         let mut result = result.clone();
+        result.hits = of_first_occurrence(&result.hits).into_owned();
         result.hits.retain_mut(|hit| {
             hit.hsps.retain(|hsp| hsp.evalue < self.inclusion);
             !hit.hsps.is_empty()
@@ -188,19 +190,15 @@ impl Search<'_> {
         is_last: bool,
     ) -> Result<()> {
         let is_included = |hit: &&Hit| hit.hsps.iter().any(|hsp| hsp.evalue < rounds.inclusion);
-        let mut included: Vec<u32> = result
-            .hits
-            .iter()
-            .filter(is_included)
-            .map(|hit| hit.oid)
-            .collect();
+        let hits = of_first_occurrence(&result.hits);
+        let mut included: Vec<u32> = hits.iter().filter(is_included).map(|hit| hit.oid).collect();
         included.sort_unstable();
         let (number, has_hits) = (query.history.rounds.len() + 1, !result.hits.is_empty());
         let is_old = |oid: &u32| query.included.binary_search(oid).is_ok();
         let converged = number > 1 && has_hits && included.iter().all(is_old);
         query.is_over = is_last || converged || !has_hits;
         let stack = (has_hits && (!query.is_over || rounds.keep_last_scores))
-            .then(|| self.stack(query, &result.hits, maker, rounds.inclusion));
+            .then(|| self.stack(query, &hits, maker, rounds.inclusion));
         let searched = query.profile.take().filter(|_| rounds.keep_scores);
         query.history.scores.extend(searched);
 

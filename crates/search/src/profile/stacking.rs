@@ -106,3 +106,38 @@ pub(super) fn row_of(
     }
     row
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_weak_end_is_cut_where_another_domain_could_follow() {
+        // The letter 1 gains a nat, and the letter 2 loses one.
+        let rows = vec![std::array::from_fn(|code| if code == 1 { 1 } else { -1 }); 200];
+        let gaps = GapCosts { open: 3, extend: 1 };
+        let trimmer = Trimmer {
+            rows: &rows,
+            gaps,
+            lambda: 1.0,
+        };
+        let margin = tuning::SENSITIVE_END_NATS.get() as usize;
+        let kept = |after: usize| {
+            let subject = [
+                &[1; 50][..],
+                &[2; 6],
+                &[1, 2].repeat(5),
+                &[1; 7],
+                &vec![2; after],
+            ]
+            .concat();
+            let pairs = Vec::from_iter((0..73).map(|at| (at, at)));
+            let kept = trimmer.trim(&pairs, &subject);
+            (kept[0].0, kept.len())
+        };
+        assert_eq!(kept(60), (0, 50 - (margin - 2)));
+        assert_eq!(kept(0), kept(60));
+        let whole = Vec::from_iter((0..60).map(|at| (at, at)));
+        assert_eq!(trimmer.trim(&whole, &[1; 70]), whole);
+    }
+}

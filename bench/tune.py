@@ -40,10 +40,10 @@ SEARCHES = {
     "BAND_*": "blastn -query 16s_5.fa -db 16s",
     "DNA*": "blastn -task blastn -query fly_ests200.fa -db fly_chr2R",
     "FASTA*": "blastp -query uniprot25.fa -db scope40 -task fasta",
-    "HYBRID_PROFILE*": "psiblast -query uniprot25.fa -db scope40 -task blastp-hybrid -num_iterations 2",
+    "SENSITIVE*": "psiblast -query uniprot25.fa -db scope40 -sensitive -num_iterations 2",
     "RAPID_TRANSLATED*": "blastx -query fly_ests2000.fa -db uniprot20k -task blastx-rapid",
     "RAPID*": "blastp -query uniprot500.fa -db uniprot20k -task blastp-rapid",
-    "HYBRID*": "blastp -query uniprot25.fa -db scope40 -task blastp-hybrid",
+    "HYBRID*": "blastp -query uniprot25.fa -db scope40 -sensitive",
     "*": BLASTP,
 }
 

@@ -203,10 +203,11 @@ def scope(folder: Path) -> list[Job]:
         ("blastp-exact", "karlin", f"{blastp} -task blastp-exact"),
         ("ssearch36", "FASTA", f"ssearch36 -q -T 1 -E 10 -m 8 {files}"),
         ("blastp-hybrid", "karlin", f"{blastp} -task blastp-hybrid"),
+        ("blastp-sensitive", "karlin", f"{blastp} -task blastp-sensitive"),
         ("phmmer", "HMMER", f"phmmer {hmmer}"),
         ("psiblast", "karlin", psiblast),
         ("psiblast", "BLAST+", psiblast),
-        ("psiblast-hybrid", "karlin", f"{psiblast} -task blastp-hybrid"),
+        ("psiblast-sensitive", "karlin", f"{psiblast} -task blastp-sensitive"),
         ("jackhmmer", "HMMER", f"jackhmmer -N 3 {hmmer}"),
     )
     return [Job(folder, *one, data=folder) for one in searches]

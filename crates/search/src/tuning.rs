@@ -112,11 +112,13 @@ tuned! {
     /// The same for a profile HMM, whose thresholds may let in domains with no strong segment.
     FORWARD_PASSING_SHARE = 0.08;
     /// It passes at least this many times as many as the E-value limit allows.
-    HYBRID_PASSING_MARGIN = 50.0;
+    HYBRID_PASSING_MARGIN = 40.0;
     /// Nats. What the letters that a subject suggests may add to its hybrid score.
-    HYBRID_LARGEST_RISE = 0.5;
+    HYBRID_LARGEST_RISE = 1.5;
+    /// That allowance takes the E-value limit no higher than this, since rows there are mostly chance.
+    HYBRID_LOOSEST_ALLOWANCE = 10.0;
     /// A subject whose best domain has this chance is searched for more, whatever the E-value limit.
-    FORWARD_PASSING_CHANCE = 0.0005;
+    FORWARD_PASSING_CHANCE = 0.0007;
 }
 
 // Raising any of these finds less.
@@ -135,8 +137,7 @@ tuned! {
     SENSITIVE_GAP_EXTENSION = 0.68;
     /// Nats. What is cut from each end of an alignment that goes into the next round. More keeps
     /// a PSSM within its domain, and leaves it less to learn from.
-    SENSITIVE_END_NATS = 4.0;
-    SENSITIVE_FREEZE = 1.0;
+    SENSITIVE_END_NATS = 5.0;
 }
 
 // The seeds of the rapid tasks. Raising any of these finds less, and takes less time.
@@ -228,3 +229,5 @@ pub(crate) const LOCUS_BASES: usize = 300;
 /// A DNA query of this length may hold several genes. A 16S or 18S gene is shorter, and is searched
 /// much faster for having one list.
 pub const LONG_DNA: usize = 2000;
+/// The cells that one pair may take to align the runs of x in its matches.
+pub(crate) const MOST_SPACER_CELLS: usize = 1 << 25;

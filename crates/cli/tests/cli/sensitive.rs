@@ -369,3 +369,74 @@ fn weak_repeats_of_a_domain_are_significant_together() {
         "{one:?} {five:?}"
     );
 }
+
+#[test]
+fn a_strict_limit_keeps_the_strongest_hits() {
+    let sandbox = Sandbox::new();
+    sandbox.write("p.fa", format!(">p\n{}\n", random(1, PROTEIN, 300)));
+    sandbox.write("toy.hmm", hmm(&random(1, PROTEIN, 300)));
+    for query in ["-query p.fa -sensitive", "-in_hmm toy.hmm"] {
+        let search = format!("blastp {query} -subject p.fa -evalue 1e-80 -outfmt '6 pident'");
+        assert_eq!(sandbox.output(&search), "100.000\n");
+    }
+}
+
+#[test]
+fn unknown_and_masked_letters_match_nothing_in_any_round() {
+    let sandbox = Sandbox::new();
+    let (known, hidden) = (random(1, PROTEIN, 80), random(2, PROTEIN, 80));
+    sandbox.write(
+        "q.fa",
+        format!(
+            ">q\n{known}{}{}\n",
+            hidden.to_lowercase(),
+            random(3, "XXXBZ", 80)
+        ),
+    );
+    let runs = String::from_iter(
+        "KSQ"
+            .chars()
+            .map(|one| format!(">{one}\n{}\n", one.to_string().repeat(90))),
+    );
+    sandbox.write(
+        "s.fa",
+        format!(">known\n{known}\n>hidden\n{hidden}\n{runs}"),
+    );
+    let rows = sandbox.output(
+        "psiblast -sensitive -query q.fa -subject s.fa -lcase_masking -num_iterations 2 -evalue 1e-3 -outfmt '6 round sseqid'",
+    );
+    assert!(
+        rows.starts_with("1\tknown\n2\tknown\n") && rows.matches('\t').count() == 2,
+        "{rows}"
+    );
+}
+
+#[test]
+fn a_split_domain_counts_once_and_each_copy_in_a_long_array_once() {
+    let sandbox = Sandbox::new();
+    let domain = random(1, PROTEIN, 100);
+    sandbox.write("toy.hmm", hmm(&domain));
+    let bits = |subject: String| {
+        sandbox.write("s.fa", format!(">s\n{subject}\n"));
+        numbers(
+            &sandbox
+                .output("blastp -in_hmm toy.hmm -subject s.fa -evalue 1e-9 -outfmt '6 bitscore'"),
+        )
+    };
+    let whole = bits(domain.clone())[0];
+    let split = bits(format!(
+        "{}{}{}",
+        &domain[..50],
+        random(2, PROTEIN, 35),
+        &domain[50..]
+    ));
+    assert!(
+        split.len() == 2 && split[0] + split[1] < whole,
+        "{split:?} for {whole}"
+    );
+    let copies = bits(domain.repeat(250));
+    assert!(
+        copies.len() == 250 && copies[0] - copies[249] < 3.0,
+        "{copies:?}"
+    );
+}

@@ -39,6 +39,12 @@ impl Database {
                 name.as_deref().unwrap_or(self.title())
             )));
         }
+        if let Some(plain) = self.volumes.iter().find(|one| !one.stem.has_profiles()) {
+            return Err(Error::database(format!(
+                "{} holds sequences, which cannot be searched together with profiles",
+                plain.stem.path.display()
+            )));
+        }
         let files = self.volumes.iter().map(ProfileVolume::open);
         let files = files.collect::<Result<Vec<_>>>()?;
         let Some(odd) = files.iter().position(|one| one.scheme != files[0].scheme) else {

@@ -7,7 +7,7 @@ use crate::watch::Watch;
 use karlin_core::{Error, Molecule, Result};
 use karlin_db::{LOWER_CASE, SearchPath, split_names};
 use karlin_report::Target;
-use karlin_search::{Options, StoredHmm};
+use karlin_search::{Finder, Options, StoredHmm};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -163,6 +163,11 @@ impl Database {
             Target::Database(_) => id(&settings.db_soft_mask).transpose()?,
         };
         options.subject_hard_mask = id(&settings.db_hard_mask).transpose()?;
+        // Without word hits, a soft mask on the subjects of a file would do nothing.
+        if options.finder != Finder::Seeds && matches!(self.name, Target::File(_)) {
+            let lower_case = options.subject_soft_mask.take();
+            options.subject_hard_mask = options.subject_hard_mask.or(lower_case);
+        }
         Ok(())
     }
 }

@@ -99,6 +99,9 @@ pub fn write_foot(origin: &Origin, out: &mut String) {
     if let Some(cost) = options.frameshift {
         put!(out, "Frameshift penalty: {cost}\n");
     }
+    if options.task.is_sensitive() {
+        return;
+    }
     if options.threshold != 0.0 {
         let threshold = number::general(options.threshold, 6);
         put!(out, "Neighboring words threshold: {threshold}\n");

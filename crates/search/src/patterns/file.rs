@@ -15,7 +15,9 @@ impl Pattern {
         let is_plain = |mark: char| mark.is_ascii_uppercase() || " x-<>".contains(mark);
         let is_spelled_out = !name.contains('/')
             && name.contains(char::is_alphabetic)
-            && (name.contains(['[', '{', '(']) || name.trim_end_matches('.').chars().all(is_plain));
+            && (name.contains(['[', '{', '('])
+                || name.contains('-') && name.split('-').all(|part| part.len() == 1)
+                || name.trim_end_matches('.').chars().all(is_plain));
         match is_spelled_out && !Path::new(name).exists() {
             true => name.parse(),
             false => Self::read(name.as_ref()),

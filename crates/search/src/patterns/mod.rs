@@ -21,7 +21,9 @@ use crate::rank::filter;
 use crate::rank::shortlist::Shortlist;
 use crate::runtime::stages::{Stage, Stages};
 use crate::seed::seeder::Seeder;
-use crate::tuning::{MOST_PATTERN_ROWS, MOST_PATTERN_SEEDS, MOST_PATTERN_SEEDS_PER_LETTER};
+use crate::tuning::{
+    MOST_PATTERN_ROWS, MOST_PATTERN_SEEDS, MOST_PATTERN_SEEDS_PER_LETTER, MOST_SPACER_CELLS,
+};
 use karlin_align::xdrop::{Direction, Extender};
 use karlin_align::{Column, Path};
 use karlin_core::Result;
@@ -258,6 +260,7 @@ impl GappedExtension for PatternSearch<'_> {
     /// They are traced at once, while it is still known where their matches lie.
     fn preliminaries(&self, pair: &Pair, extender: &mut Extender) -> Vec<Alignment> {
         let (mut found, query) = (Vec::new(), &self.batch.queries[pair.query]);
+        let mut spacer_cells = 0;
         for (number, occurrence) in (1..).zip(&self.occurrences[pair.hsps[0].context as usize]) {
             for hsp in pair.hsps {
                 let mut seed = Alignment::from(hsp);
@@ -265,10 +268,12 @@ impl GappedExtension for PatternSearch<'_> {
                 let cutoff = pair.context(&seed).cutoffs.gapped;
                 self.score_only(pair, &mut seed, extender);
                 if seed.score >= cutoff {
+                    let lengths = (seed.query.len(), seed.subject.len());
+                    spacer_cells += lengths.0.min(lengths.1) * lengths.0.abs_diff(lengths.1);
                     self.trace_flanks(pair, &mut seed, extender);
                     found.extend((seed.score >= cutoff).then_some(seed));
                 }
-                if found.len() > MOST_PATTERN_ROWS {
+                if found.len() > MOST_PATTERN_ROWS || spacer_cells > MOST_SPACER_CELLS {
                     refuse(query, TOO_OFTEN);
                 }
                 if query.refusal.get().is_some() {

@@ -44,23 +44,29 @@ pub(super) fn align(profile: Profile, subject: &[u8], gaps: GapCosts) -> Path {
     }
     let below = height.saturating_sub(width).max(BAND);
     let above = width.saturating_sub(height).max(BAND);
-    let mut table = vec![vec![OUTSIDE; width + 1]; height + 1];
+    // Only the band is stored, with one cell outside it between the rows.
+    let stride = below + above + 2;
+    let at = |row: usize, column: usize| row * stride + column + below + 1 - row;
+    let mut table = vec![OUTSIDE; (height + 1) * stride + 1];
     for row in 0..=height {
         let first = row.saturating_sub(below);
         for column in first..=width.min(row + above) {
             let pair = match (row, column) {
                 (0, 0) => 0,
                 (0, _) | (_, 0) => UNREACHABLE,
-                _ => table[row - 1][column - 1].score + profile.score(row - 1, subject[column - 1]),
+                _ => {
+                    table[at(row - 1, column - 1)].score
+                        + profile.score(row - 1, subject[column - 1])
+                }
             };
             let down = row
                 .checked_sub(1)
-                .map_or(OUTSIDE, |it| table[it][column])
+                .map_or(OUTSIDE, |it| table[at(it, column)])
                 .down
                 .score;
             let right = column
                 .checked_sub(1)
-                .map_or(OUTSIDE, |it| table[row][it])
+                .map_or(OUTSIDE, |it| table[at(row, it)])
                 .right
                 .score;
             let score = pair.max(right).max(down);
@@ -80,7 +86,7 @@ pub(super) fn align(profile: Profile, subject: &[u8], gaps: GapCosts) -> Path {
                 score: open.max(opened) - gaps.extend,
                 is_continued: open >= opened,
             });
-            table[row][column] = Cell {
+            table[at(row, column)] = Cell {
                 score,
                 last,
                 down,
@@ -90,7 +96,7 @@ pub(super) fn align(profile: Profile, subject: &[u8], gaps: GapCosts) -> Path {
     }
     let (mut path, mut step, mut row, mut column) = (Path::default(), Column::Pair, height, width);
     while (row, column) != (0, 0) {
-        let cell = table[row][column];
+        let cell = table[at(row, column)];
         step = match step {
             Column::QueryOnly if cell.down.is_continued => step,
             Column::SubjectOnly if cell.right.is_continued => step,

@@ -105,7 +105,7 @@ impl Options {
         )?;
         require(
             self.gapped && self.finder == Finder::Seeds && !self.exact_traceback,
-            "-frameshift cannot be used with -ungapped, -use_sw_tback or -in_hmm",
+            "-frameshift cannot be used with -ungapped, -use_sw_tback, -in_hmm or a sensitive task",
         )?;
         require(
             !self.sum_statistics && self.max_intron_length == 0,

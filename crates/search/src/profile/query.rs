@@ -36,7 +36,8 @@ pub(super) fn pssm_of(
     stack.rows.drain(..usize::from(recipe.ignore_query));
     let shares = weighted_shares(&stack);
     let predictions = predict_from_shares(plan.level, &shares);
-    let odds = Vec::from_iter(predictions.iter().map(predicted_odds));
+    let positions = stack.query.iter().zip(&predictions);
+    let odds = Vec::from_iter(positions.map(|(&letter, one)| predicted_odds(letter, one)));
     let mut pssm = maker.from_odds(stack.query, &odds)?;
     pssm.gaps = predictions.iter().map(|one| one.gap).collect();
     let basis = |observed| Basis {

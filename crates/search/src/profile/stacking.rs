@@ -86,10 +86,8 @@ pub(super) fn row_of(
                 |old: &&Range<usize>| old.start < hsp.subject.end && hsp.subject.start < old.end;
             let met = kept[..earlier].iter().filter(meets).cloned();
             match met.reduce(|one, other| one.start.min(other.start)..one.end.max(other.end)) {
-                Some(old) if tuning::SENSITIVE_FREEZE.get() > 0.0 => {
-                    pairs.retain(|pair| old.contains(&pair.1))
-                }
-                _ => kept.extend(
+                Some(old) => pairs.retain(|pair| old.contains(&pair.1)),
+                None => kept.extend(
                     pairs
                         .first()
                         .zip(pairs.last())
@@ -136,6 +134,7 @@ mod tests {
             (kept[0].0, kept.len())
         };
         assert_eq!(kept(60), (0, 50 - (margin - 2)));
+        // The weak end itself is room enough, but a short one at the end of the subject is not.
         assert_eq!(kept(0), kept(60));
         let whole = Vec::from_iter((0..60).map(|at| (at, at)));
         assert_eq!(trimmer.trim(&whole, &[1; 70]), whole);

@@ -67,7 +67,10 @@ impl BuildProfiles {
 
     /// The name is the id, or else the first word of the title.
     fn defline_of(&self, Family { name, title, .. }: &Family, taxid_map: &TaxidMap) -> Defline {
-        let ids = vec![SeqId::Local(name.clone())];
+        let (ids, title) = (
+            vec![SeqId::Local(name.clone())],
+            title.replace(char::is_control, " "),
+        );
         let taxid = match &self.taxids {
             Some(Taxids::All(taxid)) => Some(*taxid),
             _ => taxid_map.taxid(&ids),
@@ -75,7 +78,7 @@ impl BuildProfiles {
         let mut defline = Defline::unparsed(format!("{name} {title}").trim_end(), 0);
         defline.taxid = taxid.unwrap_or(0);
         if self.index_ids {
-            (defline.ids, defline.title) = (ids, title.clone());
+            (defline.ids, defline.title) = (ids, title);
         }
         defline
     }

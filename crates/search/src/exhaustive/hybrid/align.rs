@@ -8,7 +8,7 @@ use crate::extend::gapped::GappedExtension;
 use crate::hsp::Rescoring;
 use crate::pair::{Alignment, Pair};
 use crate::plan::options::Composition;
-use crate::tuning;
+use crate::tuning::HYBRID_STRETCH;
 use karlin_align::hybrid::{Chances, Striped, Sums, Traced, trace};
 use karlin_core::Frame;
 use karlin_core::simd::Level;
@@ -62,15 +62,19 @@ impl Table<'_> {
         }
     }
 
-    /// The alignments whose peaks are `significant`, each with that score.
-    fn alignments(&self, significant: impl Fn(f64) -> bool) -> Vec<Traced> {
+    /// The alignments whose peaks have an `evalue` within the limit, each with that score.
+    fn alignments(
+        &self,
+        evalue: impl Fn(f64) -> f64,
+        [limit, loose_limit]: [f64; 2],
+    ) -> Vec<Traced> {
         /// The paths beside the likeliest one add less than this many nats for each position.
         const MOST_ADDED: f64 = 0.15;
         let whole = (0..self.query.model.nodes.len(), 0..self.subject.len());
         let (mut parts, mut all) = (vec![whole], Vec::new());
         while let Some(part) = parts.pop() {
             let sums = self.sums(&part);
-            if !significant(sums.peak.score) {
+            if sums.peak.score <= 0.0 || evalue(sums.peak.score) > limit {
                 continue;
             }
             let found = self.trace(&part, &sums);
@@ -83,14 +87,11 @@ impl Table<'_> {
             ];
             let has_room = |(rows, columns): &Part| rows.len().min(columns.len()) > 4;
             // Most of these hold nothing, which a pass without the expected letters tells sooner.
-            let (plain, rise) = (
-                Self {
-                    expected: None,
-                    ..*self
-                },
-                tuning::HYBRID_LARGEST_RISE.get(),
-            );
-            let is_promising = |part: &Part| significant(plain.sums(part).peak.score + rise);
+            let plain = Self {
+                expected: None,
+                ..*self
+            };
+            let is_promising = |part: &Part| evalue(plain.sums(part).peak.score) <= loose_limit;
             parts.extend(rest.into_iter().filter(has_room).filter(is_promising));
             // A peak far above its path also holds an alignment beyond a long gap, which is found on its own.
             let score = match sums.peak.score > found.score + 10.0 + MOST_ADDED * own.0.len() as f64
@@ -122,10 +123,17 @@ impl Table<'_> {
             let found = self.trace(&part, &sums);
             let own = found.subject.clone();
             let flanks = [part.1.start..own.start, own.end..part.1.end].map(scored);
-            let elsewhere: f64 = (flanks.iter())
-                .map(|flank| libm::exp(flank.0.total - sums.total))
-                .sum();
-            let touching = sums.total + libm::log((1.0 - elsewhere).max(0.0));
+            // Paths from a flank that holds a domain of its own must not count twice.
+            let is_taken = flanks.each_ref().map(holds_one);
+            let start = if is_taken[0] { own.start } else { part.1.start };
+            let end = if is_taken[1] { own.end } else { part.1.end };
+            let total = match is_taken {
+                [false, false] => sums.total,
+                _ => scored(start..end).0.total,
+            };
+            let free = flanks.iter().filter(|flank| !holds_one(flank));
+            let elsewhere: f64 = free.map(|flank| libm::exp(flank.0.total - total)).sum();
+            let touching = total + libm::log((1.0 - elsewhere).max(0.0));
             let mut score = touching.max(found.score) + placed(own.len());
             if corrects_bias {
                 score -=
@@ -147,12 +155,18 @@ fn shifted(range: &Range<usize>, by: usize) -> Range<usize> {
     range.start + by..range.end + by
 }
 
-/// Joins the regions of one context and frame that overlap.
+fn overlap(region: &Alignment, next: &Alignment) -> bool {
+    (region.subject_frame, region.context) == (next.subject_frame, next.context)
+        && next.subject.start < region.subject.end
+}
+
+/// Joins the regions that overlap, up to a few stretches. Each alignment found costs a pass over
+/// the rest of its region, so a whole satellite would take quadratic time.
 fn join(regions: &mut Vec<Alignment>) {
-    let side = |region: &Alignment| (region.subject_frame, region.context);
-    regions.sort_by_key(|region| (side(region), region.subject.start));
+    regions.sort_by_key(|region| (region.subject_frame, region.context, region.subject.start));
     regions.dedup_by(|next, region| {
-        let joins = side(next) == side(region) && next.subject.start < region.subject.end;
+        let joins = overlap(region, next)
+            && region.subject.len() < 2 * HYBRID_STRETCH + 12 * region.query.len();
         if joins {
             region.subject.end = region.subject.end.max(next.subject.end);
         }
@@ -186,7 +200,8 @@ impl GappedExtension for HybridSearch<'_> {
         let is_corrected = options.composition != Composition::Off;
         let mut traced = Vec::new();
         join(&mut regions);
-        for region in regions {
+        let mut regions = regions.into_iter().peekable();
+        while let Some(region) = regions.next() {
             let whole = pair.sides(&region).1;
             let mut table = Table {
                 level,
@@ -207,11 +222,10 @@ impl GappedExtension for HybridSearch<'_> {
                 }
                 table.expected = Some(&worker.expected);
             }
-            let is_significant =
-                |nats| nats > 0.0 && evalue::of_score(pair, &region, nats) <= options.evalue;
+            let evalue = |nats| evalue::of_score(pair, &region, nats);
             let found = match is_hmm {
                 true => table.domains(whole.len(), is_corrected),
-                false => table.alignments(is_significant),
+                false => table.alignments(evalue, [options.evalue, self.loose_evalue]),
             };
             let place = |found: Traced| {
                 let subject = shifted(&found.subject, region.subject.start);
@@ -228,7 +242,15 @@ impl GappedExtension for HybridSearch<'_> {
                     ..region.clone()
                 }
             };
-            traced.extend(found.into_iter().map(place).filter(|one| one.score > 0));
+            let mut found =
+                Vec::from_iter(found.into_iter().map(place).filter(|one| one.score > 0));
+            // Of two regions that still overlap, the first has the alignments that start before the second.
+            if let Some(next) = regions.peek_mut().filter(|next| overlap(&region, next)) {
+                found.retain(|one| one.subject.start < next.subject.start);
+                let ends = found.iter().map(|one| one.subject.end);
+                next.subject.start = ends.fold(next.subject.start, usize::max);
+            }
+            traced.extend(found);
         }
         traced
     }

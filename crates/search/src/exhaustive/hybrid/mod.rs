@@ -31,6 +31,8 @@ pub(crate) struct HybridSearch<'a> {
     queries: Vec<HybridQuery>,
     /// The least share of unrelated subjects that the first filter passes.
     share: f64,
+    /// The E-value limit of a score that is not yet set against the expected letters.
+    loose_evalue: f64,
 }
 
 /// A frame of a subject, or a part of a long one.
@@ -48,10 +50,15 @@ impl<'a> HybridSearch<'a> {
             [] => tuning::HYBRID_PASSING_SHARE.get(),
             _ => tuning::FORWARD_PASSING_SHARE.get(),
         };
+        let evalue = batch.plan.options.evalue;
+        let raised = evalue * libm::exp(tuning::HYBRID_LARGEST_RISE.get());
         Ok(Self {
             batch,
             queries,
             share,
+            loose_evalue: raised
+                .min(tuning::HYBRID_LOOSEST_ALLOWANCE.get())
+                .max(evalue),
         })
     }
 
@@ -79,16 +86,16 @@ impl<'a> HybridSearch<'a> {
     /// Whether a score of about these nats, in a frame of this length, may lead to a row.
     fn is_promising(&self, context: usize, nats: f64, length: usize) -> bool {
         let (context, length) = (&self.batch.contexts[context], length.max(1));
-        let hoped = nats + tuning::HYBRID_LARGEST_RISE.get();
-        let allowed = self.batch.plan.options.evalue / comparisons(self.batch, length);
+        let allowed = self.loose_evalue / comparisons(self.batch, length);
         let positions = context.range.len();
         match context.cutoffs.hybrid {
-            Some(peak @ Statistics::Peak(_)) => peak.chance(hoped, length) <= allowed,
+            _ if nats >= hybrid::HIGHEST_ESTIMATE.into() => true,
+            Some(peak @ Statistics::Peak(_)) => peak.chance(nats, length) <= allowed,
             // Weak domains may be significant together, if they lie in one stretch.
             Some(Statistics::Forward(tail)) => {
                 let chance = |length: usize| {
                     let matched = positions.min(length / 3);
-                    tail.chance(hoped + forward::placement(positions, matched, length))
+                    tail.chance(nats + forward::placement(positions, matched, length))
                 };
                 chance(length) <= allowed
                     || chance(length.min(STRETCH)) <= tuning::FORWARD_PASSING_CHANCE.get()

@@ -25,8 +25,12 @@ pub(super) struct HybridQuery {
     pub gapless_offset: f64,
 }
 
-/// The odds of each amino acid in a relative, up to a factor.
-pub(crate) fn predicted_odds(prediction: &Prediction) -> [f64; 20] {
+/// The odds of each amino acid in a relative, up to a factor. Nothing is known where the query's
+/// `letter` is masked, or is none of the twenty.
+pub(crate) fn predicted_odds(letter: u8, prediction: &Prediction) -> [f64; 20] {
+    if !protein::STANDARD.contains(&letter) {
+        return [1.0; _];
+    }
     let sharpness = tuning::SENSITIVE_SHARPNESS.get() as f32;
     (prediction.log_odds).map(|nats| libm::expf(sharpness * nats).into())
 }
@@ -45,14 +49,14 @@ fn sensitive_model(batch: &Batch, context: &Context, pssm: Option<&Pssm>) -> Mod
     let extend = tuning::SENSITIVE_GAP_EXTENSION.get();
     let node = |(at, &letter): (usize, &u8)| {
         let odds = match pssm {
-            Some(pssm) => protein::STANDARD.map(usize::from).map(|code| {
-                match pssm.frequencies[first + at][code] {
+            Some(pssm) if protein::STANDARD.contains(&letter) => protein::STANDARD
+                .map(usize::from)
+                .map(|code| match pssm.frequencies[first + at][code] {
                     0.0 => libm::exp(lambda * f64::from(pssm.rows[first + at][code])),
                     chance => chance / background[code],
-                }
-            }),
-            None if matches!(letter, protein::UNKNOWN | protein::STOP) => [1.0; _],
-            None => predicted_odds(&predictions[at]),
+                }),
+            Some(_) => [1.0; _],
+            None => predicted_odds(letter, &predictions[at]),
         };
         let gap = gaps.map_or_else(|| predictions[at].gap, |gaps| gaps[first + at]);
         let mut steps = Steps::affine(gap / 2.0, extend);

@@ -150,10 +150,17 @@ fn look_up(index: &WordIndex, words: &mut [Word], sink: &mut Sink) -> Option<()>
     let (filter, starts, entries) = (&*index.filter, &*index.starts, &*index.entries);
     let bucket = |hash: u32| bucket(hash, filter.len());
     let mut passed = 0;
-    for number in 0..words.len() {
-        let word @ [hash, _] = words[number];
-        words[passed] = word;
-        passed += usize::from(signature(hash) & !filter[bucket(hash)] == 0);
+    for first in (0..words.len()).step_by(u64::BITS as usize) {
+        // Nothing is stored between these loads, so they need not wait for each other.
+        let test = |passing: u64, &[hash, _]: &Word| {
+            passing << 1 | u64::from(signature(hash) & !filter[bucket(hash)] == 0)
+        };
+        let chunk = &words[first..words.len().min(first + u64::BITS as usize)];
+        let mut passing = chunk.iter().rev().fold(0, test);
+        while passing != 0 {
+            words[passed] = words[first + passing.trailing_zeros() as usize];
+            (passed, passing) = (passed + 1, passing & (passing - 1));
+        }
     }
     let (words, bits, mut count) = (&words[..passed], index.position_bits, *sink.count);
     for step in 0..passed + 2 * LOOKAHEAD {

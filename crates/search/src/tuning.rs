@@ -131,6 +131,10 @@ tuned! {
 }
 
 tuned! {
+    /// The chance that a biased stretch starts at a pair of a hybrid alignment, and its mean length.
+    /// More leave fewer chance hits between biased proteins, and take more from true ones.
+    BIAS_ENTRY_CHANCE = 0.01;
+    BIAS_MEAN_LENGTH = 30.0;
     /// The power of the predicted odds in the sensitive tasks. Lower suits more distant relatives.
     SENSITIVE_SHARPNESS = 0.9;
     /// The chance that a gap goes on, in those tasks.

@@ -9,6 +9,9 @@ use std::ops::Range;
 /// Nats. A path may fall this far below the best one, or by its whole score if that is less.
 const LARGEST_DROP: f64 = 22.0;
 
+/// Nats. The start of a path is cut only if that gains this much. A first methionine gains nothing.
+const LEAST_CUT: f64 = 0.5;
+
 /// What follows a pair, in the low bits of a cell's note, and whether its gaps go on.
 const THEN_INSERTION: u8 = 1;
 const THEN_DELETION: u8 = 2;
@@ -130,7 +133,8 @@ pub fn trace(nodes: &[Node], subject: &[u8], expected: Option<&[Chances]>, peak:
     let (nodes, subject) = (&nodes[..peak.query_end], &subject[..peak.subject_end]);
     let (table, start) = Table::fill(nodes, subject, peak.score.min(LARGEST_DROP));
     let walked = table.walk(start);
-    let (mut sum, mut score, mut first, mut next) = (0.0, f64::NEG_INFINITY, 0, None);
+    let (mut sum, mut best, mut next) = (0.0, f64::NEG_INFINITY, None);
+    let (mut score, mut first) = (best, 0);
     for (index, &(kind, row, column)) in walked.iter().enumerate().rev() {
         let (node, at) = (&nodes[nodes.len() - 1 - row], subject.len() - 1 - column);
         let step = next.map_or(1.0, |next| node.steps.between(kind, next));
@@ -139,8 +143,8 @@ pub fn trace(nodes: &[Node], subject: &[u8], expected: Option<&[Chances]>, peak:
             _ => 1.0,
         };
         (sum, next) = (sum + libm::log(step * odds), Some(kind));
-        if kind == Column::Pair && sum > score {
-            (score, first) = (sum, index);
+        if kind == Column::Pair && sum > best - LEAST_CUT {
+            (best, score, first) = (best.max(sum), sum, index);
         }
     }
     let mut path = Path::default();

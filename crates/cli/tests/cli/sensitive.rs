@@ -277,12 +277,12 @@ fn translated_sensitive_searches_find_both_copies_of_a_gene() {
         ),
     );
     sandbox.write("protein.fa", ">protein\nMWHCYFKDNEMWQHCYPGRITVWDHCYF\n");
-    for (files, fields) in [
-        ("dna.fa protein.fa", "qstart qend"),
-        ("protein.fa dna.fa", "sstart send"),
+    for (search, fields) in [
+        ("blastx -query dna.fa -subject protein.fa", "qstart qend"),
+        ("tblastn -query protein.fa -subject dna.fa", "sstart send"),
     ] {
         let rows = sandbox.output(&format!(
-            "search {files} -sensitive -evalue 1e-5 -outfmt '6 {fields} pident'"
+            "{search} -sensitive -evalue 1e-5 -outfmt '6 {fields} pident'"
         ));
         assert_eq!(
             sorted_lines(rows),

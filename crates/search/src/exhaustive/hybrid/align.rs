@@ -1,8 +1,8 @@
 //! Finds the alignments in the stretches that have passed the filters: the best one, and then those
 //! in what it leaves of the table.
 
-use super::HybridSearch;
 use super::query::HybridQuery;
+use super::{HybridSearch, bias};
 use crate::evalue::hybrid::{self as evalue, Statistics, units};
 use crate::extend::gapped::GappedExtension;
 use crate::hsp::Rescoring;
@@ -99,6 +99,9 @@ impl Table<'_> {
                 true => self.sums(&own).peak.score,
                 false => sums.peak.score,
             };
+            let explained =
+                |expected| bias::explained(&self.query.model.nodes, self.subject, expected, &found);
+            let score = score - self.expected.map_or(0.0, explained);
             all.push(Traced { score, ..found });
         }
         all

@@ -4,6 +4,7 @@
 //! in float lanes, and the hybrid score against the letters that the subject itself suggests.
 
 mod align;
+mod bias;
 mod query;
 
 pub(crate) use query::predicted_odds;

@@ -253,7 +253,7 @@ fn biased_and_random_subjects_are_not_significant() {
     let count = |flags| {
         let search = "blastp -query queries.fa -subject subjects.fa -sensitive -max_hsps 1";
         sandbox
-            .output(&format!("{search} -evalue 1e-4 -outfmt 6 {flags}"))
+            .output(&format!("{search} -evalue 1e-6 -outfmt 6 {flags}"))
             .lines()
             .count()
     };

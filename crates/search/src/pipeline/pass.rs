@@ -371,9 +371,10 @@ impl<'a> Pass<'a> {
     }
 
     /// Starts to load what the pairs after the first will need. A large batch is far from the cache.
-    fn prefetch(&self, pairs: &[&[UngappedHsp]]) {
+    fn prefetch(&self, block: &Block, pairs: &[&[UngappedHsp]]) {
         if let Some([hsp, ..]) = pairs.get(8) {
             prefetch_value(&self.batch.contexts[hsp.context as usize]);
+            prefetch_value(&block.frames[hsp.subject_frame as usize]);
         }
         if let Some([hsp, ..]) = pairs.get(3) {
             let context = &self.batch.contexts[hsp.context as usize];
@@ -381,6 +382,8 @@ impl<'a> Pass<'a> {
             prefetch(&self.batch.letters, start);
             prefetch(&self.batch.letters, start + hsp.length as usize);
             prefetch_value(&self.lists[context.query]);
+            prefetch_value(&self.batch.queries[context.query]);
+            block.prefetch(hsp.subject_frame, hsp.subject_start);
         }
     }
 
@@ -394,7 +397,7 @@ impl<'a> Pass<'a> {
         let start = Instant::now();
         let is_bounded = method.never_gains_in_traceback() && !self.batch.plan.links();
         let score_only = |(index, &hsps): (usize, _)| {
-            self.prefetch(&pairs[index..]);
+            self.prefetch(block, &pairs[index..]);
             let pair = Pair::new(self.batch, block, hsps);
             let preliminaries = preliminary_hsps(method, &pair, worker);
             let goes_on = !preliminaries.is_empty()

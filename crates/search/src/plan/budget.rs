@@ -75,8 +75,8 @@ impl Budget {
             Program::Blastn if self.is_streamed => (24 << 20, 40, usize::MAX),
             Program::Blastn => (8 << 20, 40, (1 << 19) / usual.max(5)),
             _ if has_profiles || plan.options.finder == Finder::Hybrid => (1 << 18, 1400, 2_000),
-            // Much of a pass costs the same for few queries as for many.
-            _ if plan.options.task.is_rapid() => (1 << 26, 64, 1 << 18),
+            // A pass costs as much for few queries as for many, and these keep the filter in the cache.
+            _ if plan.options.task.is_rapid() => (1 << 24, 64, 1 << 17),
             // Words of four letters have many neighbours, until a batch has nearly all such words.
             _ if plan.indexes_long_words() => {
                 let has_room_for_all = self.bytes >= 1 << 30;

@@ -86,7 +86,8 @@ struct Reading {
     frame: Frame,
     letters: Vec<u8>,
     masks: Vec<Range<usize>>,
-    cutoffs: Option<Cutoffs>,
+    /// None where it shares those of its length, or has none and is not searched.
+    cutoffs: Option<Box<Cutoffs>>,
 }
 
 impl<'a> Batch<'a> {
@@ -100,12 +101,15 @@ impl<'a> Batch<'a> {
         let prepared: Vec<_> = records.into_par_iter().map(read).collect();
         let border = border(plan.program.aligned_molecule());
         let readings = prepared.iter().flat_map(|(.., readings)| readings);
-        let size: usize = readings.map(|reading| reading.letters.len() + 1).sum();
+        let size: usize = readings
+            .clone()
+            .map(|reading| reading.letters.len() + 1)
+            .sum();
         let mut batch = Self {
             plan,
             totals,
             queries: Vec::with_capacity(prepared.len()),
-            contexts: Vec::new(),
+            contexts: Vec::with_capacity(readings.count()),
             rows: Vec::new(),
             rescalers: Vec::new(),
             gatherings: Vec::new(),
@@ -113,7 +117,7 @@ impl<'a> Batch<'a> {
         };
         batch.letters.extend([border; PADDING]);
         for (record, window, readings) in prepared {
-            batch.push(record, window, readings, border);
+            batch.push((record, window, readings), &shared, border);
         }
         batch.letters.extend([border; PADDING]);
         batch
@@ -152,7 +156,12 @@ impl<'a> Batch<'a> {
         }
     }
 
-    fn push(&mut self, record: Record, window: Window, readings: Vec<Reading>, border: u8) {
+    fn push(
+        &mut self,
+        (record, window, readings): (Record, Window, Vec<Reading>),
+        shared: &FxHashMap<usize, Cutoffs>,
+        border: u8,
+    ) {
         let first = self.contexts.len();
         let mut masks = Vec::new();
         for (index, reading) in readings.into_iter().enumerate() {
@@ -164,7 +173,8 @@ impl<'a> Batch<'a> {
                 let on_plus = merged(reading.masks.iter().map(on_plus).collect());
                 masks.extend(spans(&window, Frame::Plus, &on_plus));
             }
-            let Some(cutoffs) = reading.cutoffs else {
+            let of_length = shared.get(&reading.letters.len());
+            let Some(&cutoffs) = of_length.or(reading.cutoffs.as_deref()) else {
                 continue;
             };
             let start = self.letters.len();
@@ -335,7 +345,10 @@ fn readings(
         let own = || gumbel().map(|gumbel| Cutoffs::new(plan, totals, gumbel, letters.len()));
         Reading {
             frame,
-            cutoffs: shared.get(&letters.len()).copied().or_else(own),
+            cutoffs: match shared.contains_key(&letters.len()) {
+                true => None,
+                false => own().map(Box::new),
+            },
             letters,
             masks,
         }

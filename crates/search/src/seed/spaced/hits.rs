@@ -8,7 +8,7 @@ use super::words::SHAPES;
 use crate::runtime::cache::{HugePageArray, LOOKAHEAD, prefetch};
 use bytemuck::{Pod, Zeroable};
 
-const BINS: usize = 32;
+const BINS: usize = 64;
 /// A filter of up to this many buckets stays in the cache, and needs no bins.
 pub(super) const CACHED_BUCKETS: usize = 1 << 19;
 
@@ -94,9 +94,9 @@ impl Hits {
         for (bin, end) in ends.into_iter().enumerate() {
             let part = filter.len() / BINS;
             if end - bin * size >= part / 8 {
-                (bin * part..(bin + 1) * part)
-                    .step_by(8)
-                    .for_each(|at| prefetch(filter, at));
+                // A processor drops most of so many requests to prefetch, so the lines are read.
+                let lines = filter[bin * part..][..part].iter().step_by(8);
+                std::hint::black_box(lines.fold(0, |all, bits| all | bits));
             }
             look_up(index, &mut bins[bin * size..end], sink)?;
         }
@@ -150,17 +150,10 @@ fn look_up(index: &WordIndex, words: &mut [Word], sink: &mut Sink) -> Option<()>
     let (filter, starts, entries) = (&*index.filter, &*index.starts, &*index.entries);
     let bucket = |hash: u32| bucket(hash, filter.len());
     let mut passed = 0;
-    for first in (0..words.len()).step_by(u64::BITS as usize) {
-        // Nothing is stored between these loads, so they need not wait for each other.
-        let test = |passing: u64, &[hash, _]: &Word| {
-            passing << 1 | u64::from(signature(hash) & !filter[bucket(hash)] == 0)
-        };
-        let chunk = &words[first..words.len().min(first + u64::BITS as usize)];
-        let mut passing = chunk.iter().rev().fold(0, test);
-        while passing != 0 {
-            words[passed] = words[first + passing.trailing_zeros() as usize];
-            (passed, passing) = (passed + 1, passing & (passing - 1));
-        }
+    for number in 0..words.len() {
+        let word @ [hash, _] = words[number];
+        words[passed] = word;
+        passed += usize::from(signature(hash) & !filter[bucket(hash)] == 0);
     }
     let (words, bits, mut count) = (&words[..passed], index.position_bits, *sink.count);
     for step in 0..passed + 2 * LOOKAHEAD {

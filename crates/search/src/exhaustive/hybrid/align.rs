@@ -126,17 +126,20 @@ impl Table<'_> {
             let found = self.trace(&part, &sums);
             let own = found.subject.clone();
             let flanks = [part.1.start..own.start, own.end..part.1.end].map(scored);
-            // Paths from a flank that holds a domain of its own must not count twice.
-            let is_taken = flanks.each_ref().map(holds_one);
-            let start = if is_taken[0] { own.start } else { part.1.start };
-            let end = if is_taken[1] { own.end } else { part.1.end };
-            let total = match is_taken {
-                [false, false] => sums.total,
-                _ => scored(start..end).0.total,
+            let without = |total: f64, flanks: &mut dyn Iterator<Item = &(Sums, Part)>| {
+                let share: f64 = flanks.map(|flank| libm::exp(flank.0.total - total)).sum();
+                total + libm::log((1.0 - share).max(0.0))
             };
-            let free = flanks.iter().filter(|flank| !holds_one(flank));
-            let elsewhere: f64 = free.map(|flank| libm::exp(flank.0.total - total)).sum();
-            let touching = total + libm::log((1.0 - elsewhere).max(0.0));
+            let mut touching = without(sums.total, &mut flanks.iter());
+            // What a flank adds with a domain of its own must not count here too.
+            if let is_taken @ ([true, _] | [_, true]) = flanks.each_ref().map(holds_one) {
+                let start = if is_taken[0] { own.start } else { part.1.start };
+                let end = if is_taken[1] { own.end } else { part.1.end };
+                let (taken, free): (Vec<_>, Vec<_>) = flanks.iter().partition(|one| holds_one(one));
+                let added = taken.into_iter().map(rough).fold(0.0, forward::with_domain);
+                let alone = without(scored(start..end).0.total, &mut free.into_iter());
+                touching = alone.max(touching - added);
+            }
             let mut score = touching.max(found.score) + placed(own.len());
             if corrects_bias {
                 score -=

@@ -25,8 +25,14 @@ HELIX = re.compile("[AVILMFWGCSTY]{17}")
 # The queries of each kind, and what makes a protein one.
 KINDS: dict[str, tuple[int, Callable[[str], bool]]] = {
     "any": (100, lambda letters: len(letters) < 1000),
-    "coiled coil": (30, lambda letters: len(letters) < 1000 and bool(HEPTADS.search(letters))),
-    "membrane": (30, lambda letters: len(letters) < 1000 and len(HELIX.findall(letters)) > 2),
+    "coiled coil": (
+        30,
+        lambda letters: len(letters) < 1000 and bool(HEPTADS.search(letters)),
+    ),
+    "membrane": (
+        30,
+        lambda letters: len(letters) < 1000 and len(HELIX.findall(letters)) > 2,
+    ),
     "30 letters": (100, lambda letters: len(letters) == 30),
     "3,000 letters": (10, lambda letters: 2500 < len(letters) < 3500),
 }
@@ -47,7 +53,14 @@ def main() -> None:
         for kind, (count, holds) in KINDS.items():
             fitting = filter(holds, proteins[SUBJECTS:])
             queries = [letters for _, letters in zip(range(count), fitting)]
-            flags = ["-evalue", str(LIMITS[-1]), "-max_hsps", "1", "-outfmt", "6 qseqid evalue"]
+            flags = [
+                "-evalue",
+                str(LIMITS[-1]),
+                "-max_hsps",
+                "1",
+                "-outfmt",
+                "6 qseqid evalue",
+            ]
             table = subprocess.run(
                 [*sys.argv[2:], "-subject", decoys, *flags],
                 input=fasta(queries),

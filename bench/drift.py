@@ -28,15 +28,25 @@ def main() -> None:
         sys.exit(__doc__)
     domains = [letters for _, letters in read_fasta(Path(sys.argv[1]))]
     dice, letters = random.Random(1), "".join(domains)
-    drawn = dice.sample([one for one in domains if 50 <= len(one) <= 200], int(sys.argv[3]))
+    drawn = dice.sample(
+        [one for one in domains if 50 <= len(one) <= 200], int(sys.argv[3])
+    )
 
     def flank() -> str:
         return "".join(dice.choices(letters, k=FLANK))
 
     queries = "".join(f">{n}\n{flank()}{one}{flank()}\n" for n, one in enumerate(drawn))
-    flags = f"-num_iterations {ROUNDS} -evalue {INCLUSION} -max_target_seqs 5000 -outfmt"
+    flags = (
+        f"-num_iterations {ROUNDS} -evalue {INCLUSION} -max_target_seqs 5000 -outfmt"
+    )
     table = subprocess.run(
-        [*sys.argv[4:], "-db", sys.argv[2], *flags.split(), "6 qseqid sseqid qstart qend"],
+        [
+            *sys.argv[4:],
+            "-db",
+            sys.argv[2],
+            *flags.split(),
+            "6 qseqid sseqid qstart qend",
+        ],
         input=queries,
         capture_output=True,
         text=True,

@@ -3,9 +3,8 @@
 from collections.abc import Callable
 
 import numpy as np
-from numpy.typing import NDArray
-
 from families import SYMBOLS
+from numpy.typing import NDArray
 
 Floats = NDArray[np.float32]
 

@@ -12,11 +12,10 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
-
-from examples import FLANK, Examples, collect, one_hot
 from families import ABSENT, OTHER, SYMBOLS, Codes, align, diverse, encode, families
 from network import BATCH, Floats, Network, softmax
+from numpy.lib.stride_tricks import sliding_window_view
+from training_set import FLANK, Examples, collect, one_hot
 
 # The letters before a position that the background network sees.
 MEMORY = 32

@@ -82,7 +82,7 @@ fn relative(dice: &mut Dice, query: &[u8]) -> Vec<u8> {
     let parts = [
         &before,
         &query[..third],
-        &query[third + third / 5..2 * third],
+        &query[third + (third / 5).min(12)..2 * third],
         &inserted,
         &query[2 * third..],
         &after,

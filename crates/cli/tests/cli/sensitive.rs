@@ -324,7 +324,7 @@ fn a_sensitive_round_starts_again_from_its_checkpoint() {
         again
             .iter()
             .zip(second)
-            .all(|(again, second)| (again / second - 1.0).abs() < 0.05)
+            .all(|(again, second)| again == &second)
     );
 }
 

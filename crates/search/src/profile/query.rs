@@ -38,8 +38,7 @@ pub(super) fn pssm_of(
     let predictions = predict_from_shares(plan.level, &shares);
     let positions = stack.query.iter().zip(&predictions);
     let odds = Vec::from_iter(positions.map(|(&letter, one)| predicted_odds(letter, one)));
-    let mut pssm = maker.from_odds(stack.query, &odds)?;
-    pssm.gaps = predictions.iter().map(|one| one.gap).collect();
+    let pssm = maker.from_odds(stack.query, &odds)?;
     let basis = |observed| Basis {
         observed,
         relative_weight: 0.0,

@@ -52,7 +52,6 @@ impl PssmMaker {
             frequencies: vec![[0.0; CODES]; query.len()],
             rows: Vec::from_iter((query.iter()).map(|&own| self.matrix.rows[usize::from(own)])),
             gumbel: self.ideal,
-            gaps: Vec::new(),
             query,
         })
     }

@@ -37,8 +37,6 @@ pub struct Pssm {
     pub rows: Vec<Row>,
     /// The Gumbel parameters without gaps.
     pub gumbel: Gumbel,
-    /// The chance that a gap opens after each position. Only the sensitive tasks have these.
-    pub gaps: Vec<f64>,
 }
 
 /// What a position's scores rest on, for people to read.
@@ -309,7 +307,6 @@ impl PssmMaker {
             frequencies,
             rows,
             gumbel,
-            gaps: Vec::new(),
         })
     }
 

@@ -57,7 +57,6 @@ impl Rescaler {
             frequencies,
             rows: query.iter().map(row).collect(),
             gumbel: maker.ideal,
-            gaps: Vec::new(),
         };
         Self::of_pssm(maker, &pssm, false)
     }

@@ -35,17 +35,13 @@ pub(crate) fn predicted_odds(letter: u8, prediction: &Prediction) -> [f64; 20] {
     (prediction.log_odds).map(|nats| libm::expf(sharpness * nats).into())
 }
 
-/// The model of a sensitive task. A PSSM brings its odds, and its chances of gaps if it has any.
-/// The letters of the query predict the rest.
+/// The model of a sensitive task. Its chances of gaps always come from the letters of the query,
+/// since a checkpoint has no place for them.
 fn sensitive_model(batch: &Batch, context: &Context, pssm: Option<&Pssm>) -> Model {
     let (plan, letters) = (batch.plan, &batch.letters[context.range.clone()]);
     let (background, lambda) = (&plan.scheme.background().0, plan.scheme.ideal.lambda);
     let first = batch.queries[context.query].window.range.start;
-    let gaps = pssm.map(|pssm| &pssm.gaps).filter(|gaps| !gaps.is_empty());
-    let predictions = match gaps {
-        Some(_) => Vec::new(),
-        None => predict_from_sequence(plan.level, letters),
-    };
+    let predictions = predict_from_sequence(plan.level, letters);
     let extend = tuning::SENSITIVE_GAP_EXTENSION.get();
     let node = |(at, &letter): (usize, &u8)| {
         let odds = match pssm {
@@ -58,8 +54,7 @@ fn sensitive_model(batch: &Batch, context: &Context, pssm: Option<&Pssm>) -> Mod
             Some(_) => [1.0; _],
             None => predicted_odds(letter, &predictions[at]),
         };
-        let gap = gaps.map_or_else(|| predictions[at].gap, |gaps| gaps[first + at]);
-        let mut steps = Steps::affine(gap / 2.0, extend);
+        let mut steps = Steps::affine(predictions[at].gap / 2.0, extend);
         if letter == protein::STOP {
             steps.pair_to_pair *= Node::STOP_ODDS;
         }

@@ -4,10 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
-
 from families import ABSENT, OTHER, SYMBOLS, Codes, Family, encode
 from network import Floats
+from numpy.typing import NDArray
 
 # The columns that the network sees on either side.
 FLANK = 16
@@ -58,7 +57,9 @@ def collect(
         order = np.argsort(uses[family.members] + random.random(len(known)))
         for row in order[:PER_FAMILY]:
             # A search meets the nearer relatives first.
-            count = 1 if random.random() < SINGLE_SHARE else MOST_SEEN ** random.random()
+            count = (
+                1 if random.random() < SINGLE_SHARE else MOST_SEEN ** random.random()
+            )
             nearness = identity[row] + random.normal(0, 0.04, len(known))
             nearness[row] = np.inf
             seen = np.argsort(-nearness)[: min(int(np.ceil(count)), len(known) - 1)]
@@ -74,7 +75,9 @@ def collect(
 
             letters = encode(proteins[family.members[row]])
             rows = np.full((len(seen), len(letters)), ABSENT, np.uint8)
-            rows[:, family.positions[row, known[row]]] = family.rows[seen][:, known[row]]
+            rows[:, family.positions[row, known[row]]] = family.rows[seen][
+                :, known[row]
+            ]
             rows[0] = letters
             columns += [np.round(255 * np.sqrt(shares(rows))).astype(np.uint8), flank]
             places.append(start + family.positions[row, usable].astype(np.int64))
@@ -84,4 +87,4 @@ def collect(
             found = np.column_stack([counts, opens])[usable] / total[usable, None]
             trust = np.sqrt(np.minimum(total[usable] / 6, 1))
             targets.append(np.column_stack([found, trust]).astype(np.float16))
-    return Examples(*map(np.concatenate, (columns, places, targets)))  # type: ignore[arg-type]
+    return Examples(*map(np.concatenate, (columns, places, targets)))

@@ -84,6 +84,14 @@ pub fn prefetch_address<T>(address: *const T) {
     let _ = address;
 }
 
+/// The bytes in a vector of this instruction set.
+pub fn byte_lanes(level: Level) -> usize {
+    fn lanes<S: Simd>(_: S) -> usize {
+        S::u8s::LEN
+    }
+    dispatch!(level, simd => lanes(simd))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -48,6 +48,11 @@ pub fn placement(positions: usize, matched: usize, length: usize) -> f64 {
     libm::log(starts) + flanks - null
 }
 
+/// The same before the path is known, in a part of the subject with so many `letters`.
+pub fn rough_placement(positions: usize, letters: usize, length: usize) -> f64 {
+    placement(positions, positions.min(letters / 3), length)
+}
+
 /// The score of a subject that has one more domain. The domain adds little if it is weak.
 pub fn with_domain(nats: f64, domain: f64) -> f64 {
     /// A further domain needs no flanks of its own, which its score has paid for.

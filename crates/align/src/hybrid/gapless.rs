@@ -8,9 +8,10 @@
 use super::{Model, Node};
 use crate::lanes::{BLOCK, has_shuffle, with_shuffles};
 use crate::streams::{STEP, Streams};
-use fearless_simd::{Level, Simd, dispatch, i8x16, prelude::*};
+use fearless_simd::{Level, Simd, i8x16, prelude::*};
 use karlin_core::alphabet::CODES;
 use karlin_core::alphabet::protein::{LETTERS, STANDARD};
+use karlin_core::simd::byte_lanes;
 
 /// The units of a score in one nat.
 pub const UNITS_PER_NAT: f64 = 6.0;
@@ -68,12 +69,9 @@ pub struct Subjects<'a> {
 
 impl<'a> Subjects<'a> {
     pub fn new(level: Level, sequences: Vec<&'a [u8]>) -> Self {
-        fn bytes<S: Simd>(_: S) -> usize {
-            S::u8s::LEN
-        }
         let mut order = Vec::from_iter((0..sequences.len()).filter(|_| has_shuffle(level)));
         order.sort_unstable_by_key(|&subject| std::cmp::Reverse(sequences[subject].len()));
-        let lanes = dispatch!(level, simd => bytes(simd));
+        let lanes = byte_lanes(level);
         let streams = Streams::recoded(lanes, &sequences, order.into_iter(), &classes());
         Self {
             level,

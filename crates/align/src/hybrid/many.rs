@@ -6,9 +6,10 @@
 use super::{Model, Node, Steps};
 use crate::lanes::{ScoreTable, with_shuffles};
 use crate::streams::{STEP, Streams};
-use fearless_simd::{Level, Simd, dispatch, prelude::*};
+use fearless_simd::{Level, Simd, prelude::*};
 use karlin_core::alphabet::CODES;
 use karlin_core::scoring::Row;
+use karlin_core::simd::byte_lanes;
 
 /// Scores are capped at this many nats, well before a float overflows.
 pub const HIGHEST_ESTIMATE: f32 = 64.0;
@@ -74,13 +75,10 @@ pub struct Subjects<'a> {
 
 impl<'a> Subjects<'a> {
     pub fn new(level: Level, sequences: Vec<&'a [u8]>) -> Self {
-        fn floats<S: Simd>(_: S) -> usize {
-            S::f32s::LEN
-        }
         let mut order: Vec<usize> = (0..sequences.len()).collect();
         order.sort_by_key(|&subject| std::cmp::Reverse(sequences[subject].len()));
         let streams = Streams::new(
-            dispatch!(level, simd => floats(simd)),
+            byte_lanes(level) / size_of::<f32>(),
             &sequences,
             order.into_iter(),
         );

@@ -4,10 +4,11 @@
 use super::{Aligner, Mode, Problem};
 use crate::lanes::{ByteTable, has_shuffle, with_shuffles};
 use crate::streams::{STEP, Streams};
-use fearless_simd::{Level, Simd, dispatch, prelude::*};
+use fearless_simd::{Level, Simd, prelude::*};
 use karlin_core::Result;
 use karlin_core::alphabet::CODES;
 use karlin_core::scoring::{GapCosts, Profile};
+use karlin_core::simd::byte_lanes;
 
 /// Lanes count from their lowest value, so that saturation gives the floor at 0.
 const ZERO: i8 = i8::MIN;
@@ -25,10 +26,7 @@ pub struct Subjects<'a> {
 impl<'a> Subjects<'a> {
     /// A few hundred subjects or more keep the lanes full.
     pub fn new(level: Level, sequences: Vec<&'a [u8]>) -> Self {
-        fn bytes<S: Simd>(_: S) -> usize {
-            S::u8s::LEN
-        }
-        let lanes = dispatch!(level, simd => bytes(simd));
+        let lanes = byte_lanes(level);
         let mut shared: Vec<usize> = (0..sequences.len())
             .filter(|_| has_shuffle(level))
             .collect();

@@ -21,7 +21,7 @@ const NOT_FOR_PROFILES: &str = "sensitive task subject subject_loc in_hmm db_sof
 /// `deltablast` takes the settings of `psiblast`, but for these other ways to start.
 const NOT_AFTER_DOMAINS: &str = "in_pssm in_msa msa_master_idx ignore_msa_master phi_pattern";
 
-fn is_listed(names: &str, name: &str) -> bool {
+pub(super) fn is_listed(names: &str, name: &str) -> bool {
     names.split(' ').any(|listed| listed == name)
 }
 

@@ -1,5 +1,6 @@
 //! Applies the settings to a task's defaults, which gives the options of the search pipeline.
 
+use super::entry::is_listed;
 use super::table::Settings;
 use crate::scoring::Scoring;
 use karlin_core::{Error, Result};
@@ -111,7 +112,7 @@ impl Settings {
     pub(crate) fn rule_out_rapid(&self) -> bool {
         const NAMES: &str =
             "word_size threshold window_size miss_rate xdrop_gap use_sw_tback max_intron_length";
-        (self.given()).any(|setting| NAMES.split(' ').any(|name| name == setting.name))
+        (self.given()).any(|setting| is_listed(NAMES, setting.name))
     }
 
     /// Refuses the settings that a search without seeds would have to ignore.
@@ -127,7 +128,7 @@ impl Settings {
             return Err(Error::input(message));
         }
         let mut names = self.given().map(|setting| setting.name);
-        match names.find(|&name| OF_SEEDS.split(' ').any(|other| other == name)) {
+        match names.find(|&name| is_listed(OF_SEEDS, name)) {
             Some(name) if options.finder != Finder::Seeds => Err(Error::input(format!(
                 "-{name} has no meaning in an exact or hybrid search"
             ))),
@@ -144,7 +145,7 @@ impl Settings {
             }
             None => return Ok(()),
         };
-        match (self.given()).find(|setting| names.split(' ').any(|name| name == setting.name)) {
+        match (self.given()).find(|setting| is_listed(names, setting.name)) {
             Some(setting) => Err(Error::input(format!(
                 "-{} has no meaning for {model}, which has its own scores at each position",
                 setting.name
@@ -162,7 +163,7 @@ impl Settings {
             "sum_stats" => self.sum_stats == Some(true),
             "dbsize" => self.dbsize != Some(0),
             "searchsp" => self.searchsp != Some(0),
-            name => OF_LATER_ROUNDS.split(' ').any(|other| other == name),
+            name => is_listed(OF_LATER_ROUNDS, name),
         };
         match self.given().map(|setting| setting.name).find(is_idle) {
             Some(name) if self.phi_pattern.is_some() && self.rounds().most == 1 => {

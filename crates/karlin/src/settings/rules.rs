@@ -1,6 +1,6 @@
 //! Which settings go together, and with which program, so that none is silently ignored.
 
-use super::entry::{PSI, Scope, Setting};
+use super::entry::{PSI, Scope, Setting, is_listed};
 use super::table::{Settings, TABLE};
 use crate::check::Given;
 use karlin_core::{Error, Result};
@@ -80,12 +80,12 @@ impl Settings {
 
     /// Whether a setting of this name applies to the program, and is neither given nor contradicted.
     pub(crate) fn has_room_for(&self, name: &str, program: Program, in_rounds: bool) -> bool {
-        let has = |names: &str, name: &str| names.split(' ').any(|one| one == name);
         let clashes = |other: &str| {
             let mut pairs = CONFLICTS
                 .iter()
                 .flat_map(|&(these, others)| [(these, others), (others, these)]);
-            other == name || pairs.any(|(these, others)| has(these, name) && has(others, other))
+            other == name
+                || pairs.any(|(these, others)| is_listed(these, name) && is_listed(others, other))
         };
         TABLE
             .iter()

@@ -10,6 +10,7 @@ use bytemuck::{Pod, Zeroable};
 use fearless_simd::{Level, Simd, dispatch, i8x16, i8x32, i16x16, i32x8, prelude::*};
 use karlin_core::alphabet::CODES;
 use karlin_core::alphabet::protein::GAP;
+use karlin_core::simd::byte_lanes;
 use karlin_db::StoredRows;
 use std::ops::Range;
 
@@ -51,10 +52,6 @@ pub(super) struct Sweep<'a> {
     lowest: Vec<Line>,
 }
 
-fn lanes<S: Simd>(_: S) -> usize {
-    S::i8s::LEN
-}
-
 impl<'a> Sweep<'a> {
     /// `letters` are contexts, each followed by a border. The profiles have at most `longest`
     /// positions, and scores on this `scale`.
@@ -64,7 +61,7 @@ impl<'a> Sweep<'a> {
         cutoffs: Vec<i32>,
         (longest, scale): (usize, i32),
     ) -> Self {
-        let lanes = dispatch!(level, simd => lanes(simd));
+        let lanes = byte_lanes(level);
         let arc = letters.len().max(1).div_ceil(lanes).next_multiple_of(DEPTH);
         let mut sweep = Self {
             level,

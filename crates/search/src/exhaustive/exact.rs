@@ -1,7 +1,7 @@
 //! `-task blastp-exact`: Smith-Waterman against every subject, with one subject in each lane of a
 //! vector (Rognes 2011).
 
-use super::length_cutoffs::{BLOCK_LETTERS, LengthCutoffs};
+use super::length_cutoffs::LengthCutoffs;
 use crate::extend::gapped::GappedExtension;
 use crate::extend::protein::realign::Realigner;
 use crate::extend::protein::realign::Worker;
@@ -48,8 +48,9 @@ impl<'a> ExactSearch<'a> {
 }
 
 impl Seeder for ExactSearch<'_> {
+    /// Enough subjects to keep every lane busy, and few enough to stay in the cache.
     fn block_size(&self) -> usize {
-        BLOCK_LETTERS
+        1 << 19
     }
 
     /// Each subject that scores enough is passed on whole, in place of an ungapped HSP.

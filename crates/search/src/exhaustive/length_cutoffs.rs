@@ -1,9 +1,6 @@
 //! The score that a subject needs to be significant, which depends on its length. A table by class
 //! of lengths spares working it out for each.
 
-/// Enough subjects to keep every lane busy, and few enough to stay in the cache.
-pub(super) const BLOCK_LETTERS: usize = 1 << 19;
-
 /// The least score that a subject needs, by its length.
 pub(super) struct LengthCutoffs([i32; 64]);
 

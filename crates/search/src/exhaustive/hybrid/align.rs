@@ -111,13 +111,12 @@ impl Table<'_> {
     /// has all the paths that touch it, and what flanks that hold no other domain add.
     fn domains(&self, length: usize, corrects_bias: bool) -> Vec<Traced> {
         let nodes = &self.query.model.nodes;
-        let placed = |matched: usize| forward::placement(nodes.len(), matched, length);
         let scored = |columns: Range<usize>| {
             let part = (0..nodes.len(), columns);
             (self.sums(&part), part)
         };
         let rough = |(sums, (_, columns)): &(Sums, Part)| {
-            sums.total + placed(nodes.len().min(columns.len() / 3))
+            sums.total + forward::rough_placement(nodes.len(), columns.len(), length)
         };
         let holds_one = |one: &(Sums, Part)| one.0.peak.score > 0.0 && rough(one) > 0.0;
         let whole = Some(scored(0..self.subject.len())).filter(holds_one);
@@ -140,7 +139,8 @@ impl Table<'_> {
                 let alone = without(scored(start..end).0.total, &mut free.into_iter());
                 touching = alone.max(touching - added);
             }
-            let mut score = touching.max(found.score) + placed(own.len());
+            let mut score =
+                touching.max(found.score) + forward::placement(nodes.len(), own.len(), length);
             if corrects_bias {
                 score -=
                     forward::bias(&nodes[found.query.clone()], &self.subject[own], &found.path);

@@ -94,9 +94,8 @@ impl<'a> HybridSearch<'a> {
             Some(peak @ Statistics::Peak(_)) => peak.chance(nats, length) <= allowed,
             // Weak domains may be significant together, if they lie in one stretch.
             Some(Statistics::Forward(tail)) => {
-                let chance = |length: usize| {
-                    let matched = positions.min(length / 3);
-                    tail.chance(nats + forward::placement(positions, matched, length))
+                let chance = |length| {
+                    tail.chance(nats + forward::rough_placement(positions, length, length))
                 };
                 chance(length) <= allowed
                     || chance(length.min(STRETCH)) <= tuning::FORWARD_PASSING_CHANCE.get()

@@ -51,8 +51,7 @@ fn sensitive_model(batch: &Batch, context: &Context, pssm: Option<&Pssm>) -> Mod
                     0.0 => libm::exp(lambda * f64::from(pssm.rows[first + at][code])),
                     chance => chance / background[code],
                 }),
-            Some(_) => [1.0; _],
-            None => predicted_odds(letter, &predictions[at]),
+            _ => predicted_odds(letter, &predictions[at]),
         };
         let mut steps = Steps::affine(predictions[at].gap / 2.0, extend);
         if letter == protein::STOP {

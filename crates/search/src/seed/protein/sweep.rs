@@ -10,6 +10,7 @@ use bytemuck::{Pod, Zeroable};
 use fearless_simd::{Level, Simd, dispatch, prelude::*};
 use karlin_core::alphabet::protein::LETTERS;
 use karlin_core::scoring::Profile;
+use karlin_core::simd::byte_lanes;
 use karlin_stats::{ScoreDistribution, Series};
 use std::f64::consts::LN_2;
 use std::ops::Range;
@@ -48,15 +49,11 @@ pub(super) struct Sweep {
 #[repr(C, align(64))]
 struct Line([i8; 64]);
 
-fn lanes<S: Simd>(_: S) -> usize {
-    S::i8s::LEN
-}
-
 impl Sweep {
     /// None if the `contexts` do not fit the registers, or their scores do not fit bytes.
     pub fn new(level: Level, batch: &Batch, contexts: &[Context]) -> Option<Self> {
         let queries = contexts.first()?.range.start..contexts.last()?.range.end;
-        let lanes = dispatch!(level, simd => lanes(simd));
+        let lanes = byte_lanes(level);
         let depth = (SHALLOWEST..=DEEPEST).find(|depth| queries.len() <= 2 * lanes * depth)?;
         let cutoffs = || contexts.iter().map(|context| &context.cutoffs);
         let cutoff = cutoffs().map(|cutoffs| cutoffs.ungapped).min()?;
